@@ -1,0 +1,182 @@
+// The vocabulary of the rules. A check is `Ok` or names an error, and a rule is `FirstError<checks..., result>`.
+// All of them are evaluated, so each must be well formed for any input, errors included.
+#pragma once
+
+#include <axial/axis/selectors.hpp>
+#include <axial/config.hpp>
+#include <axial/rules/errors.hpp>
+
+namespace axial {
+
+template <class... Axes>
+class Shape;
+
+namespace detail {
+
+struct Ok {};
+
+template <class T>
+using Plain = std::remove_cv_t<std::remove_reference_t<T>>;
+
+template <class Step, class... Later>
+struct FirstErrorImpl {
+  using type = Step;
+};
+template <class Step, class Next, class... Later>
+struct FirstErrorImpl<Step, Next, Later...>
+    : mp_if_c<is_error_v<Step>, FirstErrorImpl<Step>, FirstErrorImpl<Next, Later...>> {};
+
+/// The first of `Steps...` that is an error, or else the last.
+template <class... Steps>
+using FirstError = typename FirstErrorImpl<Steps...>::type;
+
+template <bool Holds, class Error>
+using Require = mp_if_c<Holds, Ok, Error>;
+
+template <class Culprits, template <class...> class Error, class... Context>
+struct NoneOfImpl {
+  using type = Ok;
+};
+template <class First, class... Rest, template <class...> class Error, class... Context>
+struct NoneOfImpl<mp_list<First, Rest...>, Error, Context...> {
+  using type = Error<First, Context...>;
+};
+
+/// `Ok` if the list `Culprits` is empty, and else `Error<its first, Context...>`.
+template <class Culprits, template <class...> class Error, class... Context>
+using NoneOf = typename NoneOfImpl<Culprits, Error, Context...>::type;
+
+/// Specialised for everything that has a shape.
+template <class X>
+struct ShapeOfImpl {
+  using type = mp_if_c<is_error_v<X>, X, errors::NotATensor<X>>;
+};
+template <class... Axes>
+struct ShapeOfImpl<Shape<Axes...>> {
+  using type = Shape<Axes...>;
+};
+
+}  // namespace detail
+
+/// The `Shape` type of a shape, tensor or view.
+template <class X>
+using shape_t = typename detail::ShapeOfImpl<detail::Plain<X>>::type;
+
+namespace detail {
+
+template <class S>
+struct AxesOfImpl {
+  using type = mp_list<>;
+};
+template <class... Axes>
+struct AxesOfImpl<Shape<Axes...>> {
+  using type = mp_list<Axes...>;
+};
+
+/// The axes of `X` as a list; none for an error.
+template <class X>
+using AxesOf = typename AxesOfImpl<shape_t<X>>::type;
+
+template <class Axes>
+using ToShape = mp_rename<Axes, Shape>;
+
+/// The elements of `List` that are not in `Other`, and those that are. Either may hold repeats.
+template <class List, class Other>
+using Without = mp_remove_if_q<List, mp_bind_front<mp_contains, Other>>;
+template <class List, class Other>
+using Within = mp_copy_if_q<List, mp_bind_front<mp_contains, Other>>;
+
+template <class List>
+struct IsRepeatedIn {
+  template <class A>
+  using fn = mp_bool<(mp_count<List, A>::value > 1)>;
+};
+
+template <class List>
+using Repeated = mp_eval_if<mp_is_set<List>, mp_list<>, mp_copy_if_q, List, IsRepeatedIn<List>>;
+
+template <class Old, class News>
+struct SpliceAt {
+  template <class A>
+  using fn = mp_if<std::is_same<A, Old>, News, mp_list<A>>;
+};
+
+/// `List` with the list `News` in the place of `Old`.
+template <class List, class Old, class News>
+using Splice = mp_apply<mp_append, mp_transform_q<SpliceAt<Old, News>, List>>;
+
+/// The first element of `List`, or `Otherwise`.
+template <class List, class Otherwise = void>
+using FrontOr = mp_front<mp_push_back<List, Otherwise>>;
+
+/// The axes that those of `S` stand for.
+template <class S>
+using NamesOf = mp_transform<Unbroadcast, AxesOf<S>>;
+
+/// Checks that `S` is no error and has each axis of the list `Named`, and that none is named twice.
+template <class S, class Named>
+using AllPresent = FirstError<S, NoneOf<Without<Named, AxesOf<S>>, errors::AxisNotFound, S>,
+                              NoneOf<Repeated<Named>, errors::AxisNamedTwice, S>>;
+
+template <class S, class A>
+using Present = AllPresent<S, mp_list<A>>;
+
+template <class Axes>
+using DistinctAxes =
+    FirstError<NoneOf<mp_remove_if<Axes, IsAxis>, errors::NotAnAxis>,
+               NoneOf<Repeated<mp_transform<Unbroadcast, Axes>>, errors::DuplicateAxis, ToShape<Axes>>>;
+
+/// The shape with the list `Axes`, if a tensor can have it.
+template <class Axes>
+using MakeShape =
+    FirstError<DistinctAxes<Axes>, Require<mp_size<Axes>::value <= max_rank, errors::TooManyAxes<ToShape<Axes>>>,
+               ToShape<Axes>>;
+
+template <class Axes, class Parent>
+struct IsChildOf {
+  template <class A>
+  using fn = mp_contains<ParentsIn<Axes, A>, Parent>;
+};
+
+/// The ragged axes of `S` whose lengths vary over `Parent`.
+template <class S, class Parent>
+using ChildrenOf = mp_copy_if_q<AxesOf<S>, IsChildOf<AxesOf<S>, Parent>>;
+
+template <class S, class Parent, class Children>
+using NoChildren = Require<mp_empty<Children>::value, errors::ParentOfRagged<Parent, FrontOr<Children>, S>>;
+
+/// Checks that no lengths in `S` vary over `A`.
+template <class S, class A>
+using Childless = NoChildren<S, A, ChildrenOf<S, A>>;
+
+template <class S, class Role>
+struct WithRoleImpl {
+  using All = mp_copy_if_q<AxesOf<S>, HasRole<Role>>;
+  using Unprimed = mp_remove_if<All, IsPrime>;
+  using Best = mp_if<mp_empty<Unprimed>, All, Unprimed>;
+  using type = FirstError<S, Require<mp_size<Best>::value <= 1, errors::AmbiguousRole<Role, S>>,
+                          FrontOr<Best, errors::NoAxisWithRole<Role, S>>>;
+};
+
+/// The one axis of `S` with `Role`, an unprimed one if there is any.
+template <class S, class Role>
+using WithRole = typename WithRoleImpl<S, Role>::type;
+
+/// An axis, or the error that stands in its place, made safe to ask about.
+template <class A>
+using AxisOrVoid = mp_if_c<is_error_v<A>, void, A>;
+
+}  // namespace detail
+
+template <class X>
+inline constexpr int rank_v = static_cast<int>(detail::mp_size<detail::AxesOf<X>>::value);
+
+template <class X, class A>
+inline constexpr bool has_axis_v = detail::mp_contains<detail::AxesOf<X>, A>::value;
+
+/// The position of `A` in `X`. An axis that `X` lacks does not compile.
+template <class X, class A>
+inline constexpr int axis_position_v = static_cast<int>(detail::mp_find<detail::AxesOf<X>, A>::value +
+                                                        0 * sizeof(detail::Present<shape_t<X>, A>));
+
+}  // namespace axial

@@ -1,0 +1,106 @@
+// The storage of a shape, and the bridge from its axis types to `Dims`.
+#pragma once
+
+#include <axial/rules/construct.hpp>
+#include <axial/shape/dims.hpp>
+
+namespace axial::detail {
+
+template <class List, class A>
+inline constexpr int place_of = mp_contains<List, A>::value ? static_cast<int>(mp_find<List, A>::value) : -1;
+
+/// For each axis of the list `From`, its position in the list `To`, or -1.
+template <class From, class To>
+struct Places;
+template <class... From, class To>
+struct Places<mp_list<From...>, To> {
+  // The last entry only keeps the array from being empty.
+  static constexpr int value[] = {place_of<To, From>..., -1};
+  static constexpr AxisBits bits = (AxisBits{0} | ... | (place_of<To, From> < 0 ? 0 : bit(place_of<To, From>)));
+};
+
+template <class T, std::size_t N>
+struct Slots {
+  T values[N]{};
+  AXIAL_HOST_DEVICE T* slots() { return values; }
+  AXIAL_HOST_DEVICE const T* slots() const { return values; }
+};
+template <class T>
+struct Slots<T, 0> {
+  AXIAL_HOST_DEVICE T* slots() const { return nullptr; }
+};
+
+template <class Axes>
+using WithSizeSlot = mp_remove_if<Axes, IsStatic>;
+template <class Axes>
+using WithTableSlot = mp_copy_if<Axes, HasLengths>;
+
+template <class Axes>
+using SizeSlots = Slots<std::int64_t, mp_size<WithSizeSlot<Axes>>::value>;
+template <class Axes>
+using TableSlots = Slots<Table, mp_size<WithTableSlot<Axes>>::value>;
+
+template <class Axes, class A>
+constexpr AxisInfo axis_info() {
+  using Parents = ParentsIn<Axes, A>;
+  return {&signature_of<A>,
+          static_size_v<A>,
+          place_of<WithSizeSlot<Axes>, A>,
+          place_of<WithTableSlot<Axes>, A>,
+          is_ragged_v<A>,
+          static_cast<int>(mp_size<Parents>::value),
+          Places<Parents, Axes>::value,
+          Places<Parents, Axes>::bits};
+}
+
+/// Sizes and lengths for a list of axes, which may be longer than a `Shape`'s: all the axes of one operation.
+template <class Axes>
+class Extents;
+
+template <class... As>
+class Extents<mp_list<As...>> : SizeSlots<mp_list<As...>>, TableSlots<mp_list<As...>> {
+  using Axes = mp_list<As...>;
+  static constexpr AxisInfo infos[] = {axis_info<Axes, As>()..., AxisInfo{}};
+
+  template <class List>
+  friend Dims dims(const Extents<List>& extents);
+  template <class List>
+  friend DimsWriter writer(const char* operation, Extents<List>& extents);
+  template <class A, class List>
+  friend std::int64_t extent(const Extents<List>& extents);
+};
+
+template <class Axes>
+Dims dims(const Extents<Axes>& extents) {
+  return {mp_size<Axes>::value, Extents<Axes>::infos, static_cast<const SizeSlots<Axes>&>(extents).slots(),
+          static_cast<const TableSlots<Axes>&>(extents).slots()};
+}
+
+template <class Axes>
+DimsWriter writer(const char* operation, Extents<Axes>& extents) {
+  return {operation, mp_size<Axes>::value, Extents<Axes>::infos, static_cast<SizeSlots<Axes>&>(extents).slots(),
+          static_cast<TableSlots<Axes>&>(extents).slots()};
+}
+
+/// The padded size of `A`, which the optimiser sees through.
+template <class A, class Axes>
+std::int64_t extent([[maybe_unused]] const Extents<Axes>& extents) {
+  if constexpr (is_static_v<A>)
+    return static_size_v<A>;
+  else
+    return static_cast<const SizeSlots<Axes>&>(extents).slots()[place_of<WithSizeSlot<Axes>, A>];
+}
+
+/// The number of elements, padding included.
+template <class... Axes>
+std::int64_t element_count([[maybe_unused]] const Extents<mp_list<Axes...>>& extents) {
+  return (std::int64_t{1} * ... * detail::extent<Axes>(extents));
+}
+
+/// `extents` as the source of a shape with the list of axes `To`.
+template <class To, class Axes>
+Source source_for(const Extents<Axes>& extents) {
+  return {detail::dims(extents), Places<Axes, To>::value};
+}
+
+}  // namespace axial::detail

@@ -1,0 +1,206 @@
+// The sizes and lengths after a split, merge, slice, selection or gather.
+#pragma once
+
+#include <axial/shape/queries.hpp>
+
+namespace axial::detail {
+
+inline void inherit_sizes(const DimsWriter& to, const Source& from, AxisBits changed) {
+  for (int axis = 0; axis < from.dims.rank(); ++axis) {
+    if (from.places[axis] >= 0 && (changed & bit(axis)) == 0) to.set_size(from.places[axis], from.dims.size(axis));
+  }
+}
+
+/// The lengths of `from`'s `axis` at its place in `to`, where `locate(point, derived)` says which position of the
+/// changed parents each sequence comes from.
+template <class Locate>
+std::vector<std::int64_t> relocated(const DimsWriter& to, const Source& from, int axis, Locate locate) {
+  return to.tabulate(from.places[axis], [&](const Point& derived) {
+    Point point = from.trace_back(derived);
+    return locate(point, derived) ? from.dims.length(axis, point) : 0;
+  });
+}
+
+/// Carries the lengths of all but the `changed` axes over, relocating those that vary over a changed one.
+template <class Locate>
+void inherit_lengths(const DimsWriter& to, const Source& from, AxisBits changed, Locate locate) {
+  for (int axis = 0; axis < from.dims.rank(); ++axis) {
+    const int place = from.places[axis];
+    if (place < 0 || (changed & bit(axis)) != 0 || from.dims.info(axis).table_slot < 0) continue;
+    const bool moves = from.dims.lengths(axis) && (from.dims.info(axis).parent_bits & changed) != 0;
+    to.set_table(place,
+                 moves ? to.make_table(place, relocated(to, from, axis, locate)) : carried(to, place, from, axis));
+  }
+}
+
+/// Whether the axis at `place` varies over every parent that `from`'s `axis` varies over.
+inline bool can_hold_lengths(const Dims& to, int place, const Source& from, int axis) {
+  bool can = to.info(place).ragged;
+  const AxisInfo& info = from.dims.info(axis);
+  for (int i = 0; i < info.parent_count; ++i) {
+    const int parent = from.places[info.parents[i]];
+    can = can && parent >= 0 && to.is_parent(parent, place);
+  }
+  return can;
+}
+
+/// Gives the axis at `place` the lengths of `from`'s `axis`, each changed by `change`. If it cannot hold them, every
+/// sequence must come out full.
+template <class Change>
+void pass_lengths(const DimsWriter& to, int place, const Source& from, int axis, Change change) {
+  if (!from.dims.lengths(axis)) return;
+  if (can_hold_lengths(to, place, from, axis)) {
+    const auto length_at = [&](const Point& derived) {
+      return change(from.dims.length(axis, from.trace_back(derived)));
+    };
+    return to.set_table(place, to.make_table(place, to.tabulate(place, length_at)));
+  }
+  from.dims.for_each_sequence(axis, [&](const Point& point) {
+    const std::int64_t length = change(from.dims.length(axis, point));
+    if (length == to.size(place)) return;
+    fail<ShapeError>(to.operation(),
+                     {to.name(place), " cannot hold the lengths of ", from.dims.name(axis), ", and sequence ",
+                      from.dims.sequence_at(axis, point), " is not full: ", length, " of ", to.size(place)});
+  });
+}
+
+/// The rules let no parent be split, merged or renamed, so no sequence moves.
+inline bool stay(Point& /*point*/, const Point& /*derived*/) { return true; }
+
+/// Splits `whole` into the `count` axes that stand in its place in `to`. The `sized` ones have their sizes
+/// already, as static ones do; if one is left, it is inferred.
+inline void split_dims(const DimsWriter& to, const Source& from, int whole, int count, AxisBits sized) {
+  inherit_sizes(to, from, bit(whole));
+  const std::int64_t total = from.dims.size(whole);
+  const Signature name = from.dims.name(whole);
+  int open = -1;
+  for (int part = 0; part < count; ++part) {
+    if (to.info(whole + part).size_slot >= 0 && (sized & bit(whole + part)) == 0) open = whole + part;
+  }
+  if (open >= 0) to.set_size(open, 1);
+  to.check_element_count();
+  std::int64_t product = 1;
+  for (int part = 0; part < count; ++part) product *= to.size(whole + part);
+  if (open >= 0 && product == 0) {
+    fail<ShapeError>(to.operation(), {"the size of ", to.name(open), " cannot be inferred: ", name, " has size ", total,
+                                      " and another part has size 0"});
+  }
+  if (open >= 0 ? total % product != 0 : total != product) {
+    fail<ShapeError>(to.operation(),
+                     {name, " has size ", total, ", but ", count == 1 ? Word(to.name(whole)) : "its parts",
+                      open >= 0    ? " need a multiple of "
+                      : count == 1 ? " has size "
+                                   : " make ",
+                      product});
+  }
+  if (open >= 0) to.set_size(open, total / product);
+  inherit_lengths(to, from, bit(whole), stay);
+
+  std::int64_t inner = 1;
+  for (int part = 1; part < count; ++part) inner *= to.size(whole + part);
+  if (from.dims.is_packed(whole) && from.places[whole] == whole && inner == 1)
+    to.set_table(whole, from.dims.table(whole));
+  if (inner == 0 || !from.dims.lengths(whole)) return;
+  if (inner == 1 && can_hold_lengths(to, whole, from, whole))
+    return to.set_table(whole, carried(to, whole, from, whole));
+  from.dims.for_each_sequence(whole, [&](const Point& point) {
+    const std::int64_t length = from.dims.length(whole, point);
+    if (length % inner == 0) return;
+    fail<ShapeError>(to.operation(), {"the length ", length, " of ", name, " is no multiple of ", inner});
+  });
+  pass_lengths(to, whole, from, whole, [&](std::int64_t length) { return length / inner; });
+}
+
+/// Merges the axes `parts`, of which `first` is outermost, into the axis at `place`.
+inline void merge_dims(const DimsWriter& to, int place, const Source& from, AxisBits parts, int first) {
+  inherit_sizes(to, from, parts);
+  std::int64_t inner = 1;
+  for (int axis = 0; axis < from.dims.rank(); ++axis) {
+    if ((parts & bit(axis)) != 0 && axis != first) inner *= from.dims.size(axis);
+  }
+  to.set_size(place, from.dims.size(first) * inner);
+  inherit_lengths(to, from, parts, stay);
+  pass_lengths(to, place, from, first, [&](std::int64_t length) { return length * inner; });
+}
+
+/// Keeps the positions from `begin` up to `end` of `axis`, which stays in its place.
+inline void slice_dims(const DimsWriter& to, const Source& from, int axis, std::int64_t begin, std::int64_t end) {
+  if (begin < 0 || begin > end || end > from.dims.size(axis)) {
+    fail<IndexError>(to.operation(), {"the range from ", begin, " to ", end, " is not within ", from.dims.name(axis),
+                                      " of size ", from.dims.size(axis)});
+  }
+  inherit_sizes(to, from, bit(axis));
+  to.set_size(axis, end - begin);
+  inherit_lengths(to, from, bit(axis), [&](Point& point, const Point& /*derived*/) {
+    point.data()[axis] += begin;
+    return true;
+  });
+  const auto kept_before = [&](std::int64_t limit) {
+    return (limit < begin ? begin : limit > end ? end : limit) - begin;
+  };
+  pass_lengths(to, axis, from, axis, kept_before);
+  if (!to.is_packed(axis) || from.places[axis] != axis || !from.dims.table(axis)) return;
+  std::vector<std::int64_t> lengths = from.dims.all_lengths(axis);
+  std::int64_t start = 0;
+  for (std::int64_t& length : lengths) {
+    const std::int64_t stop = start + length;
+    length = kept_before(stop) - kept_before(start);
+    start = stop;
+  }
+  set_packed_lengths(to, axis, std::move(lengths), from.dims.table(axis)->padded_size);
+}
+
+/// Drops `axis`, keeping its `position`, which must be valid in every sequence.
+inline void select_dims(const DimsWriter& to, const Source& from, int axis, std::int64_t position) {
+  const Dims& dims = from.dims;
+  Point selected{};
+  selected.data()[axis] = position;
+  check_point(to.operation(), dims, selected, bit(axis));
+  if (dims.lengths(axis)) {
+    dims.for_each_sequence(axis, [&](Point point) {
+      point.data()[axis] = position;
+      check_point(to.operation(), dims, point, dims.info(axis).parent_bits | bit(axis));
+    });
+  }
+  inherit_sizes(to, from, bit(axis));
+  // An axis that loses its last parent is one sequence now, and sheds its padding.
+  for (int child = 0; child < dims.rank(); ++child) {
+    if (dims.info(child).parent_bits == bit(axis)) to.set_size(from.places[child], dims.length(child, selected));
+  }
+  for (int other = 0; other < dims.rank(); ++other) {
+    const int place = from.places[other];
+    if (other == axis) continue;
+    if (dims.is_packed(other)) to.set_table(place, dims.table(other));
+    if (!dims.lengths(other)) continue;
+    to.set_table(place, to.make_table(place, relocated(to, from, other, [&](Point& point, const Point& /*derived*/) {
+                                        point.data()[axis] = position;
+                                        return true;
+                                      })));
+  }
+}
+
+[[noreturn]] inline void fail_on_id(const char* operation, Signature axis, std::int64_t id, std::int64_t length) {
+  fail<IndexError>(operation, {"the id ", id, " is outside ", axis, " of length ", length});
+}
+
+/// Gives the ragged axes under `from`'s `axis` the lengths of the entries that `values`, the dense `ids`, pick.
+inline void gather_lengths(const DimsWriter& to, const Source& from, int axis, const Source& ids,
+                           const std::int64_t* values) {
+  const auto locate = [&](Point& point, const Point& derived) {
+    const Point at = ids.trace_back(derived);
+    if (!ids.dims.is_valid(at, bit(ids.dims.rank()) - 1)) return false;
+    std::int64_t offset = 0;
+    for (int i = 0; i < ids.dims.rank(); ++i) offset = offset * ids.dims.size(i) + at.data()[i];
+    point.data()[axis] = values[offset];
+    if (values[offset] < 0 || values[offset] >= from.dims.size(axis)) {
+      fail_on_id(to.operation(), from.dims.name(axis), values[offset], from.dims.size(axis));
+    }
+    return true;
+  };
+  for (int child = 0; child < from.dims.rank(); ++child) {
+    if (!from.dims.is_parent(axis, child) || !from.dims.lengths(child)) continue;
+    to.set_table(from.places[child], to.make_table(from.places[child], relocated(to, from, child, locate)));
+  }
+}
+
+}  // namespace axial::detail

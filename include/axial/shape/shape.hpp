@@ -1,0 +1,113 @@
+#pragma once
+
+#include <axial/shape/invalid.hpp>
+#include <axial/shape/size.hpp>
+
+namespace axial {
+namespace detail {
+
+/// Selects the constructors that leave an object for the library to fill in.
+struct Unset {};
+
+template <class Part>
+inline constexpr bool is_shape_part_v =
+    mp_similar<Part, Size<void>>::value || mp_similar<Part, Lengths<void>>::value || is_shape_v<Part>;
+
+/// The axes of those `Parts...` that are a `Kind`.
+template <template <class...> class Kind, class... Parts>
+using AxesGivenAs = mp_transform<mp_front, mp_copy_if_q<mp_list<Parts...>, mp_bind_back<mp_similar, Kind<void>>>>;
+
+}  // namespace detail
+
+namespace rules {
+
+/// `S`, if sizes, lengths and shapes of the types `Parts...` say all that it needs.
+template <class S, class... Parts>
+using Construct =
+    detail::FirstError<detail::Ok, Parts...,
+                       detail::Construct<S, detail::AxesGivenAs<Size, Parts...>, detail::AxesGivenAs<Lengths, Parts...>,
+                                         detail::mp_append<detail::mp_list<>, detail::AxesOf<Parts>...>>>;
+
+}  // namespace rules
+
+/// The run-time sizes and lengths of `Axes...`. Static axes take no space.
+template <class... Axes>
+class Shape : public detail::Extents<detail::mp_list<Axes...>>, public detail::LayoutMembers<Shape<Axes...>> {
+  using List = detail::mp_list<Axes...>;
+  static_assert(sizeof(detail::mp_if_c<is_error_v<detail::MakeShape<List>>, detail::MakeShape<List>, int>) > 0);
+
+ public:
+  /// Picks what it needs, by name, from `Size<A>{n}`, `Lengths<A>{...}` and other shapes, in any order.
+  /// Throws `ShapeError` if they are impossible or disagree; `Lengths` replace those of a shape.
+  template <class... Parts, std::enable_if_t<sizeof...(Parts) != 1 && (detail::is_shape_part_v<Parts> && ...), int> = 0>
+  Shape(const Parts&... parts) {
+    using Rule = rules::Construct<Shape, Parts...>;
+    if constexpr (is_error_v<Rule>)
+      (void)sizeof(Rule);
+    else
+      build(parts...);
+  }
+
+  template <class Part, std::enable_if_t<detail::is_shape_part_v<Part>, int> = 0>
+  explicit Shape(const Part& part) {
+    using Rule = rules::Construct<Shape, Part>;
+    if constexpr (is_error_v<Rule>)
+      (void)sizeof(Rule);
+    else
+      build(part);
+  }
+
+  explicit Shape(detail::Unset) {}
+  Shape(const detail::InvalidShape&) {}
+
+  friend bool operator==(const Shape& a, const Shape& b) { return detail::same_dims(detail::dims(a), detail::dims(b)); }
+  friend bool operator!=(const Shape& a, const Shape& b) { return !(a == b); }
+
+ private:
+  template <class... Parts>
+  void build(const Parts&... parts) {
+    detail::ShapeBuilder builder(detail::writer("Shape", *this));
+    (add(builder, parts), ...);
+    builder.finish();
+  }
+
+  template <class A>
+  static void add(detail::ShapeBuilder& builder, const Size<A>& size) {
+    builder.add_size(detail::place_of<List, A>, size.value);
+  }
+  template <class A>
+  static void add(detail::ShapeBuilder& builder, const Lengths<A>& lengths) {
+    builder.add_lengths(detail::place_of<List, A>, lengths.values);
+  }
+  template <class... Others>
+  static void add(detail::ShapeBuilder& builder, const Shape<Others...>& other) {
+    builder.add_shape(detail::source_for<List>(other));
+  }
+};
+
+namespace detail {
+
+template <class X>
+const auto& shape_of(const X& x) {
+  if constexpr (is_shape_v<X>)
+    return x;
+  else
+    return x.shape();
+}
+
+/// The shape `S` with the sizes and lengths of `from...`, which must agree.
+template <class S, class... From>
+S derive(const char* operation, const Extents<From>&... from) {
+  if constexpr (std::is_same_v<mp_list<From...>, mp_list<AxesOf<S>>>) {
+    S shape{Unset{}};
+    ((static_cast<Extents<From>&>(shape) = from), ...);
+    return shape;
+  } else {
+    S shape{Unset{}};
+    detail::meet_into(operation, shape, from...);
+    return shape;
+  }
+}
+
+}  // namespace detail
+}  // namespace axial

@@ -1,0 +1,158 @@
+// One struct for each kernel family: all that a kernel is told, in any space. Axes are positions here, not names.
+#pragma once
+
+#include <axial/kernels/element.hpp>
+
+namespace axial::detail::kernels {
+
+/// Some axes of a domain, one bit each.
+using Axes = std::uint32_t;
+
+constexpr Axes axis_bit(int axis) { return Axes{1} << axis; }
+
+struct Extent {
+  std::int64_t size;
+  /// Row-major over `parents`; null if the axis has no padding.
+  const std::int64_t* lengths;
+  const int* parents;
+  int parent_count;
+};
+
+/// The positions that a kernel visits: those below the length on every axis.
+struct Domain {
+  int rank;
+  Extent axes[max_joint_rank];
+};
+
+/// Elements in memory, with a stride for each axis of the domain: 0 along an axis that the operand lacks.
+struct Operand {
+  void* data;
+  Type type;
+  std::int64_t strides[max_joint_rank];
+};
+
+/// `out = in`, for equal types. They may overlap.
+struct Copy {
+  Domain domain;
+  Operand out;
+  Operand in;
+};
+
+/// Element `i` of a row is `data[i & mask]`: a mask of 0 repeats a value, of which there are `row_step` copies.
+struct RowInput {
+  const void* data;
+  std::int64_t mask;
+};
+
+inline constexpr std::int64_t row_step = 8;
+
+/// Computes `count` elements, a multiple of `row_step`. Returns false if one of them is undefined.
+using RowFunction = bool (*)(void* out, const RowInput* inputs, std::int64_t count);
+
+/// `out = function(inputs...)`, where the function is given apart. The operands may overlap.
+struct Map {
+  Domain domain;
+  Operand out;
+  const Operand* inputs;
+  int input_count;
+};
+
+enum class Reduction : std::uint8_t { sum, mean, prod, max, min, argmax, argmin };
+
+/// Reduces the `gone` axes of `in` into the dense `out`, whose valid positions are `result`.
+struct Reduce {
+  Reduction kind;
+  Domain domain;
+  Axes gone;
+  Domain result;
+  Operand out;
+  Operand in;
+};
+
+enum class Normalization : std::uint8_t { softmax, log_softmax, layer_norm, rms_norm, l2 };
+
+/// Normalises each line along `axis`. `gain` and `bias` may have no data; `out` may be `in`.
+struct Normalize {
+  Normalization kind;
+  Domain domain;
+  int axis;
+  double epsilon;
+  Operand out;
+  Operand in;
+  Operand gain;
+  Operand bias;
+};
+
+/// Sums `left * right` over the `summed` axes into the dense `out`, which has `out_count` elements.
+struct Product {
+  Domain domain;
+  Axes left_axes;
+  Axes right_axes;
+  Axes summed;
+  std::int64_t out_count;
+  Operand out;
+  Operand left;
+  Operand right;
+};
+
+enum class Activation : std::uint8_t { none, relu, gelu, gelu_tanh, silu, sigmoid, tanh };
+
+/// Asks for the `weight`, over the domain (inputs, outputs), in the form in which a space multiplies by it fastest.
+struct PackWeight {
+  Domain domain;
+  Operand weight;
+  /// Over the same domain; it may have no data.
+  Operand bias;
+  /// The type of what it will multiply.
+  Type type;
+};
+
+/// `out = activation(in * weight + bias)`, summed over `axis`. The outputs of each row are adjacent in `out`.
+struct Linear {
+  Domain domain;
+  int axis;
+  Activation activation;
+  Operand out;
+  Operand in;
+};
+
+/// `out = softmax(scale * queries . keys + bias) . values`. `bias` and `mask` may have no data.
+struct Attention {
+  Domain domain;
+  int key_axis;
+  int depth_axis;
+  /// The query axis that may not look ahead, or -1.
+  int causal_axis;
+  /// The axes that only the queries have, and those of one value, which may include the depth axis.
+  Axes query_axes;
+  Axes value_axes;
+  /// If false, the scale is one over the root of the depth.
+  bool has_scale;
+  double scale;
+  Operand out;
+  Operand queries;
+  Operand keys;
+  Operand values;
+  Operand bias;
+  Operand mask;
+};
+
+/// `out = in[ids * id_stride]`. An id must be below the length in `limits`, or below `limit` if that has no data.
+struct Gather {
+  Domain domain;
+  std::int64_t id_stride;
+  std::int64_t limit;
+  Operand out;
+  Operand in;
+  Operand ids;
+  Operand limits;
+};
+
+/// What a gather reports.
+struct BadId {
+  bool found;
+  std::int64_t id;
+  std::int64_t limit;
+};
+
+}  // namespace axial::detail::kernels

@@ -1,0 +1,45 @@
+// The entry points of the compiled CPU kernels, in kernels/cpu/.
+#pragma once
+
+#include <axial/kernels/calls.hpp>
+#include <cstddef>
+#include <memory>
+
+namespace axial::detail::kernels::cpu {
+
+class PackedWeight;
+
+void run(const Copy& call);
+/// Returns false if `function` met an element for which it is undefined.
+bool run(const Map& call, RowFunction function);
+/// Returns false if it was asked for the position of the largest or smallest of nothing.
+bool run(const Reduce& call);
+void run(const Normalize& call);
+void run(const Product& call);
+std::shared_ptr<const PackedWeight> run(const PackWeight& call);
+void run(const Linear& call, const PackedWeight& weight);
+void run(const Attention& call);
+BadId run(const Gather& call);
+
+/// Converts `count` adjacent elements. Floats convert to floats and integers to integers.
+void convert(void* out, Type out_type, const void* in, Type in_type, std::int64_t count);
+
+inline constexpr std::size_t alignment = 64;
+
+/// Aligned memory from the cache. Throws `std::bad_alloc`.
+void* allocate(std::size_t bytes);
+void release(void* memory, std::size_t bytes) noexcept;
+void set_cache_limit(std::size_t bytes);
+std::size_t cached_bytes();
+
+/// The most threads that a kernel started from this thread may use.
+int thread_limit();
+/// Sets the calling thread's own limit, 0 for none, and returns the one before.
+int exchange_thread_limit(int limit);
+
+/// The name of the instruction set that the kernels use.
+const char* target_name();
+/// Whether that includes AVX2 and FMA.
+bool uses_avx2();
+
+}  // namespace axial::detail::kernels::cpu

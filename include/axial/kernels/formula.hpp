@@ -1,0 +1,108 @@
+// A formula is a tree of types over numbered inputs. It holds no axes and no data, so all shapes share its code.
+#pragma once
+
+#include <axial/kernels/cpu.hpp>
+#include <axial/kernels/functions.hpp>
+#include <utility>
+
+namespace axial::detail::kernels {
+
+/// Reads the next input, of the computed type `T`.
+template <class T>
+struct Input {
+  using type = T;
+  static constexpr int input_count = 1;
+  static constexpr bool can_fail = false;
+
+  template <int Count, int First>
+  AXIAL_INLINE static void evaluate(Lanes<T, Count>& out, const RowInput* inputs, std::int64_t i, bool& /*defined*/) {
+    load_lanes<Count>(out, static_cast<const T*>(inputs[First].data) + (i & inputs[First].mask));
+  }
+};
+
+/// `Function` of the formulas `Arguments...`.
+template <class Function, class... Arguments>
+struct Apply {
+  using type = decltype(Function::scalar(typename Arguments::type{}...));
+  static constexpr int input_count = (Arguments::input_count + ...);
+  static constexpr bool divides_integers = std::is_same_v<Function, fn::Divide> && std::is_integral_v<type>;
+  static constexpr bool can_fail = divides_integers || (Arguments::can_fail || ...);
+
+  template <int Count, int First>
+  AXIAL_INLINE static void evaluate(Lanes<type, Count>& out, const RowInput* inputs, std::int64_t i, bool& defined) {
+    Rest<Count, First, Arguments...>::evaluate(out, inputs, i, defined);
+  }
+
+ private:
+  /// With all arguments evaluated, applies the function.
+  template <int Count, int First, class... Open>
+  struct Rest {
+    template <class... Values>
+    AXIAL_INLINE static void evaluate(Lanes<type, Count>& out, const RowInput* /*inputs*/, std::int64_t /*i*/,
+                                      [[maybe_unused]] bool& defined, const Values&... values) {
+      if constexpr (Function::has_vector && has_vector_v<type> && (has_vector_v<typename Arguments::type> && ...)) {
+        Function::vector(out, values...);
+      } else {
+        out = Lanes<type, Count>{};
+        for (int lane = 0; lane < Count; ++lane) {
+          if constexpr (divides_integers) defined &= is_divisible(get_lane<type>(values, lane)...);
+          set_lane<type>(out, lane, Function::scalar(get_lane<typename Arguments::type>(values, lane)...));
+        }
+      }
+    }
+  };
+
+  /// Evaluates the next argument, and adds it to `values`.
+  template <int Count, int First, class Next, class... Open>
+  struct Rest<Count, First, Next, Open...> {
+    template <class... Values>
+    AXIAL_INLINE static void evaluate(Lanes<type, Count>& out, const RowInput* inputs, std::int64_t i, bool& defined,
+                                      const Values&... values) {
+      Lanes<typename Next::type, Count> next;
+      Next::template evaluate<Count, First>(next, inputs, i, defined);
+      Rest<Count, First + Next::input_count, Open...>::evaluate(out, inputs, i, defined, values..., next);
+    }
+  };
+
+  static bool is_divisible(type /*dividend*/, type divisor) { return divisor != 0; }
+};
+
+namespace cpu {
+
+template <class Formula, int Count>
+AXIAL_INLINE bool evaluate_row(void* out, const RowInput* inputs, std::int64_t count) {
+  // A local copy, which stores to `out` cannot alias.
+  RowInput local[Formula::input_count];
+  std::memcpy(local, inputs, sizeof local);
+  bool defined = true;
+  for (std::int64_t i = 0; i < count; i += Count) {
+    Lanes<typename Formula::type, Count> result;
+    Formula::template evaluate<Count, 0>(result, local, i, defined);
+    store_lanes<Count>(static_cast<typename Formula::type*>(out) + i, result);
+  }
+  return defined;
+}
+
+template <class Formula>
+bool baseline_row(void* out, const RowInput* inputs, std::int64_t count) {
+  return evaluate_row<Formula, 4>(out, inputs, count);
+}
+
+#ifdef __x86_64__
+template <class Formula>
+__attribute__((target("avx2,fma"))) bool avx2_row(void* out, const RowInput* inputs, std::int64_t count) {
+  return evaluate_row<Formula, 8>(out, inputs, count);
+}
+#endif
+
+/// The best evaluator of `Formula` for this processor.
+template <class Formula>
+RowFunction row_function() {
+#ifdef __x86_64__
+  if (uses_avx2()) return &avx2_row<Formula>;
+#endif
+  return &baseline_row<Formula>;
+}
+
+}  // namespace cpu
+}  // namespace axial::detail::kernels

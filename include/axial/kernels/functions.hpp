@@ -1,0 +1,250 @@
+// The functions that expressions apply to elements.
+//
+// `scalar` is the definition. `vector` is the same on lanes of floats and masks; where it is missing, or for other
+// types, `scalar` runs on each lane. `takes` is the kind of element that the function is defined for.
+#pragma once
+
+#include <axial/kernels/element.hpp>
+#include <axial/kernels/vector_math.hpp>
+
+// NOLINTBEGIN(google-readability-casting): nvcc has no other cast between vector types
+namespace axial::detail::fn {
+
+namespace vector_math = kernels::vector_math;
+
+struct Anything {};
+struct Numbers {};
+struct Floats {};
+struct Bools {};
+
+template <class Kind, bool HasVector = true>
+struct Function {
+  using takes = Kind;
+  static constexpr bool has_vector = HasVector;
+};
+
+template <class T, bool = std::is_integral_v<T>>
+struct WrappingImpl {
+  using type = T;
+};
+template <class T>
+struct WrappingImpl<T, true> {
+  using type = std::make_unsigned_t<decltype(+T{})>;
+};
+
+/// Integer arithmetic is done unsigned, so that overflow wraps around and is not undefined.
+template <class T>
+AXIAL_HOST_DEVICE typename WrappingImpl<T>::type wrapping(T value) {
+  return static_cast<typename WrappingImpl<T>::type>(value);
+}
+
+// The two forms of a function side by side are easier to check than in the formatter's eight lines.
+// clang-format off
+#define AXIAL_SCALAR template <class T> AXIAL_HOST_DEVICE static
+#define AXIAL_VECTOR template <class Out, class V> AXIAL_INLINE static void
+
+struct Identity : Function<Anything> {
+  AXIAL_SCALAR T scalar(T a) { return a; }
+  AXIAL_VECTOR vector(Out& out, const V& a) { out = a; }
+};
+struct Add : Function<Numbers> {
+  AXIAL_SCALAR T scalar(T a, T b) { return static_cast<T>(wrapping(a) + wrapping(b)); }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a + b; }
+};
+struct Subtract : Function<Numbers> {
+  AXIAL_SCALAR T scalar(T a, T b) { return static_cast<T>(wrapping(a) - wrapping(b)); }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a - b; }
+};
+struct Multiply : Function<Numbers> {
+  AXIAL_SCALAR T scalar(T a, T b) { return static_cast<T>(wrapping(a) * wrapping(b)); }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a * b; }
+};
+struct Negate : Function<Numbers> {
+  AXIAL_SCALAR T scalar(T a) { return static_cast<T>(-wrapping(a)); }
+  AXIAL_VECTOR vector(Out& out, const V& a) { out = -a; }
+};
+/// The one function that can fail: the evaluator reports an integer divisor of 0.
+struct Divide : Function<Numbers> {
+  AXIAL_SCALAR T scalar(T a, T b) {
+    if constexpr (std::is_integral_v<T>) {
+      if (b == 0) return 0;
+      if (std::is_signed_v<T> && b == static_cast<T>(-1)) return Negate::scalar(a);
+    }
+    return static_cast<T>(a / b);
+  }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a / b; }
+};
+struct Abs : Function<Numbers> {
+  AXIAL_SCALAR T scalar(T a) {
+    if constexpr (std::is_floating_point_v<T>) return std::fabs(a);
+    else return a > 0 ? a : Negate::scalar(a);
+  }
+  AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::abs(out, a); }
+};
+
+// A comparison with NaN is false, which picks `b`; `a != a` picks `a` if that is the NaN.
+// NOLINTBEGIN(misc-redundant-expression)
+struct Minimum : Function<Numbers> {
+  AXIAL_SCALAR T scalar(T a, T b) { return a < b || a != a ? a : b; }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = ((a < b) | (a != a)) ? a : b; }
+};
+struct Maximum : Function<Numbers> {
+  AXIAL_SCALAR T scalar(T a, T b) { return a > b || a != a ? a : b; }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = ((a > b) | (a != a)) ? a : b; }
+};
+// NOLINTEND(misc-redundant-expression)
+struct Clip : Function<Numbers> {
+  AXIAL_SCALAR T scalar(T a, T low, T high) { return Minimum::scalar(Maximum::scalar(a, low), high); }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& low, const V& high) {
+    V raised;
+    Maximum::vector(raised, a, low);
+    Minimum::vector(out, raised, high);
+  }
+};
+struct Relu : Function<Numbers> {
+  AXIAL_SCALAR T scalar(T a) { return Maximum::scalar(a, T{0}); }
+  AXIAL_VECTOR vector(Out& out, const V& a) { out = (V)((kernels::Bits<V>)a & ~(a <= 0.0F)); }
+};
+
+struct Equal : Function<Anything> {
+  AXIAL_SCALAR bool scalar(T a, T b) { return a == b; }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a == b; }
+};
+struct NotEqual : Function<Anything> {
+  AXIAL_SCALAR bool scalar(T a, T b) { return a != b; }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a != b; }
+};
+struct Less : Function<Anything> {
+  AXIAL_SCALAR bool scalar(T a, T b) { return a < b; }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) {
+    if constexpr (std::is_same_v<Out, V>) out = ~a & b;  // a true mask is -1, and so the smaller number
+    else out = a < b;
+  }
+};
+struct LessEqual : Function<Anything> {
+  AXIAL_SCALAR bool scalar(T a, T b) { return a <= b; }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) {
+    if constexpr (std::is_same_v<Out, V>) out = ~a | b;
+    else out = a <= b;
+  }
+};
+struct Greater : Function<Anything> {
+  AXIAL_SCALAR bool scalar(T a, T b) { return a > b; }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { Less::vector(out, b, a); }
+};
+struct GreaterEqual : Function<Anything> {
+  AXIAL_SCALAR bool scalar(T a, T b) { return a >= b; }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { LessEqual::vector(out, b, a); }
+};
+
+struct And : Function<Bools> {
+  AXIAL_SCALAR T scalar(T a, T b) { return a && b; }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a & b; }
+};
+struct Or : Function<Bools> {
+  AXIAL_SCALAR T scalar(T a, T b) { return a || b; }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a | b; }
+};
+struct Xor : Function<Bools> {
+  AXIAL_SCALAR T scalar(T a, T b) { return a != b; }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a ^ b; }
+};
+struct Not : Function<Bools> {
+  AXIAL_SCALAR T scalar(T a) { return !a; }
+  AXIAL_VECTOR vector(Out& out, const V& a) { out = ~a; }
+};
+struct Where : Function<Anything> {
+  AXIAL_SCALAR T scalar(bool condition, T a, T b) { return condition ? a : b; }
+  AXIAL_VECTOR vector(Out& out, const kernels::Bits<V>& condition, const V& a, const V& b) { out = condition ? a : b; }
+};
+
+struct Exp : Function<Floats> {
+  AXIAL_SCALAR T scalar(T a) { return std::exp(a); }
+  AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::exp(out, a); }
+};
+struct Log : Function<Floats> {
+  AXIAL_SCALAR T scalar(T a) { return std::log(a); }
+  AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::log(out, a); }
+};
+struct Sqrt : Function<Floats> {
+  AXIAL_SCALAR T scalar(T a) { return std::sqrt(a); }
+  AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::sqrt(out, a); }
+};
+struct Rsqrt : Function<Floats> {
+  AXIAL_SCALAR T scalar(T a) { return 1 / std::sqrt(a); }
+  AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::sqrt(out, a); out = 1.0F / out; }
+};
+struct Tanh : Function<Floats> {
+  AXIAL_SCALAR T scalar(T a) { return std::tanh(a); }
+  AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::tanh(out, a); }
+};
+struct Erf : Function<Floats> {
+  AXIAL_SCALAR T scalar(T a) { return std::erf(a); }
+  AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::erf(out, a); }
+};
+struct Sigmoid : Function<Floats> {
+  AXIAL_SCALAR T scalar(T a) { return 1 / (1 + std::exp(-a)); }
+  AXIAL_VECTOR vector(Out& out, const V& a) { const V one = V{} + 1.0F; vector_math::gated(out, one, a); }
+};
+struct Silu : Function<Floats> {
+  AXIAL_SCALAR T scalar(T a) { return a / (1 + std::exp(-a)); }
+  AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::gated(out, a, a); }
+};
+struct Gelu : Function<Floats> {
+  AXIAL_SCALAR T scalar(T a) { return a * (std::erfc(a * T(-0.70710678118654752)) / 2); }
+  AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::gelu(out, a); }
+};
+/// (1 + tanh(u)) / 2 is sigmoid(2 u), which does not cancel for negative inputs.
+struct GeluTanh : Function<Floats> {
+  static constexpr double linear = 1.5957691216057308;  // 2 sqrt(2 / pi)
+  static constexpr double cubic = 0.044715 * linear;
+  AXIAL_SCALAR T scalar(T a) { return a / (1 + std::exp(-a * (T(linear) + T(cubic) * a * a))); }
+  AXIAL_VECTOR vector(Out& out, const V& a) {
+    const V gate = a * (float(linear) + float(cubic) * a * a);
+    vector_math::gated(out, a, gate);
+  }
+};
+struct Sin : Function<Floats, false> {
+  AXIAL_SCALAR T scalar(T a) { return std::sin(a); }
+};
+struct Cos : Function<Floats, false> {
+  AXIAL_SCALAR T scalar(T a) { return std::cos(a); }
+};
+struct Pow : Function<Floats, false> {
+  AXIAL_SCALAR T scalar(T a, T b) { return b == 2 ? a * a : std::pow(a, b); }
+};
+
+/// A float becomes an integer by truncation, saturating, and NaN becomes 0. An integer wraps around.
+template <class To>
+struct Convert : Function<Anything> {
+  static constexpr To lowest = std::numeric_limits<To>::lowest();
+  static constexpr To highest = std::numeric_limits<To>::max();
+  AXIAL_SCALAR To scalar(T a) {
+    if constexpr (std::is_same_v<To, bool>) {
+      return a != T{0};
+    } else if constexpr (std::is_integral_v<To> && std::is_floating_point_v<T>) {
+      if (a >= static_cast<T>(highest)) return highest;
+      if (a > static_cast<T>(lowest)) return static_cast<To>(a);
+      return a <= static_cast<T>(lowest) ? lowest : To{0};
+    } else {
+      return static_cast<To>(a);
+    }
+  }
+  AXIAL_VECTOR vector(Out& out, const V& a) {
+    if constexpr (std::is_same_v<Out, V>) out = a;
+    else if constexpr (std::is_same_v<To, bool>) out = a != 0.0F;
+    else out = __builtin_convertvector(-a, Out);
+  }
+};
+/// Converts to the precision of the 16-bit `To`, which is computed as a float.
+template <class To>
+struct Round : Function<Anything, false> {
+  AXIAL_SCALAR float scalar(T a) { return To(a); }
+};
+
+#undef AXIAL_SCALAR
+#undef AXIAL_VECTOR
+// clang-format on
+
+}  // namespace axial::detail::fn
+// NOLINTEND(google-readability-casting)

@@ -1,0 +1,171 @@
+// Elementary functions on vectors of floats, with libm's results for NaN, infinities, zeros and subnormals.
+// The polynomials are minimax fits, highest power first. No output may be one of the inputs.
+#pragma once
+
+#include <axial/kernels/lanes.hpp>
+#include <cmath>
+#include <limits>
+
+// NOLINTBEGIN(google-readability-casting): nvcc has no other cast between vector types
+namespace axial::detail::kernels::vector_math {
+
+inline constexpr float infinity = std::numeric_limits<float>::infinity();
+inline constexpr std::int32_t sign_bit = INT32_MIN;
+
+inline constexpr float log2_e = 1.44269504F;
+// ln 2 in two parts. The first has so few bits that its product with an exponent is exact.
+inline constexpr float ln2_high = 0.693359375F;
+inline constexpr float ln2_low = -2.12194440e-4F;
+// Adding this rounds a small float to an integer, which then stands in the low bits.
+inline constexpr float rounder = 0x1.8p23F;
+// (exp(r) - 1 - r) / r^2 for |r| <= ln(2) / 2.
+inline constexpr float exp_fit[] = {0.00138145592F, 0.0083687352F, 0.041668389F, 0.166665211F, 0.49999994F};
+
+template <class V, class... Lower>
+AXIAL_INLINE void polynomial(V& out, const V& x, float highest, Lower... lower) {
+  out = V{} + highest;
+  ((out = out * x + lower), ...);
+}
+
+template <class V>
+AXIAL_INLINE void abs(V& out, const V& x) {
+  out = (V)((Bits<V>)x & ~sign_bit);
+}
+
+/// Gives `value`, which is not negative, the sign of `x`.
+template <class V>
+AXIAL_INLINE void copy_sign(V& value, const V& x) {
+  value = (V)((Bits<V>)value | ((Bits<V>)x & sign_bit));
+}
+
+/// Writes `exp(x)` as `fraction * 2^exponent`, for `|x|` up to 110.
+template <class V>
+AXIAL_INLINE void exp_parts(V& fraction, Bits<V>& exponent, const V& x) {
+  const V shifted = x * log2_e + rounder;
+  // Taking the integer from the bits, not by subtraction, survives a user's -ffast-math.
+  exponent = (((Bits<V>)shifted & 0x1FF) ^ 0x100) - 0x100;
+  const V n = __builtin_convertvector(exponent, V);
+  const V r = x - n * ln2_high - n * ln2_low;
+  polynomial(fraction, r, exp_fit[0], exp_fit[1], exp_fit[2], exp_fit[3], exp_fit[4], 1.0F, 1.0F);
+}
+
+/// Multiplies `value` by `2^exponent`, which must be a normal float.
+template <class V>
+AXIAL_INLINE void scale_by_power_of_two(V& value, const Bits<V>& exponent) {
+  value *= (V)(((exponent + 127) & 0xFF) << 23);
+}
+
+template <class V>
+AXIAL_INLINE void exp(V& out, const V& x) {
+  // Comparisons with NaN are false, so it passes through.
+  V bounded = x > 89.0F ? V{} + 89.0F : x;
+  bounded = bounded < -104.0F ? V{} - 104.0F : bounded;
+  Bits<V> exponent;
+  exp_parts(out, exponent, bounded);
+  // Two steps reach both the subnormals and infinity.
+  const Bits<V> half = exponent >> 1;
+  const Bits<V> rest = exponent - half;
+  scale_by_power_of_two(out, half);
+  scale_by_power_of_two(out, rest);
+}
+
+template <class V>
+AXIAL_INLINE void log(V& out, const V& x) {
+  using I = Bits<V>;
+  constexpr std::int32_t root_half = 0x3F3504F3;
+  const I subnormal = x < std::numeric_limits<float>::min();
+  const V normal = subnormal ? x * 0x1p24F : x;
+  // x = m * 2^e, with m between the roots of 1/2 and 2.
+  const I offset = ((I)normal & ~sign_bit) - root_half;
+  const V e = __builtin_convertvector((offset >> 23) - (subnormal & 24), V);
+  const V f = (V)((offset & 0x7FFFFF) + root_half) - 1.0F;
+  // log(1 + f) = 2 atanh(s) = f - s (f - 2 s^2 / 3 - 2 s^4 / 5 - ...).
+  const V s = f / (f + 2.0F);
+  const V z = s * s;
+  V series;
+  polynomial(series, z, 2.0F / 9, 2.0F / 7, 2.0F / 5, 2.0F / 3);
+  out = e * ln2_high + (f - (s * (f - z * series) - e * ln2_low));
+  out = x < infinity ? out : x;
+  out = x == 0.0F ? V{} - infinity : out;
+  out = x < 0.0F ? V{} + std::numeric_limits<float>::quiet_NaN() : out;
+}
+
+template <class V>
+AXIAL_INLINE void sqrt(V& out, const V& x) {
+  // A loop over std::sqrt stays scalar, because it may set errno.
+#ifdef __SSE__
+  Lanes<float, 4> quarters[sizeof(V) / 16];
+  std::memcpy(quarters, &x, sizeof x);
+  quarters[0] = __builtin_ia32_sqrtps(quarters[0]);
+  if constexpr (sizeof(V) == 16) {
+    out = quarters[0];
+  } else {
+    const Lanes<float, 4> low = quarters[0];
+    const Lanes<float, 4> high = __builtin_ia32_sqrtps(quarters[1]);
+    out = V{low[0], low[1], low[2], low[3], high[0], high[1], high[2], high[3]};
+  }
+#else
+  for (unsigned i = 0; i < sizeof(V) / 4; ++i) out[i] = std::sqrt(x[i]);
+#endif
+}
+
+/// `x / (1 + exp(-gate))`.
+template <class V>
+AXIAL_INLINE void gated(V& out, const V& x, const V& gate) {
+  const V negated = -gate;
+  exp(out, negated);
+  out = x / (out + 1.0F);
+}
+
+template <class V>
+AXIAL_INLINE void tanh(V& out, const V& x) {
+  V a, near, far;
+  abs(a, x);
+  const V z = a * a;
+  polynomial(near, z, -0.00571704516F, 0.020650588F, -0.0537434965F, 0.133314908F, -0.333332837F);
+  const V twice = a > 10.0F ? V{} + 20.0F : a + a;
+  Bits<V> exponent;
+  exp_parts(far, exponent, twice);
+  scale_by_power_of_two(far, exponent);
+  out = a < 0.625F ? a + a * z * near : 1.0F - 2.0F / (far + 1.0F);
+  copy_sign(out, x);
+}
+
+/// `erfc(a)` for `a >= 0`, to an absolute error near 1e-7. From 4 on that is 0.
+template <class V>
+AXIAL_INLINE void erfc(V& out, const V& a) {
+  const Bits<V> beyond = a > 4.0F;
+  const V bounded = (V)((Bits<V>)a & ~beyond);
+  V logarithm;
+  polynomial(logarithm, bounded, 4.48285937e-06F, -7.04297927e-05F, 0.000445543876F, -0.00128220674F, -0.000280761305F,
+             0.0194360279F, -0.102874018F, -0.636604249F, -1.12837994F);
+  logarithm *= bounded;
+  Bits<V> exponent;
+  exp_parts(out, exponent, logarithm);
+  scale_by_power_of_two(out, exponent);
+  out = (V)((Bits<V>)out & ~beyond);
+}
+
+template <class V>
+AXIAL_INLINE void erf(V& out, const V& x) {
+  V a, near, far;
+  abs(a, x);
+  const V z = a * a;
+  polynomial(near, z, -0.000676109688F, 0.00511598168F, -0.0268354341F, 0.112833932F, -0.3761262F, 0.128379166F);
+  erfc(far, a);
+  out = a < 0.75F ? a + a * near : 1.0F - far;
+  copy_sign(out, x);
+}
+
+template <class V>
+AXIAL_INLINE void gelu(V& out, const V& x) {
+  V a, tail;
+  abs(a, x);
+  a *= 0.707106781F;
+  erfc(tail, a);
+  tail *= 0.5F;
+  out = x * (x < 0.0F ? tail : 1.0F - tail);
+}
+
+}  // namespace axial::detail::kernels::vector_math
+// NOLINTEND(google-readability-casting)

@@ -1,0 +1,31 @@
+// How a reduction joins two values, and what it gives for none.
+#pragma once
+
+#include <axial/kernels/calls.hpp>
+#include <axial/kernels/functions.hpp>
+
+namespace axial::detail::kernels::cpu {
+
+/// `kind` is sum, prod, max or min.
+template <class T>
+T combine(Reduction kind, T a, T b) {
+  switch (kind) {
+    case Reduction::sum: return fn::Add::scalar(a, b);
+    case Reduction::prod: return fn::Multiply::scalar(a, b);
+    case Reduction::max: return fn::Maximum::scalar(a, b);
+    default: return fn::Minimum::scalar(a, b);
+  }
+}
+
+template <class T>
+T identity(Reduction kind) {
+  using Limits = std::numeric_limits<T>;
+  switch (kind) {
+    case Reduction::sum: return T{0};
+    case Reduction::prod: return T{1};
+    case Reduction::max: return Limits::has_infinity ? static_cast<T>(0 - Limits::infinity()) : Limits::lowest();
+    default: return Limits::has_infinity ? Limits::infinity() : Limits::max();
+  }
+}
+
+}  // namespace axial::detail::kernels::cpu

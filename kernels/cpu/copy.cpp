@@ -1,0 +1,85 @@
+// The strided copy.
+#include "copy.hpp"
+
+#include <cstdlib>
+#include <numeric>
+
+#include "move.hpp"
+#include "nest.hpp"
+
+namespace axial::detail::kernels::cpu {
+namespace {
+
+/// The first byte that an operand touches, and the one after its last.
+std::pair<std::uintptr_t, std::uintptr_t> footprint(const Domain& domain, const Operand& operand) {
+  std::int64_t low = 0;
+  std::int64_t high = 1;
+  for (int axis = 0; axis < domain.rank; ++axis) {
+    const std::int64_t reach = (domain.axes[axis].size - 1) * operand.strides[axis];
+    (reach < 0 ? low : high) += reach;
+  }
+  const auto start = reinterpret_cast<std::uintptr_t>(operand.data);
+  return {start + static_cast<std::uintptr_t>(low * size_of(operand.type)),
+          start + static_cast<std::uintptr_t>(high * size_of(operand.type))};
+}
+
+bool same_elements(const Domain& domain, const Operand& a, const Operand& b) {
+  return a.data == b.data && size_of(a.type) == size_of(b.type) &&
+         std::equal(a.strides, a.strides + domain.rank, b.strides);
+}
+
+void copy_apart(const Domain& domain, const Operand& out, const Operand& in) {
+  Nest nest(domain, all_axes(domain), {out.strides, in.strides});
+  if (nest.column_stride(1) != 1) {
+    for (int loop = 0; loop < nest.depth() - 2; ++loop) {
+      if (nest.stride(loop, 1) == 1) nest.make_rows(loop);
+    }
+  }
+  nest.parallel(volume(domain, all_axes(domain)), 0, [&](const Window& window) {
+    Cursor cursor = nest.start();
+    nest.for_each_block(cursor, window, [&](std::int64_t rows, std::int64_t columns) {
+      move_plane({address(out, cursor.offsets[0]), out.type, nest.row_stride(0), nest.column_stride(0)},
+                 {address(in, cursor.offsets[1]), in.type, nest.row_stride(1), nest.column_stride(1)}, rows, columns);
+    });
+  });
+}
+
+}  // namespace
+
+bool conflicts(const Domain& domain, const Operand& out, const Operand& in) {
+  const auto [out_begin, out_end] = footprint(domain, out);
+  const auto [in_begin, in_end] = footprint(domain, in);
+  return out_begin < in_end && in_begin < out_end && !same_elements(domain, out, in);
+}
+
+Scratch<std::byte> detach(const Domain& domain, Operand& in, const Operand& model) {
+  std::array<int, max_joint_rank> order{};
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.begin() + domain.rank,
+                   [&](int a, int b) { return std::abs(model.strides[a]) < std::abs(model.strides[b]); });
+  // The copy repeats nothing. It takes the padding along, since the lengths may vary over an axis that it lacks.
+  Domain own = domain;
+  Operand copy = in;
+  std::int64_t count = 1;
+  for (int i = 0; i < domain.rank; ++i) {
+    const int axis = order[i];
+    own.axes[axis] = {in.strides[axis] == 0 ? 1 : domain.axes[axis].size, nullptr, nullptr, 0};
+    copy.strides[axis] = in.strides[axis] == 0 ? 0 : count;
+    count *= own.axes[axis].size;
+  }
+  Scratch<std::byte> memory(count * size_of(in.type));
+  copy.data = memory.data();
+  copy_apart(own, copy, in);
+  in = copy;
+  return memory;
+}
+
+void run(const Copy& call) {
+  if (volume(call.domain, all_axes(call.domain)) == 0 || same_elements(call.domain, call.out, call.in)) return;
+  if (!conflicts(call.domain, call.out, call.in)) return copy_apart(call.domain, call.out, call.in);
+  Operand in = call.in;
+  const Scratch<std::byte> memory = detach(call.domain, in, call.out);
+  copy_apart(call.domain, call.out, in);
+}
+
+}  // namespace axial::detail::kernels::cpu

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "memory.hpp"
+
+namespace axial::detail::kernels::cpu {
+
+/// Whether writing `out` could change an element of `in` before it is read.
+bool conflicts(const Domain& domain, const Operand& out, const Operand& in);
+
+/// Points `in` at a copy of itself, laid out in the order of `model`, and returns that copy's memory.
+Scratch<std::byte> detach(const Domain& domain, Operand& in, const Operand& model);
+
+}  // namespace axial::detail::kernels::cpu

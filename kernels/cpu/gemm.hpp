@@ -1,0 +1,50 @@
+// The matrix product, blocked for the caches. `T`, float or double, is the type in which it is computed.
+#pragma once
+
+#include "matrix.hpp"
+
+namespace axial::detail::kernels::cpu {
+
+/// A right-hand matrix in the order in which the product reads it: by blocks of rows, then panels of columns.
+template <class T>
+class Panels {
+ public:
+  /// Packs `matrix`, keeping its elements as `stored`, which is `T` or a 16-bit type. The memory is reused.
+  void pack(const Matrix& matrix, Type stored = type_of<T>);
+
+  Type type() const { return type_; }
+  std::int64_t block_depth() const { return block_depth_; }
+  /// The rows that the block starting at `row` holds.
+  std::int64_t rows_from(std::int64_t row) const { return std::min(block_depth_, depth_ - row); }
+  /// The panel that starts at `row` and `column`.
+  void* panel(std::int64_t row, std::int64_t column) const {
+    return advance(static_cast<void*>(memory_.data()), type_, row * padded_columns_ + column * rows_from(row));
+  }
+
+ private:
+  Scratch<std::byte> memory_;
+  Type type_ = type_of<T>;
+  std::int64_t depth_ = 0;
+  std::int64_t block_depth_ = 1;
+  std::int64_t padded_columns_ = 0;
+};
+
+/// What is done to the product while it is still in the cache.
+template <class T>
+struct Epilogue {
+  const T* bias = nullptr;
+  RowFunction activation = nullptr;
+};
+
+/// `c = a * b`. The result does not depend on the number of threads.
+template <class T>
+void multiply(const Matrix& c, const Matrix& a, const Matrix& b);
+
+/// The same with packed panels, of which it may use only the first rows and columns.
+template <class T>
+void multiply(const Matrix& c, const Matrix& a, const Panels<T>& b, const Epilogue<T>& epilogue = {});
+
+/// The cost of a product in the units of `threads_for`.
+inline double product_cost(double multiplications) { return multiplications / 8; }
+
+}  // namespace axial::detail::kernels::cpu

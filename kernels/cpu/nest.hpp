@@ -1,0 +1,185 @@
+// Loops over the valid positions of a domain. Every kernel walks its operands with these, so none sees padding.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <axial/kernels/calls.hpp>
+#include <boost/container/small_vector.hpp>
+#include <vector>
+
+#include "threads.hpp"
+
+namespace axial::detail::kernels::cpu {
+
+template <class T>
+using SmallVector = boost::container::small_vector<T, 8>;
+
+/// A position on each axis. The spare entry belongs to the loops that only pad a nest to depth two.
+using Point = std::array<std::int64_t, max_joint_rank + 1>;
+
+inline Axes all_axes(const Domain& domain) { return axis_bit(domain.rank) - 1; }
+
+inline std::int64_t length_at(const Domain& domain, int axis, const Point& point) {
+  const Extent& extent = domain.axes[axis];
+  if (!extent.lengths) return extent.size;
+  std::int64_t sequence = 0;
+  for (int i = 0; i < extent.parent_count; ++i) {
+    sequence = sequence * domain.axes[extent.parents[i]].size + point[extent.parents[i]];
+  }
+  return extent.lengths[sequence];
+}
+
+/// The axes that the lengths of `axes` vary over.
+Axes parents_of(const Domain& domain, Axes axes);
+
+/// `axes`, with their parents, and theirs.
+Axes with_ancestors(const Domain& domain, Axes axes);
+
+/// The number of positions on `axes`, padding included.
+double volume(const Domain& domain, Axes axes);
+
+/// The strides of a dense array over `domain`, and its element count.
+std::int64_t dense_strides(const Domain& domain, std::int64_t* strides);
+
+/// The part of a nest that one task runs: `begin` up to `end` of one loop, and all of the others.
+struct Window {
+  int loop = -1;
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+};
+
+/// Where a walk stands: the positions of parent axes, and each operand's offset in elements.
+struct Cursor {
+  Point point{};
+  SmallVector<std::int64_t> offsets;
+};
+
+/// Loops over some axes of a domain. They follow the memory order of the first operand, except that parents come
+/// before their ragged children; axes that are adjacent in every operand share one loop. Parents outside the nest take
+/// their positions from the cursor.
+class Nest {
+ public:
+  /// Each operand is an array of strides, one for each axis of the domain. The cursor tracks the positions on the
+  /// `tracked` axes as it does for parents.
+  Nest(const Domain& domain, Axes axes, const std::int64_t* const* operands, int operand_count, Axes tracked = 0);
+  Nest(const Domain& domain, Axes axes, std::initializer_list<const std::int64_t*> operands, Axes tracked = 0)
+      : Nest(domain, axes, operands.begin(), static_cast<int>(operands.size()), tracked) {}
+
+  int depth() const { return depth_; }
+  std::int64_t size(int loop) const { return loops_[loop].size; }
+  std::int64_t stride(int loop, int operand) const { return strides(loop)[operand]; }
+  std::int64_t row_stride(int operand) const { return stride(depth_ - 2, operand); }
+  std::int64_t column_stride(int operand) const { return stride(depth_ - 1, operand); }
+
+  /// Whether the innermost loop is the only one.
+  bool is_line() const { return loops_[depth_ - 2].axis == max_joint_rank; }
+  std::int64_t line_length(const Point& point) const { return count(depth_ - 1, point); }
+  /// Whether the innermost loop runs over one of the `axes`, which must be parents.
+  bool ends_in(Axes axes) const { return (axes & axis_bit(loops_[depth_ - 1].axis)) != 0; }
+
+  /// Makes `loop` the one over rows, if no lengths depend on it.
+  void make_rows(int loop);
+
+  Cursor start() const { return {{}, SmallVector<std::int64_t>(static_cast<std::size_t>(operand_count_))}; }
+
+  /// Calls `visit(rows, columns)` with the cursor at the start of each rectangle of the two innermost loops.
+  template <class Visit>
+  void for_each_block(Cursor& cursor, const Window& window, Visit&& visit) const {
+    walk(0, cursor, window, visit);
+  }
+
+  /// Calls `visit(count)` with the cursor at the start of each run of the innermost loop.
+  template <class Visit>
+  void for_each_run(Cursor& cursor, const Window& window, Visit&& visit) const {
+    for_each_block(cursor, window, [&](std::int64_t rows, std::int64_t columns) {
+      repeat(depth_ - 2, rows, cursor, [&] { visit(columns); });
+    });
+  }
+
+  /// Calls `visit()` with the cursor at each position.
+  template <class Visit>
+  void for_each_point(Cursor& cursor, const Window& window, Visit&& visit) const {
+    for_each_run(cursor, window, [&](std::int64_t count) { repeat(depth_ - 1, count, cursor, visit); });
+  }
+
+  /// Cuts one loop into up to `count` windows. It is one along which `written` moves, unless that is -1.
+  std::vector<Window> cut(std::int64_t count, int written) const;
+
+  /// Calls `task(window)` for windows that cover the nest, on as many threads as a job of `cost` deserves.
+  template <class Task>
+  void parallel(double cost, int written, const Task& task) const {
+    const int threads = threads_for(cost);
+    if (threads == 1) return task(Window{});
+    // More windows than threads even out sequences of different lengths.
+    const std::vector<Window> windows = cut(4 * std::int64_t{threads}, written);
+    parallel_for(threads, static_cast<std::int64_t>(windows.size()), [&](std::int64_t i) { task(windows.data()[i]); });
+  }
+
+ private:
+  struct Loop {
+    int axis;           // the outermost of the axes that share the loop, which alone may be ragged
+    std::int64_t unit;  // the size of the others together
+    std::int64_t size;
+    bool ragged;
+  };
+
+  const std::int64_t* strides(int loop) const { return strides_.data() + std::int64_t{loop} * operand_count_; }
+
+  std::int64_t count(int loop, const Point& point) const {
+    return loops_[loop].ragged ? length_at(*domain_, loops_[loop].axis, point) * loops_[loop].unit : loops_[loop].size;
+  }
+
+  void move(int loop, std::int64_t steps, Cursor& cursor) const {
+    const std::int64_t* step = strides(loop);
+    std::int64_t* offsets = cursor.offsets.data();
+    for (int i = 0; i < operand_count_; ++i) offsets[i] += steps * step[i];
+    cursor.point[loops_[loop].axis] += steps;
+  }
+
+  template <class Visit>
+  void repeat(int loop, std::int64_t count, Cursor& cursor, Visit&& visit) const {
+    for (std::int64_t i = 0; i < count; ++i) {
+      visit();
+      move(loop, 1, cursor);
+    }
+    move(loop, -count, cursor);
+  }
+
+  /// Calls `visit(count)` with the cursor at the start of what the window leaves of `loop`, unless that is nothing.
+  template <class Visit>
+  void enter(int loop, Cursor& cursor, const Window& window, Visit&& visit) const {
+    const bool cut_here = loop == window.loop;
+    const std::int64_t begin = cut_here ? window.begin : 0;
+    const std::int64_t end = std::min(count(loop, cursor.point), cut_here ? window.end : INT64_MAX);
+    if (begin >= end) return;
+    if (begin > 0) move(loop, begin, cursor);
+    visit(end - begin);
+    if (begin > 0) move(loop, -begin, cursor);
+  }
+
+  template <class Visit>
+  void walk(int loop, Cursor& cursor, const Window& window, Visit& visit) const {
+    enter(loop, cursor, window, [&](std::int64_t steps) {
+      if (loop < depth_ - 2) return repeat(loop, steps, cursor, [&] { walk(loop + 1, cursor, window, visit); });
+      const auto visit_rows = [&](std::int64_t rows) {
+        enter(loop + 1, cursor, window, [&](std::int64_t columns) { visit(rows, columns); });
+      };
+      if (is_parent(loop))
+        repeat(loop, steps, cursor, [&] { visit_rows(1); });
+      else
+        visit_rows(steps);
+    });
+  }
+
+  bool is_parent(int loop) const { return (parents_ & axis_bit(loops_[loop].axis)) != 0; }
+  void add_axis(int axis, const std::int64_t* const* operands);
+
+  const Domain* domain_;
+  Axes parents_;
+  int operand_count_;
+  int depth_ = 0;
+  std::array<Loop, max_joint_rank> loops_;
+  boost::container::small_vector<std::int64_t, 32> strides_;
+};
+
+}  // namespace axial::detail::kernels::cpu

@@ -1,0 +1,74 @@
+// What the Highway loops share.
+// Highway includes this file once for each instruction set.
+#if defined(AXIAL_SIMD_COMMON_INL_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef AXIAL_SIMD_COMMON_INL_HPP
+#undef AXIAL_SIMD_COMMON_INL_HPP
+#else
+#define AXIAL_SIMD_COMMON_INL_HPP
+#endif
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "simd.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace axial::detail::kernels::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+using Tag = hn::ScalableTag<T>;
+template <class T>
+using Vec = hn::Vec<Tag<T>>;
+
+/// A constant, since the scalable instruction sets are switched off.
+template <class T>
+constexpr std::int64_t lanes = static_cast<std::int64_t>(hn::MaxLanes(Tag<T>()));
+
+template <class T>
+HWY_INLINE Vec<T> load(const T* from) {
+  return hn::LoadU(Tag<T>(), from);
+}
+
+template <class T>
+HWY_INLINE Vec<T> splat(T value) {
+  return hn::Set(Tag<T>(), value);
+}
+
+template <class T>
+HWY_INLINE void store(T* to, Vec<T> value) {
+  hn::StoreU(value, Tag<T>(), to);
+}
+
+/// Loads fewer than a vector of elements, with `fill` in the other lanes.
+template <class T>
+HWY_INLINE Vec<T> load_few(const T* from, std::int64_t count, T fill) {
+  T buffer[lanes<T>];
+  for (std::int64_t i = 0; i < lanes<T>; ++i) buffer[i] = i < count ? from[i] : fill;
+  return load(buffer);
+}
+
+template <class T>
+HWY_INLINE void store_few(T* to, std::int64_t count, Vec<T> value) {
+  T buffer[lanes<T>];
+  store(buffer, value);
+  for (std::int64_t i = 0; i < lanes<T>; ++i) {
+    if (i < count) to[i] = buffer[i];
+  }
+}
+
+template <class T>
+HWY_INLINE T sum_of_lanes(Vec<T> value) {
+  return hn::GetLane(hn::SumOfLanes(Tag<T>(), value));
+}
+
+/// Long sums leave their float lanes for a double after this many elements, which keeps them accurate.
+inline constexpr std::int64_t sum_block = 1024;
+
+}  // namespace axial::detail::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,149 @@
+// The register tiles of the matrix product.
+// Highway includes this file once for each instruction set.
+#if defined(AXIAL_SIMD_PRODUCT_INL_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef AXIAL_SIMD_PRODUCT_INL_HPP
+#undef AXIAL_SIMD_PRODUCT_INL_HPP
+#else
+#define AXIAL_SIMD_PRODUCT_INL_HPP
+#endif
+
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+#include "simd/common-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace axial::detail::kernels::cpu::HWY_NAMESPACE {
+
+/// The vectors in a row of a tile: its 6 rows then take three quarters of the 16 or 32 registers.
+inline constexpr int tile_vectors = (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3) || HWY_ARCH_ARM_A64 ? 4 : 2;
+
+template <class T>
+constexpr std::int64_t panel_width = tile_vectors* lanes<T>;
+
+/// `c = a * b + addend`, for one tile. Each row of `addend` may be null.
+template <class T, int Rows, int Vectors>
+HWY_INLINE void multiply_tile(const T* const* a, const T* b, std::int64_t b_stride, std::int64_t depth, T* const* c,
+                              const T* const* addend, std::int64_t column) {
+  Vec<T> sums[Rows][Vectors];
+#pragma GCC unroll 6
+  for (int r = 0; r < Rows; ++r) {
+    hwy::Prefetch(c[r] + column);
+#pragma GCC unroll 4
+    for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::Zero(Tag<T>());
+  }
+#pragma GCC unroll 4
+  for (std::int64_t k = 0; k < depth; ++k) {
+    Vec<T> right[Vectors];
+#pragma GCC unroll 4
+    for (int v = 0; v < Vectors; ++v) right[v] = load(b + k * b_stride + v * lanes<T>);
+#pragma GCC unroll 6
+    for (int r = 0; r < Rows; ++r) {
+      const Vec<T> left = splat(a[r][k]);
+#pragma GCC unroll 4
+      for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::MulAdd(left, right[v], sums[r][v]);
+    }
+  }
+#pragma GCC unroll 6
+  for (int r = 0; r < Rows; ++r) {
+#pragma GCC unroll 4
+    for (int v = 0; v < Vectors; ++v) {
+      const std::int64_t at = column + v * lanes<T>;
+      store(c[r] + at, addend[0] ? hn::Add(sums[r][v], load(addend[r] + at)) : sums[r][v]);
+    }
+  }
+}
+
+/// The last, narrower panel, with as few vectors as cover its `width`.
+template <class T, int Rows, int Vectors>
+void multiply_edge(const T* const* a, const T* b, std::int64_t b_stride, std::int64_t depth, T* const* c,
+                   const T* const* addend, std::int64_t column, std::int64_t width) {
+  if constexpr (Vectors > 1) {
+    if (width <= (Vectors - 1) * lanes<T>) {
+      return multiply_edge<T, Rows, Vectors - 1>(a, b, b_stride, depth, c, addend, column, width);
+    }
+  }
+  T tile[Rows][Vectors * lanes<T>];
+  T* rows[Rows];
+  const T* const nothing[Rows] = {};
+  for (int r = 0; r < Rows; ++r) rows[r] = tile[r];
+  multiply_tile<T, Rows, Vectors>(a, b, b_stride, depth, rows, nothing, 0);
+  for (int r = 0; r < Rows; ++r) {
+    for (std::int64_t i = 0; i < width; ++i) c[r][column + i] = tile[r][i] + (addend[0] ? addend[r][column + i] : T{0});
+  }
+}
+
+/// `Rows` rows, or as many as are `left`, across all panels. Their part of `a` stays in the first cache meanwhile.
+template <class T, int Rows>
+HWY_NOINLINE void multiply_rows(const BlockProduct<T>& block, std::int64_t first, std::int64_t left) {
+  if constexpr (Rows > 1) {
+    if (left < Rows) return multiply_rows<T, Rows - 1>(block, first, left);
+  }
+  const T* a[Rows];
+  T* c[Rows];
+  const T* addend[Rows];
+  for (int r = 0; r < Rows; ++r) {
+    a[r] = block.a + block.a_rows[first + r];
+    c[r] = block.c + block.c_rows[first + r];
+    addend[r] = block.accumulate ? c[r] : block.bias;
+  }
+  std::int64_t column = 0;
+  std::int64_t panel = 0;
+  for (; column + panel_width<T> <= block.columns; column += panel_width<T>, panel += block.b_panel_stride) {
+    multiply_tile<T, Rows, tile_vectors>(a, block.b + panel, block.b_row_stride, block.depth, c, addend, column);
+  }
+  if (column == block.columns) return;
+  multiply_edge<T, Rows, tile_vectors>(a, block.b + panel, block.b_row_stride, block.depth, c, addend, column,
+                                       block.columns - column);
+}
+
+template <class T>
+void multiply(const BlockProduct<T>& block) {
+  for (std::int64_t row = 0; row < block.rows;) {
+    // Two tiles of 4 rows keep the multipliers busier than one of 6 and one of 2.
+    const std::int64_t left = block.rows - row;
+    const std::int64_t rows =
+        left == tile_rows + 1 || left == tile_rows + 2 ? 4 : std::min<std::int64_t>(left, tile_rows);
+    multiply_rows<T, tile_rows>(block, block.first_row + row, rows);
+    row += rows;
+  }
+}
+
+template <class T, int Count>
+HWY_INLINE void dots_of(T* out, const T* a, const T* b, const Offsets& rows, std::int64_t first, std::int64_t depth) {
+  constexpr std::int64_t step = 2 * lanes<T>;
+  const T* others[Count];
+  double totals[Count] = {};
+  for (int i = 0; i < Count; ++i) others[i] = b + rows[first + i];
+  std::int64_t k = 0;
+  while (k + step <= depth) {
+    Vec<T> sums[Count][2];
+#pragma GCC unroll 4
+    for (int i = 0; i < Count; ++i) sums[i][0] = sums[i][1] = hn::Zero(Tag<T>());
+    for (const std::int64_t end = std::min(depth, k + sum_block); k + step <= end; k += step) {
+#pragma GCC unroll 4
+      for (int i = 0; i < Count; ++i) {
+        sums[i][0] = hn::MulAdd(load(a + k), load(others[i] + k), sums[i][0]);
+        sums[i][1] = hn::MulAdd(load(a + k + lanes<T>), load(others[i] + k + lanes<T>), sums[i][1]);
+      }
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < Count; ++i) totals[i] += sum_of_lanes<T>(hn::Add(sums[i][0], sums[i][1]));
+  }
+  for (int i = 0; i < Count; ++i) {
+    for (std::int64_t rest = k; rest < depth; ++rest) totals[i] += a[rest] * others[i][rest];
+    out[first + i] = static_cast<T>(totals[i]);
+  }
+}
+
+template <class T>
+void dots(T* out, const T* a, const T* b, const Offsets& rows, std::int64_t depth) {
+  std::int64_t i = 0;
+  for (; i + 4 <= rows.count; i += 4) dots_of<T, 4>(out, a, b, rows, i, depth);
+  for (; i < rows.count; ++i) dots_of<T, 1>(out, a, b, rows, i, depth);
+}
+
+}  // namespace axial::detail::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

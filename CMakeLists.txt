@@ -1,0 +1,86 @@
+cmake_minimum_required(VERSION 3.21)
+project(axial VERSION 0.1.0 DESCRIPTION "Tensors whose axes are named types" LANGUAGES CXX)
+
+include(GNUInstallDirs)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(CTest)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+  endif()
+  set(CMAKE_CXX_STANDARD 17 CACHE STRING "The C++ standard")
+  set(CMAKE_CXX_EXTENSIONS OFF)
+endif()
+
+option(AXIAL_OPTIMIZE_KERNELS "Optimise the compiled library even in a debug build" ON)
+option(AXIAL_WARNINGS_AS_ERRORS "Fail on warnings in Axial's own code" OFF)
+option(AXIAL_BUILD_EXAMPLES "Build the examples even without the tests" OFF)
+option(AXIAL_BUILD_BENCHMARKS "Build the benchmarks, which need OpenBLAS and Google Benchmark" OFF)
+option(AXIAL_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
+
+function(axial_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wshadow
+                                           $<$<BOOL:${AXIAL_WARNINGS_AS_ERRORS}>:-Werror>)
+endfunction()
+
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(hwy 1.0 REQUIRED CONFIG)
+find_package(nlohmann_json 3.9 REQUIRED CONFIG)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_library(axial_shape INTERFACE)
+add_library(axial::shape ALIAS axial_shape)
+set_target_properties(axial_shape PROPERTIES EXPORT_NAME shape)
+target_compile_features(axial_shape INTERFACE cxx_std_17)
+target_include_directories(axial_shape INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(axial_shape INTERFACE Boost::headers)
+
+add_library(axial
+  kernels/cpu/attention.cpp
+  kernels/cpu/copy.cpp
+  kernels/cpu/gather.cpp
+  kernels/cpu/gemm.cpp
+  kernels/cpu/map.cpp
+  kernels/cpu/matrix.cpp
+  kernels/cpu/memory.cpp
+  kernels/cpu/move.cpp
+  kernels/cpu/nest.cpp
+  kernels/cpu/normalize.cpp
+  kernels/cpu/product.cpp
+  kernels/cpu/reduce.cpp
+  kernels/cpu/simd.cpp
+  kernels/cpu/threads.cpp
+  src/checks.cpp
+  src/erase.cpp
+  src/io/mapped_file.cpp
+  src/io/safetensors.cpp
+  src/io/safetensors_header.cpp
+  src/print.cpp
+  src/random.cpp
+  src/space.cpp)
+add_library(axial::axial ALIAS axial)
+set_target_properties(axial PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
+target_include_directories(axial PRIVATE kernels/cpu)
+target_link_libraries(axial PUBLIC axial::shape
+                            PRIVATE hwy::hwy OpenMP::OpenMP_CXX $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_compile_options(axial PRIVATE -fno-semantic-interposition)
+if(AXIAL_OPTIMIZE_KERNELS)
+  target_compile_options(axial PRIVATE $<$<NOT:$<CONFIG:Release,RelWithDebInfo,MinSizeRel>>:-O2>)
+endif()
+axial_warnings(axial)
+
+if(AXIAL_INSTALL)
+  include(cmake/install.cmake)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL AND (BUILD_TESTING OR AXIAL_BUILD_EXAMPLES OR AXIAL_BUILD_BENCHMARKS))
+  add_subdirectory(examples)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  add_subdirectory(static_tests)
+  add_subdirectory(runtime_tests)
+endif()
+if(AXIAL_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,14 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/axial)
+get_target_property(AXIAL_LIBRARY_TYPE axial TYPE)
+
+install(DIRECTORY include/axial DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS axial_shape axial EXPORT axial_targets)
+install(EXPORT axial_targets NAMESPACE axial:: FILE axial-targets.cmake DESTINATION ${package_dir})
+
+configure_package_config_file(cmake/axial-config.cmake.in axial-config.cmake INSTALL_DESTINATION ${package_dir})
+# A program written against one release works with every later one.
+write_basic_package_version_file(axial-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/axial-config.cmake ${PROJECT_BINARY_DIR}/axial-config-version.cmake
+        DESTINATION ${package_dir})

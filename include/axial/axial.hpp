@@ -1,0 +1,19 @@
+// Tensors and their operations. Layers are in <axial/nn.hpp>, and files in <axial/io.hpp>.
+#pragma once
+
+// First, because compilers print every include level above an error.
+#include <axial/rules/errors.hpp>
+
+#include <axial/ops/attention.hpp>
+#include <axial/ops/create.hpp>
+#include <axial/ops/dot.hpp>
+#include <axial/ops/elementwise.hpp>
+#include <axial/ops/gather.hpp>
+#include <axial/ops/lengths.hpp>
+#include <axial/ops/normalize.hpp>
+#include <axial/ops/operators.hpp>
+#include <axial/ops/pack.hpp>
+#include <axial/ops/reduce.hpp>
+#include <axial/ops/regroup.hpp>
+#include <axial/ops/slice.hpp>
+#include <axial/shape.hpp>

@@ -1,0 +1,8 @@
+// Files.
+#pragma once
+
+// First, because compilers print every include level above an error.
+#include <axial/rules/errors.hpp>
+
+#include <axial/axial.hpp>
+#include <axial/io/safetensors.hpp>

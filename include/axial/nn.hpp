@@ -1,0 +1,8 @@
+// Layers.
+#pragma once
+
+// First, because compilers print every include level above an error.
+#include <axial/rules/errors.hpp>
+
+#include <axial/axial.hpp>
+#include <axial/nn/linear.hpp>

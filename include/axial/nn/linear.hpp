@@ -1,0 +1,100 @@
+#pragma once
+
+#include <axial/rules/contract.hpp>
+#include <axial/rules/layout.hpp>
+#include <axial/tensor/view.hpp>
+
+namespace axial::nn {
+
+/// What a layer applies to its outputs while they are in the cache: `none`, `relu`, `gelu`, `gelu_tanh`, `silu`,
+/// `sigmoid` or `tanh`.
+using Activation = detail::kernels::Activation;
+
+/// `dot<In>(x, weight) + bias`, with the weight packed once for the matrix product. Copies share the packed weight.
+template <class In, class Out, class T = float, class Space = Host>
+class Linear {
+  using Input = detail::WeightInput<In, Out>;
+  using Axes = detail::mp_list<Input, Out>;
+
+  /// A `float` layer may keep its parameters in 16 bits.
+  template <class X>
+  using Holds = detail::FirstError<
+      detail::SameSpace<Tensor<T, Space>, X>,
+      detail::Require<std::is_same_v<element_t<X>, T> || std::is_same_v<detail::kernels::Computed<element_t<X>>, T>,
+                      errors::MixedElementTypes<T, element_t<X>>>>;
+
+  template <class Weight>
+  using TakesWeight =
+      detail::FirstError<detail::NoneOf<detail::mp_copy_if<Axes, detail::IsRagged>, errors::RaggedWeight>,
+                         rules::Transpose<detail::Dense<Weight>, Input, Out>, detail::OfKind<T, detail::fn::Floats>,
+                         Holds<Weight>>;
+
+ public:
+  /// A layer without a weight, to be assigned to. Calling it throws.
+  Linear() = default;
+
+  /// The weight has the axes `In` and `Out`, in either order. When those are the same, it has `Out` and `Prime<In>`.
+  template <class Weight, detail::if_operand<Weight> = 0>
+  explicit Linear([[maybe_unused]] const Weight& weight) {
+    using Rule = TakesWeight<Weight>;
+    if constexpr (is_error_v<Rule>)
+      (void)sizeof(Rule);
+    else
+      pack(weight, detail::Absent{});
+  }
+
+  template <class Weight, class Bias, detail::if_operand<Weight, Bias> = 0>
+  Linear([[maybe_unused]] const Weight& weight, [[maybe_unused]] const Bias& bias) {
+    using Rule = detail::FirstError<TakesWeight<Weight>, detail::Fits<detail::Dense<Bias>, Shape<Out>>, Holds<Bias>>;
+    if constexpr (is_error_v<Rule>)
+      (void)sizeof(Rule);
+    else
+      pack(weight, bias);
+  }
+
+  /// The result has the other axes of `x`, and then `Out`. It costs in proportion to the valid entries.
+  template <class X, detail::if_operand<X> = 0>
+  auto operator()([[maybe_unused]] const X& x, [[maybe_unused]] Activation activation = Activation::none) const {
+    using Result = rules::Linear<detail::Dense<X>, In, Out>;
+    using Rule = detail::FirstError<Result, detail::Alike<Tensor<T, Space>, X>, Result>;
+    if constexpr (is_error_v<Rule>)
+      return detail::reject(sizeof(Rule));
+    else
+      return apply<Rule>(x, activation);
+  }
+
+ private:
+  template <class Weight, class Bias>
+  void pack(const Weight& weight, const Bias& bias) {
+    extents_ = detail::joint<Axes>(name, weight.shape(), bias.shape());
+    const detail::kernels::PackWeight call{detail::domain(extents_), detail::operand<Axes>(name, weight),
+                                           detail::operand<Axes>(name, bias), detail::kernel_type<T>};
+    weight_ = detail::Backend<Space>::run(name, call, extents_, weight, bias);
+  }
+
+  template <class S, class X>
+  detail::TensorLike<X, S> apply(const X& x, Activation activation) const {
+    using Rows = detail::mp_replace<detail::AxesOf<X>, In, void>;
+    if (!weight_) detail::fail<Error>(name, {"the layer has no weight"});
+    if (axial::size<In>(x) != detail::extent<Input>(extents_)) {
+      detail::fail<ShapeError>(name, {"the sizes of ", &detail::signature_of<In>, " differ: ", axial::size<In>(x),
+                                      " in the input and ", detail::extent<Input>(extents_), " in the weight"});
+    }
+    S shape{detail::Unset{}};
+    detail::writer(name, shape).set_size(rank_v<S> - 1, detail::extent<Out>(extents_));
+    detail::meet(detail::writer(name, shape),
+                 {{detail::dims(x.shape()), detail::Places<Rows, detail::AxesOf<S>>::value}});
+    auto out = detail::uninitialized<T, Space>(name, std::move(shape));
+    const detail::kernels::Linear call{detail::domain(x.shape()), axis_position_v<X, In>, activation,
+                                       detail::operand<Rows>(name, out), detail::operand<detail::AxesOf<X>>(name, x)};
+    detail::Backend<Space>::run(name, call, weight_, x.shape(), out, x);
+    return out;
+  }
+
+  static constexpr const char* name = "Linear";
+
+  detail::Extents<Axes> extents_;
+  typename detail::Backend<Space>::Weight weight_;
+};
+
+}  // namespace axial::nn

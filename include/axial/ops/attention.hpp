@@ -1,0 +1,142 @@
+#pragma once
+
+#include <axial/rules/contract.hpp>
+#include <axial/tensor/view.hpp>
+
+namespace axial {
+namespace detail {
+
+template <class Query>
+struct Causal {};
+
+template <class Number>
+struct Scale {
+  Number value;
+};
+
+template <class X>
+struct Bias {
+  X tensor;
+};
+
+template <class X>
+struct Mask {
+  X tensor;
+};
+
+/// The option among `Options...` that is a `Kind`, or one that holds `Absent`.
+template <template <class> class Kind, class... Options>
+using OptionOf = FrontOr<mp_copy_if_q<mp_list<Options...>, mp_bind_back<mp_similar, Kind<void>>>, Kind<Absent>>;
+
+template <class Option>
+Option find_option() {
+  return {};
+}
+template <class Option, class First, class... Rest>
+Option find_option([[maybe_unused]] const First& first, [[maybe_unused]] const Rest&... rest) {
+  if constexpr (std::is_same_v<Option, First>)
+    return first;
+  else
+    return detail::find_option<Option>(rest...);
+}
+
+template <class Q, class K, class V, class Key, class Depth, class... Options>
+struct AttentionPlan {
+  using Shapes = AttentionImpl<Dense<Q>, Dense<K>, Dense<V>, Key, Depth>;
+  using Query = mp_front<OptionOf<Causal, Options...>>;
+  using Added = mp_front<OptionOf<Bias, Options...>>;
+  using Kept = mp_front<OptionOf<Mask, Options...>>;
+  using QueryAxes = Without<typename Shapes::Queries, mp_append<AxesOf<K>, AxesOf<V>>>;
+  using Scores = ToShape<mp_transform_q<StretchTo<typename Shapes::Joint>, AxesOf<typename Shapes::Scores>>>;
+  using Known = mp_list<Causal<Query>, OptionOf<Scale, Options...>, Bias<Added>, Mask<Kept>>;
+
+  template <class X, class Check>
+  using IfGiven = mp_if<std::is_same<X, Absent>, Ok, Check>;
+
+  using Rule = FirstError<
+      typename Shapes::type, Options..., Alike<Q, K, V>, OfKind<element_t<Q>, fn::Floats>,
+      NoneOf<mp_append<Without<mp_list<Options...>, Known>, Repeated<mp_list<Options...>>>, errors::BadOption>,
+      IfGiven<Query, Require<mp_contains<QueryAxes, Query>::value, errors::NotAQueryAxis<Query, shape_t<Q>>>>,
+      IfGiven<Added, FirstError<Fits<shape_t<Added>, Scores>, Alike<Q, Added>>>,
+      IfGiven<Kept, FirstError<Fits<shape_t<Kept>, Scores>, SameSpace<Q, Kept>, OfKind<element_t<Kept>, fn::Bools>>>,
+      typename Shapes::type>;
+};
+
+template <class Key, class Depth, class Plan, class Q, class K, class V, class Factor, class Added, class Kept>
+auto attended(const Q& q, const K& k, const V& v, [[maybe_unused]] Factor factor, const Added& added,
+              const Kept& kept) {
+  const char* const operation = "attention";
+  using Axes = typename Plan::Shapes::Joint;
+  using S = typename Plan::Rule;
+  const auto all = detail::joint<Axes>(operation, q.shape(), k.shape(), v.shape(), added.shape(), kept.shape());
+  auto out = detail::uninitialized<element_t<Q>, space_t<Q>>(operation, detail::derive<S>(operation, all));
+  kernels::Attention call{detail::domain(all),
+                          place_of<Axes, Key>,
+                          place_of<Axes, Depth>,
+                          place_of<Axes, typename Plan::Query>,
+                          axis_set<Axes, typename Plan::QueryAxes>,
+                          axis_set<Axes, typename Plan::Shapes::Value>,
+                          !std::is_same_v<Factor, Absent>,
+                          1,
+                          detail::operand<Axes>(operation, out),
+                          detail::operand<Axes>(operation, q),
+                          detail::operand<Axes>(operation, k),
+                          detail::operand<Axes>(operation, v),
+                          detail::operand<Axes>(operation, added),
+                          detail::operand<Axes>(operation, kept)};
+  if constexpr (!std::is_same_v<Factor, Absent>) call.scale = factor;
+  Backend<space_t<Q>>::run(operation, call, all, out, q, k, v, added, kept);
+  return out;
+}
+
+}  // namespace detail
+
+/// An option of `attention`: no position of `Query` sees a later key. The two are aligned at each sequence's end, so
+/// the last query sees all keys.
+template <class Query>
+inline constexpr detail::Causal<Query> causal{};
+
+/// An option of `attention`: the factor of the scores, in place of one over the root of the depth.
+template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
+detail::Scale<double> scale(Number factor) {
+  return {static_cast<double>(factor)};
+}
+
+/// An option of `attention`: added to the scaled scores, of whose axes it may have any.
+template <class X, detail::if_operand<X> = 0>
+auto bias([[maybe_unused]] const X& x) {
+  using Rule = detail::Dense<X>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::Bias<detail::ViewOf<const element_t<X>, space_t<X>, Rule>>{x};
+}
+
+/// An option of `attention`: a key is seen only where the mask is true.
+template <class X, detail::if_operand<X> = 0>
+auto mask([[maybe_unused]] const X& x) {
+  using Rule = detail::Dense<X>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::Mask<detail::ViewOf<const element_t<X>, space_t<X>, Rule>>{x};
+}
+
+/// The softmax over `Key` of the scaled `dot<Depth>(q, k)`, applied to `v`, without storing the scores. The result has
+/// the order of `q`, with the axes of a value in the place of `Depth`. A query that sees no key gives zeros.
+template <class Key, class Depth, class Q, class K, class V, class... Options, detail::if_operand<Q, K, V> = 0>
+auto attention([[maybe_unused]] const Q& q, [[maybe_unused]] const K& k, [[maybe_unused]] const V& v,
+               [[maybe_unused]] const Options&... options) {
+  using Plan = detail::AttentionPlan<Q, K, V, Key, Depth, Options...>;
+  using Rule = typename Plan::Rule;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    return detail::attended<Key, Depth, Plan>(
+        q, k, v, detail::find_option<detail::OptionOf<detail::Scale, Options...>>(options...).value,
+        detail::find_option<detail::OptionOf<detail::Bias, Options...>>(options...).tensor,
+        detail::find_option<detail::OptionOf<detail::Mask, Options...>>(options...).tensor);
+  }
+}
+
+}  // namespace axial

@@ -1,0 +1,169 @@
+// New tensors. They default to `float` on the `Host`, and take `<T>` or `<T, Space>`.
+#pragma once
+
+#include <axial/tensor/transfer.hpp>
+
+namespace axial {
+namespace detail {
+
+/// The shape of `S`, if a tensor of `T` in `Space` can be made with it from values of the types `Values...`.
+template <class T, class Space, class S, class... Values>
+using Create = FirstError<shape_t<S>, Storable<T, Space>, Accepts<T, Values>..., MakeShape<AxesOf<S>>>;
+
+template <class T, class X>
+using Like = mp_if<std::is_void<T>, element_t<X>, T>;
+
+template <class T, class Space, class S, class Value>
+TensorOf<T, Space, S> filled(const char* operation, const S& shape, Value value) {
+  const T element = detail::to_element<T>(operation, value);
+  auto out = detail::uninitialized<T, Space>(operation, shape);
+  detail::fill_all(operation, out, element);
+  return out;
+}
+
+/// An entry of a braced list. It lets `{1, 2.5, nan}` mix its types.
+template <class T>
+struct Literal {
+  T value{};
+
+  template <class U, std::enable_if_t<is_scalar_v<U>, int> = 0>
+  Literal([[maybe_unused]] U number) {
+    if constexpr (is_error_v<Accepts<T, U>>)
+      (void)sizeof(Accepts<T, U>);
+    else
+      value = detail::to_element<T>("from_values", number);
+  }
+};
+
+void check_value_count(const Dims& dims, std::size_t count);
+
+template <class T, class Space, class S, class Values, class Convert>
+TensorOf<T, Space, S> from_range(const S& shape, const Values& values, Convert convert) {
+  check_value_count(detail::dims(shape), values.size());
+  auto out = detail::uninitialized<T, Host>("from_values", shape);
+  T* next = out.data();
+  for (const auto& value : values) *next++ = convert(value);
+  return detail::send<Space>(std::move(out));
+}
+
+void fill_normal(void* data, kernels::Type type, std::int64_t count, std::uint64_t seed);
+void fill_uniform(void* data, kernels::Type type, std::int64_t count, std::uint64_t seed, double low, double high);
+
+}  // namespace detail
+
+template <class T = float, class Space = Host, class S, class Value, detail::if_shaped<S> = 0>
+auto full([[maybe_unused]] const S& shape, [[maybe_unused]] Value value) {
+  using Rule = detail::Create<T, Space, S, Value>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::filled<T, Space>("full", detail::shape_of(shape), value);
+}
+
+template <class T = float, class Space = Host, class S, detail::if_shaped<S> = 0>
+auto zeros([[maybe_unused]] const S& shape) {
+  using Rule = detail::Create<T, Space, S>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::filled<T, Space>("zeros", detail::shape_of(shape), 0);
+}
+
+template <class T = float, class Space = Host, class S, detail::if_shaped<S> = 0>
+auto ones([[maybe_unused]] const S& shape) {
+  using Rule = detail::Create<T, Space, S>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::filled<T, Space>("ones", detail::shape_of(shape), 1);
+}
+
+/// With the shape, lengths and space of `x`, and its element type unless `T` is given.
+template <class T = void, class X, class Value, detail::if_shaped<X> = 0>
+auto full_like([[maybe_unused]] const X& x, [[maybe_unused]] Value value) {
+  using Rule = detail::Create<detail::Like<T, X>, space_t<X>, X, Value>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::filled<detail::Like<T, X>, space_t<X>>("full_like", detail::shape_of(x), value);
+}
+
+template <class T = void, class X, detail::if_shaped<X> = 0>
+auto zeros_like(const X& x) {
+  return axial::full_like<T>(x, 0);
+}
+
+template <class T = void, class X, detail::if_shaped<X> = 0>
+auto ones_like(const X& x) {
+  return axial::full_like<T>(x, 1);
+}
+
+/// Takes one value for each element, in storage order, padding slots included.
+template <class T = float, class Space = Host, class S, detail::if_shaped<S> = 0>
+auto from_values(
+    [[maybe_unused]] const S& shape,
+    [[maybe_unused]] std::initializer_list<typename detail::mp_identity<detail::Literal<T>>::type> values) {
+  using Rule = detail::Create<T, Space, S>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::from_range<T, Space>(detail::shape_of(shape), values,
+                                        [](detail::Literal<T> entry) { return entry.value; });
+}
+
+template <class T = float, class Space = Host, class S, class Value, detail::if_shaped<S> = 0>
+auto from_values([[maybe_unused]] const S& shape, [[maybe_unused]] const std::vector<Value>& values) {
+  using Rule = detail::Create<T, Space, S, Value>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    return detail::from_range<T, Space>(detail::shape_of(shape), values,
+                                        [](Value value) { return detail::to_element<T>("from_values", value); });
+  }
+}
+
+/// Each element's own position along `A`, as an `Index<A>`. Given a tensor, the result is in its space.
+template <class A, class Space = void, class S, detail::if_shaped<S> = 0>
+auto iota([[maybe_unused]] const S& shape) {
+  using In = detail::mp_if<std::is_void<Space>, space_t<S>, Space>;
+  using Rule = detail::FirstError<detail::Present<shape_t<S>, A>, detail::Create<Index<A>, In, S>>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    const std::int64_t count = axial::size<A>(shape);
+    auto line = detail::uninitialized<Index<A>, Host>("iota", Shape<A>{Size<A>{count}});
+    for (std::int64_t i = 0; i < count; ++i) line.data()[i].value = i;
+    auto out = detail::uninitialized<Index<A>, In>("iota", detail::shape_of(shape));
+    detail::copy_over("iota", out.shape(), out, detail::send<In>(std::move(line)));
+    return out;
+  }
+}
+
+/// Standard normal values. The seed and an element's place in storage decide it, in every space.
+template <class T = float, class Space = Host, class S, detail::if_shaped<S> = 0>
+auto random_normal([[maybe_unused]] const S& shape, [[maybe_unused]] std::uint64_t seed) {
+  using Rule = detail::FirstError<detail::OfKind<T, detail::fn::Floats>, detail::Create<T, Space, S>>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    auto out = detail::uninitialized<T, Host>("random_normal", detail::shape_of(shape));
+    detail::fill_normal(out.data(), detail::kernel_type<T>, detail::element_count(out.shape()), seed);
+    return detail::send<Space>(std::move(out));
+  }
+}
+
+/// Uniform values from `low` up to, but never at, `high`.
+template <class T = float, class Space = Host, class S, detail::if_shaped<S> = 0>
+auto random_uniform([[maybe_unused]] const S& shape, [[maybe_unused]] std::uint64_t seed,
+                    [[maybe_unused]] double low = 0, [[maybe_unused]] double high = 1) {
+  using Rule = detail::FirstError<detail::OfKind<T, detail::fn::Floats>, detail::Create<T, Space, S>>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    auto out = detail::uninitialized<T, Host>("random_uniform", detail::shape_of(shape));
+    detail::fill_uniform(out.data(), detail::kernel_type<T>, detail::element_count(out.shape()), seed, low, high);
+    return detail::send<Space>(std::move(out));
+  }
+}
+
+}  // namespace axial

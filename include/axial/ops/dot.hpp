@@ -1,0 +1,42 @@
+#pragma once
+
+#include <axial/rules/contract.hpp>
+#include <axial/tensor/view.hpp>
+
+namespace axial {
+namespace detail {
+
+template <class S, class A, class B>
+TensorLike<A, S> contracted(const A& a, const B& b) {
+  const char* const operation = "dot";
+  using Axes = Union<AxesOf<A>, AxesOf<B>>;
+  const auto both = detail::joint<Axes>(operation, a.shape(), b.shape());
+  auto out = detail::uninitialized<element_t<A>, space_t<A>>(operation, detail::derive<S>(operation, both));
+  const kernels::Product call{detail::domain(both),
+                              axis_set<Axes, AxesOf<A>>,
+                              axis_set<Axes, AxesOf<B>>,
+                              axis_set<Axes, Without<Axes, AxesOf<S>>>,
+                              detail::element_count(out.shape()),
+                              detail::operand<Axes>(operation, out),
+                              detail::operand<Axes>(operation, a),
+                              detail::operand<Axes>(operation, b)};
+  Backend<space_t<A>>::run(operation, call, both, out, a, b);
+  return out;
+}
+
+}  // namespace detail
+
+/// Sums `a * b` over `Axes...`; other shared axes are batch axes. The result has the remaining axes of `a`, then the
+/// new ones of `b`. It costs in proportion to the valid entries.
+template <class... Axes, class A, class B, detail::if_operand<A, B> = 0>
+auto dot([[maybe_unused]] const A& a, [[maybe_unused]] const B& b) {
+  using Result = rules::Dot<detail::Dense<A>, detail::Dense<B>, Axes...>;
+  using Rule =
+      detail::FirstError<Result, detail::Alike<A, B>, detail::OfKind<element_t<A>, detail::fn::Numbers>, Result>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::contracted<Rule>(a, b);
+}
+
+}  // namespace axial

@@ -1,0 +1,60 @@
+// Looking entries up by id.
+#pragma once
+
+#include <axial/rules/slice.hpp>
+#include <axial/shape/regroup.hpp>
+#include <axial/tensor/transfer.hpp>
+
+namespace axial {
+namespace detail {
+
+/// The lengths of `from`'s `axis`, as an operand over the shape that is derived from it.
+kernels::Operand lengths_operand(const Source& from, int axis);
+
+template <class S, class X, class Ids>
+TensorLike<X, S> gathered(const char* operation, const X& x, const Ids& ids) {
+  using A = IndexedAxis<element_t<Ids>>;
+  using Axes = AxesOf<S>;
+  constexpr int axis = axis_position_v<X, A>;
+  // The indexed axis is not the axis of that name that the ids may have.
+  const Source from{detail::dims(x.shape()), Places<mp_replace<AxesOf<X>, A, void>, Axes>::value};
+  const Source from_ids = detail::source_for<Axes>(ids.shape());
+  S shape{Unset{}};
+  meet(detail::writer(operation, shape), {from, from_ids});
+  if constexpr (!mp_empty<ChildrenOf<shape_t<X>, A>>::value) {
+    const std::vector<Index<A>> indices = axial::to_vector(ids);
+    std::vector<std::int64_t> values;
+    values.reserve(indices.size());
+    for (const Index<A> index : indices) values.push_back(index.value);
+    gather_lengths(detail::writer(operation, shape), from, axis, from_ids, values.data());
+  }
+  auto out = detail::uninitialized<element_t<X>, space_t<X>>(operation, std::move(shape));
+  const kernels::Gather call{detail::domain(out.shape()),
+                             detail::strides_of(x)[axis],
+                             from.dims.size(axis),
+                             detail::operand<Axes>(operation, out),
+                             detail::operand(operation, x, from),
+                             detail::operand<Axes>(operation, ids),
+                             lengths_operand(from, axis)};
+  const kernels::BadId bad = Backend<space_t<X>>::run(operation, call, out.shape(), out, x, ids);
+  if (bad.found) fail_on_id(operation, from.dims.name(axis), bad.id, bad.limit);
+  return out;
+}
+
+}  // namespace detail
+
+/// The entries of `x` that `ids` name. The element type of `ids` says which axis they index, and their own axes take
+/// its place; other axes that both have are batch axes. An id outside its sequence throws `IndexError`.
+template <class X, class Ids, detail::if_operand<X, Ids> = 0>
+auto gather([[maybe_unused]] const X& x, [[maybe_unused]] const Ids& ids) {
+  using Id = element_t<Ids>;
+  using Rule = detail::FirstError<detail::Dense<X>, detail::Dense<Ids>, detail::SameSpace<X, Ids>,
+                                  detail::Require<detail::is_index_v<Id>, errors::NotAnIndex<Id>>,
+                                  rules::Gather<shape_t<X>, detail::IndexedAxis<Id>, shape_t<Ids>>>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::gathered<Rule>("gather", x, ids);
+}
+
+}  // namespace axial

@@ -1,0 +1,217 @@
+// What all elementwise operations share: their rule, and running them now or adding them to an expression.
+#pragma once
+
+#include <axial/ops/expression.hpp>
+#include <axial/rules/broadcast.hpp>
+
+namespace axial::detail {
+
+/// Stand for functions whose result has another element type, or is an expression, or is a tensor.
+template <class To>
+struct Cast {
+  using takes = fn::Anything;
+};
+struct Lazy : fn::Identity {};
+struct Eval : fn::Identity {};
+
+template <class F>
+struct FunctionOf {
+  using type = mp_if<std::is_base_of<fn::Identity, F>, fn::Identity, F>;
+  template <class T>
+  using Result =
+      mp_if<mp_contains<mp_list<fn::Equal, fn::NotEqual, fn::Less, fn::LessEqual, fn::Greater, fn::GreaterEqual>, F>,
+            bool, T>;
+  template <class T>
+  using Check = OfKind<T, typename F::takes>;
+};
+template <class To>
+struct FunctionOf<Cast<To>> {
+  using type = mp_if_c<kernels::is_short_float(kernel_type<To>), fn::Round<To>, fn::Convert<Stored<To>>>;
+  template <class T>
+  using Result = To;
+  template <class T>
+  using Check =
+      FirstError<Storable<To, Host>, Require<!is_index_v<To> || !is_float_v<T>, errors::WrongElementType<T, Integers>>>;
+};
+
+template <class X>
+using IsOperand = mp_bool<is_operand_v<X>>;
+
+/// The shape that `X` brings to an elementwise operation.
+template <class X>
+struct ExtentOfImpl {
+  using type = mp_if_c<is_scalar_v<X>, Shape<>, Dense<X>>;
+};
+template <class T, class Space, class S, int... Codes>
+struct ExtentOfImpl<Expression<T, Space, S, Codes...>> {
+  using type = S;
+};
+template <class X>
+using ExtentOf = typename ExtentOfImpl<X>::type;
+
+/// The element type of the list `Values`: that of its first tensor. Plain numbers alone give `float`.
+template <class Values, class First = mp_front<Values>>
+using CommonElement = mp_if<mp_any_of<Values, IsOperand>, element_t<FrontOr<mp_copy_if<Values, IsOperand>>>,
+                            mp_if_c<std::is_arithmetic_v<First> && !std::is_same_v<First, bool>, float, First>>;
+
+template <class T>
+struct HasElement {
+  template <class X>
+  using fn =
+      mp_if_c<is_operand_v<X>, Require<std::is_same_v<T, element_t<X>>, errors::MixedElementTypes<T, element_t<X>>>,
+              Accepts<T, X>>;
+};
+
+/// The rule of `F` applied to `Xs...`, and what follows from it.
+template <class F, class... Xs>
+struct Mapping {
+  static constexpr bool has_condition = std::is_same_v<F, fn::Where>;
+  using Arguments = mp_list<Xs...>;
+  using Values = mp_drop_c<Arguments, has_condition ? 1 : 0>;
+  using Operands = mp_copy_if<Arguments, IsOperand>;
+  using T = CommonElement<Values>;
+  using Space = space_t<mp_front<Operands>>;
+  using Result = typename FunctionOf<F>::template Result<T>;
+  using Broadcast = rules::Elementwise<ExtentOf<Xs>...>;
+  using Rule = FirstError<Broadcast, mp_apply<SameSpace, Operands>,
+                          mp_if_c<has_condition, OfKind<CommonElement<mp_take_c<Arguments, 1>>, fn::Bools>, Ok>,
+                          mp_apply<FirstError, mp_transform_q<HasElement<T>, Values>>,
+                          typename FunctionOf<F>::template Check<T>, Broadcast>;
+  static constexpr bool is_lazy = std::is_same_v<F, Lazy> || (!std::is_same_v<F, Eval> && (is_expression_v<Xs> || ...));
+};
+
+/// A number becomes a scalar of the type in which `T` is computed; an operand stays what it is.
+template <class T, class X>
+decltype(auto) as_argument([[maybe_unused]] const char* operation, const X& x) {
+  if constexpr (is_operand_v<X>)
+    return (x);
+  else
+    return Scalar<kernels::Computed<Stored<T>>>{detail::to_element<kernels::Computed<Stored<T>>>(operation, x)};
+}
+
+template <class X>
+struct FormulaOfImpl {
+  using type = kernels::Input<kernels::Computed<Stored<element_t<X>>>>;
+};
+template <class T>
+struct FormulaOfImpl<Scalar<T>> {
+  using type = kernels::Input<T>;
+};
+template <class T, class Space, class S, int... Codes>
+struct FormulaOfImpl<Expression<T, Space, S, Codes...>> {
+  using type = typename Traits<Expression<T, Space, S, Codes...>>::Formula;
+};
+
+template <class Function, class... Formulas>
+struct Compose {
+  using type = kernels::Apply<Function, Formulas...>;
+};
+template <class Formula>
+struct Compose<fn::Identity, Formula> {
+  using type = Formula;
+};
+
+template <class F, class... Xs>
+using FormulaOf = typename Compose<typename FunctionOf<F>::type, typename FormulaOfImpl<Xs>::type...>::type;
+
+/// Storing a 16-bit float rounds it anyway, and much faster.
+template <class Formula>
+struct Unrounded {
+  using type = Formula;
+};
+template <class To, class Argument>
+struct Unrounded<kernels::Apply<fn::Round<To>, Argument>> {
+  using type = kernels::Apply<fn::Convert<float>, Argument>;
+};
+
+/// `out = F(xs...)` over the valid positions of `shape`.
+template <class F, class S, class Out, class... Xs>
+void map_into(const char* operation, const S& shape, const Out& out, const Xs&... xs) {
+  using Formula = typename Unrounded<FormulaOf<F, Xs...>>::type;
+  kernels::Operand inputs[Formula::input_count];
+  kernels::Operand* next = inputs;
+  (detail::append_operands<AxesOf<S>>(operation, next, xs), ...);
+  const kernels::Map call{detail::domain(shape), detail::operand<AxesOf<S>>(operation, out), inputs,
+                          Formula::input_count};
+  if (!Backend<space_t<Out>>::template map<Formula>(operation, call, shape, out, xs...)) {
+    fail<Error>(operation, {"integer division by zero"});
+  }
+}
+
+/// `originals` are `xs...` as the caller passed them, and may give their buffer to the result.
+template <class F, class Plan, class... Xs>
+struct Mapper {
+  using S = typename Plan::Rule;
+  using Formula = FormulaOf<F, Xs...>;
+
+  template <class... Originals>
+  static auto apply(const char* operation, const Xs&... xs, [[maybe_unused]] Originals&&... originals) {
+    S shape = detail::derive<S>(operation, xs.shape()...);
+    if constexpr (Plan::is_lazy) {
+      using Result = ExpressionOf<typename Plan::Result, typename Plan::Space, S, Formula>;
+      auto expression = Access::make<Result>(std::move(shape));
+      Leaf* next = Traits<Result>::leaves(expression);
+      (detail::append_leaves<AxesOf<S>>(operation, next, xs), ...);
+      return expression;
+    } else {
+      // An operand whose elements might have to be kept for an exception is passed as an lvalue.
+      Output<TensorOf<typename Plan::Result, typename Plan::Space, S>> out(
+          operation, std::move(shape), static_cast<mp_if_c<Formula::can_fail, Originals&, Originals&&>>(originals)...);
+      detail::map_into<F>(operation, out.tensor().shape(), out.tensor(), xs...);
+      return out.finish();
+    }
+  }
+};
+
+template <class F, class... Xs>
+auto map([[maybe_unused]] const char* name, [[maybe_unused]] Xs&&... xs) {
+  using Plan = Mapping<F, Plain<Xs>...>;
+  using Rule = typename Plan::Rule;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    using T = typename Plan::T;
+    return Mapper<F, Plan, Plain<decltype(detail::as_argument<T>(name, xs))>...>::apply(
+        name, detail::as_argument<T>(name, xs)..., std::forward<Xs>(xs)...);
+  }
+}
+
+void check_no_repeats(const char* operation, const Dims& dims, const std::int64_t* strides);
+
+template <class Y, class X>
+using Update = FirstError<Dense<Y>, rules::Assign<shape_t<Y>, ExtentOf<X>>,
+                          Require<is_writable_v<Y>, errors::ReadOnly<shape_t<Y>>>>;
+
+/// `y = F(xs...)`, where `x` is the one of them that is not `y`.
+template <class F, class Y, class X, class... Xs>
+void write(const char* operation, const Y& y, const X& x, const Xs&... xs) {
+  if constexpr (is_view_v<Y>) check_no_repeats(operation, detail::dims(y.shape()), y.strides().data());
+  const auto shape = detail::derive<shape_t<Y>>(operation, y.shape(), x.shape());
+  if constexpr (FormulaOf<F, Xs...>::can_fail) {
+    const auto result = detail::uninitialized<element_t<Y>, space_t<Y>>(operation, shape);
+    detail::map_into<F>(operation, shape, result, xs...);
+    detail::copy_over(operation, shape, y, result);
+  } else if constexpr (sizeof...(Xs) == 1 && (is_tensor_v<X> || is_view_v<X>)) {
+    detail::copy_over(operation, shape, y, x);
+  } else {
+    detail::map_into<F>(operation, shape, y, xs...);
+  }
+}
+
+/// `y = F(y, x)`, or `y = x` for the identity. The result is deduced so that clang reports the caller's line.
+template <class F, class Y, class X>
+auto update([[maybe_unused]] const char* name, [[maybe_unused]] Y&& y, [[maybe_unused]] const X& x) {
+  using Rule = FirstError<Update<Y, X>, typename Mapping<F, Plain<Y>, X>::Rule>;
+  if constexpr (is_error_v<Rule>) {
+    (void)sizeof(Rule);
+  } else {
+    const auto& argument = detail::as_argument<element_t<Y>>(name, x);
+    if constexpr (std::is_same_v<F, fn::Identity>)
+      detail::write<F>(name, y, argument, argument);
+    else
+      detail::write<F>(name, y, argument, y, argument);
+  }
+  return Ok{};
+}
+
+}  // namespace axial::detail

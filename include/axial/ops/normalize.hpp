@@ -1,0 +1,108 @@
+// Softmax and the norms, along one axis. They skip padding.
+#pragma once
+
+#include <axial/rules/contract.hpp>
+#include <axial/tensor/view.hpp>
+
+namespace axial {
+namespace detail {
+
+template <class X, class A, class... Parameters>
+using Normalization = FirstError<rules::Normalize<Dense<X>, A, Dense<Parameters>...>, Alike<X, Parameters...>,
+                                 OfKind<element_t<X>, fn::Floats>>;
+
+void check_epsilon(const char* operation, double epsilon);
+
+template <class A, class X, class Gain = Absent, class Bias = Absent>
+TensorLike<X, shape_t<X>> normalized(const char* operation, kernels::Normalization kind, X&& x, double epsilon = 0,
+                                     const Gain& gain = {}, const Bias& bias = {}) {
+  using Axes = AxesOf<X>;
+  check_epsilon(operation, epsilon);
+  auto shape = detail::derive<shape_t<X>>(operation, x.shape(), gain.shape(), bias.shape());
+  Output<TensorLike<X, shape_t<X>>> out(operation, std::move(shape), std::forward<X>(x));
+  const kernels::Normalize call{kind,
+                                detail::domain(out.tensor().shape()),
+                                axis_position_v<X, A>,
+                                epsilon,
+                                detail::operand<Axes>(operation, out.tensor()),
+                                detail::operand<Axes>(operation, x),
+                                detail::operand<Axes>(operation, gain),
+                                detail::operand<Axes>(operation, bias)};
+  Backend<space_t<X>>::run(operation, call, out.tensor().shape(), out.tensor(), x, gain, bias);
+  return out.finish();
+}
+
+}  // namespace detail
+
+/// A line with no valid entry, or with only minus infinities, gives zeros.
+template <class A, class X, detail::if_shaped<X> = 0>
+auto softmax([[maybe_unused]] X&& x) {
+  using Rule = detail::Normalization<X, A>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::normalized<A>("softmax", detail::kernels::Normalization::softmax, std::forward<X>(x));
+}
+
+/// `log(softmax<A>(x))`, without its underflow.
+template <class A, class X, detail::if_shaped<X> = 0>
+auto log_softmax([[maybe_unused]] X&& x) {
+  using Rule = detail::Normalization<X, A>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::normalized<A>("log_softmax", detail::kernels::Normalization::log_softmax, std::forward<X>(x));
+}
+
+/// `(x - mean) / sqrt(variance + epsilon) * gain + bias`. The gain and bias may have any of the axes of `x`.
+template <class A, class X, class Gain, class Bias, detail::if_shaped<X> = 0>
+auto layer_norm([[maybe_unused]] X&& x, [[maybe_unused]] const Gain& gain, [[maybe_unused]] const Bias& bias,
+                [[maybe_unused]] double epsilon = 1e-5) {
+  using Rule = detail::Normalization<X, A, Gain, Bias>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::normalized<A>("layer_norm", detail::kernels::Normalization::layer_norm, std::forward<X>(x), epsilon,
+                                 gain, bias);
+}
+
+template <class A, class X, detail::if_shaped<X> = 0>
+auto layer_norm([[maybe_unused]] X&& x, [[maybe_unused]] double epsilon = 1e-5) {
+  using Rule = detail::Normalization<X, A>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::normalized<A>("layer_norm", detail::kernels::Normalization::layer_norm, std::forward<X>(x), epsilon);
+}
+
+/// `x / sqrt(mean(x * x) + epsilon) * gain`.
+template <class A, class X, class Gain, detail::if_shaped<X> = 0, detail::if_shaped<Gain> = 0>
+auto rms_norm([[maybe_unused]] X&& x, [[maybe_unused]] const Gain& gain, [[maybe_unused]] double epsilon = 1e-6) {
+  using Rule = detail::Normalization<X, A, Gain>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::normalized<A>("rms_norm", detail::kernels::Normalization::rms_norm, std::forward<X>(x), epsilon,
+                                 gain);
+}
+
+template <class A, class X, detail::if_shaped<X> = 0>
+auto rms_norm([[maybe_unused]] X&& x, [[maybe_unused]] double epsilon = 1e-6) {
+  using Rule = detail::Normalization<X, A>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::normalized<A>("rms_norm", detail::kernels::Normalization::rms_norm, std::forward<X>(x), epsilon);
+}
+
+/// `x / max(sqrt(sum(x * x)), epsilon)`, so zeros stay zeros.
+template <class A, class X, detail::if_shaped<X> = 0>
+auto l2_normalize([[maybe_unused]] X&& x, [[maybe_unused]] double epsilon = 1e-12) {
+  using Rule = detail::Normalization<X, A>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::normalized<A>("l2_normalize", detail::kernels::Normalization::l2, std::forward<X>(x), epsilon);
+}
+
+}  // namespace axial

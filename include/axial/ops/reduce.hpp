@@ -1,0 +1,161 @@
+// Reductions over named axes or selectors. They skip padding, and a valid NaN propagates.
+#pragma once
+
+#include <axial/ops/elementwise.hpp>
+#include <axial/ops/operators.hpp>
+#include <axial/rules/contract.hpp>
+
+namespace axial {
+namespace detail {
+
+template <class X, class Kind, class... Axes>
+using Reduction =
+    FirstError<rules::Reduce<Dense<X>, Axes...>, OfKind<element_t<X>, Kind>, rules::Reduce<Dense<X>, Axes...>>;
+
+template <class S, class T, class X>
+TensorOf<T, space_t<X>, S> reduced(const char* operation, kernels::Reduction kind, const X& x) {
+  using Axes = AxesOf<X>;
+  using Gone = Without<Axes, AxesOf<S>>;
+  auto out = detail::uninitialized<T, space_t<X>>(operation, detail::derive<S>(operation, x.shape()));
+  const kernels::Reduce call{kind,
+                             detail::domain(x.shape()),
+                             axis_set<Axes, Gone>,
+                             detail::domain(out.shape()),
+                             detail::operand<Axes>(operation, out),
+                             detail::operand<Axes>(operation, x)};
+  if (!Backend<space_t<X>>::run(operation, call, x.shape(), out, x)) {
+    fail<ShapeError>(operation,
+                     {"a sequence along ", &signature_of<FrontOr<Gone>>, " has length 0, and needs at least 1"});
+  }
+  return out;
+}
+
+/// `x` as an expression in the type in which it is computed.
+template <class X>
+auto widened(const X& x) {
+  return axial::cast<kernels::Computed<element_t<X>>>(axial::lazy(x));
+}
+
+}  // namespace detail
+
+/// The sum of nothing is 0. Floats are added as doubles, and integers wrap around.
+template <class... Axes, class X, detail::if_shaped<X> = 0>
+auto sum([[maybe_unused]] const X& x) {
+  using Rule = detail::Reduction<X, detail::fn::Numbers, Axes...>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::reduced<Rule, element_t<X>>("sum", detail::kernels::Reduction::sum, x);
+}
+
+/// Averages all valid entries of `Axes...` together. The mean of nothing is 0.
+template <class... Axes, class X, detail::if_shaped<X> = 0>
+auto mean([[maybe_unused]] const X& x) {
+  using Rule = detail::Reduction<X, detail::fn::Floats, Axes...>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::reduced<Rule, element_t<X>>("mean", detail::kernels::Reduction::mean, x);
+}
+
+/// The product of nothing is 1.
+template <class... Axes, class X, detail::if_shaped<X> = 0>
+auto prod([[maybe_unused]] const X& x) {
+  using Rule = detail::Reduction<X, detail::fn::Numbers, Axes...>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::reduced<Rule, element_t<X>>("prod", detail::kernels::Reduction::prod, x);
+}
+
+/// The largest of nothing is minus infinity, or the lowest integer.
+template <class... Axes, class X, detail::if_shaped<X> = 0>
+auto max([[maybe_unused]] const X& x) {
+  using Rule = detail::Reduction<X, detail::Ordered, Axes...>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::reduced<Rule, element_t<X>>("max", detail::kernels::Reduction::max, x);
+}
+
+/// The smallest of nothing is infinity, or the highest integer.
+template <class... Axes, class X, detail::if_shaped<X> = 0>
+auto min([[maybe_unused]] const X& x) {
+  using Rule = detail::Reduction<X, detail::Ordered, Axes...>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::reduced<Rule, element_t<X>>("min", detail::kernels::Reduction::min, x);
+}
+
+/// False for nothing.
+template <class... Axes, class X, detail::if_shaped<X> = 0>
+auto any([[maybe_unused]] const X& x) {
+  using Rule = detail::Reduction<X, detail::fn::Bools, Axes...>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::reduced<Rule, element_t<X>>("any", detail::kernels::Reduction::max, x);
+}
+
+/// True for nothing.
+template <class... Axes, class X, detail::if_shaped<X> = 0>
+auto all([[maybe_unused]] const X& x) {
+  using Rule = detail::Reduction<X, detail::fn::Bools, Axes...>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::reduced<Rule, element_t<X>>("all", detail::kernels::Reduction::min, x);
+}
+
+/// The position of the first largest entry, or of the first NaN. An empty sequence throws `ShapeError`.
+template <class A, class X, detail::if_shaped<X> = 0>
+auto argmax([[maybe_unused]] const X& x) {
+  using Rule = detail::FirstError<detail::Present<detail::Dense<X>, A>, detail::Reduction<X, detail::fn::Anything, A>>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::reduced<Rule, Index<A>>("argmax", detail::kernels::Reduction::argmax, x);
+}
+
+/// The position of the first smallest entry, or of the first NaN. An empty sequence throws `ShapeError`.
+template <class A, class X, detail::if_shaped<X> = 0>
+auto argmin([[maybe_unused]] const X& x) {
+  using Rule = detail::FirstError<detail::Present<detail::Dense<X>, A>, detail::Reduction<X, detail::fn::Anything, A>>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::reduced<Rule, Index<A>>("argmin", detail::kernels::Reduction::argmin, x);
+}
+
+/// The mean squared distance from the mean, without Bessel's correction. The variance of nothing is 0.
+template <class... Axes, class X, detail::if_shaped<X> = 0>
+auto variance([[maybe_unused]] const X& x) {
+  using Rule = detail::Reduction<X, detail::fn::Floats, Axes...>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    auto centered = axial::eval(detail::widened(x) - detail::widened(axial::mean<Axes...>(x)));
+    // What rounding left of the mean would count as spread.
+    const auto rest = axial::mean<Axes...>(centered);
+    centered *= centered;
+    const auto spread = axial::lazy(axial::mean<Axes...>(centered)) - axial::lazy(rest) * rest;
+    return axial::eval(axial::cast<element_t<X>>(axial::relu(spread)));
+  }
+}
+
+/// `log(sum(exp(x)))`, without overflow. For nothing it is minus infinity.
+template <class... Axes, class X, detail::if_shaped<X> = 0>
+auto logsumexp([[maybe_unused]] const X& x) {
+  using Rule = detail::Reduction<X, detail::fn::Floats, Axes...>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    const auto top = detail::widened(axial::max<Axes...>(x));
+    const auto shift = axial::eval(axial::where(axial::abs(top) < std::numeric_limits<float>::infinity(), top, 0));
+    const auto total = axial::sum<Axes...>(axial::eval(axial::exp(detail::widened(x) - shift)));
+    return axial::eval(axial::cast<element_t<X>>(axial::log(axial::lazy(total)) + shift));
+  }
+}
+
+}  // namespace axial

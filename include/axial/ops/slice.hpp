@@ -1,0 +1,112 @@
+// Parts of an axis.
+#pragma once
+
+#include <axial/ops/gather.hpp>
+#include <axial/ops/lengths.hpp>
+
+namespace axial {
+namespace detail {
+
+template <class S, class A, class X>
+ViewLike<X, S> sliced(const char* operation, X&& x, std::int64_t begin, std::int64_t end) {
+  constexpr int axis = axis_position_v<X, A>;
+  S shape{Unset{}};
+  slice_dims(detail::writer(operation, shape), detail::source_for<AxesOf<S>>(x.shape()), axis, begin, end);
+  const auto strides = detail::strides_of(x);
+  return detail::view_of(std::forward<X>(x), std::move(shape), strides, begin * strides[axis]);
+}
+
+template <class S, class A, class X>
+ViewLike<X, S> selected(X&& x, std::int64_t position) {
+  constexpr int axis = axis_position_v<X, A>;
+  S shape{Unset{}};
+  select_dims(detail::writer("select", shape), detail::source_for<AxesOf<S>>(x.shape()), axis, position);
+  return detail::view_of(std::forward<X>(x), std::move(shape), detail::strides_for<S>(x),
+                         position * detail::strides_of(x)[axis]);
+}
+
+template <class S, class I>
+using SelectAt = FirstError<S, Require<is_index_v<I>, errors::NotAnIndex<I>>, rules::Select<S, IndexedAxis<I>>>;
+
+void check_not_empty(const char* operation, const Dims& dims, int axis);
+
+}  // namespace detail
+
+/// A view of one position of an axis, without that axis. It throws `IndexError` if the position is padding in any
+/// sequence. Selecting the last parent of a ragged axis gives that sequence without its padding.
+template <class X, class I, detail::if_shaped<X> = 0>
+auto select([[maybe_unused]] X&& x, [[maybe_unused]] I index) {
+  using Rule = detail::SelectAt<detail::Dense<X>, I>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::selected<Rule, detail::IndexedAxis<I>>(std::forward<X>(x), index.value);
+}
+
+/// A copy of one position of an axis, with `fill` for each sequence that ends before it.
+template <class X, class I, class Value, detail::if_shaped<X> = 0>
+auto select([[maybe_unused]] const X& x, [[maybe_unused]] I index, [[maybe_unused]] Value fill) {
+  using Result = detail::SelectAt<detail::Dense<X>, I>;
+  using Rule = detail::FirstError<Result, detail::Accepts<element_t<X>, Value>, Result>;
+  using A = detail::IndexedAxis<I>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else if constexpr (!is_ragged_v<A>) {
+    return detail::TensorLike<X, Rule>(detail::selected<Rule, A>(x, index.value));
+  } else {
+    // How far a batch happens to be padded must not matter, so a position past the padding fills too.
+    if (index.value >= axial::size<A>(x)) {
+      return detail::filled<element_t<X>, space_t<X>>("select", detail::derive<Rule>("select", x.shape()), fill);
+    }
+    const auto frame = detail::sliced<shape_t<X>, A>("select", x, index.value, index.value + 1);
+    return detail::TensorLike<X, Rule>(detail::selected<Rule, A>(axial::fill_padding<A>(frame, fill), 0));
+  }
+}
+
+/// A view of the positions from `begin` up to `end` of a run-time axis. Each length keeps what lies in that range.
+template <class A, class X, detail::if_shaped<X> = 0>
+auto slice([[maybe_unused]] X&& x, [[maybe_unused]] std::int64_t begin, [[maybe_unused]] std::int64_t end) {
+  using Rule = rules::Slice<detail::Dense<X>, A>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::sliced<Rule, A>("slice", std::forward<X>(x), begin, end);
+}
+
+/// A view of a part of a static axis, which becomes `Sliced<A, Begin, End>`.
+template <class A, int Begin, int End, class X, detail::if_shaped<X> = 0>
+auto slice([[maybe_unused]] X&& x) {
+  using Rule = rules::StaticSlice<detail::Dense<X>, A, Begin, End>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::sliced<Rule, A>("slice", std::forward<X>(x), Begin, End);
+}
+
+/// A view of a run-time part of any axis, under the name `To`.
+template <class A, class To, class X, detail::if_shaped<X> = 0>
+auto slice_as([[maybe_unused]] X&& x, [[maybe_unused]] std::int64_t begin, [[maybe_unused]] std::int64_t end) {
+  using Rule = rules::SliceAs<detail::Dense<X>, A, To>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::sliced<Rule, A>("slice_as", std::forward<X>(x), begin, end);
+}
+
+/// A copy of each sequence's last entry along `A`. An empty sequence throws `IndexError`.
+template <class A, class X, detail::if_shaped<X> = 0>
+auto last([[maybe_unused]] const X& x) {
+  using Parents = rules::LengthsOf<detail::Dense<X>, A>;
+  using Rule = rules::Gather<detail::Dense<X>, A, Parents>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    detail::check_not_empty("last", detail::dims(x.shape()), axis_position_v<X, A>);
+    std::vector<std::int64_t> positions = is_ragged_v<A> ? axial::lengths<A>(x) : std::vector{axial::size<A>(x)};
+    for (std::int64_t& position : positions) --position;
+    const auto ids = axial::from_values<Index<A>, space_t<X>>(detail::derive<Parents>("last", x.shape()), positions);
+    return detail::gathered<Rule>("last", x, ids);
+  }
+}
+
+}  // namespace axial

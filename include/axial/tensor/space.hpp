@@ -1,0 +1,72 @@
+// A space is where a tensor's elements live. `Backend<Space>` is all that operations know of it.
+#pragma once
+
+#include <axial/kernels/formula.hpp>
+#include <axial/tensor/storage.hpp>
+#include <cstddef>
+#include <memory>
+
+namespace axial {
+
+/// Main memory, and the CPU kernels.
+struct Host {};
+
+/// While it lives, operations on this thread use at most `threads` threads. It cannot raise an enclosing limit.
+class ThreadLimit {
+ public:
+  explicit ThreadLimit(int threads);
+  ThreadLimit(const ThreadLimit&) = delete;
+  ThreadLimit& operator=(const ThreadLimit&) = delete;
+  ~ThreadLimit();
+
+ private:
+  int enclosing_;
+};
+
+/// Bounds the freed memory that is kept for later tensors, and releases any above that. The default is 256 MiB.
+void set_cache_limit(std::size_t bytes);
+
+/// The freed memory that is being kept.
+std::size_t cached_bytes();
+
+/// The instruction set that the CPU kernels use, such as "AVX2".
+const char* cpu_target();
+
+namespace detail {
+
+/// Specialised for each space; docs/architecture.md gives the contract.
+template <class Space>
+struct Backend {
+  static constexpr bool exists = false;
+};
+
+template <>
+struct Backend<Host> {
+  static constexpr bool exists = true;
+  using Weight = std::shared_ptr<const kernels::cpu::PackedWeight>;
+
+  static Allocation allocate(const char* operation, std::int64_t count, std::size_t element_size);
+
+  /// After the call come its typed domain, output and inputs, for spaces that specialise on them or record them.
+  template <class Call, class... Typed>
+  static auto run(const char* /*operation*/, const Call& call, const Typed&... /*typed*/) {
+    return kernels::cpu::run(call);
+  }
+
+  template <class... Typed>
+  static void run(const char* /*operation*/, const kernels::Linear& call, const Weight& weight,
+                  const Typed&... /*typed*/) {
+    kernels::cpu::run(call, *weight);
+  }
+
+  template <class Formula, class... Typed>
+  static bool map(const char* /*operation*/, const kernels::Map& call, const Typed&... /*typed*/) {
+    return kernels::cpu::run(call, kernels::cpu::row_function<Formula>());
+  }
+};
+
+/// Storage that keeps a caller's object alive.
+Storage adopt(std::shared_ptr<const void> owner);
+
+}  // namespace detail
+}  // namespace axial

@@ -1,0 +1,207 @@
+#pragma once
+
+#include <axial/shape/layout_copies.hpp>
+#include <axial/tensor/erase.hpp>
+
+namespace axial {
+namespace detail {
+
+/// Whether `From` is an operand that was probably meant to convert to `To`, but does not.
+template <class From, class To>
+inline constexpr bool is_mismatch_v = is_operand_v<From> && !is_error_v<From> && !is_error_v<shape_t<To>> &&
+                                      !(std::is_same_v<shape_t<From>, shape_t<To>> && !is_error_v<Alike<From, To>>);
+
+}  // namespace detail
+
+/// A dense array of `T`, row-major in the order of `Axes...`. It is a value: copying copies, and moving is free.
+template <class T, class Space, class... Axes>
+class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
+  using Check = detail::FirstError<detail::Storable<T, Space>, rules::WellFormed<Axes...>, int>;
+  static_assert(sizeof(Check) > 0);
+
+ public:
+  /// Zeros, with every run-time size 0.
+  Tensor() : shape_(detail::Unset{}) {
+    if constexpr (!is_error_v<Check>) {
+      allocate("Tensor");
+      detail::fill_all("Tensor", *this, T{});
+    }
+  }
+
+  Tensor(const Tensor& other) : shape_(other.shape_) {
+    if (other.data_) copy_from(other);
+  }
+
+  /// The moved-from tensor may be assigned to or destroyed. Operations on it throw.
+  Tensor(Tensor&& other) noexcept
+      : shape_(std::move(other.shape_)),
+        storage_(std::move(other.storage_)),
+        data_(std::exchange(other.data_, nullptr)) {}
+
+  /// Copies the elements of a view with the same axes.
+  template <class U, std::enable_if_t<std::is_same_v<std::remove_const_t<U>, T>, int> = 0>
+  Tensor(const View<U, Space, Axes...>& view) : shape_(view.shape()) {
+    copy_from(view);
+  }
+
+  Tensor(const Invalid&) : shape_(detail::Unset{}) {}
+
+  // Deleted, so that type traits see no conversion. The comment is the message: compilers show its line, but for nvcc.
+  template <class Other, std::enable_if_t<detail::is_mismatch_v<Other, Tensor>, int> = 0>
+#ifndef __NVCC__
+  // clang-format off
+  Tensor(const Other&) = delete;  // axial: the types differ. Fix the declared type, or transpose, rename, cast or eval the value.
+  // clang-format on
+#else
+  Tensor(const Other&) : shape_(detail::Unset{}) {
+    (void)sizeof(errors::NoConversion<Other, Tensor>);
+  }
+#endif
+
+  /// Takes a new buffer, so views of the old one keep their values.
+  Tensor& operator=(const Tensor& other) {
+    if (this != &other) *this = Tensor(other);
+    return *this;
+  }
+
+  Tensor& operator=(Tensor&& other) noexcept {
+    if (this != &other) {
+      shape_ = std::move(other.shape_);
+      storage_ = std::move(other.storage_);
+      data_ = std::exchange(other.data_, nullptr);
+    }
+    return *this;
+  }
+
+  ~Tensor() = default;
+
+  const Shape<Axes...>& shape() const { return shape_; }
+
+  /// The elements, padding included, aligned to 64 bytes.
+  T* data() { return data_; }
+  const T* data() const { return data_; }
+
+  Span<T, Axes...> span() { return {data_, shape_, nullptr}; }
+  Span<const T, Axes...> span() const { return {data_, shape_, nullptr}; }
+
+  /// The element at one `Index` for each axis, in any order. The positions are not checked.
+  template <class... Indices>
+  T& operator()([[maybe_unused]] Indices... indices) {
+    using Rule = rules::Element<shape_t<Tensor>, Indices...>;
+    if constexpr (is_error_v<Rule>)
+      return data_[sizeof(Rule)];
+    else
+      return span()(indices...);
+  }
+  template <class... Indices>
+  const T& operator()([[maybe_unused]] Indices... indices) const {
+    using Rule = rules::Element<shape_t<Tensor>, Indices...>;
+    if constexpr (is_error_v<Rule>)
+      return data_[sizeof(Rule)];
+    else
+      return span()(indices...);
+  }
+
+  /// The same, but throws `IndexError` for a position outside its axis or in the padding.
+  template <class... Indices>
+  T& at([[maybe_unused]] Indices... indices) {
+    using Rule = rules::Element<shape_t<Tensor>, Indices...>;
+    if constexpr (is_error_v<Rule>)
+      return data_[sizeof(Rule)];
+    else
+      return detail::checked_element(*this, indices...);
+  }
+  template <class... Indices>
+  const T& at([[maybe_unused]] Indices... indices) const {
+    using Rule = rules::Element<shape_t<Tensor>, Indices...>;
+    if constexpr (is_error_v<Rule>)
+      return data_[sizeof(Rule)];
+    else
+      return detail::checked_element(*this, indices...);
+  }
+
+ private:
+  friend struct detail::Access;
+
+  Tensor(detail::Unset, const char* operation, Shape<Axes...> shape) : shape_(std::move(shape)) { allocate(operation); }
+  Tensor(detail::Unset, Shape<Axes...> shape, detail::Storage storage, T* data)
+      : shape_(std::move(shape)), storage_(std::move(storage)), data_(data) {}
+
+  void allocate(const char* operation) {
+    detail::Allocation allocation =
+        detail::Backend<Space>::allocate(operation, detail::checked_count(operation, shape_), sizeof(T));
+    storage_ = std::move(allocation.storage);
+    data_ = static_cast<T*>(allocation.data);
+  }
+
+  template <class X>
+  void copy_from([[maybe_unused]] const X& x) {
+    if constexpr (!is_error_v<Check>) {
+      allocate("copy");
+      detail::copy_over("copy", shape_, *this, x);
+    }
+  }
+
+  Shape<Axes...> shape_;
+  detail::Storage storage_;
+  T* data_ = nullptr;
+};
+
+template <class... Axes>
+using Data = Tensor<float, Host, Axes...>;
+
+/// Ids into the axis `A`.
+template <class A, class... Axes>
+using Labels = Tensor<Index<A>, Host, Axes...>;
+
+namespace detail {
+
+template <class T, class Space, class... Axes>
+struct Relayout<Tensor<T, Space, Axes...>> {
+  template <class X, class S>
+  static TensorLike<X, S> apply(const X& x, S shape) {
+    auto out = detail::uninitialized<T, Space>("copy", std::move(shape));
+    detail::copy_over("copy", out.shape(), out, x);
+    return out;
+  }
+};
+
+/// Whether an `X&&` is a tensor whose buffer may be taken over.
+template <class X>
+inline constexpr bool is_expiring_v = is_tensor_v<X>;
+
+/// The result of an operation that may overwrite its input: it takes the buffer of an expiring operand that is an `Out`
+/// and owns its buffer alone. That operand stays whole until `finish()`, in case the operation throws.
+template <class Out>
+class Output {
+ public:
+  template <class... Xs>
+  Output(const char* operation, shape_t<Out> shape, Xs&&... operands)
+      : donor_(find_donor(std::forward<Xs>(operands)...)),
+        tensor_(donor_ ? Access::make<Out>(std::move(shape), Access::storage(*donor_), donor_->data())
+                       : Access::make<Out>(operation, std::move(shape))) {}
+
+  const Out& tensor() const { return tensor_; }
+
+  Out finish() {
+    if (donor_) Access::release(*donor_);
+    return std::move(tensor_);
+  }
+
+ private:
+  static Out* find_donor() { return nullptr; }
+
+  template <class X, class... Others>
+  static Out* find_donor([[maybe_unused]] X&& x, Others&&... others) {
+    if constexpr (std::is_same_v<X, Out>) {
+      if (Access::storage(x).is_sole_owner()) return &x;
+    }
+    return find_donor(std::forward<Others>(others)...);
+  }
+
+  Out* donor_;
+  Out tensor_;
+};
+
+}  // namespace detail
+}  // namespace axial

@@ -1,0 +1,125 @@
+// The element type and space of an operand, and the checks on them.
+#pragma once
+
+#include <axial/kernels/functions.hpp>
+#include <axial/shape/shape.hpp>
+#include <axial/tensor/space.hpp>
+
+namespace axial {
+
+template <class T, class Space, class... Axes>
+class Tensor;
+template <class T, class Space, class... Axes>
+class View;
+
+namespace detail {
+
+/// The defaults serve shapes and `Invalid`.
+template <class X>
+struct Traits {
+  using Element = float;
+  using Space = Host;
+};
+template <class T, class S, class... Axes>
+struct Traits<Tensor<T, S, Axes...>> {
+  using Element = T;
+  using Space = S;
+};
+template <class T, class S, class... Axes>
+struct Traits<View<T, S, Axes...>> : Traits<Tensor<std::remove_const_t<T>, S>> {};
+
+// A tensor with bad axes has given its error already. Naming that again keeps later operations quiet.
+template <class T, class Space, class... Axes>
+struct ShapeOfImpl<Tensor<T, Space, Axes...>> {
+  using type = MakeShape<mp_list<Axes...>>;
+};
+template <class T, class Space, class... Axes>
+struct ShapeOfImpl<View<T, Space, Axes...>> : ShapeOfImpl<Tensor<T, Space, Axes...>> {};
+
+template <class T, class Space, class... Axes>
+inline constexpr bool is_operand_v<Tensor<T, Space, Axes...>> = true;
+template <class T, class Space, class... Axes>
+inline constexpr bool is_operand_v<View<T, Space, Axes...>> = true;
+
+template <class X>
+inline constexpr bool is_tensor_v = mp_similar<X, Tensor<void, void>>::value;
+template <class X>
+inline constexpr bool is_view_v = mp_similar<X, View<void, void>>::value;
+
+}  // namespace detail
+
+/// The element type of a tensor, view or expression, without `const`.
+template <class X>
+using element_t = typename detail::Traits<detail::Plain<X>>::Element;
+
+template <class X>
+using space_t = typename detail::Traits<detail::Plain<X>>::Space;
+
+namespace detail {
+
+template <class T, class Space, class S>
+using TensorOf = mp_apply<Tensor, mp_push_front<AxesOf<S>, T, Space>>;
+template <class T, class Space, class S>
+using ViewOf = mp_apply<View, mp_push_front<AxesOf<S>, T, Space>>;
+
+/// A tensor with the elements and space of `X`, and the shape `S`.
+template <class X, class S>
+using TensorLike = TensorOf<element_t<X>, space_t<X>, S>;
+
+/// Whether the elements of an `X&&` may be written to. A view is like a pointer: its own constness does not count.
+template <class X>
+inline constexpr bool is_writable_v =
+    is_view_v<Plain<X>> ? !std::is_const_v<mp_eval_or<void, mp_front, Plain<X>>>
+                        : is_tensor_v<Plain<X>> && !std::is_const_v<std::remove_reference_t<X>>;
+
+/// A view with the shape `S` of the elements of an `X&&`.
+template <class X, class S>
+using ViewLike = ViewOf<mp_if_c<is_writable_v<X>, element_t<X>, const element_t<X>>, space_t<X>, S>;
+
+/// What kernels see of `T`.
+template <class T>
+using Stored = mp_if_c<is_index_v<T>, std::int64_t, T>;
+
+template <class T>
+inline constexpr kernels::Type kernel_type = kernels::type_of<Stored<T>>;
+
+template <class T>
+inline constexpr bool is_float_v = kernels::is_float(kernel_type<T>);
+template <class T>
+inline constexpr bool is_integer_v = std::is_integral_v<T> && !std::is_same_v<T, bool>;
+
+/// The shape of `X`, if that is a tensor or a view.
+template <class X>
+using Dense = mp_if_c<is_shape_v<Plain<X>> && !is_error_v<Plain<X>>, errors::NotATensor<Plain<X>>, shape_t<X>>;
+
+template <class T, class Space>
+using Storable = FirstError<Require<kernel_type<T> != kernels::Type::none, errors::NotAnElementType<T>>,
+                            Require<Backend<Space>::exists, errors::UnknownSpace<Space>>>;
+
+template <class X, class... Others>
+using SameSpace = FirstError<
+    Ok, Require<std::is_same_v<space_t<X>, space_t<Others>>, errors::MixedSpaces<space_t<X>, space_t<Others>>>...>;
+
+/// Checks that tensors can be computed with together.
+template <class X, class... Others>
+using Alike =
+    FirstError<SameSpace<X, Others...>, Require<std::is_same_v<element_t<X>, element_t<Others>>,
+                                                errors::MixedElementTypes<element_t<X>, element_t<Others>>>...>;
+
+struct Integers {};
+/// Numbers and indices.
+struct Ordered {};
+
+template <class T, class Kind>
+inline constexpr bool is_kind_v =
+    std::is_same_v<Kind, fn::Floats>    ? is_float_v<T>
+    : std::is_same_v<Kind, fn::Numbers> ? is_float_v<T> || is_integer_v<T>
+    : std::is_same_v<Kind, fn::Bools>   ? std::is_same_v<T, bool>
+    : std::is_same_v<Kind, Integers>    ? is_integer_v<T>
+                                        : std::is_same_v<Kind, fn::Anything> || !std::is_same_v<T, bool>;
+
+template <class T, class Kind>
+using OfKind = Require<is_kind_v<T, Kind>, errors::WrongElementType<T, Kind>>;
+
+}  // namespace detail
+}  // namespace axial

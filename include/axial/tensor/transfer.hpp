@@ -1,0 +1,108 @@
+// Moving elements between spaces, and out of tensors.
+#pragma once
+
+#include <axial/shape/print.hpp>
+#include <axial/tensor/view.hpp>
+
+namespace axial {
+
+/// A copy of `x` in `Space`.
+template <class Space, class X, detail::if_shaped<X> = 0>
+auto to([[maybe_unused]] const X& x) {
+  using Rule = detail::FirstError<detail::Dense<X>, detail::Storable<element_t<X>, Space>, detail::Dense<X>>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else if constexpr (std::is_same_v<Space, space_t<X>>) {
+    return detail::TensorLike<X, Rule>(x);
+  } else if constexpr (detail::is_view_v<X>) {
+    return axial::to<Space>(detail::TensorLike<X, Rule>(x));
+  } else if constexpr (!std::is_same_v<Space, Host> && !std::is_same_v<space_t<X>, Host>) {
+    return axial::to<Space>(axial::to<Host>(x));
+  } else {
+    if (!x.data()) detail::fail_on_moved_from("to");
+    auto out = detail::uninitialized<element_t<X>, Space>("to", x.shape());
+    detail::Backend<detail::mp_if<std::is_same<Space, Host>, space_t<X>, Space>>::transfer(out, x);
+    return out;
+  }
+}
+
+namespace detail {
+
+/// A tensor that was built on the host, in `Space`.
+template <class Space, class X>
+auto send(X tensor) {
+  if constexpr (std::is_same_v<Space, Host>)
+    return tensor;
+  else
+    return axial::to<Space>(tensor);
+}
+
+/// Writes the valid elements of `x` to their places in a dense array.
+template <class X>
+void read_into(const char* operation, element_t<X>* values, const X& x) {
+  if constexpr (std::is_same_v<space_t<X>, Host>)
+    detail::copy_over(operation, x.shape(), axial::wrap(values, x.shape()), x);
+  else
+    detail::read_into(operation, values, axial::to<Host>(x));
+}
+
+/// The elements of `x` on the host, with zeros for padding.
+template <class X>
+TensorOf<element_t<X>, Host, shape_t<X>> zero_padded(const char* operation, const X& x) {
+  auto out = detail::uninitialized<element_t<X>, Host>(operation, x.shape());
+  detail::fill_all(operation, out, element_t<X>{});
+  detail::read_into(operation, out.data(), x);
+  return out;
+}
+
+std::string describe_elements(const Dims& dims, const void* data, kernels::Type type, int precision);
+
+}  // namespace detail
+
+/// The elements in the order of the axes, with zeros for padding.
+template <class X, detail::if_shaped<X> = 0>
+std::vector<element_t<X>> to_vector([[maybe_unused]] const X& x) {
+  using Rule = detail::Dense<X>;
+  if constexpr (is_error_v<Rule>) {
+    return std::vector<element_t<X>>(sizeof(Rule));
+  } else if constexpr (std::is_same_v<element_t<X>, bool>) {
+    const auto dense = detail::zero_padded("to_vector", x);
+    return std::vector<bool>(dense.data(), dense.data() + detail::element_count(x.shape()));
+  } else {
+    std::vector<element_t<X>> values(static_cast<std::size_t>(detail::element_count(x.shape())));
+    detail::read_into("to_vector", values.data(), x);
+    return values;
+  }
+}
+
+/// The one element of a tensor without axes.
+template <class X, detail::if_shaped<X> = 0>
+element_t<X> item([[maybe_unused]] const X& x) {
+  using Rule = detail::FirstError<detail::Dense<X>, detail::Require<rank_v<X> == 0, errors::NotAScalar<shape_t<X>>>>;
+  element_t<X> value{};
+  if constexpr (is_error_v<Rule>)
+    (void)sizeof(Rule);
+  else
+    detail::read_into("item", &value, x);
+  return value;
+}
+
+/// Prints the element type, the shape, and the elements with zeros for padding. A large tensor is abridged.
+template <class Traits, class X, detail::if_operand<X> = 0>
+std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, [[maybe_unused]] const X& x) {
+  using Rule = detail::Dense<X>;
+  if constexpr (is_error_v<Rule>) {
+    (void)sizeof(Rule);
+    return out;
+  } else {
+    using T = element_t<X>;
+    const auto dense = detail::zero_padded("print", x);
+    const std::string type =
+        detail::is_index_v<T> ? detail::name_of<T>() : detail::kernels::name_of(detail::kernel_type<T>);
+    return out << type + to_string(x.shape()) + '\n' +
+                      detail::describe_elements(detail::dims(x.shape()), dense.data(), detail::kernel_type<T>,
+                                                static_cast<int>(out.precision()));
+  }
+}
+
+}  // namespace axial

@@ -1,0 +1,154 @@
+#pragma once
+
+#include <axial/tensor/tensor.hpp>
+
+namespace axial {
+
+/// Strided elements of a buffer that it keeps alive. Like a pointer, copying or assigning it copies no elements.
+template <class T, class Space, class... Axes>
+class View : public detail::LayoutMembers<View<T, Space, Axes...>> {
+  using Element = std::remove_const_t<T>;
+  using Owner = Tensor<Element, Space, Axes...>;
+  using Strides = detail::Strides<sizeof...(Axes)>;
+  static_assert(sizeof(detail::FirstError<detail::Storable<Element, Space>, rules::WellFormed<Axes...>, int>) > 0);
+
+  template <class X>
+  static constexpr bool can_view =
+      (detail::is_tensor_v<detail::Plain<X>> ||
+       detail::is_view_v<detail::Plain<X>>)&&!detail::is_mismatch_v<detail::Plain<X>, View> &&
+      (std::is_const_v<T> || detail::is_writable_v<X>);
+
+ public:
+  /// Views nothing, with every run-time size 0.
+  View() : shape_(detail::Unset{}) {}
+
+  /// Views all of a tensor or another view with the same axes.
+  template <class X, std::enable_if_t<!std::is_same_v<detail::Plain<X>, View> && can_view<X>, int> = 0>
+  View(X&& x)  // NOLINT(bugprone-forwarding-reference-overload): it excludes View
+      : shape_(x.shape()), strides_(detail::strides_of(x)), storage_(detail::Access::storage(x)), data_(x.data()) {}
+
+  View(const Invalid&) : View() {}
+
+  // As for `Tensor`.
+  template <class Other, std::enable_if_t<detail::is_mismatch_v<Other, View>, int> = 0>
+#ifndef __NVCC__
+  // clang-format off
+  View(const Other&) = delete;  // axial: the types differ. Fix the declared type, or transpose, rename, cast or eval the value.
+  // clang-format on
+#else
+  View(const Other&) : View() {
+    (void)sizeof(errors::NoConversion<Other, View>);
+  }
+#endif
+
+  // No moves: a view that had given its buffer away could dangle.
+  View(const View&) = default;
+  View& operator=(const View&) = default;
+  ~View() = default;
+
+  const Shape<Axes...>& shape() const { return shape_; }
+
+  /// The element at position 0 of every axis.
+  T* data() const { return data_; }
+
+  /// The distance between neighbours along each axis, in elements.
+  const Strides& strides() const { return strides_; }
+
+  StridedSpan<T, Axes...> span() const { return {data_, shape_, strides_.data()}; }
+
+  /// The element at one `Index` for each axis, in any order. The positions are not checked.
+  template <class... Indices>
+  T& operator()([[maybe_unused]] Indices... indices) const {
+    using Rule = rules::Element<shape_t<View>, Indices...>;
+    if constexpr (is_error_v<Rule>)
+      return data_[sizeof(Rule)];
+    else
+      return span()(indices...);
+  }
+
+  /// The same, but throws `IndexError` for a position outside its axis or in the padding.
+  template <class... Indices>
+  T& at([[maybe_unused]] Indices... indices) const {
+    using Rule = rules::Element<shape_t<View>, Indices...>;
+    if constexpr (is_error_v<Rule>)
+      return data_[sizeof(Rule)];
+    else
+      return detail::checked_element(*this, indices...);
+  }
+
+ private:
+  friend struct detail::Access;
+
+  View(detail::Unset, Shape<Axes...> shape, const Strides& strides, detail::Storage storage, T* data)
+      : shape_(std::move(shape)), strides_(strides), storage_(std::move(storage)), data_(data) {}
+
+  Shape<Axes...> shape_;
+  Strides strides_{};
+  detail::Storage storage_;
+  T* data_ = nullptr;
+};
+
+namespace detail {
+
+template <class T, class Space, class... Axes>
+struct Relayout<View<T, Space, Axes...>> : Relayout<Tensor<std::remove_const_t<T>, Space, Axes...>> {};
+
+/// The strides of `x` for the axes of `S`, by name; 0 for those that it lacks.
+template <class S, class X>
+Strides<rank_v<S>> strides_for(const X& x) {
+  const Strides<rank_v<X>> own = detail::strides_of(x);
+  const int* places = Places<AxesOf<S>, AxesOf<X>>::value;
+  Strides<rank_v<S>> strides{};
+  for (int axis = 0; axis < rank_v<S>; ++axis) strides.data()[axis] = places[axis] < 0 ? 0 : own.data()[places[axis]];
+  return strides;
+}
+
+/// A view of the elements of `x`, from `offset` on.
+template <class X, class S>
+ViewLike<X, S> view_of(X&& x, S shape, const Strides<rank_v<S>>& strides, std::int64_t offset = 0) {
+  auto* data = x.data() && detail::element_count(shape) > 0 ? x.data() + offset : x.data();
+  return Access::make<ViewLike<X, S>>(std::move(shape), strides, Access::storage(x), data);
+}
+
+/// The elements of `x` in their present order under a new shape: a tensor for an expiring tensor, and else a view.
+template <class X, class S>
+auto reshaped(X&& x, S shape, [[maybe_unused]] const Strides<rank_v<S>>& strides) {
+  if constexpr (is_expiring_v<X>) {
+    auto out = Access::make<TensorLike<X, S>>(std::move(shape), Access::storage(x), x.data());
+    Access::release(x);
+    return out;
+  } else {
+    return detail::view_of(std::forward<X>(x), std::move(shape), strides);
+  }
+}
+
+void check_wrapped(const void* data, std::size_t alignment, const Dims& dims);
+
+}  // namespace detail
+
+/// Views a caller's memory, with `strides` in elements. It must outlive the view, or be kept alive by `owner`.
+template <class Space = Host, class T, class... Axes>
+View<T, Space, Axes...> wrap(T* data, const Shape<Axes...>& shape,
+                             const detail::Strides<rank_v<Shape<Axes...>>>& strides,
+                             std::shared_ptr<const void> owner = nullptr) {
+  detail::check_wrapped(data, alignof(T), detail::dims(shape));
+  return detail::Access::make<View<T, Space, Axes...>>(shape, strides, detail::adopt(std::move(owner)), data);
+}
+
+/// The same for memory that is dense and row-major.
+template <class Space = Host, class T, class... Axes>
+View<T, Space, Axes...> wrap(T* data, const Shape<Axes...>& shape) {
+  return axial::wrap<Space>(data, shape, detail::strides_of(shape));
+}
+
+template <class Space = Host, class T, class Owner, class... Axes>
+View<T, Space, Axes...> wrap(T* data, const Shape<Axes...>& shape, std::shared_ptr<Owner> owner) {
+  return axial::wrap<Space>(data, shape, detail::strides_of(shape), std::move(owner));
+}
+
+template <class Space = Host, class T, class... Rest>
+Invalid wrap(T* /*data*/, const detail::InvalidShape& /*shape*/, const Rest&... /*rest*/) {
+  return {};
+}
+
+}  // namespace axial

@@ -1,0 +1,76 @@
+// The run-time checks of tensors and operations that need no types.
+#include <algorithm>
+#include <axial/axial.hpp>
+
+namespace axial::detail {
+namespace {
+
+std::int64_t count_of(const Dims& dims) {
+  std::int64_t count = 1;
+  for (int axis = 0; axis < dims.rank(); ++axis) count *= dims.size(axis);
+  return count;
+}
+
+}  // namespace
+
+void fail_on_moved_from(const char* operation) {
+  fail<Error>(operation, {"an operand has no elements: it was moved from, or is a view of nothing"});
+}
+
+void fail_on_integer(const char* operation, bool negative, std::uint64_t bits, kernels::Type type) {
+  const std::string value = negative ? std::to_string(static_cast<std::int64_t>(bits)) : std::to_string(bits);
+  fail<Error>(operation, {"the value ", value.c_str(), " does not fit the element type ", kernels::name_of(type)});
+}
+
+void check_wrapped(const void* data, std::size_t alignment, const Dims& dims) {
+  if (!data && count_of(dims) > 0)
+    fail<Error>("wrap", {"the pointer is null, but the shape is ", describe(dims).c_str()});
+  if (reinterpret_cast<std::uintptr_t>(data) % alignment != 0) {
+    fail<Error>("wrap",
+                {"the pointer is not aligned to its element's ", static_cast<std::int64_t>(alignment), " bytes"});
+  }
+}
+
+void check_value_count(const Dims& dims, std::size_t count) {
+  if (static_cast<std::int64_t>(count) == count_of(dims)) return;
+  fail<ShapeError>("from_values", {"the shape ", describe(dims).c_str(), " needs ", count_of(dims),
+                                   " values, padding included, but got ", static_cast<std::int64_t>(count)});
+}
+
+void check_no_repeats(const char* operation, const Dims& dims, const std::int64_t* strides) {
+  for (int axis = 0; axis < dims.rank(); ++axis) {
+    if (strides[axis] != 0 || dims.size(axis) <= 1 || count_of(dims) == 0) continue;
+    fail<ShapeError>(operation, {"the target repeats its elements: ", dims.name(axis), " has size ", dims.size(axis),
+                                 " and stride 0"});
+  }
+}
+
+void check_not_empty(const char* operation, const Dims& dims, int axis) {
+  dims.for_each_sequence(axis, [&](const Point& point) {
+    if (dims.length(axis, point) > 0) return;
+    fail<IndexError>(operation, {"sequence ", dims.sequence_at(axis, point), " along ", dims.name(axis),
+                                 " has length 0, and needs at least 1"});
+  });
+}
+
+void check_epsilon(const char* operation, double epsilon) {
+  if (!(epsilon >= 0))
+    fail<Error>(operation, {"epsilon must not be negative, but is ", std::to_string(epsilon).c_str()});
+}
+
+void count_prefixes(const Dims& dims, const bool* mask, std::int64_t* lengths) {
+  const int axis = dims.rank() - 1;
+  const std::int64_t size = dims.size(axis);
+  for (std::int64_t row = 0; row * size < count_of(dims); ++row) {
+    const bool* begin = mask + row * size;
+    const bool* gap = std::find(begin, begin + size, false);
+    const bool* stray = std::find(gap, begin + size, true);
+    if (stray != begin + size) {
+      fail<ShapeError>("lengths_from_mask", {"the mask along ", dims.name(axis), " is no prefix: sequence ", row,
+                                             " is false at ", gap - begin, " and true at ", stray - begin});
+    }
+    lengths[row] = gap - begin;
+  }
+}
+
+}  // namespace axial::detail

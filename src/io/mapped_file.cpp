@@ -1,0 +1,43 @@
+#include "mapped_file.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <axial/shape/error.hpp>
+#include <cerrno>
+#include <system_error>
+
+namespace axial::detail {
+
+MappedFile::MappedFile(const std::string& path) {
+  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  struct stat status {};
+  std::string problem;
+  if (descriptor < 0 || fstat(descriptor, &status) != 0) {
+    problem = std::generic_category().message(errno);
+  } else if (!S_ISREG(status.st_mode)) {
+    problem = S_ISDIR(status.st_mode) ? "it is a directory" : "it is not a regular file";
+  } else if (status.st_size > 0) {
+    size_ = static_cast<std::size_t>(status.st_size);
+    data_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data_ == MAP_FAILED) problem = std::generic_category().message(errno);
+  }
+  if (descriptor >= 0) close(descriptor);
+  if (!problem.empty()) throw FormatError(path + ": cannot read the file: " + problem);
+}
+
+MappedFile::~MappedFile() {
+  if (data_) munmap(data_, size_);
+}
+
+void MappedFile::done_with(std::string_view part) {
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const std::size_t skip = -reinterpret_cast<std::uintptr_t>(part.data()) % page;
+  if (part.size() <= skip) return;
+  madvise(const_cast<char*>(part.data()) + skip, (part.size() - skip) / page * page, MADV_DONTNEED);
+}
+
+}  // namespace axial::detail

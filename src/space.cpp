@@ -1,0 +1,72 @@
+// The host's storage, and the settings of its kernels.
+#include <algorithm>
+#include <axial/shape/error.hpp>
+#include <axial/tensor/space.hpp>
+#include <new>
+
+namespace axial {
+namespace detail {
+namespace {
+
+namespace cpu = kernels::cpu;
+
+/// Stands in the aligned slot before the elements.
+struct HostBlock : Block {
+  explicit HostBlock(std::size_t size) : Block(&release), bytes(size) {}
+
+  static void release(Block* block) noexcept { cpu::release(block, static_cast<HostBlock*>(block)->bytes); }
+
+  std::size_t bytes;
+};
+
+static_assert(sizeof(HostBlock) <= cpu::alignment && std::is_trivially_destructible_v<HostBlock>);
+
+struct AdoptedBlock : Block {
+  explicit AdoptedBlock(std::shared_ptr<const void> object) : Block(&release), owner(std::move(object)) {}
+
+  static void release(Block* block) noexcept { delete static_cast<AdoptedBlock*>(block); }
+
+  std::shared_ptr<const void> owner;
+};
+
+}  // namespace
+
+void Storage::let_go(Block* block) noexcept {
+  // Nobody can be copying from a sole owner that is going away, which spares the locked instruction.
+  if (block->owners.load(std::memory_order_acquire) == 1 ||
+      block->owners.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+    block->destroy(block);
+  }
+}
+
+Allocation Backend<Host>::allocate(const char* operation, std::int64_t count, std::size_t element_size) {
+  std::int64_t element_bytes = 0;
+  if (__builtin_mul_overflow(count, element_size, &element_bytes)) {
+    fail<ShapeError>(operation, {"the number of bytes overflows: ", count, " elements of ",
+                                 static_cast<std::int64_t>(element_size), " bytes"});
+  }
+  const std::size_t bytes = static_cast<std::size_t>(element_bytes) + cpu::alignment;
+  void* memory = cpu::allocate(bytes);
+  return {Storage(new (memory) HostBlock(bytes)), static_cast<std::byte*>(memory) + cpu::alignment};
+}
+
+Storage adopt(std::shared_ptr<const void> owner) {
+  return owner.use_count() > 0 ? Storage(new AdoptedBlock(std::move(owner))) : Storage();
+}
+
+}  // namespace detail
+
+ThreadLimit::ThreadLimit(int threads) {
+  if (threads < 1) detail::fail<Error>("ThreadLimit", {"the limit must be at least 1, but is ", std::int64_t{threads}});
+  enclosing_ = detail::cpu::exchange_thread_limit(std::min(threads, detail::cpu::thread_limit()));
+}
+
+ThreadLimit::~ThreadLimit() { detail::cpu::exchange_thread_limit(enclosing_); }
+
+void set_cache_limit(std::size_t bytes) { detail::cpu::set_cache_limit(bytes); }
+
+std::size_t cached_bytes() { return detail::cpu::cached_bytes(); }
+
+const char* cpu_target() { return detail::cpu::target_name(); }
+
+}  // namespace axial

@@ -1,0 +1,54 @@
+// Runs the benchmarks on one thread, and prints one line for each.
+#include <axial/axial.hpp>
+#include <cstdio>
+
+#include "compare.hpp"
+
+namespace {
+
+class Table : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context& /*context*/) override {
+    std::printf("One thread, %s kernels. Median times; a speed above 1 means that Axial is faster.\n\n",
+                axial::cpu_target());
+    std::printf("%-52s %10s  %-9s %10s %7s %7s\n", "work", "Axial ms", "peer", "peer ms", "time", "speed");
+    return true;
+  }
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) {
+      const std::string& name = run.run_name.function_name;
+      if (run.counters.count("axial_seconds") == 0) {
+        std::printf("%-52s FAILED: %s\n", name.c_str(), run.report_label.c_str());
+        failed_ = true;
+        continue;
+      }
+      const double ours = run.counters.at("axial_seconds");
+      const double peer = run.counters.at("peer_seconds");
+      std::printf("%-52s %10.3f  %-9s %10.3f %6.2fx %6.2fx\n", name.c_str(), ours * 1e3, run.report_label.c_str(),
+                  peer * 1e3, ours / peer, peer / ours);
+    }
+    (void)std::fflush(stdout);
+  }
+
+  bool failed() const { return failed_; }
+
+ private:
+  bool failed_ = false;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  if (argc != 1 && argc != 4) {
+    (void)std::fputs("usage: bench [--benchmark_filter=REGEX] [MODEL_DIR PYTHON PEER_SCRIPT]\n", stderr);
+    return 2;
+  }
+  const axial::ThreadLimit one_thread(1);
+  bench::register_kernels();
+  if (argc == 4) bench::register_minilm(argv[1], argv[2], argv[3]);
+  Table table;
+  benchmark::RunSpecifiedBenchmarks(&table);
+  return table.failed() ? 1 : 0;
+}

@@ -1,0 +1,156 @@
+// The program behind `./dev embed`.
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <iomanip>
+#include <iostream>
+
+#include "encoder.hpp"
+#include "similar.hpp"
+#include "text.hpp"
+#include "tokenizer.hpp"
+
+namespace {
+
+using namespace minilm;
+
+constexpr const char* usage = R"(usage: ./dev embed [--model DIR] [--similar] [--top N] FILE
+
+Prints one row of 384 numbers for each line of the UTF-8 text FILE; "-" reads standard input.
+
+  --model DIR  use model.safetensors and vocab.txt from DIR, and download nothing
+  --similar    print the closest pairs of lines instead: cosine, line numbers and texts
+  --top N      how many pairs that is (default 10)
+)";
+
+constexpr std::size_t batch_size = 32;
+
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct Options {
+  std::string model;
+  std::string file;
+  bool similar = false;
+  bool help = false;
+  std::size_t top = 10;
+};
+
+Options parse_options(const std::vector<std::string>& arguments) {
+  Options options;
+  for (auto next = arguments.begin(); next != arguments.end();) {
+    const std::string& argument = *next++;
+    const std::string name = argument.substr(0, argument.find('='));
+    const auto value = [&] {
+      if (name != argument) return argument.substr(name.size() + 1);
+      if (next == arguments.end()) throw UsageError(name + " needs a value");
+      return *next++;
+    };
+    if (name == "--model") {
+      options.model = value();
+    } else if (name == "--top") {
+      const std::string text = value();
+      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), options.top);
+      if (error != std::errc() || *end != '\0' || options.top == 0)
+        throw UsageError("--top needs a positive number, not " + text);
+      options.similar = true;
+    } else if (argument == "--similar") {
+      options.similar = true;
+    } else if (argument == "--help" || argument == "-h") {
+      options.help = true;
+    } else if (argument.size() > 1 && argument[0] == '-') {
+      throw UsageError("unknown option " + argument);
+    } else if (options.file.empty()) {
+      options.file = argument;
+    } else {
+      throw UsageError("expected one file, but got " + options.file + " and " + argument);
+    }
+  }
+  if (!options.help && options.file.empty()) throw UsageError("no file given");
+  if (!options.help && options.model.empty()) throw UsageError("no model given");
+  return options;
+}
+
+/// Calls `consume(embeddings, first)` for each batch, where `first` is the place of its first line.
+template <class Consume>
+void embed(const Options& options, const std::vector<std::string>& lines, Consume consume) {
+  const Model<Host> model = load_model(options.model + "/model.safetensors");
+  const Tokenizer tokenizer(read_lines(options.model + "/vocab.txt"));
+  const bool show_progress = isatty(STDERR_FILENO) != 0 && (options.similar || isatty(STDOUT_FILENO) == 0);
+  std::size_t truncated = 0;
+  for (std::size_t first = 0; first < lines.size() && std::cout; first += batch_size) {
+    if (show_progress) std::cerr << "embedding: " << first << " of " << lines.size() << " lines\r";
+    std::vector<std::vector<int>> batch;
+    for (std::size_t i = first; i < std::min(lines.size(), first + batch_size); ++i) {
+      Tokenizer::Encoding encoding = tokenizer.encode(lines[i], max_tokens);
+      truncated += encoding.truncated ? 1 : 0;
+      batch.push_back(std::move(encoding.ids));
+    }
+    consume(model(make_batch(batch)), static_cast<std::int64_t>(first));
+  }
+  if (show_progress) std::cerr << "\033[K";
+  if (truncated > 0) {
+    std::cerr << "embed: " << truncated << (truncated == 1 ? " line was" : " lines were") << " cut to the model's "
+              << max_tokens << " tokens\n";
+  }
+}
+
+void print_rows(const Options& options, const std::vector<std::string>& lines) {
+  embed(options, lines, [](const Data<Batch, Hidden>& embeddings, std::int64_t /*first*/) {
+    for (const auto b : indices<Batch>(embeddings)) {
+      for (const auto h : indices<Hidden>(embeddings)) {
+        // The shortest text that reads back as the same float.
+        char text[32] = {' '};
+        const char* end = std::to_chars(text + 1, text + sizeof text, embeddings(b, h)).ptr;
+        const char* begin = h.value == 0 ? text + 1 : text;
+        std::cout.write(begin, end - begin);
+      }
+      std::cout << '\n';
+    }
+  });
+}
+
+void print_pairs(const Options& options, const std::vector<std::string>& all_lines) {
+  // Blank lines are all alike, and would crowd out the rest.
+  std::vector<std::string> lines;
+  std::vector<std::size_t> numbers;
+  for (std::size_t i = 0; i < all_lines.size(); ++i) {
+    if (all_lines[i].find_first_not_of(" \t") == std::string::npos) continue;
+    lines.push_back(all_lines[i]);
+    std::replace(lines.back().begin(), lines.back().end(), '\t', ' ');
+    numbers.push_back(i + 1);
+  }
+  if (lines.size() < 2) std::cerr << "embed: there are no pairs, since fewer than 2 lines hold text\n";
+  auto all = zeros(Shape<Batch, Hidden>{Size<Batch>{lines.size()}});
+  embed(options, lines, [&](const Data<Batch, Hidden>& embeddings, std::int64_t first) {
+    assign(slice<Batch>(all, first, first + size<Batch>(embeddings)), embeddings);
+  });
+  for (const Pair& pair : closest_pairs(all, options.top)) {
+    std::cout << std::fixed << std::setprecision(4) << pair.similarity << '\t' << numbers[pair.first] << '\t'
+              << numbers[pair.second] << '\t' << lines[pair.first] << '\t' << lines[pair.second] << '\n';
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    const Options options = parse_options({argv + 1, argv + argc});
+    if (options.help)
+      std::cout << usage;
+    else if (options.similar)
+      print_pairs(options, read_lines(options.file));
+    else
+      print_rows(options, read_lines(options.file));
+    if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
+    return 0;
+  } catch (const UsageError& error) {
+    std::cerr << "embed: " << error.what() << "\n\n" << usage;
+    return 2;
+  } catch (const std::exception& error) {
+    std::cerr << "embed: " << error.what() << '\n';
+    return 1;
+  }
+}

@@ -78,6 +78,11 @@ if(PROJECT_IS_TOP_LEVEL AND (BUILD_TESTING OR AXIAL_BUILD_EXAMPLES OR AXIAL_BUIL
   add_subdirectory(examples)
 endif()
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+  # For the tests that call a compiler themselves.
+  get_target_property(boost_flags Boost::headers INTERFACE_INCLUDE_DIRECTORIES)
+  list(REMOVE_ITEM boost_flags ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+  list(TRANSFORM boost_flags PREPEND -I)
   add_subdirectory(static_tests)
   add_subdirectory(runtime_tests)
 endif()

@@ -135,7 +135,9 @@ void register_kernels() {
   add_copy<D, 1>("feature before time", 31, 255, 1, 509);
   add_copy<D, 0>("last axis to the front", 32, 256, 1, 512);
   add_copy<D, 0>("square transpose", 1, 1, 2048, 2048);
+  add_copy<D, 0>("square transpose", 1, 1, 1024, 1024);
   add_copy<D, 0>("square transpose", 1, 1, 1000, 1000);
+  add_copy<D, 0>("transpose", 1, 1, 3001, 2003);
   add_copy<D, 1>("channels first", 32, 224, 224, 3);
   add_copy<B, -1>("channels last", 32, 3, 224, 224);
   add_copy<B, -1>("channels last", 32, 64, 56, 56);

@@ -6,6 +6,7 @@
 
 #include "move.hpp"
 #include "nest.hpp"
+#include "simd.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {
@@ -28,6 +29,47 @@ bool same_elements(const Domain& domain, const Operand& a, const Operand& b) {
          std::equal(a.strides, a.strides + domain.rank, b.strides);
 }
 
+constexpr std::int64_t cache_line = 64;
+// A result of this size will have left the caches before it is read, so it may as well go around them.
+constexpr double streamed_bytes = 8 << 20;
+
+/// A transposition for main memory, which it reads and writes in long runs, by way of a buffer in the cache.
+void transpose_streamed(const Plane& out, const Plane& in, std::int64_t rows, std::int64_t columns) {
+  constexpr std::int64_t strip = 8;
+  const std::int64_t size = size_of(in.type);
+  const std::int64_t line = cache_line / size;
+  const std::int64_t height = 8 * line;
+  const std::int64_t width = 128;
+  // Where rows start within a cache line, each is cut at its own line ends, which needs a line's worth of overlap.
+  const auto skew = [&](const void* row) {
+    return static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(row) % cache_line) / size;
+  };
+  const std::int64_t overlap = skew(out.data) != 0 || out.row_stride % line != 0 ? line : 0;
+  const std::int64_t pitch = width + line;
+  const Scratch<std::byte> buffer(height * pitch * size);
+  for (std::int64_t row = 0; row < rows; row += height) {
+    const std::int64_t count = std::min(height, rows - row);
+    for (std::int64_t column = 0; column < columns; column += width) {
+      const std::int64_t first = std::max<std::int64_t>(column - overlap, 0);
+      const std::int64_t end = std::min(column + width, columns);
+      for (std::int64_t next = first; next < end; next += strip) {
+        const std::int64_t c = std::max(first, std::min(next, end - strip));
+        move_plane({&buffer[(c - first) * size], in.type, pitch, 1},
+                   {advance(in.data, in.type, row + c * in.column_stride), in.type, 1, in.column_stride}, count,
+                   std::min(strip, end - c));
+      }
+      void* const target = advance(out.data, out.type, row * out.row_stride);
+      for (std::int64_t r = 0; r < count; ++r) {
+        void* const start = advance(target, out.type, r * out.row_stride);
+        const std::int64_t from = std::max<std::int64_t>(column - skew(start), 0);
+        const std::int64_t to = end == columns ? end : end - skew(start);
+        simd().stream(advance(start, out.type, from), &buffer[(r * pitch + from - first) * size], (to - from) * size);
+      }
+    }
+  }
+  simd().end_streaming();
+}
+
 void copy_apart(const Domain& domain, const Operand& out, const Operand& in) {
   Nest nest(domain, all_axes(domain), {out.strides, in.strides});
   if (nest.column_stride(1) != 1) {
@@ -35,11 +77,15 @@ void copy_apart(const Domain& domain, const Operand& out, const Operand& in) {
       if (nest.stride(loop, 1) == 1) nest.make_rows(loop);
     }
   }
-  nest.parallel(volume(domain, all_axes(domain)), 0, [&](const Window& window) {
+  const double elements = volume(domain, all_axes(domain));
+  const bool transposes = nest.column_stride(0) == 1 && nest.row_stride(1) == 1 && std::abs(nest.column_stride(1)) > 1;
+  const bool streamed = transposes && elements * static_cast<double>(size_of(in.type)) >= streamed_bytes;
+  nest.parallel(elements, 0, [&](const Window& window) {
     Cursor cursor = nest.start();
     nest.for_each_block(cursor, window, [&](std::int64_t rows, std::int64_t columns) {
-      move_plane({address(out, cursor.offsets[0]), out.type, nest.row_stride(0), nest.column_stride(0)},
-                 {address(in, cursor.offsets[1]), in.type, nest.row_stride(1), nest.column_stride(1)}, rows, columns);
+      const auto move = streamed && rows >= 32 && columns >= 32 ? transpose_streamed : move_plane;
+      move({address(out, cursor.offsets[0]), out.type, nest.row_stride(0), nest.column_stride(0)},
+           {address(in, cursor.offsets[1]), in.type, nest.row_stride(1), nest.column_stride(1)}, rows, columns);
     });
   });
 }

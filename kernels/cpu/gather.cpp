@@ -13,7 +13,7 @@ std::int64_t id_offset(const Gather& call, std::int64_t id_at, std::int64_t limi
   const std::int64_t id = static_cast<const std::int64_t*>(call.ids.data)[id_at];
   const auto* limits = static_cast<const std::int64_t*>(call.limits.data);
   const std::int64_t limit = limits ? limits[limit_at] : call.limit;
-  if (id < 0 || id >= limit) throw BadId{true, id, limit};  // NOLINT(hicpp-exception-baseclass): caught below
+  if (id < 0 || id >= limit) throw BadId{true, id, limit};
   return id * call.id_stride;
 }
 

@@ -87,7 +87,7 @@ void move_plane(const Plane& out, const Plane& in, std::int64_t rows, std::int64
   const auto move = out.type == in.type ? copy_plane : convert_plane;
   // The loops above want the output's columns adjacent, and more than one of them.
   if (rows > 1 && (columns == 1 || (out.row_stride == 1 && out.column_stride != 1))) {
-    move(transposed(out), transposed(in), columns, rows);  // NOLINT(readability-suspicious-call-argument)
+    move(transposed(out), transposed(in), columns, rows);
   } else {
     move(out, in, rows, columns);
   }

@@ -25,7 +25,8 @@ template <class T>
 constexpr FloatLoops<T> loops_of{lanes<T>, panel_width<T>, &multiply<T>, &dots<T>, &reduce<T>, &normalize<T>};
 
 const Simd* loops() {
-  static constexpr Simd table{HWY_TARGET, loops_of<float>, loops_of<double>, &copy_rows, &transpose, &widen, &narrow};
+  static constexpr Simd table{HWY_TARGET,     loops_of<float>, loops_of<double>, &copy_rows, &stream,
+                              &end_streaming, &transpose,      &widen,           &narrow};
   return &table;
 }
 
@@ -39,7 +40,7 @@ namespace {
 HWY_EXPORT(loops);
 
 const Simd* choose() {
-  const char* wanted = std::getenv("AXIAL_CPU_TARGET");  // NOLINT(concurrency-mt-unsafe): we never set any
+  const char* wanted = std::getenv("AXIAL_CPU_TARGET");
   if (!wanted || *wanted == '\0') return HWY_DYNAMIC_DISPATCH(loops)();
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     if (strcasecmp(hwy::TargetName(target), wanted) != 0) continue;

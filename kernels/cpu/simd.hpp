@@ -78,6 +78,9 @@ struct Simd {
   /// Copies `rows` runs of `bytes`. The strides are in bytes.
   void (*copy_rows)(void* out, std::int64_t out_stride, const void* in, std::int64_t in_stride, std::int64_t rows,
                     std::int64_t bytes);
+  /// Copies one run past the caches. Other threads see it only after `end_streaming`.
+  void (*stream)(void* out, const void* in, std::int64_t bytes);
+  void (*end_streaming)();
   /// `out[r * out_stride + c] = in[c * in_stride + r]`, for any type of 4 bytes.
   void (*transpose)(float* out, std::int64_t out_stride, const float* in, std::int64_t in_stride, std::int64_t rows,
                     std::int64_t columns);

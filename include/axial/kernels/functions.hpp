@@ -7,7 +7,7 @@
 #include <axial/kernels/element.hpp>
 #include <axial/kernels/vector_math.hpp>
 
-// NOLINTBEGIN(google-readability-casting): nvcc has no other cast between vector types
+// The casts between vector types are C casts, because those are what every compiler takes for them.
 namespace axial::detail::fn {
 
 namespace vector_math = kernels::vector_math;
@@ -247,4 +247,3 @@ struct Round : Function<Anything, false> {
 // clang-format on
 
 }  // namespace axial::detail::fn
-// NOLINTEND(google-readability-casting)

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-// NOLINTBEGIN(google-readability-casting): nvcc has no other cast between vector types
+// The casts between vector types are C casts, because those are what every compiler takes for them.
 namespace axial::detail::kernels::vector_math {
 
 inline constexpr float infinity = std::numeric_limits<float>::infinity();
@@ -168,4 +168,3 @@ AXIAL_INLINE void gelu(V& out, const V& x) {
 }
 
 }  // namespace axial::detail::kernels::vector_math
-// NOLINTEND(google-readability-casting)

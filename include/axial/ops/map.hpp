@@ -164,11 +164,14 @@ struct Mapper {
 };
 
 template <class F, class... Xs>
+using MapRule = typename Mapping<F, Plain<Xs>...>::Rule;
+
+/// `F(xs...)`. The caller takes `sizeof(MapRule<F, Xs...>)`, as for `reject`.
+template <class F, class... Xs>
 auto map([[maybe_unused]] const char* name, [[maybe_unused]] Xs&&... xs) {
   using Plan = Mapping<F, Plain<Xs>...>;
-  using Rule = typename Plan::Rule;
-  if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+  if constexpr (is_error_v<typename Plan::Rule>) {
+    return Invalid{};
   } else {
     using T = typename Plan::T;
     return Mapper<F, Plan, Plain<decltype(detail::as_argument<T>(name, xs))>...>::apply(
@@ -178,9 +181,9 @@ auto map([[maybe_unused]] const char* name, [[maybe_unused]] Xs&&... xs) {
 
 void check_no_repeats(const char* operation, const Dims& dims, const std::int64_t* strides);
 
-template <class Y, class X>
-using Update = FirstError<Dense<Y>, rules::Assign<shape_t<Y>, ExtentOf<X>>,
-                          Require<is_writable_v<Y>, errors::ReadOnly<shape_t<Y>>>>;
+template <class F, class Y, class X>
+using UpdateRule = FirstError<Dense<Y>, rules::Assign<shape_t<Y>, ExtentOf<X>>,
+                              Require<is_writable_v<Y>, errors::ReadOnly<shape_t<Y>>>, MapRule<F, Y, X>>;
 
 /// `y = F(xs...)`, where `x` is the one of them that is not `y`.
 template <class F, class Y, class X, class... Xs>
@@ -198,20 +201,16 @@ void write(const char* operation, const Y& y, const X& x, const Xs&... xs) {
   }
 }
 
-/// `y = F(y, x)`, or `y = x` for the identity. The result is deduced so that clang reports the caller's line.
+/// `y = F(y, x)`, or `y = x` for the identity. The caller takes `sizeof(UpdateRule<F, Y, X>)`.
 template <class F, class Y, class X>
-auto update([[maybe_unused]] const char* name, [[maybe_unused]] Y&& y, [[maybe_unused]] const X& x) {
-  using Rule = FirstError<Update<Y, X>, typename Mapping<F, Plain<Y>, X>::Rule>;
-  if constexpr (is_error_v<Rule>) {
-    (void)sizeof(Rule);
-  } else {
+void update([[maybe_unused]] const char* name, [[maybe_unused]] Y&& y, [[maybe_unused]] const X& x) {
+  if constexpr (!is_error_v<UpdateRule<F, Y, X>>) {
     const auto& argument = detail::as_argument<element_t<Y>>(name, x);
     if constexpr (std::is_same_v<F, fn::Identity>)
       detail::write<F>(name, y, argument, argument);
     else
       detail::write<F>(name, y, argument, y, argument);
   }
-  return Ok{};
 }
 
 }  // namespace axial::detail

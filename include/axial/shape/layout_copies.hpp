@@ -18,7 +18,6 @@ struct Relayout {
 template <class Rule, class X, class... Target>
 auto relayout([[maybe_unused]] const X& x, [[maybe_unused]] const Target&... target) {
   if constexpr (is_error_v<Rule>) {
-    (void)sizeof(Rule);
     return mp_if_c<is_shape_v<X>, InvalidShape, Invalid>{};
   } else if constexpr (sizeof...(Target) == 0) {
     return Relayout<X>::apply(x, detail::derive<Rule>("copy_move_axis", detail::shape_of(x)));
@@ -40,73 +39,97 @@ auto relayout([[maybe_unused]] const X& x, [[maybe_unused]] const Target&... tar
 /// Moves `A` to `Position`, which counts from the end if it is negative.
 template <class A, int Position, class X, detail::if_shaped<X> = 0>
 auto copy_move_axis(const X& x) {
-  return detail::relayout<rules::MoveAxis<shape_t<X>, A, Position>>(x);
+  using Rule = rules::MoveAxis<shape_t<X>, A, Position>;
+  (void)sizeof(Rule);
+  return detail::relayout<Rule>(x);
 }
 
 /// Gives `x` the axis order of `target`, with `Broadcast<A>` for each axis that it lacks.
 template <class X, class Target, detail::if_shaped<X> = 0>
 auto copy_compatible_to(const X& x, const Target& target) {
-  return detail::relayout<rules::CompatibleTo<shape_t<X>, shape_t<Target>>>(x, target);
+  using Rule = rules::CompatibleTo<shape_t<X>, shape_t<Target>>;
+  (void)sizeof(Rule);
+  return detail::relayout<Rule>(x, target);
 }
 
 /// Gives `x` the axes of `target`, repeating its data along those that it lacks.
 template <class X, class Target, detail::if_shaped<X> = 0>
 auto copy_compatible_to(const X& x, const Target& target, UnbroadcastTag) {
-  return detail::relayout<rules::UnbroadcastTo<shape_t<X>, shape_t<Target>>>(x, target);
+  using Rule = rules::UnbroadcastTo<shape_t<X>, shape_t<Target>>;
+  (void)sizeof(Rule);
+  return detail::relayout<Rule>(x, target);
 }
 
 /// Moves the axis with the batch role to `Position`.
 template <int Position, class X, detail::if_shaped<X> = 0>
 auto copy_with_batch_dim_axis(const X& x) {
-  return detail::relayout<rules::MoveRole<shape_t<X>, BatchRole, Position>>(x);
+  using Rule = rules::MoveRole<shape_t<X>, BatchRole, Position>;
+  (void)sizeof(Rule);
+  return detail::relayout<Rule>(x);
 }
 
 /// Moves the axis with the time role to `Position`.
 template <int Position, class X, detail::if_shaped<X> = 0>
 auto copy_with_time_dim_axis(const X& x) {
-  return detail::relayout<rules::MoveRole<shape_t<X>, TimeRole, Position>>(x);
+  using Rule = rules::MoveRole<shape_t<X>, TimeRole, Position>;
+  (void)sizeof(Rule);
+  return detail::relayout<Rule>(x);
 }
 
 /// Moves the axis with the feature role to `Position`.
 template <int Position, class X, detail::if_shaped<X> = 0>
 auto copy_with_feature_dim_axis(const X& x) {
-  return detail::relayout<rules::MoveRole<shape_t<X>, FeatureRole, Position>>(x);
+  using Rule = rules::MoveRole<shape_t<X>, FeatureRole, Position>;
+  (void)sizeof(Rule);
+  return detail::relayout<Rule>(x);
 }
 
 /// Moves the batch axis to the front.
 template <class X, detail::if_shaped<X> = 0>
 auto copy_as_batch_major(const X& x) {
-  return detail::relayout<rules::MoveRole<shape_t<X>, BatchRole, 0>>(x);
+  using Rule = rules::MoveRole<shape_t<X>, BatchRole, 0>;
+  (void)sizeof(Rule);
+  return detail::relayout<Rule>(x);
 }
 
 /// Moves the time axis to the front.
 template <class X, detail::if_shaped<X> = 0>
 auto copy_as_time_major(const X& x) {
-  return detail::relayout<rules::MoveRole<shape_t<X>, TimeRole, 0>>(x);
+  using Rule = rules::MoveRole<shape_t<X>, TimeRole, 0>;
+  (void)sizeof(Rule);
+  return detail::relayout<Rule>(x);
 }
 
 /// Moves the feature axis to the end.
 template <class X, detail::if_shaped<X> = 0>
 auto copy_with_feature_last(const X& x) {
-  return detail::relayout<rules::MoveRole<shape_t<X>, FeatureRole, -1>>(x);
+  using Rule = rules::MoveRole<shape_t<X>, FeatureRole, -1>;
+  (void)sizeof(Rule);
+  return detail::relayout<Rule>(x);
 }
 
 /// Batch, then feature, then the rest.
 template <class X, detail::if_shaped<X> = 0>
 auto copy_as_batch_feature_major(const X& x) {
-  return detail::relayout<rules::BatchFeatureMajor<shape_t<X>>>(x);
+  using Rule = rules::BatchFeatureMajor<shape_t<X>>;
+  (void)sizeof(Rule);
+  return detail::relayout<Rule>(x);
 }
 
 /// Moves batch and time to the front, in their present order.
 template <class X, detail::if_shaped<X> = 0>
 auto copy_as_bt_or_tb_major(const X& x) {
-  return detail::relayout<rules::BtOrTbMajor<shape_t<X>>>(x);
+  using Rule = rules::BtOrTbMajor<shape_t<X>>;
+  (void)sizeof(Rule);
+  return detail::relayout<Rule>(x);
 }
 
 /// Batch, run-time axes, static axes, features; each group keeps its order.
 template <class X, detail::if_shaped<X> = 0>
 auto copy_as_batch_spatial_major(const X& x) {
-  return detail::relayout<rules::BatchSpatialMajor<shape_t<X>>>(x);
+  using Rule = rules::BatchSpatialMajor<shape_t<X>>;
+  (void)sizeof(Rule);
+  return detail::relayout<Rule>(x);
 }
 
 }  // namespace axial

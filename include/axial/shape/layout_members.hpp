@@ -14,6 +14,7 @@ inline constexpr UnbroadcastTag unbroadcast{};
 namespace detail {
 
 /// `x` with the shape `Rule`: a shape for a shape, a new tensor for a tensor or view. It is checked against `target`.
+/// The caller takes `sizeof(Rule)`, as for `reject`.
 template <class Rule, class X, class... Target>
 auto relayout(const X& x, const Target&... target);
 
@@ -23,52 +24,76 @@ class LayoutMembers {
  public:
   template <class A, int Position>
   auto copy_move_axis() const {
-    return detail::relayout<rules::MoveAxis<shape_t<Self>, A, Position>>(self());
+    using Rule = rules::MoveAxis<shape_t<Self>, A, Position>;
+    (void)sizeof(Rule);
+    return detail::relayout<Rule>(self());
   }
   template <class Target>
   auto copy_compatible_to(const Target& target) const {
-    return detail::relayout<rules::CompatibleTo<shape_t<Self>, shape_t<Target>>>(self(), target);
+    using Rule = rules::CompatibleTo<shape_t<Self>, shape_t<Target>>;
+    (void)sizeof(Rule);
+    return detail::relayout<Rule>(self(), target);
   }
   template <class Target>
   auto copy_compatible_to(const Target& target, UnbroadcastTag) const {
-    return detail::relayout<rules::UnbroadcastTo<shape_t<Self>, shape_t<Target>>>(self(), target);
+    using Rule = rules::UnbroadcastTo<shape_t<Self>, shape_t<Target>>;
+    (void)sizeof(Rule);
+    return detail::relayout<Rule>(self(), target);
   }
   template <int Position>
   auto copy_with_batch_dim_axis() const {
-    return detail::relayout<rules::MoveRole<shape_t<Self>, BatchRole, Position>>(self());
+    using Rule = rules::MoveRole<shape_t<Self>, BatchRole, Position>;
+    (void)sizeof(Rule);
+    return detail::relayout<Rule>(self());
   }
   template <int Position>
   auto copy_with_time_dim_axis() const {
-    return detail::relayout<rules::MoveRole<shape_t<Self>, TimeRole, Position>>(self());
+    using Rule = rules::MoveRole<shape_t<Self>, TimeRole, Position>;
+    (void)sizeof(Rule);
+    return detail::relayout<Rule>(self());
   }
   template <int Position>
   auto copy_with_feature_dim_axis() const {
-    return detail::relayout<rules::MoveRole<shape_t<Self>, FeatureRole, Position>>(self());
+    using Rule = rules::MoveRole<shape_t<Self>, FeatureRole, Position>;
+    (void)sizeof(Rule);
+    return detail::relayout<Rule>(self());
   }
   // These are templates so that a shape pays only for the rules that it is asked for.
   template <class X = Self>
   auto copy_as_batch_major() const {
-    return detail::relayout<rules::MoveRole<shape_t<X>, BatchRole, 0>>(self());
+    using Rule = rules::MoveRole<shape_t<X>, BatchRole, 0>;
+    (void)sizeof(Rule);
+    return detail::relayout<Rule>(self());
   }
   template <class X = Self>
   auto copy_as_time_major() const {
-    return detail::relayout<rules::MoveRole<shape_t<X>, TimeRole, 0>>(self());
+    using Rule = rules::MoveRole<shape_t<X>, TimeRole, 0>;
+    (void)sizeof(Rule);
+    return detail::relayout<Rule>(self());
   }
   template <class X = Self>
   auto copy_with_feature_last() const {
-    return detail::relayout<rules::MoveRole<shape_t<X>, FeatureRole, -1>>(self());
+    using Rule = rules::MoveRole<shape_t<X>, FeatureRole, -1>;
+    (void)sizeof(Rule);
+    return detail::relayout<Rule>(self());
   }
   template <class X = Self>
   auto copy_as_batch_feature_major() const {
-    return detail::relayout<rules::BatchFeatureMajor<shape_t<X>>>(self());
+    using Rule = rules::BatchFeatureMajor<shape_t<X>>;
+    (void)sizeof(Rule);
+    return detail::relayout<Rule>(self());
   }
   template <class X = Self>
   auto copy_as_bt_or_tb_major() const {
-    return detail::relayout<rules::BtOrTbMajor<shape_t<X>>>(self());
+    using Rule = rules::BtOrTbMajor<shape_t<X>>;
+    (void)sizeof(Rule);
+    return detail::relayout<Rule>(self());
   }
   template <class X = Self>
   auto copy_as_batch_spatial_major() const {
-    return detail::relayout<rules::BatchSpatialMajor<shape_t<X>>>(self());
+    using Rule = rules::BatchSpatialMajor<shape_t<X>>;
+    (void)sizeof(Rule);
+    return detail::relayout<Rule>(self());
   }
 
  private:

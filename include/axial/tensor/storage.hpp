@@ -10,7 +10,7 @@ namespace axial::detail {
 struct Block {
   explicit Block(void (*destroy_block)(Block*) noexcept) : destroy(destroy_block) {}
 
-  std::atomic<long> owners{1};  // NOLINT(google-runtime-int): a machine word
+  std::atomic<long> owners{1};
   void (*destroy)(Block*) noexcept;
 };
 

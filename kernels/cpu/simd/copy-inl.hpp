@@ -7,6 +7,7 @@
 #define AXIAL_SIMD_COPY_INL_HPP
 #endif
 
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #include "simd/common-inl.hpp"
@@ -51,6 +52,19 @@ inline void copy_rows(void* to, std::int64_t out_stride, const void* from, std::
     if (bytes > 0) copy(out, out_stride, in, in_stride, rows, bytes);
   }
 }
+
+inline void stream(void* to, const void* from, std::int64_t bytes) {
+  auto* out = static_cast<std::uint8_t*>(to);
+  const auto* in = static_cast<const std::uint8_t*>(from);
+  // Only whole cache lines gain from it.
+  const auto head = std::min(bytes, static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(out) % 64));
+  const std::int64_t end = lanes<std::uint8_t> < 16 ? head : head + (bytes - head) / 64 * 64;
+  if (head > 0) std::memcpy(out, in, static_cast<std::size_t>(head));
+  for (std::int64_t i = head; i < end; i += lanes<std::uint8_t>) hn::Stream(load(in + i), Tag<std::uint8_t>(), out + i);
+  if (end < bytes) std::memcpy(out + end, in + end, static_cast<std::size_t>(bytes - end));
+}
+
+inline void end_streaming() { hwy::FlushStream(); }
 
 HWY_INLINE void transpose_singly(float* out, std::int64_t out_stride, const float* in, std::int64_t in_stride,
                                  std::int64_t rows, std::int64_t columns) {
@@ -116,6 +130,29 @@ HWY_INLINE void transpose_block(float* out, std::int64_t out_stride, const float
   }
 }
 
+inline constexpr std::int64_t block = 64;
+
+/// A whole block whose rows are a multiple of 1 KiB apart, and so compete for a few sets of the cache. It writes whole
+/// cache lines, and moves along diagonals, so that successive tiles fall into other sets on both sides.
+HWY_INLINE void transpose_diagonally(float* out, std::int64_t out_stride, const float* in, std::int64_t in_stride) {
+  constexpr std::int64_t line = 16;
+  for (std::int64_t start = 0; start < block; start += 8) {
+    for (std::int64_t column = 0; column < block; column += line) {
+      const std::int64_t row = (start + column) % block;
+      HWY_ALIGN float lines[8 * line];
+#pragma GCC unroll 4
+      for (std::int64_t c = 0; c < line; c += tile_width) {
+        transpose_tile(lines + c, line, in + (column + c) * in_stride + row, in_stride);
+        transpose_tile(lines + 4 * line + c, line, in + (column + c) * in_stride + row + 4, in_stride);
+      }
+#pragma GCC unroll 32
+      for (std::int64_t i = 0; i < 8 * line; i += lanes<float>) {
+        store(out + (row + i / line) * out_stride + column + i % line, load(lines + i));
+      }
+    }
+  }
+}
+
 /// Interleaves 2 to 4 long rows of `in`, such as the planes of an image. Returns how many positions it did.
 inline std::int64_t interleave(float* out, const float* in, std::int64_t stride, std::int64_t count,
                                std::int64_t ways) {
@@ -163,13 +200,17 @@ inline void transpose(float* out, std::int64_t out_stride, const float* in, std:
     return transpose_singly(out + r * out_stride + c, out_stride, in + c * in_stride + r, in_stride, rows - r,
                             columns - c);
   }
-  constexpr std::int64_t block = 64;
+  const bool collides = out_stride % 256 == 0 || in_stride % 256 == 0;
   for (std::int64_t row = 0; row < rows; row += block) {
     const std::int64_t r = std::min(row, rows - 4);
     for (std::int64_t column = 0; column < columns; column += block) {
       const std::int64_t c = std::min(column, columns - tile_width);
-      transpose_block(out + r * out_stride + c, out_stride, in + c * in_stride + r, in_stride,
-                      std::min(block, rows - r), std::min(block, columns - c));
+      float* const to = out + r * out_stride + c;
+      const float* const from = in + c * in_stride + r;
+      if (collides && r + block <= rows && c + block <= columns)
+        transpose_diagonally(to, out_stride, from, in_stride);
+      else
+        transpose_block(to, out_stride, from, in_stride, std::min(block, rows - r), std::min(block, columns - c));
     }
   }
 }

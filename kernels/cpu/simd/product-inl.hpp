@@ -21,10 +21,24 @@ inline constexpr int tile_vectors = (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3) || 
 template <class T>
 constexpr std::int64_t panel_width = tile_vectors* lanes<T>;
 
-/// `c = a * b + addend`, for one tile. Each row of `addend` may be null.
+/// Adds column `k` of `a` times the row `b` to `sums`.
+template <class T, int Rows, int Vectors>
+HWY_INLINE void add_outer_product(Vec<T> (&sums)[Rows][Vectors], const T* const* a, std::int64_t k, const T* b) {
+  Vec<T> right[Vectors];
+#pragma GCC unroll 4
+  for (int v = 0; v < Vectors; ++v) right[v] = load(b + v * lanes<T>);
+#pragma GCC unroll 6
+  for (int r = 0; r < Rows; ++r) {
+    const Vec<T> left = splat(a[r][k]);
+#pragma GCC unroll 4
+    for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::MulAdd(left, right[v], sums[r][v]);
+  }
+}
+
+/// `c = a * b + addend`, for one tile; the rows of `addend` may be null. Meanwhile the row `upcoming` is fetched.
 template <class T, int Rows, int Vectors>
 HWY_INLINE void multiply_tile(const T* const* a, const T* b, std::int64_t b_stride, std::int64_t depth, T* const* c,
-                              const T* const* addend, std::int64_t column) {
+                              const T* const* addend, std::int64_t column, const T* upcoming) {
   Vec<T> sums[Rows][Vectors];
 #pragma GCC unroll 6
   for (int r = 0; r < Rows; ++r) {
@@ -32,17 +46,11 @@ HWY_INLINE void multiply_tile(const T* const* a, const T* b, std::int64_t b_stri
 #pragma GCC unroll 4
     for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::Zero(Tag<T>());
   }
+  // Unrolling by hand, to prefetch less often, makes g++ spill a sum.
 #pragma GCC unroll 4
   for (std::int64_t k = 0; k < depth; ++k) {
-    Vec<T> right[Vectors];
-#pragma GCC unroll 4
-    for (int v = 0; v < Vectors; ++v) right[v] = load(b + k * b_stride + v * lanes<T>);
-#pragma GCC unroll 6
-    for (int r = 0; r < Rows; ++r) {
-      const Vec<T> left = splat(a[r][k]);
-#pragma GCC unroll 4
-      for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::MulAdd(left, right[v], sums[r][v]);
-    }
+    hwy::Prefetch(upcoming + k);
+    add_outer_product<T>(sums, a, k, b + k * b_stride);
   }
 #pragma GCC unroll 6
   for (int r = 0; r < Rows; ++r) {
@@ -67,7 +75,7 @@ void multiply_edge(const T* const* a, const T* b, std::int64_t b_stride, std::in
   T* rows[Rows];
   const T* const nothing[Rows] = {};
   for (int r = 0; r < Rows; ++r) rows[r] = tile[r];
-  multiply_tile<T, Rows, Vectors>(a, b, b_stride, depth, rows, nothing, 0);
+  multiply_tile<T, Rows, Vectors>(a, b, b_stride, depth, rows, nothing, 0, a[0]);
   for (int r = 0; r < Rows; ++r) {
     for (std::int64_t i = 0; i < width; ++i) c[r][column + i] = tile[r][i] + (addend[0] ? addend[r][column + i] : T{0});
   }
@@ -87,10 +95,15 @@ HWY_NOINLINE void multiply_rows(const BlockProduct<T>& block, std::int64_t first
     c[r] = block.c + block.c_rows[first + r];
     addend[r] = block.accumulate ? c[r] : block.bias;
   }
+  // The next rows of `a` may have to come from main memory, so each panel asks for one of them.
+  std::int64_t ahead = first + Rows;
+  const std::int64_t last_ahead = std::min(ahead + tile_rows, block.a_rows.count);
   std::int64_t column = 0;
   std::int64_t panel = 0;
   for (; column + panel_width<T> <= block.columns; column += panel_width<T>, panel += block.b_panel_stride) {
-    multiply_tile<T, Rows, tile_vectors>(a, block.b + panel, block.b_row_stride, block.depth, c, addend, column);
+    const T* upcoming = ahead < last_ahead ? block.a + block.a_rows[ahead++] : a[0];
+    multiply_tile<T, Rows, tile_vectors>(a, block.b + panel, block.b_row_stride, block.depth, c, addend, column,
+                                         upcoming);
   }
   if (column == block.columns) return;
   multiply_edge<T, Rows, tile_vectors>(a, block.b + panel, block.b_row_stride, block.depth, c, addend, column,

@@ -1,0 +1,51 @@
+find_package(doctest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(Threads REQUIRED)
+
+add_executable(runtime_tests
+  attention_test.cpp
+  elementwise_test.cpp
+  large_test.cpp
+  layout_test.cpp
+  main.cpp
+  math_test.cpp
+  minilm/parts_test.cpp
+  normalize_test.cpp
+  product_test.cpp
+  property_test.cpp
+  reduce_test.cpp
+  reference.cpp
+  safetensors_test.cpp
+  sequence_test.cpp
+  shape_test.cpp
+  tensor_test.cpp)
+target_include_directories(runtime_tests PRIVATE ../static_tests)
+target_compile_definitions(runtime_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_link_libraries(runtime_tests PRIVATE axial::axial minilm doctest::doctest rapidcheck Threads::Threads)
+axial_warnings(runtime_tests)
+
+# Three threads, so that the work does not divide evenly, also on a machine with fewer cores.
+set(threads OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive)
+add_test(NAME runtime.large COMMAND runtime_tests --test-suite=large)
+set_tests_properties(runtime.large PROPERTIES ENVIRONMENT "${threads}" COST 100)
+
+# A target that the processor or the installed Highway lacks is skipped. Its fallback is either Emu128 or Scalar.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(targets AVX3_SPR AVX3_ZEN4 AVX3_DL AVX3 AVX2 SSE4 SSE2 Emu128 Scalar)
+else()
+  set(targets NEON_BF16 NEON NEON_WITHOUT_AES Emu128 Scalar)
+endif()
+foreach(target IN LISTS targets)
+  add_test(NAME runtime.${target} COMMAND runtime_tests --test-suite-exclude=large)
+  set_tests_properties(runtime.${target} PROPERTIES ENVIRONMENT "${threads};AXIAL_CPU_TARGET=${target}" SKIP_RETURN_CODE 77)
+endforeach()
+
+add_test(NAME minilm COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/minilm/embed_test.py $<TARGET_FILE:embed>)
+set_tests_properties(minilm PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT OMP_WAIT_POLICY=passive)
+
+add_test(NAME readme COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/readme_test.py
+                             $<TARGET_FILE:first_program> ${boost_flags})
+
+foreach(way installed subdirectory fetched)
+  add_test(NAME package.${way} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/run ${way})
+endforeach()

@@ -1,0 +1,129 @@
+"""Checks the messages of the programs in must_not_compile/, and that their corrected twins compile.
+
+A program is named after its error struct. It marks each line that must be reported with `// mistake`, lists
+after `// shows:` the words that each message must hold, and is corrected by defining FIXED.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+PROGRAMS = HERE / "must_not_compile"
+INCLUDE = HERE.parent / "include"
+MOST_LINES = 20
+MOST_BYTES = 2000
+ERROR = re.compile(r"^\S.*?: (?:fatal |catastrophic )?error\b", re.MULTILINE)
+
+
+def sentences() -> dict[str, str]:
+    header = (INCLUDE / "axial/rules/errors.hpp").read_text()
+    return dict(re.findall(r'struct (\w+) \{\s*static_assert\(never<\w+>,\s*"(axial: .*?)"\);', header))
+
+
+def compile_program(command: list[str], source: Path, *flags: str) -> tuple[bool, str]:
+    with tempfile.TemporaryDirectory() as folder:
+        if "nvcc" in Path(command[0]).name:
+            mode = ["-x", "cu", "-c", "-o", f"{folder}/program.o"]
+        else:
+            mode = ["-fsyntax-only", *(["-ferror-limit=0"] if "clang" in Path(command[0]).name else [])]
+        result = subprocess.run(
+            [*command, "-std=c++17", f"-I{INCLUDE}", f"-I{HERE}", *mode, *flags, str(source)],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env={**os.environ, "LC_ALL": "C.UTF-8"},
+            encoding="utf-8",
+            check=False,
+        )
+    return result.returncode == 0, result.stdout
+
+
+def messages_in(output: str) -> list[str]:
+    """Cuts the output of several errors. g++ puts the trace before the error line, and the others after it."""
+    if len(ERROR.findall(output)) <= 1:
+        return [output]
+    start = r"^\S.*?: In instantiation of" if "In instantiation of" in output else ERROR.pattern
+    starts = [0, *[found.start() for found in re.finditer(start, output, re.MULTILINE)][1:], len(output)]
+    return [output[begin:end] for begin, end in zip(starts, starts[1:], strict=False)]
+
+
+def faults_of(source: Path, output: str) -> list[str]:
+    text = source.read_text()
+    mistakes = [number for number, line in enumerate(text.splitlines(), 1) if line.endswith("// mistake")]
+    count = len(ERROR.findall(output))
+    if count != len(mistakes) or not mistakes:
+        return [f"{len(mistakes)} mistakes gave {count} errors"]
+    shown = re.findall(r"// shows: (.*)", text)[0].split()
+    sentence = sentences().get(source.name.split(".")[0], "axial: ")
+    messages = messages_in(output)
+    faults = []
+    for line in mistakes:
+        place = re.compile(rf"{re.escape(source.name)}[:(]{line}\b|line {line} of \S*{re.escape(source.name)}")
+        message = next((message for message in messages if place.search(message)), None)
+        if message is None:
+            faults.append(f"no message shows line {line}")
+            continue
+        faults += [f'line {line}: the message lacks "{word}"' for word in [sentence, *shown] if word not in message]
+        lines, size = len(message.splitlines()), len(message.encode())
+        if lines > MOST_LINES or size > MOST_BYTES:
+            faults.append(f"line {line}: the message has {lines} lines and {size} bytes")
+    return faults
+
+
+def check_broken(command: list[str], source: Path) -> list[str]:
+    _, output = compile_program(command, source)
+    print(output)
+    messages = messages_in(output)
+    print(
+        f"largest: {max(len(m.splitlines()) for m in messages)} lines, {max(len(m.encode()) for m in messages)} bytes"
+    )
+    return faults_of(source, output)
+
+
+def check_fixed(command: list[str]) -> list[str]:
+    """The twins share one translation unit, which spares most of the time."""
+    text = '#include <axial/nn.hpp>\n#include <iostream>\n#include "axes.hpp"\n#include "mirror.hpp"\n'
+    for number, source in enumerate(sorted(PROGRAMS.glob("*.cpp"))):
+        text += f'namespace twin_{number} {{\n#include "{source}"\n}}\n'
+    with tempfile.TemporaryDirectory() as folder:
+        twins = Path(folder) / "twins.cpp"
+        twins.write_text(text)
+        compiled, output = compile_program(command, twins, "-DFIXED")
+    print(output)
+    return [] if compiled else ["a corrected program does not compile"]
+
+
+def check_coverage() -> list[str]:
+    header = (INCLUDE / "axial/rules/errors.hpp").read_text()
+    names = re.findall(r"^struct (\w+) \{", header, re.MULTILINE)
+    reference = (HERE.parent / "docs/errors.md").read_text()
+    return [
+        *(f"{name} has no sentence" for name in names if name not in sentences()),
+        *(f"{name} has no program" for name in names if not (PROGRAMS / f"{name}.cpp").exists()),
+        *(f"{name} is not in AllErrors" for name in names if not re.search(rf"errors::{name}\b", header)),
+        *(f"{name} is not in docs/errors.md" for name in names if f"`{name}`" not in reference),
+    ]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", help='a program, "fixed" or "coverage"')
+    parser.add_argument("command", nargs=argparse.REMAINDER, help="the compiler, and flags that find Boost")
+    arguments = parser.parse_args()
+    if arguments.what == "coverage":
+        faults = check_coverage()
+    elif arguments.what == "fixed":
+        faults = check_fixed(arguments.command)
+    else:
+        faults = check_broken(arguments.command, Path(arguments.what).resolve())
+    for fault in faults:
+        print("FAULT:", fault)
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,49 @@
+// The bad result goes through every other operation, and adds nothing to the message.
+// shows: Heads
+#include <axial/nn.hpp>
+#include <iostream>
+
+#include "axes.hpp"
+
+void example(const Data<Batch, Time, Hidden>& x, Data<Batch, Time, Hidden>& y, const nn::Linear<Hidden, Vocab>& layer) {
+#ifndef FIXED
+  auto bad = softmax<Heads>(x);  // mistake
+#else
+  auto bad = softmax<Time>(x);
+#endif
+  const Data<Batch, Time, Hidden> converted = bad;
+  const View<const float, Host, Batch, Time, Hidden> viewed = bad;
+  const Shape<Batch, Time> shape{bad.shape()};
+  y = bad;
+  y += bad;
+  bad *= 2;
+  assign(y, bad);
+  assign(bad, x);
+  bad(Index<Batch>{0}, Index<Time>{0}, Index<Hidden>{0}) = bad.at(Index<Batch>{0}, Index<Time>{0}, Index<Hidden>{1});
+  std::cout << bad << bad.shape() << size<Time>(bad) << lengths<Time>(bad)[0] << to_vector(bad)[0] << bad.data();
+  std::cout << item(mean<AllAxes>(variance<Time>(bad) + logsumexp<Time>(bad))) << converted << viewed << shape;
+  for (const auto t : indices<Time>(bad, Index<Batch>{0})) std::cout << t;
+
+  eval(gelu(lazy(bad) * x + 1) / -bad);
+  where(bad > 0 && !(x < bad), cast<double>(bad), 0);
+  clip(pow(minimum(bad, x), 2), 0, bad);
+  copy_compatible_to(copy_move_axis<Time, 0>(bad), x).copy_as_batch_major().copy_compatible_to(bad, unbroadcast);
+  copy_compatible_to(x, bad);
+  merge<Heads, Depth>(split<Hidden, Heads, Depth>(transpose<Time, Batch, Hidden>(bad)));
+  last<Time>(slice<Time>(slice<Hidden, 0, 4>(bad), 0, 1));
+  select(select(bad, Index<Time>{0}, 0), Index<Batch>{0});
+  gather(bad, argmax<Hidden>(bad));
+  gather(x, argmin<Hidden>(bad));
+  layer(l2_normalize<Hidden>(rms_norm<Hidden>(layer_norm<Hidden>(x, bad, bad), bad)));
+  dot<Hidden>(x, bad);
+  const auto keys = rename<Time, Prime<Time>>(bad);
+  attention<Prime<Time>, Hidden>(x, keys, keys, causal<Time>);
+  const auto good_keys = rename<Time, Prime<Time>>(x);
+  attention<Prime<Time>, Hidden>(x, good_keys, good_keys, bias(sum<Hidden>(bad)), mask(any<Hidden>(bad > 0)));
+  with_lengths<Time>(fill_padding(bad, 0), lengths_from_mask<Time>(sequence_mask<Time>(bad)));
+  with_lengths<Time>(x, lengths_tensor<Time>(bad));
+  copy_time_unflattened(copy_time_flattened(to<Host>(bad)));
+  zeros(bad.shape()) + ones_like(bad) + random_normal(bad.shape(), 1) + wrap(y.data(), bad.shape());
+  iota<Time>(bad.shape());
+  const nn::Linear<Hidden, Batch> from_bad(sum<Time>(bad));
+}

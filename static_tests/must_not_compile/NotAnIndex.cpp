@@ -1,0 +1,13 @@
+// Positions are named.
+// shows: int
+#include <axial/axial.hpp>
+
+#include "axes.hpp"
+
+void example(const Data<Batch, Time>& x) {
+#ifndef FIXED
+  x.at(0, 1);  // mistake
+#else
+  x.at(Index<Batch>{0}, Index<Time>{1});
+#endif
+}

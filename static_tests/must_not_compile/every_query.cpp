@@ -1,0 +1,16 @@
+// Like every_operation.cpp, for calls with a declared result type: nvcc skips those after an error in the others.
+// shows: Wrong
+#include <axial/nn.hpp>
+
+#include "axes.hpp"
+#include "wrong_axes.hpp"
+
+void example(const Data<Batch, Time, Hidden>& x) {
+  (void)(size<Wrong<0>>(x));                                             // mistake
+  (void)(lengths<Wrong<1>>(x));                                          // mistake
+  (void)(indices<Wrong<2>>(x, Index<Batch>{0}));                         // mistake
+  (void)(x.span().size<Wrong<55>>());                                    // mistake
+  (void)(x.at(Index<Batch>{0}, Index<Wrong<56>>{0}, Index<Hidden>{0}));  // mistake
+  (void)(Shape<Batch, Time>{x.shape(), Size<Wrong<57>>{1}});             // mistake
+  (void)nn::Linear<WrongFeature<2>, Vocab>(Data<Vocab, Hidden>());       // mistake
+}

@@ -64,7 +64,8 @@ set_target_properties(axial PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PR
 target_include_directories(axial PRIVATE kernels/cpu)
 target_link_libraries(axial PUBLIC axial::shape
                             PRIVATE hwy::hwy OpenMP::OpenMP_CXX $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-target_compile_options(axial PRIVATE -fno-semantic-interposition)
+# Under a sanitizer, clang cannot vectorise the `omp simd` loops, and would warn about each.
+target_compile_options(axial PRIVATE -fno-semantic-interposition $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 if(AXIAL_OPTIMIZE_KERNELS)
   target_compile_options(axial PRIVATE $<$<NOT:$<CONFIG:Release,RelWithDebInfo,MinSizeRel>>:-O2>)
 endif()

@@ -54,7 +54,7 @@ TEST_CASE("a slice keeps the part of each length that it covers") {
 
 TEST_CASE("last takes each sequence's own end") {
   CHECK(to_vector(last<Time>(three())) == Floats{3, 4, 6});
-  CHECK(to_vector(last<Batch>(three())) == Floats{5, 6, 0});
+  CHECK(to_vector(last<Batch>(three())) == Floats{5, 6});
   CHECK(item(last<Row>(line({1, 2}))) == 2);
   CHECK(to_vector(last<Time>(zeros(batch_of({})))).empty());
   CHECK_THROWS_WITH_AS(last<Time>(zeros(batch_of({1, 0}))),

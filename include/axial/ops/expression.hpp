@@ -53,6 +53,11 @@ struct Leaf {
 template <class T, class Space, class S, int... Steps>
 class Expression {
  public:
+  // No moves, as for `View`.
+  Expression(const Expression&) = default;
+  Expression& operator=(const Expression&) = default;
+  ~Expression() = default;
+
   const S& shape() const { return shape_; }
 
  private:

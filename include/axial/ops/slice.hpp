@@ -102,10 +102,14 @@ auto last([[maybe_unused]] const X& x) {
     return detail::reject(sizeof(Rule));
   } else {
     detail::check_not_empty("last", detail::dims(x.shape()), axis_position_v<X, A>);
-    std::vector<std::int64_t> positions = is_ragged_v<A> ? axial::lengths<A>(x) : std::vector{axial::size<A>(x)};
-    for (std::int64_t& position : positions) --position;
-    const auto ids = axial::from_values<Index<A>, space_t<X>>(detail::derive<Parents>("last", x.shape()), positions);
-    return detail::gathered<Rule>("last", x, ids);
+    if constexpr (is_ragged_v<A>) {
+      std::vector<std::int64_t> positions = axial::lengths<A>(x);
+      for (std::int64_t& position : positions) --position;
+      const auto ids = axial::from_values<Index<A>, space_t<X>>(detail::derive<Parents>("last", x.shape()), positions);
+      return detail::gathered<Rule>("last", x, ids);
+    } else {
+      return detail::TensorLike<X, Rule>(detail::selected<Rule, A>(x, axial::size<A>(x) - 1));
+    }
   }
 }
 

@@ -77,9 +77,9 @@ HWY_INLINE void transpose_singly(float* out, std::int64_t out_stride, const floa
 
 inline void transpose(float* out, std::int64_t out_stride, const float* in, std::int64_t in_stride, std::int64_t rows,
                       std::int64_t columns) {
-  constexpr std::int64_t block = 16;
-  for (std::int64_t c = 0; c < columns; c += block) {
-    transpose_singly(out + c, out_stride, in + c * in_stride, in_stride, rows, std::min(block, columns - c));
+  constexpr std::int64_t block_side = 16;
+  for (std::int64_t c = 0; c < columns; c += block_side) {
+    transpose_singly(out + c, out_stride, in + c * in_stride, in_stride, rows, std::min(block_side, columns - c));
   }
 }
 
@@ -130,15 +130,15 @@ HWY_INLINE void transpose_block(float* out, std::int64_t out_stride, const float
   }
 }
 
-inline constexpr std::int64_t block = 64;
+inline constexpr std::int64_t block_side = 64;
 
 /// A whole block whose rows are a multiple of 1 KiB apart, and so compete for a few sets of the cache. It writes whole
 /// cache lines, and moves along diagonals, so that successive tiles fall into other sets on both sides.
 HWY_INLINE void transpose_diagonally(float* out, std::int64_t out_stride, const float* in, std::int64_t in_stride) {
   constexpr std::int64_t line = 16;
-  for (std::int64_t start = 0; start < block; start += 8) {
-    for (std::int64_t column = 0; column < block; column += line) {
-      const std::int64_t row = (start + column) % block;
+  for (std::int64_t start = 0; start < block_side; start += 8) {
+    for (std::int64_t column = 0; column < block_side; column += line) {
+      const std::int64_t row = (start + column) % block_side;
       HWY_ALIGN float lines[8 * line];
 #pragma GCC unroll 4
       for (std::int64_t c = 0; c < line; c += tile_width) {
@@ -201,16 +201,17 @@ inline void transpose(float* out, std::int64_t out_stride, const float* in, std:
                             columns - c);
   }
   const bool collides = out_stride % 256 == 0 || in_stride % 256 == 0;
-  for (std::int64_t row = 0; row < rows; row += block) {
+  for (std::int64_t row = 0; row < rows; row += block_side) {
     const std::int64_t r = std::min(row, rows - 4);
-    for (std::int64_t column = 0; column < columns; column += block) {
+    for (std::int64_t column = 0; column < columns; column += block_side) {
       const std::int64_t c = std::min(column, columns - tile_width);
       float* const to = out + r * out_stride + c;
       const float* const from = in + c * in_stride + r;
-      if (collides && r + block <= rows && c + block <= columns)
+      if (collides && r + block_side <= rows && c + block_side <= columns)
         transpose_diagonally(to, out_stride, from, in_stride);
       else
-        transpose_block(to, out_stride, from, in_stride, std::min(block, rows - r), std::min(block, columns - c));
+        transpose_block(to, out_stride, from, in_stride, std::min(block_side, rows - r),
+                        std::min(block_side, columns - c));
     }
   }
 }

@@ -148,6 +148,11 @@ TEST_CASE("writes are right when the source overlaps the target") {
   assign(slice<Row>(x, 2, 1000), slice<Row>(x, 1, 999));
   for (const int i : {2, 9, 500, 999}) CHECK(x(Index<Row>{i}) == static_cast<float>(2 * i - 3));
 
+  auto small = cast<float>(iota<Row>(rows(17)));
+  slice<Row>(small, 1, 17) += slice<Row>(small, 0, 16);
+  CHECK(to_vector(slice<Row>(small, 8, 11)) == Floats{15, 17, 19});
+  CHECK(item(sum<Row>(slice<Row>(small, 0, 16) + slice<Row>(small, 1, 17))) == 225 + 256);
+
   auto square = from_values(grid(2, 2), {1, 2, 3, 4});
   square += wrap(square.data(), grid(2, 2), {1, 2});
   CHECK(to_vector(square) == Floats{2, 5, 5, 8});

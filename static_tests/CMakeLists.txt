@@ -11,6 +11,21 @@ add_test(NAME errors.coverage COMMAND ${check} coverage)
 
 file(GLOB programs CONFIGURE_DEPENDS must_not_compile/*.cpp)
 
+# The corrected programs share one translation unit, which spares most of their time.
+set(text "#include <axial/nn.hpp>\n#include <iostream>\n#include \"axes.hpp\"\n#include \"mirror.hpp\"\n")
+foreach(program IN LISTS programs)
+  list(FIND programs ${program} number)
+  string(APPEND text "namespace twin_${number} {\n#include \"${program}\"  // NOLINT\n}\n")
+endforeach()
+set(twins ${CMAKE_CURRENT_BINARY_DIR}/twins.cpp)
+file(GENERATE OUTPUT ${twins} CONTENT "${text}")
+
+# Never built: it tells clang-tidy how to read them.
+add_library(twins OBJECT EXCLUDE_FROM_ALL ${twins})
+target_compile_definitions(twins PRIVATE FIXED)
+target_include_directories(twins PRIVATE .)
+target_link_libraries(twins PRIVATE axial::axial)
+
 set(AXIAL_ERROR_COMPILERS g++ clang++ nvcc CACHE STRING "The compilers whose messages are checked")
 foreach(name IN LISTS AXIAL_ERROR_COMPILERS)
   unset(compiler)
@@ -20,15 +35,9 @@ foreach(name IN LISTS AXIAL_ERROR_COMPILERS)
     set_tests_properties(errors.${name} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
     continue()
   endif()
-  add_test(NAME errors.${name}.fixed COMMAND ${check} fixed ${compiler} ${boost_flags})
+  add_test(NAME errors.${name}.fixed COMMAND ${check} --fixed ${twins} ${compiler} ${boost_flags})
   foreach(program IN LISTS programs)
     get_filename_component(case ${program} NAME_WLE)
     add_test(NAME errors.${name}.${case} COMMAND ${check} ${program} ${compiler} ${boost_flags})
   endforeach()
 endforeach()
-
-# Never built: it tells clang-tidy how to read the corrected programs.
-add_library(corrected_programs OBJECT EXCLUDE_FROM_ALL ${programs})
-target_compile_definitions(corrected_programs PRIVATE FIXED)
-target_include_directories(corrected_programs PRIVATE .)
-target_link_libraries(corrected_programs PRIVATE axial::axial)

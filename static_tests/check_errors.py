@@ -84,15 +84,8 @@ def check_broken(command: list[str], source: Path) -> list[str]:
     return faults_of(source, output)
 
 
-def check_fixed(command: list[str]) -> list[str]:
-    """The twins share one translation unit, which spares most of the time."""
-    text = '#include <axial/nn.hpp>\n#include <iostream>\n#include "axes.hpp"\n#include "mirror.hpp"\n'
-    for number, source in enumerate(sorted(PROGRAMS.glob("*.cpp"))):
-        text += f'namespace twin_{number} {{\n#include "{source}"\n}}\n'
-    with tempfile.TemporaryDirectory() as folder:
-        twins = Path(folder) / "twins.cpp"
-        twins.write_text(text)
-        compiled, output = compile_program(command, twins, "-DFIXED")
+def check_fixed(command: list[str], source: Path) -> list[str]:
+    compiled, output = compile_program(command, source, "-DFIXED")
     print(output)
     return [] if compiled else ["a corrected program does not compile"]
 
@@ -111,13 +104,14 @@ def check_coverage() -> list[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", help='a program, "fixed" or "coverage"')
+    parser.add_argument("--fixed", action="store_true", help="the program must compile once corrected")
+    parser.add_argument("what", help='a program, or "coverage"')
     parser.add_argument("command", nargs=argparse.REMAINDER, help="the compiler, and flags that find Boost")
     arguments = parser.parse_args()
     if arguments.what == "coverage":
         faults = check_coverage()
-    elif arguments.what == "fixed":
-        faults = check_fixed(arguments.command)
+    elif arguments.fixed:
+        faults = check_fixed(arguments.command, Path(arguments.what))
     else:
         faults = check_broken(arguments.command, Path(arguments.what).resolve())
     for fault in faults:

@@ -49,4 +49,5 @@ static_assert(std::is_convertible_v<Invalid, X> && std::is_convertible_v<Invalid
 static_assert(!std::is_convertible_v<Invalid, float> && !std::is_convertible_v<Invalid, Shape<Time>>);
 
 // Our functions stay out of calls on plain numbers.
-static_assert(same<decltype(exp(2)), double> && same<decltype(pow(2, 3)), double> && same<decltype(abs(-1)), int>);
+static_assert(same<decltype(exp(2)), double>);
+static_assert(same<decltype(pow(2, 3)), double> && same<decltype(abs(-1)), int>);

@@ -52,9 +52,11 @@ std::vector<std::string> read_lines(const std::string& path) {
     text.remove_prefix(line.size() < text.size() ? line.size() + 1 : line.size());
     if (!line.empty() && line.back() == '\r') line.remove_suffix(1);
     if (const std::size_t at = first_bad_byte(line); at != std::string_view::npos) {
-      throw std::runtime_error(name + ": line " + std::to_string(lines.size() + 1) + ", byte " +
-                               std::to_string(at + 1) + " is not UTF-8 text. Convert the file, as with: iconv -f " +
-                               (is_utf16 ? "UTF-16" : "WINDOWS-1252") + " -t UTF-8");
+      const bool is_zero = line[at] == '\0';
+      throw std::runtime_error(
+          name + ": line " + std::to_string(lines.size() + 1) + ", byte " + std::to_string(at + 1) +
+          (is_zero ? " is a zero byte, as in UTF-16 or binary files." : " is not UTF-8 text.") +
+          " Convert the file, as with: iconv -f " + (is_utf16 || is_zero ? "UTF-16" : "WINDOWS-1252") + " -t UTF-8");
     }
     lines.emplace_back(line);
   }

@@ -119,11 +119,34 @@ bool runs_across(const Domain& domain, const Operand& out, const Operand& in) {
   return across && has_adjacent && volume(domain, axes) >= 4096;
 }
 
+/// Small tensors with one dense layout and no padding are a single row, and are not worth planning loops for.
+/// Returns the length of that row, or 0.
+std::int64_t single_row(const Map& call) {
+  std::int64_t count = 1;
+  for (int axis = call.domain.rank - 1; axis >= 0; --axis) {
+    if (call.domain.axes[axis].lengths || call.out.strides[axis] != count) return 0;
+    for (int i = 0; i < call.input_count; ++i) {
+      if (call.inputs[i].strides[axis] != count) return 0;
+    }
+    count *= call.domain.axes[axis].size;
+  }
+  bool plain = count % row_step == 0 && count <= 16 * stage_size && !is_short_float(call.out.type);
+  for (int i = 0; plain && i < call.input_count; ++i) {
+    plain = !is_short_float(call.inputs[i].type) && !conflicts(call.domain, call.out, call.inputs[i]);
+  }
+  return plain ? count : 0;
+}
+
 }  // namespace
 
 bool run(const Map& call, RowFunction function) {
   const double elements = volume(call.domain, all_axes(call.domain));
   if (elements == 0) return true;
+  if (const std::int64_t count = single_row(call)) {
+    SmallVector<RowInput> rows;
+    for (int i = 0; i < call.input_count; ++i) rows.push_back({call.inputs[i].data, -1});
+    return function(call.out.data, rows.data(), count);
+  }
 
   struct Detached {
     Operand operand;

@@ -1,4 +1,6 @@
 // Reductions. Each walks its input once, in memory order, and adds what it finds to wide totals, one per result.
+#include <cmath>
+
 #include "combine.hpp"
 #include "memory.hpp"
 #include "move.hpp"
@@ -137,8 +139,8 @@ void find_extreme(const Reduce& call, std::int64_t count) {
   const Scratch<T> best(count);
   std::fill_n(winners, count, -1);
   const auto beats = [](T value, T holder) {
-    return !(Largest ? value <= holder : value >= holder) && holder == holder;
-  };  // NOLINT(misc-redundant-expression)
+    return !(Largest ? value <= holder : value >= holder) && !std::isnan(holder);
+  };
   nest.parallel(volume(call.domain, all_axes(call.domain)), total_slot, [&](const Window& window) {
     const std::int64_t stride = nest.column_stride(total_slot);
     const std::int64_t step = nest.column_stride(position_slot);

@@ -40,6 +40,7 @@ TEST_CASE("lines are read whatever ends them") {
   CHECK((lines_of("one\rtwo\r") == Words{"one", "two"}));
   CHECK((lines_of("one\rtwo\n\n") == Words{"one\rtwo", ""}));
   CHECK(lines_of("").empty());
+  CHECK_THROWS_WITH(lines_of(std::string("x\0y\0", 4)), doctest::Contains("line 1, byte 2 is a zero byte"));
   CHECK_THROWS_WITH(lines_of(std::string("\xFF\xFEx\0", 4)), doctest::Contains("iconv -f UTF-16"));
 }
 

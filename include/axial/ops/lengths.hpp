@@ -58,9 +58,10 @@ auto with_lengths([[maybe_unused]] X&& x, [[maybe_unused]] const std::vector<Int
     return detail::view_with_lengths<A>(std::forward<X>(x), Lengths<A>(lengths).values);
 }
 
-template <class A, class X, detail::if_shaped<X> = 0>
-auto with_lengths([[maybe_unused]] X&& x, [[maybe_unused]] const Lengths<A>& lengths) {
-  using Rule = rules::WithLengths<detail::Dense<X>, A>;
+// The axis of the lengths is deduced, so that a braced list cannot mean this overload.
+template <class A, class X, class Of, detail::if_shaped<X> = 0>
+auto with_lengths([[maybe_unused]] X&& x, [[maybe_unused]] const Lengths<Of>& lengths) {
+  using Rule = detail::FirstError<rules::WithLengths<detail::Dense<X>, A>, detail::Present<Shape<Of>, A>>;
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else

@@ -42,7 +42,6 @@ HWY_INLINE void multiply_tile(const T* const* a, const T* b, std::int64_t b_stri
   Vec<T> sums[Rows][Vectors];
 #pragma GCC unroll 6
   for (int r = 0; r < Rows; ++r) {
-    hwy::Prefetch(c[r] + column);
 #pragma GCC unroll 4
     for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::Zero(Tag<T>());
   }
@@ -101,6 +100,8 @@ HWY_NOINLINE void multiply_rows(const BlockProduct<T>& block, std::int64_t first
   std::int64_t column = 0;
   std::int64_t panel = 0;
   for (; column + panel_width<T> <= block.columns; column += panel_width<T>, panel += block.b_panel_stride) {
+#pragma GCC unroll 6
+    for (int r = 0; r < Rows; ++r) hwy::Prefetch(c[r] + column);
     const T* upcoming = ahead < last_ahead ? block.a + block.a_rows[ahead++] : a[0];
     multiply_tile<T, Rows, tile_vectors>(a, block.b + panel, block.b_row_stride, block.depth, c, addend, column,
                                          upcoming);

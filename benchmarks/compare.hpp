@@ -30,15 +30,19 @@ template <class Ours, class Peer>
 void compare_timed(benchmark::State& state, const char* peer_name, Ours ours, Peer peer) {
   std::vector<double> our_times;
   std::vector<double> peer_times;
+  std::vector<double> ratios;
   while (state.KeepRunning()) {
     ours();
     our_times.push_back(ours());
     peer();
     peer_times.push_back(peer());
+    ratios.push_back(our_times.back() / peer_times.back());
   }
   state.SetLabel(peer_name);
   state.counters["axial_seconds"] = median(our_times);
   state.counters["peer_seconds"] = median(peer_times);
+  // The ratio within each turn holds up when the machine's speed changes between turns.
+  state.counters["ratio"] = median(ratios);
 }
 
 template <class Ours, class Peer>

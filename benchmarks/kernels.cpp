@@ -18,8 +18,8 @@ struct C : Dynamic {};
 struct D : Dynamic {};
 
 template <class Run>
-void add(const std::string& name, Run run) {
-  benchmark::RegisterBenchmark(name.c_str(), run)->MinTime(1.0)->UseRealTime();
+void add(const std::string& name, Run run, int turns = 101) {
+  benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(turns);
 }
 
 std::string by(std::initializer_list<int> sizes) {
@@ -56,7 +56,7 @@ void add_copy(const std::string& what, int a, int b, int c, int d) {
   });
 }
 
-/// `row(values, count)` is the same work, in place, on one row of doubles.
+/// `row(values)` is the same work, in place, on one row of doubles.
 template <class Work, class Row>
 void add_rowwise(const std::string& what, int rows, int columns, Work work, Row row) {
   add(what + " " + by({rows, columns}), [=](benchmark::State& state) {
@@ -101,28 +101,31 @@ void add_rowwise_cases() {
 
 /// With `packed`, the right matrix is a layer's weight, and OpenBLAS gets it in whichever order is faster.
 void add_product(int m, int k, int n, bool packed) {
-  add(std::string(packed ? "Linear " : "dot ") + by({m, k}) + " by " + by({k, n}), [=](benchmark::State& state) {
-    const auto a = random_normal(Shape<A, B>{Size<A>{m}, Size<B>{k}}, 1);
-    const auto b = random_normal(Shape<B, C>{Size<B>{k}, Size<C>{n}}, 2);
-    const auto transposed = copy_move_axis<C, 0>(b);
-    const nn::Linear<B, C> layer(b);
-    auto c = zeros(Shape<A, C>{a.shape(), b.shape()});
-    const auto ours = [&] { return packed ? layer(a) : dot<B>(a, b); };
-    const auto blas = [&](bool swapped) {
-      cblas_sgemm(CblasRowMajor, CblasNoTrans, swapped ? CblasTrans : CblasNoTrans, m, n, k, 1, a.data(), k,
-                  swapped ? transposed.data() : b.data(), swapped ? k : n, 0, c.data(), n);
-    };
-    const auto best_of = [&](bool swapped) {
-      double best = INFINITY;
-      for (int i = 0; i < 5; ++i) best = std::min(best, seconds_of([&] { blas(swapped); }));
-      return best;
-    };
-    const bool swapped = packed && best_of(true) < best_of(false);
-    blas(swapped);
-    if (!(item(max<A, C>(abs(ours() - c))) < 1e-3)) return give_up(state, "wrong result");
-    compare(
-        state, "OpenBLAS", [&] { benchmark::DoNotOptimize(ours().data()); }, [&] { blas(swapped); });
-  });
+  add(
+      std::string(packed ? "Linear " : "dot ") + by({m, k}) + " by " + by({k, n}),
+      [=](benchmark::State& state) {
+        const auto a = random_normal(Shape<A, B>{Size<A>{m}, Size<B>{k}}, 1);
+        const auto b = random_normal(Shape<B, C>{Size<B>{k}, Size<C>{n}}, 2);
+        const auto transposed = copy_move_axis<C, 0>(b);
+        const nn::Linear<B, C> layer(b);
+        auto c = zeros(Shape<A, C>{a.shape(), b.shape()});
+        const auto ours = [&] { return packed ? layer(a) : dot<B>(a, b); };
+        const auto blas = [&](bool swapped) {
+          cblas_sgemm(CblasRowMajor, CblasNoTrans, swapped ? CblasTrans : CblasNoTrans, m, n, k, 1, a.data(), k,
+                      swapped ? transposed.data() : b.data(), swapped ? k : n, 0, c.data(), n);
+        };
+        const auto best_of = [&](bool swapped) {
+          double best = INFINITY;
+          for (int i = 0; i < 5; ++i) best = std::min(best, seconds_of([&] { blas(swapped); }));
+          return best;
+        };
+        const bool swapped = packed && best_of(true) < best_of(false);
+        blas(swapped);
+        if (!(item(max<A, C>(abs(ours() - c))) < 1e-3)) return give_up(state, "wrong result");
+        compare(
+            state, "OpenBLAS", [&] { benchmark::DoNotOptimize(ours().data()); }, [&] { blas(swapped); });
+      },
+      std::int64_t{m} * k * n > 100'000'000 ? 15 : 101);
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace {
 class Table : public benchmark::BenchmarkReporter {
  public:
   bool ReportContext(const Context& /*context*/) override {
-    std::printf("One thread, %s kernels. Median times; a speed above 1 means that Axial is faster.\n\n",
+    std::printf("One thread, %s kernels. Medians over turns; a speed above 1 means that Axial is faster.\n\n",
                 axial::cpu_target());
     std::printf("%-52s %10s  %-9s %10s %7s %7s\n", "work", "Axial ms", "peer", "peer ms", "time", "speed");
     return true;
@@ -25,8 +25,9 @@ class Table : public benchmark::BenchmarkReporter {
       }
       const double ours = run.counters.at("axial_seconds");
       const double peer = run.counters.at("peer_seconds");
+      const double ratio = run.counters.at("ratio");
       std::printf("%-52s %10.3f  %-9s %10.3f %6.2fx %6.2fx\n", name.c_str(), ours * 1e3, run.report_label.c_str(),
-                  peer * 1e3, ours / peer, peer / ours);
+                  peer * 1e3, ratio, 1 / ratio);
     }
     (void)std::fflush(stdout);
   }

@@ -54,6 +54,13 @@ TEST_CASE("keys and values may lack axes of the queries, and have their own") {
   CHECK_THROWS_AS((attention<Key, Depth>(q, k, with_lengths<Key>(k, {3, 5}))), ShapeError);
 }
 
+TEST_CASE("the values alone may bring the batch axis and its lengths") {
+  const auto v = from_values(Shape<Batch, Key>{Size<Batch>{2}, Lengths<Key>{3, 1}}, {1, 2, 6, 5, pad, pad});
+  const auto k = zeros(Shape<Key, Depth>{Size<Key>{3}});
+  const Data<Batch> y = attention<Key, Depth>(zeros(Shape<Depth>{}), k, v);
+  CHECK(mismatch(y, {{{{"Batch", 0}}, 3}, {{{"Batch", 1}}, 5}}) == "");
+}
+
 TEST_CASE("options scale, shift and hide scores") {
   const Ints query_lengths{2, 26, 6};
   const Ints key_lengths{5, 26, 3};

@@ -67,6 +67,17 @@ TEST_CASE("large transpositions are right, also with strides that are powers of 
   }
 }
 
+TEST_CASE_TEMPLATE("large transpositions are right for each element size", T, std::int64_t, Half, std::uint8_t) {
+  constexpr int height = 1031;
+  constexpr int width = 8203 / sizeof(T);
+  auto x = zeros<T>(grid(height, width));
+  for (int i = 0; i < height * width; ++i) x.data()[i] = T(i % 251);
+  const auto y = copy_move_axis<Column, 0>(x);
+  int wrong = 0;
+  for (int i = 0; i < height * width; ++i) wrong += y.data()[i] != x.data()[i % height * width + i / height];
+  CHECK(wrong == 0);
+}
+
 TEST_CASE("copy_compatible_to adds stand-ins, or repeats the data") {
   const auto x = from_values(Shape<Batch>{Size<Batch>{2}}, {10, 20});
   const Shape<Batch, Beam> target{x.shape(), Size<Beam>{2}};

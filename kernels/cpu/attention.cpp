@@ -28,11 +28,11 @@ struct Positions {
 template <class T>
 class Head {
  public:
-  Head(const Attention& call, Axes row_axes, const Positions& positions)
+  Head(const Attention& call, Axes outer, const Positions& positions)
       : call_(call),
-        rows_(call.domain, row_axes,
+        rows_(call.domain, call.query_axes & ~outer,
               {call.out.strides, call.queries.strides, call.bias.strides, call.mask.strides, positions.strides}),
-        columns_(call.domain, call.value_axes, {call.out.strides, call.values.strides}) {}
+        columns_(call.domain, call.value_axes & ~outer, {call.out.strides, call.values.strides}) {}
 
   void attend(const Cursor& cursor) {
     const Domain& domain = call_.domain;
@@ -178,11 +178,12 @@ class Head {
 
 void run(const Attention& call) {
   const Domain& domain = call.domain;
-  const Axes inner = axis_bit(call.key_axis) | axis_bit(call.depth_axis) | call.value_axes;
+  const Axes summed = axis_bit(call.key_axis) | axis_bit(call.depth_axis);
   const Axes causal = call.causal_axis < 0 ? 0 : axis_bit(call.causal_axis);
-  // Query axes become rows of one matrix, unless the keys, the values or the causal offset vary over them.
-  const Axes outer = with_ancestors(
-      domain, (all_axes(domain) & ~inner & ~call.query_axes) | (parents_of(domain, inner | causal) & ~inner));
+  // Query axes become the rows of one matrix and value axes its columns, unless lengths outside it vary over them.
+  Axes outer = (all_axes(domain) & ~(summed | call.query_axes | call.value_axes)) | parents_of(domain, summed | causal);
+  for (const Axes set : {call.query_axes, call.value_axes}) outer |= parents_of(domain, set) & ~set;
+  outer = with_ancestors(domain, outer);
   const Positions positions(call.causal_axis);
   const Nest nest(domain, outer,
                   {call.out.strides, call.queries.strides, call.bias.strides, call.mask.strides, positions.strides,
@@ -192,7 +193,7 @@ void run(const Attention& call) {
       many ? 4 * product_cost(volume(domain, all_axes(domain) & ~(call.value_axes & ~axis_bit(call.depth_axis)))) : 0;
   with_float_type(call.out.type, [&](auto zero) {
     nest.parallel(cost, out_slot, [&](const Window& window) {
-      Head<decltype(zero)> head(call, call.query_axes & ~outer, positions);
+      Head<decltype(zero)> head(call, outer, positions);
       Cursor cursor = nest.start();
       nest.for_each_point(cursor, window, [&] { head.attend(cursor); });
     });

@@ -34,7 +34,7 @@ static_assert(fails<Features<1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13>, TooMany
 static_assert(gives<Construct<BTH, Lengths<Time>, Size<Batch>>, Batch, Time, Hidden>);
 static_assert(gives<Construct<BT, Shape<Time, Heads, Batch>>, Batch, Time>);
 static_assert(fails<Construct<BT, Lengths<Time>>, MissingSize> && fails<Construct<BT, BT, Size<Beam>>, AxisNotFound>);
-static_assert(fails<Construct<BT, BT, Lengths<Batch>>, NotRagged>);
+static_assert(fails<Construct<BT, BT, Lengths<Batch>>, NotRagged> && fails<Construct<BT, int, int>, NotAShapePart>);
 static_assert(fails<Construct<BT, BT, Size<Time>, Size<Time>>, AxisNamedTwice>);
 
 static_assert(gives<Element<BT, Index<Time>, Index<Batch>>> && fails<Element<BT, Index<Time>>, AxisLeftOut>);

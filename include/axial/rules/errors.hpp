@@ -33,6 +33,11 @@ struct TooManyAxes {
   static_assert(never<OfShape>, "axial: a shape holds at most 12 axes. merge<Parts...>() some of them.");
 };
 
+template <class Type, class OfShape>
+struct NotAShapePart {
+  static_assert(never<Type>, "axial: a size must name its axis. Build a Shape from Size<A>{n}, Lengths<A>{...} and x.shape().");
+};
+
 template <class Axis, class InShape>
 struct MissingSize {
   static_assert(never<Axis>, "axial: this axis needs a run-time size. Pass Size<Axis>{n}, or a shape that has the axis.");
@@ -214,8 +219,8 @@ using ErrorList = boost::mp11::mp_list<boost::mp11::mp_quote<Errors>...>;
 
 // A list, because asking for a base class would instantiate the error.
 using AllErrors =
-    ErrorList<errors::NotAnAxis, errors::DuplicateAxis, errors::TooManyAxes, errors::MissingSize, errors::AxisNotFound,
-              errors::AxisNamedTwice, errors::NoAxisNamed, errors::AxisLeftOut, errors::NotRagged,
+    ErrorList<errors::NotAnAxis, errors::DuplicateAxis, errors::TooManyAxes, errors::NotAShapePart, errors::MissingSize,
+              errors::AxisNotFound, errors::AxisNamedTwice, errors::NoAxisNamed, errors::AxisLeftOut, errors::NotRagged,
               errors::PositionOutOfRange, errors::NoAxisWithRole, errors::AmbiguousRole, errors::NotInTarget,
               errors::CannotBroadcast, errors::ParentsDiffer, errors::ParentOfRagged, errors::RaggedPartNotFirst,
               errors::StaticSizesDiffer, errors::CannotInferSizes, errors::SliceOfStaticAxis, errors::BadStaticSlice,

@@ -10,8 +10,13 @@ namespace detail {
 struct Unset {};
 
 template <class Part>
-inline constexpr bool is_shape_part_v =
-    mp_similar<Part, Size<void>>::value || mp_similar<Part, Lengths<void>>::value || is_shape_v<Part>;
+using IsShapePart =
+    mp_bool<mp_similar<Part, Size<void>>::value || mp_similar<Part, Lengths<void>>::value || is_shape_v<Part>>;
+
+/// Bare numbers and tensors reach the constructors too, so that they get our message.
+template <class Part>
+inline constexpr bool is_shape_argument_v =
+    IsShapePart<Part>::value || std::is_arithmetic_v<Part> || is_operand_v<Part>;
 
 /// The axes of those `Parts...` that are a `Kind`.
 template <template <class...> class Kind, class... Parts>
@@ -23,10 +28,11 @@ namespace rules {
 
 /// `S`, if sizes, lengths and shapes of the types `Parts...` say all that it needs.
 template <class S, class... Parts>
-using Construct =
-    detail::FirstError<detail::Ok, Parts...,
-                       detail::Construct<S, detail::AxesGivenAs<Size, Parts...>, detail::AxesGivenAs<Lengths, Parts...>,
-                                         detail::mp_append<detail::mp_list<>, detail::AxesOf<Parts>...>>>;
+using Construct = detail::FirstError<
+    detail::Ok, Parts...,
+    detail::NoneOf<detail::mp_remove_if<detail::mp_list<Parts...>, detail::IsShapePart>, errors::NotAShapePart, S>,
+    detail::Construct<S, detail::AxesGivenAs<Size, Parts...>, detail::AxesGivenAs<Lengths, Parts...>,
+                      detail::mp_append<detail::mp_list<>, detail::AxesOf<Parts>...>>>;
 
 }  // namespace rules
 
@@ -39,7 +45,8 @@ class Shape : public detail::Extents<detail::mp_list<Axes...>>, public detail::L
  public:
   /// Picks what it needs, by name, from `Size<A>{n}`, `Lengths<A>{...}` and other shapes, in any order.
   /// Throws `ShapeError` if they are impossible or disagree; `Lengths` replace those of a shape.
-  template <class... Parts, std::enable_if_t<sizeof...(Parts) != 1 && (detail::is_shape_part_v<Parts> && ...), int> = 0>
+  template <class... Parts,
+            std::enable_if_t<sizeof...(Parts) != 1 && (detail::is_shape_argument_v<Parts> && ...), int> = 0>
   Shape(const Parts&... parts) {
     using Rule = rules::Construct<Shape, Parts...>;
     if constexpr (is_error_v<Rule>)
@@ -48,7 +55,7 @@ class Shape : public detail::Extents<detail::mp_list<Axes...>>, public detail::L
       build(parts...);
   }
 
-  template <class Part, std::enable_if_t<detail::is_shape_part_v<Part>, int> = 0>
+  template <class Part, std::enable_if_t<detail::is_shape_argument_v<Part>, int> = 0>
   explicit Shape(const Part& part) {
     using Rule = rules::Construct<Shape, Part>;
     if constexpr (is_error_v<Rule>)
@@ -56,6 +63,18 @@ class Shape : public detail::Extents<detail::mp_list<Axes...>>, public detail::L
     else
       build(part);
   }
+
+  // Only an implicit conversion from another shape ends here. As for `Tensor`, the comment is the message.
+  template <class Others>
+#ifndef __NVCC__
+  // clang-format off
+  Shape(const detail::Extents<Others>&) = delete;  // axial: the types differ. Fix the declared type, or transpose, rename, cast or eval the value.
+  // clang-format on
+#else
+  Shape(const detail::Extents<Others>&) {
+    (void)sizeof(errors::NoConversion<detail::ToShape<Others>, Shape>);
+  }
+#endif
 
   explicit Shape(detail::Unset) {}
   Shape(const detail::InvalidShape&) {}

@@ -29,8 +29,9 @@ class View : public detail::LayoutMembers<View<T, Space, Axes...>> {
 
   View(const Invalid&) : View() {}
 
-  // As for `Tensor`.
-  template <class Other, std::enable_if_t<detail::is_mismatch_v<Other, View>, int> = 0>
+  // As for `Tensor`. A writable view of const elements ends here too.
+  template <class Other,
+            std::enable_if_t<detail::is_operand_v<Other> && !is_error_v<Other> && !can_view<const Other&>, int> = 0>
 #ifndef __NVCC__
   // clang-format off
   View(const Other&) = delete;  // axial: the types differ. Fix the declared type, or transpose, rename, cast or eval the value.

@@ -207,9 +207,9 @@ inline void transpose(float* out, std::int64_t out_stride, const float* in, std:
     for (; r + 16 <= rows; r += 16) {
 #pragma GCC unroll 8
       for (std::int64_t c = 0; c < 8; ++c) {
+        const std::uintptr_t line = next + static_cast<std::uintptr_t>(c * in_stride + r) * sizeof(float);
         // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the end, where a pointer may not point
-        __builtin_prefetch(
-            reinterpret_cast<const void*>(next + static_cast<std::uintptr_t>(c * in_stride + r) * sizeof(float)), 0, 2);
+        __builtin_prefetch(reinterpret_cast<const void*>(line), 0, 2);
       }
 #pragma GCC unroll 4
       for (std::int64_t i = r; i < r + 16; i += 4) {

@@ -39,13 +39,17 @@ void Storage::let_go(Block* block) noexcept {
   }
 }
 
-Allocation Backend<Host>::allocate(const char* operation, std::int64_t count, std::size_t element_size) {
+std::size_t checked_bytes(const char* operation, std::int64_t count, std::size_t element_size) {
   std::int64_t element_bytes = 0;
   if (__builtin_mul_overflow(count, element_size, &element_bytes)) {
     fail<ShapeError>(operation, {"the number of bytes overflows: ", count, " elements of ",
                                  static_cast<std::int64_t>(element_size), " bytes"});
   }
-  const std::size_t bytes = static_cast<std::size_t>(element_bytes) + cpu::alignment;
+  return static_cast<std::size_t>(element_bytes);
+}
+
+Allocation Backend<Host>::allocate(const char* operation, std::int64_t count, std::size_t element_size) {
+  const std::size_t bytes = checked_bytes(operation, count, element_size) + cpu::alignment;
   void* memory = cpu::allocate(bytes);
   return {Storage(new (memory) HostBlock(bytes)), static_cast<std::byte*>(memory) + cpu::alignment};
 }

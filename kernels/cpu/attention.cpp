@@ -1,4 +1,5 @@
 // Attention, a strip of queries at a time: only that strip's scores exist, so memory grows linearly with the length.
+#include <axial/kernels/roles.hpp>
 #include <cmath>
 #include <limits>
 
@@ -180,10 +181,8 @@ void run(const Attention& call) {
   const Domain& domain = call.domain;
   const Axes summed = axis_bit(call.key_axis) | axis_bit(call.depth_axis);
   const Axes causal = call.causal_axis < 0 ? 0 : axis_bit(call.causal_axis);
-  // Query axes become the rows of one matrix and value axes its columns, unless lengths outside it vary over them.
-  Axes outer = (all_axes(domain) & ~(summed | call.query_axes | call.value_axes)) | parents_of(domain, summed | causal);
-  for (const Axes set : {call.query_axes, call.value_axes}) outer |= parents_of(domain, set) & ~set;
-  outer = with_ancestors(domain, outer);
+  const Axes outer =
+      attention_roles(all_axes(domain), call.query_axes, call.value_axes, summed, causal, ParentsIn{domain}).outer;
   const Positions positions(call.causal_axis);
   const Nest nest(domain, outer,
                   {call.out.strides, call.queries.strides, call.bias.strides, call.mask.strides, positions.strides,

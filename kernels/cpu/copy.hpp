@@ -4,6 +4,9 @@
 
 namespace axial::detail::kernels::cpu {
 
+/// The first byte that an operand touches, and the one after its last.
+std::pair<std::uintptr_t, std::uintptr_t> footprint(const Domain& domain, const Operand& operand);
+
 /// Whether writing `out` could change an element of `in` before it is read.
 bool conflicts(const Domain& domain, const Operand& out, const Operand& in);
 

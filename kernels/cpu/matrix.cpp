@@ -9,9 +9,6 @@ Matrix Matrix::row_range(std::int64_t first, std::int64_t count) const {
   return {advance(data, type, first * rows.stride), type, {count, rows.stride}, columns};
 }
 
-namespace {
-
-/// How many of the offsets from `first` on are evenly spaced in both `a` and `b`.
 std::int64_t even_run(const Offsets& a, const Offsets& b, std::int64_t first) {
   if (!a.list && !b.list) return a.count - first;
   std::int64_t end = std::min(first + 2, a.count);
@@ -21,8 +18,6 @@ std::int64_t even_run(const Offsets& a, const Offsets& b, std::int64_t first) {
   }
   return end - first;
 }
-
-}  // namespace
 
 void move_matrix(const Matrix& out, const Matrix& in) {
   for (std::int64_t row = 0, rows = 0; row < in.rows.count; row += rows) {

@@ -27,6 +27,9 @@ Matrix dense_matrix(T* data, std::int64_t rows, std::int64_t columns, std::int64
   return {data, type_of<T>, {rows, row_stride}, {columns, 1}};
 }
 
+/// How many of the offsets from `first` on are evenly spaced in both `a` and `b`.
+std::int64_t even_run(const Offsets& a, const Offsets& b, std::int64_t first);
+
 /// Copies `in` to `out`, which has as many rows and columns, converting the type.
 void move_matrix(const Matrix& out, const Matrix& in);
 

@@ -77,6 +77,11 @@ class Cache {
     return true;
   }
 
+  std::size_t limit() {
+    const std::lock_guard lock(mutex_);
+    return limit_;
+  }
+
   void set_limit(std::size_t limit) {
     const std::lock_guard<std::mutex> lock(mutex_);
     limit_ = limit;
@@ -145,6 +150,8 @@ void release(void* memory, std::size_t bytes) noexcept {
 }
 
 void set_cache_limit(std::size_t bytes) { cache().set_limit(bytes); }
+
+std::size_t cache_limit() { return cache().limit(); }
 
 std::size_t cached_bytes() { return cache().bytes(); }
 

@@ -16,11 +16,6 @@ Axes parents_of(const Domain& domain, Axes axes) {
   return parents;
 }
 
-Axes with_ancestors(const Domain& domain, Axes axes) {
-  const Axes more = axes | parents_of(domain, axes);
-  return more == axes ? axes : with_ancestors(domain, more);
-}
-
 double volume(const Domain& domain, Axes axes) {
   double count = 1;
   for (int axis = 0; axis < domain.rank; ++axis) {

@@ -32,8 +32,12 @@ inline std::int64_t length_at(const Domain& domain, int axis, const Point& point
 /// The axes that the lengths of `axes` vary over.
 Axes parents_of(const Domain& domain, Axes axes);
 
-/// `axes`, with their parents, and theirs.
-Axes with_ancestors(const Domain& domain, Axes axes);
+/// The same as a function of the axes alone.
+struct ParentsIn {
+  const Domain& domain;
+
+  Axes operator()(Axes axes) const { return parents_of(domain, axes); }
+};
 
 /// The number of positions on `axes`, padding included.
 double volume(const Domain& domain, Axes axes);

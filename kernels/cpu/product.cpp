@@ -1,5 +1,6 @@
 // `dot` and `nn::Linear`: sorts the axes of a contraction into rows, columns, depth and a loop over matrices.
 #include <axial/kernels/formula.hpp>
+#include <axial/kernels/roles.hpp>
 #include <variant>
 
 #include "gemm.hpp"
@@ -12,25 +13,6 @@ enum Slot { out_slot, left_slot, right_slot };
 
 /// Float sums deeper than this are finished in doubles.
 constexpr std::int64_t deepest_float_sum = 65536;
-
-/// Each axis is in one of the four sets.
-struct Roles {
-  Axes outer;
-  Axes rows;
-  Axes columns;
-  Axes depth;
-};
-
-Roles assign_roles(const Product& call) {
-  const Domain& domain = call.domain;
-  const Axes rows = call.left_axes & ~call.right_axes;
-  const Axes columns = call.right_axes & ~call.left_axes;
-  // A matrix is a rectangle, so an axis on which the lengths of another set depend goes into the loop.
-  Axes outer = all_axes(domain) & ~(rows | columns | call.summed);
-  for (const Axes set : {rows, columns, call.summed}) outer |= parents_of(domain, set) & ~set;
-  outer = with_ancestors(domain, outer);
-  return {outer, rows & ~outer, columns & ~outer, call.summed & ~outer};
-}
 
 /// Calls `visit(out, left, right, offset)` for the matrices in `window`. `out` starts at `offset` in the result.
 template <class Visit>
@@ -111,11 +93,16 @@ struct Layer {
   Scratch<T> bias;
 };
 
+struct PackedWeight {
+  std::int64_t outputs = 0;
+  std::variant<Layer<float>, Layer<double>> layer;
+};
+
 }  // namespace
 
 void run(const Product& call) {
   if (call.out_count == 0) return;
-  const Roles roles = assign_roles(call);
+  const Roles roles = product_roles(call.left_axes, call.right_axes, call.summed, ParentsIn{call.domain});
   const Nest nest(call.domain, roles.outer, {call.out.strides, call.left.strides, call.right.strides});
   if (!is_float(call.out.type)) return multiply_in_parts<std::int64_t, std::int64_t>(call, roles, nest);
   with_float_type(call.out.type, [&](auto zero) {
@@ -134,13 +121,7 @@ void run(const Product& call) {
   });
 }
 
-class PackedWeight {
- public:
-  std::int64_t outputs = 0;
-  std::variant<Layer<float>, Layer<double>> layer;
-};
-
-std::shared_ptr<const PackedWeight> run(const PackWeight& call) {
+Weight run(const PackWeight& call) {
   auto packed = std::make_shared<PackedWeight>();
   const std::int64_t inputs = call.domain.axes[0].size;
   const std::int64_t outputs = packed->outputs = call.domain.axes[1].size;
@@ -156,7 +137,8 @@ std::shared_ptr<const PackedWeight> run(const PackWeight& call) {
   return packed;
 }
 
-void run(const Linear& call, const PackedWeight& weight) {
+void run(const Linear& call, const Weight& packed) {
+  const auto& weight = *static_cast<const PackedWeight*>(packed.get());
   OffsetLists rows(call.domain, all_axes(call.domain) & ~axis_bit(call.axis), {call.out.strides, call.in.strides});
   rows.update({});
   const Matrix c{call.out.data, call.out.type, rows[0], {weight.outputs, 1}};

@@ -1,7 +1,7 @@
 // Reductions. Each walks its input once, in memory order, and adds what it finds to wide totals, one per result.
+#include <axial/kernels/combine.hpp>
 #include <cmath>
 
-#include "combine.hpp"
 #include "memory.hpp"
 #include "move.hpp"
 #include "nest.hpp"
@@ -169,29 +169,34 @@ void find_extreme(const Reduce& call, std::int64_t count) {
 }
 
 template <class T>
-bool find_extremes(const Reduce& call, const std::int64_t* result_strides, std::int64_t count) {
+bool find_extremes(const Reduce& call, std::int64_t count) {
   if (call.kind == Reduction::argmax)
     find_extreme<T, true>(call, count);
   else
     find_extreme<T, false>(call, count);
-  const Nest nest(call.result, all_axes(call.result), {result_strides});
-  Cursor cursor = nest.start();
-  bool found = true;
-  nest.for_each_point(cursor, {},
-                      [&] { found &= static_cast<const std::int64_t*>(call.out.data)[cursor.offsets[0]] >= 0; });
-  return found;
+  return all_found(call.result, static_cast<const std::int64_t*>(call.out.data));
 }
 
 }  // namespace
+
+bool all_found(const Domain& result, const std::int64_t* positions) {
+  std::int64_t strides[max_joint_rank];
+  dense_strides(result, strides);
+  const Nest nest(result, all_axes(result), {strides});
+  Cursor cursor = nest.start();
+  bool found = true;
+  nest.for_each_point(cursor, {}, [&] { found &= positions[cursor.offsets[0]] >= 0; });
+  return found;
+}
 
 bool run(const Reduce& call) {
   std::int64_t result_strides[max_joint_rank];
   const std::int64_t count = dense_strides(call.result, result_strides);
   if (count == 0) return true;
   if (call.kind == Reduction::argmax || call.kind == Reduction::argmin) {
-    if (!is_float(call.in.type)) return find_extremes<std::int64_t>(call, result_strides, count);
-    if (call.in.type == Type::f64) return find_extremes<double>(call, result_strides, count);
-    return find_extremes<float>(call, result_strides, count);
+    if (!is_float(call.in.type)) return find_extremes<std::int64_t>(call, count);
+    if (call.in.type == Type::f64) return find_extremes<double>(call, count);
+    return find_extremes<float>(call, count);
   }
   if (is_float(call.in.type))
     accumulate<double>(call, count);

@@ -43,7 +43,7 @@ class SafeTensors {
   struct File;
 
   template <class X>
-  using Loadable = detail::mp_if_c<detail::is_tensor_v<X>, shape_t<X>, errors::NotATensor<X>>;
+  using Loadable = detail::mp_if_c<detail::is_tensor_v<X>, detail::Usable<X>, errors::NotATensor<X>>;
 
   template <class X>
   X read(std::string_view name, shape_t<X> shape) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axial/kernels/element.hpp>
+#include <memory>
 
 namespace axial::detail::kernels {
 
@@ -9,6 +10,10 @@ namespace axial::detail::kernels {
 using Axes = std::uint32_t;
 
 constexpr Axes axis_bit(int axis) { return Axes{1} << axis; }
+
+/// Fields of a call again, as a type, for spaces that specialise on them.
+template <auto... Fields>
+struct Known {};
 
 struct Extent {
   std::int64_t size;
@@ -107,6 +112,9 @@ struct PackWeight {
   Type type;
 };
 
+/// What a space makes of that.
+using Weight = std::shared_ptr<const void>;
+
 /// `out = activation(in * weight + bias)`, summed over `axis`. The outputs of each row are adjacent in `out`.
 struct Linear {
   Domain domain;
@@ -136,6 +144,9 @@ struct Attention {
   Operand bias;
   Operand mask;
 };
+
+/// The limit of ids that are known to be good.
+inline constexpr std::int64_t no_limit = INT64_MAX;
 
 /// `out = in[ids * id_stride]`. An id must be below the length in `limits`, or below `limit` if that has no data.
 struct Gather {

@@ -3,11 +3,8 @@
 
 #include <axial/kernels/calls.hpp>
 #include <cstddef>
-#include <memory>
 
 namespace axial::detail::kernels::cpu {
-
-class PackedWeight;
 
 void run(const Copy& call);
 /// Returns false if `function` met an element for which it is undefined.
@@ -16,10 +13,13 @@ bool run(const Map& call, RowFunction function);
 bool run(const Reduce& call);
 void run(const Normalize& call);
 void run(const Product& call);
-std::shared_ptr<const PackedWeight> run(const PackWeight& call);
-void run(const Linear& call, const PackedWeight& weight);
+Weight run(const PackWeight& call);
+void run(const Linear& call, const Weight& weight);
 void run(const Attention& call);
 BadId run(const Gather& call);
+
+/// Whether the dense result of an `argmax` or `argmin` holds a position, and not -1, wherever it is valid.
+bool all_found(const Domain& result, const std::int64_t* positions);
 
 /// Converts `count` adjacent elements. Floats convert to floats and integers to integers.
 void convert(void* out, Type out_type, const void* in, Type in_type, std::int64_t count);
@@ -30,6 +30,7 @@ inline constexpr std::size_t alignment = 64;
 void* allocate(std::size_t bytes);
 void release(void* memory, std::size_t bytes) noexcept;
 void set_cache_limit(std::size_t bytes);
+std::size_t cache_limit();
 std::size_t cached_bytes();
 
 /// The most threads that a kernel started from this thread may use.

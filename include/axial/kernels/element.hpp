@@ -13,21 +13,32 @@ template <class To, class From>
 AXIAL_HOST_DEVICE To bit_cast(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
-  std::memcpy(&to, &from, sizeof to);
+  std::memcpy(static_cast<void*>(&to), &from, sizeof to);
   return to;
 }
 
 /// IEEE 754 binary16: 5 bits of exponent and 10 of fraction.
 struct HalfFormat {
   AXIAL_HOST_DEVICE static float decode(std::uint16_t bits) {
+#ifdef __CUDA_ARCH__
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+    return value;
+#else
     const std::uint32_t sign = std::uint32_t{bits & 0x8000U} << 16;
     const std::uint32_t rest = bits & 0x7FFFU;
     if (rest >= 0x7C00U) return bit_cast<float>(sign | 0x7F800000U | rest << 13);
     if (rest >= 0x0400U) return bit_cast<float>(sign | ((rest << 13) + (112U << 23)));
     return bit_cast<float>(sign | bit_cast<std::uint32_t>(static_cast<float>(rest) * 0x1p-24F));
+#endif
   }
 
   AXIAL_HOST_DEVICE static std::uint16_t encode(float value) {
+#ifdef __CUDA_ARCH__
+    std::uint16_t bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+#else
     const std::uint32_t rest = bit_cast<std::uint32_t>(value) & 0x7FFFFFFFU;
     std::uint32_t bits = 0x7E00U;
     if (rest < 113U << 23) {
@@ -39,6 +50,7 @@ struct HalfFormat {
       bits = 0x7C00U;
     }
     return static_cast<std::uint16_t>((bit_cast<std::uint32_t>(value) >> 16 & 0x8000U) | bits);
+#endif
   }
 };
 

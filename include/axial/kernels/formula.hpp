@@ -7,18 +7,23 @@
 
 namespace axial::detail::kernels {
 
-/// Reads the next input, of the computed type `T`.
+/// Reads the next input, which is stored as `T`. A row function gets it converted to the computed type.
 template <class T>
 struct Input {
-  using type = T;
+  using type = Computed<T>;
   static constexpr int input_count = 1;
   static constexpr bool can_fail = false;
 
   template <int Count, int First>
-  AXIAL_INLINE static void evaluate(Lanes<T, Count>& out, const RowInput* inputs, std::int64_t i, bool& /*defined*/) {
-    load_lanes<Count>(out, static_cast<const T*>(inputs[First].data) + (i & inputs[First].mask));
+  AXIAL_INLINE static void evaluate(Lanes<type, Count>& out, const RowInput* inputs, std::int64_t i,
+                                    bool& /*defined*/) {
+    load_lanes<Count>(out, static_cast<const type*>(inputs[First].data) + (i & inputs[First].mask));
   }
 };
+
+/// The same for an input that is one value in host memory.
+template <class T>
+struct Constant : Input<T> {};
 
 /// `Function` of the formulas `Arguments...`.
 template <class Function, class... Arguments>

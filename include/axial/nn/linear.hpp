@@ -94,7 +94,7 @@ class Linear {
   static constexpr const char* name = "Linear";
 
   detail::Extents<Axes> extents_;
-  typename detail::Backend<Space>::Weight weight_;
+  detail::kernels::Weight weight_;
 };
 
 }  // namespace axial::nn

@@ -70,12 +70,17 @@ auto attended(const Q& q, const K& k, const V& v, [[maybe_unused]] Factor factor
   using S = typename Plan::Rule;
   const auto all = detail::joint<Axes>(operation, q.shape(), k.shape(), v.shape(), added.shape(), kept.shape());
   auto out = detail::uninitialized<element_t<Q>, space_t<Q>>(operation, detail::derive<S>(operation, all));
+  constexpr int key = place_of<Axes, Key>;
+  constexpr int depth = place_of<Axes, Depth>;
+  constexpr int query = place_of<Axes, typename Plan::Query>;
+  constexpr kernels::Axes query_axes = axis_set<Axes, typename Plan::QueryAxes>;
+  constexpr kernels::Axes value_axes = axis_set<Axes, typename Plan::Shapes::Value>;
   kernels::Attention call{detail::domain(all),
-                          place_of<Axes, Key>,
-                          place_of<Axes, Depth>,
-                          place_of<Axes, typename Plan::Query>,
-                          axis_set<Axes, typename Plan::QueryAxes>,
-                          axis_set<Axes, typename Plan::Shapes::Value>,
+                          key,
+                          depth,
+                          query,
+                          query_axes,
+                          value_axes,
                           !std::is_same_v<Factor, Absent>,
                           1,
                           detail::operand<Axes>(operation, out),
@@ -85,7 +90,8 @@ auto attended(const Q& q, const K& k, const V& v, [[maybe_unused]] Factor factor
                           detail::operand<Axes>(operation, added),
                           detail::operand<Axes>(operation, kept)};
   if constexpr (!std::is_same_v<Factor, Absent>) call.scale = factor;
-  Backend<space_t<Q>>::run(operation, call, all, out, q, k, v, added, kept);
+  Backend<space_t<Q>>::run(operation, call, all, kernels::Known<key, depth, query, query_axes, value_axes>{}, out, q, k,
+                           v, added, kept);
   return out;
 }
 

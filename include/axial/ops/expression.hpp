@@ -7,16 +7,20 @@ namespace axial {
 namespace detail {
 
 // An expression's type spells its formula as numbers, in postfix order, so that a long chain stays short in a
-// compiler's message. A step is its place in this list, times 4, plus its number of arguments.
+// compiler's message. A step is its place in this list, times 4, plus its number of arguments. An input's
+// thousands say how it is arranged: 1 if it is not dense in the expression's order, plus twice the set of axes it
+// lacks.
 using Steps =
     mp_list<kernels::Input<float>, kernels::Input<double>, kernels::Input<std::int32_t>, kernels::Input<std::int64_t>,
-            kernels::Input<std::uint8_t>, kernels::Input<bool>, fn::Identity, fn::Add, fn::Subtract, fn::Multiply,
-            fn::Divide, fn::Negate, fn::Abs, fn::Minimum, fn::Maximum, fn::Clip, fn::Relu, fn::Equal, fn::NotEqual,
-            fn::Less, fn::LessEqual, fn::Greater, fn::GreaterEqual, fn::And, fn::Or, fn::Xor, fn::Not, fn::Where,
-            fn::Exp, fn::Log, fn::Sqrt, fn::Rsqrt, fn::Tanh, fn::Erf, fn::Sigmoid, fn::Silu, fn::Gelu, fn::GeluTanh,
-            fn::Sin, fn::Cos, fn::Pow, fn::Convert<float>, fn::Convert<double>, fn::Convert<std::int32_t>,
-            fn::Convert<std::int64_t>, fn::Convert<std::uint8_t>, fn::Convert<bool>, fn::Round<Half>,
-            fn::Round<BFloat16>>;
+            kernels::Input<std::uint8_t>, kernels::Input<bool>, kernels::Input<Half>, kernels::Input<BFloat16>,
+            kernels::Constant<float>, kernels::Constant<double>, kernels::Constant<std::int32_t>,
+            kernels::Constant<std::int64_t>, kernels::Constant<std::uint8_t>, kernels::Constant<bool>, fn::Identity,
+            fn::Add, fn::Subtract, fn::Multiply, fn::Divide, fn::Negate, fn::Abs, fn::Minimum, fn::Maximum, fn::Clip,
+            fn::Relu, fn::Equal, fn::NotEqual, fn::Less, fn::LessEqual, fn::Greater, fn::GreaterEqual, fn::And, fn::Or,
+            fn::Xor, fn::Not, fn::Where, fn::Exp, fn::Log, fn::Sqrt, fn::Rsqrt, fn::Tanh, fn::Erf, fn::Sigmoid,
+            fn::Silu, fn::Gelu, fn::GeluTanh, fn::Sin, fn::Cos, fn::Pow, fn::Convert<float>, fn::Convert<double>,
+            fn::Convert<std::int32_t>, fn::Convert<std::int64_t>, fn::Convert<std::uint8_t>, fn::Convert<bool>,
+            fn::Round<Half>, fn::Round<BFloat16>>;
 
 template <class Formula>
 struct Encode {
@@ -29,7 +33,7 @@ struct Encode<kernels::Apply<Function, Arguments...>> {
                             mp_int<4 * place_of<Steps, Function> + int{sizeof...(Arguments)}>>;
 };
 
-template <class Stack, class Code, class Step = mp_at_c<Steps, Code::value / 4>, int Count = Code::value % 4>
+template <class Stack, class Code, class Step = mp_at_c<Steps, Code::value % 1000 / 4>, int Count = Code::value % 4>
 using DecodeStep =
     mp_push_front<mp_drop_c<Stack, Count>, mp_eval_if_q<mp_bool<Count == 0>, Step,
                                                         mp_bind_front_q<mp_quote<mp_apply_q>, mp_quote<kernels::Apply>>,
@@ -39,6 +43,22 @@ struct Decoder {
   template <class Stack, class Code>
   using fn = DecodeStep<Stack, Code>;
 };
+
+template <class Axes, bool IsDense, class Own>
+constexpr int arrangement_code(Arrangement<IsDense, Own> /*arrangement*/) {
+  const bool in_order = std::is_same_v<Within<Own, Axes>, Within<Axes, Own>>;
+  return 1000 * ((IsDense && in_order ? 0 : 1) + 2 * static_cast<int>(axis_set<Axes, Without<Axes, Own>>));
+}
+
+template <class Axes, class Code>
+struct ArrangementIn {
+  template <class A>
+  using Lacks = mp_bool<(Code::value / 2000 & 1 << place_of<Axes, A>) != 0>;
+  using type = Arrangement<Code::value / 1000 % 2 == 0, mp_remove_if<Axes, Lacks>>;
+};
+
+template <class Code>
+using IsInputCode = mp_bool<Code::value % 4 == 0>;
 
 /// One input of an expression, with strides over the expression's axes. Without data, it is the scalar.
 struct Leaf {
@@ -95,15 +115,35 @@ struct Traits<Expression<T, In, S, Codes...>> {
   }
 };
 
-template <class T, class Space, class S, class Codes>
-struct ExpressionOfImpl;
 template <class T, class Space, class S, int... Codes>
-struct ExpressionOfImpl<T, Space, S, mp_list<mp_int<Codes>...>> {
-  using type = Expression<T, Space, S, Codes...>;
+struct ArrangementsImpl<Expression<T, Space, S, Codes...>> {
+  template <class Code>
+  using Decoded = typename ArrangementIn<AxesOf<S>, Code>::type;
+  using type = mp_transform<Decoded, mp_copy_if<mp_list<mp_int<Codes>...>, IsInputCode>>;
 };
 
-template <class T, class Space, class S, class Formula>
-using ExpressionOf = typename ExpressionOfImpl<T, Space, S, typename Encode<Formula>::type>::type;
+/// The code at `place` with the arrangement of its input, if it has one.
+constexpr int arranged_code(std::initializer_list<int> codes, std::initializer_list<int> arrangements,
+                            std::size_t place) {
+  const int* arrangement = arrangements.begin();
+  for (std::size_t i = 0; i < place; ++i) arrangement += codes.begin()[i] % 4 == 0 ? 1 : 0;
+  return codes.begin()[place] + (codes.begin()[place] % 4 == 0 ? *arrangement : 0);
+}
+
+template <class T, class Space, class S, class Codes, class Inputs,
+          class = std::make_index_sequence<mp_size<Codes>::value>>
+struct ExpressionOfImpl;
+template <class T, class Space, class S, int... Codes, class... Inputs, std::size_t... Place>
+struct ExpressionOfImpl<T, Space, S, mp_list<mp_int<Codes>...>, mp_list<Inputs...>, std::index_sequence<Place...>> {
+  static constexpr int code(std::size_t place) {
+    return arranged_code({Codes...}, {detail::arrangement_code<AxesOf<S>>(Inputs{})...}, place);
+  }
+  using type = Expression<T, Space, S, code(Place)...>;
+};
+
+/// The expression for `Formula` of the operands `Xs...`.
+template <class T, class Space, class S, class Formula, class... Xs>
+using ExpressionOf = typename ExpressionOfImpl<T, Space, S, typename Encode<Formula>::type, Arrangements<Xs...>>::type;
 
 /// `operand`, with strides over the shape that is derived from `source`.
 kernels::Operand remapped(const kernels::Operand& operand, const Source& source);

@@ -41,7 +41,7 @@ void count_prefixes(const Dims& dims, const bool* mask, std::int64_t* lengths);
 /// The lengths of `A` as a tensor of `int64_t` over its parents.
 template <class A, class X, detail::if_shaped<X> = 0>
 auto lengths_tensor([[maybe_unused]] const X& x) {
-  using Rule = rules::LengthsOf<shape_t<X>, A>;
+  using Rule = rules::LengthsOf<detail::Usable<X>, A>;
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
@@ -86,7 +86,7 @@ auto with_lengths([[maybe_unused]] X&& x, [[maybe_unused]] const L& lengths) {
 /// True where `A` is valid, over `A` and its parents. The mask itself has no padding along `A`.
 template <class A, class X, detail::if_shaped<X> = 0>
 auto sequence_mask([[maybe_unused]] const X& x) {
-  using Rule = rules::SequenceMask<shape_t<X>, A>;
+  using Rule = rules::SequenceMask<detail::Usable<X>, A>;
   if constexpr (is_error_v<Rule>) {
     return detail::reject(sizeof(Rule));
   } else {

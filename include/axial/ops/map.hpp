@@ -91,11 +91,11 @@ decltype(auto) as_argument([[maybe_unused]] const char* operation, const X& x) {
 
 template <class X>
 struct FormulaOfImpl {
-  using type = kernels::Input<kernels::Computed<Stored<element_t<X>>>>;
+  using type = kernels::Input<Stored<element_t<X>>>;
 };
 template <class T>
 struct FormulaOfImpl<Scalar<T>> {
-  using type = kernels::Input<T>;
+  using type = kernels::Constant<T>;
 };
 template <class T, class Space, class S, int... Codes>
 struct FormulaOfImpl<Expression<T, Space, S, Codes...>> {
@@ -148,7 +148,7 @@ struct Mapper {
   static auto apply(const char* operation, const Xs&... xs, [[maybe_unused]] Originals&&... originals) {
     S shape = detail::derive<S>(operation, xs.shape()...);
     if constexpr (Plan::is_lazy) {
-      using Result = ExpressionOf<typename Plan::Result, typename Plan::Space, S, Formula>;
+      using Result = ExpressionOf<typename Plan::Result, typename Plan::Space, S, Formula, Xs...>;
       auto expression = Access::make<Result>(std::move(shape));
       Leaf* next = Traits<Result>::leaves(expression);
       (detail::append_leaves<AxesOf<S>>(operation, next, xs), ...);

@@ -13,14 +13,14 @@ using Normalization = FirstError<rules::Normalize<Dense<X>, A, Dense<Parameters>
 
 void check_epsilon(const char* operation, double epsilon);
 
-template <class A, class X, class Gain = Absent, class Bias = Absent>
-TensorLike<X, shape_t<X>> normalized(const char* operation, kernels::Normalization kind, X&& x, double epsilon = 0,
-                                     const Gain& gain = {}, const Bias& bias = {}) {
+template <class A, kernels::Normalization Kind, class X, class Gain = Absent, class Bias = Absent>
+TensorLike<X, shape_t<X>> normalized(const char* operation, X&& x, double epsilon = 0, const Gain& gain = {},
+                                     const Bias& bias = {}) {
   using Axes = AxesOf<X>;
   check_epsilon(operation, epsilon);
   auto shape = detail::derive<shape_t<X>>(operation, x.shape(), gain.shape(), bias.shape());
   Output<TensorLike<X, shape_t<X>>> out(operation, std::move(shape), std::forward<X>(x));
-  const kernels::Normalize call{kind,
+  const kernels::Normalize call{Kind,
                                 detail::domain(out.tensor().shape()),
                                 axis_position_v<X, A>,
                                 epsilon,
@@ -28,7 +28,8 @@ TensorLike<X, shape_t<X>> normalized(const char* operation, kernels::Normalizati
                                 detail::operand<Axes>(operation, x),
                                 detail::operand<Axes>(operation, gain),
                                 detail::operand<Axes>(operation, bias)};
-  Backend<space_t<X>>::run(operation, call, out.tensor().shape(), out.tensor(), x, gain, bias);
+  Backend<space_t<X>>::run(operation, call, out.tensor().shape(), kernels::Known<Kind, axis_position_v<X, A>>{},
+                           out.tensor(), x, gain, bias);
   return out.finish();
 }
 
@@ -41,7 +42,7 @@ auto softmax([[maybe_unused]] X&& x) {
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::normalized<A>("softmax", detail::kernels::Normalization::softmax, std::forward<X>(x));
+    return detail::normalized<A, detail::kernels::Normalization::softmax>("softmax", std::forward<X>(x));
 }
 
 /// `log(softmax<A>(x))`, without its underflow.
@@ -51,7 +52,7 @@ auto log_softmax([[maybe_unused]] X&& x) {
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::normalized<A>("log_softmax", detail::kernels::Normalization::log_softmax, std::forward<X>(x));
+    return detail::normalized<A, detail::kernels::Normalization::log_softmax>("log_softmax", std::forward<X>(x));
 }
 
 /// `(x - mean) / sqrt(variance + epsilon) * gain + bias`. The gain and bias may have any of the axes of `x`.
@@ -62,8 +63,8 @@ auto layer_norm([[maybe_unused]] X&& x, [[maybe_unused]] const Gain& gain, [[may
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::normalized<A>("layer_norm", detail::kernels::Normalization::layer_norm, std::forward<X>(x), epsilon,
-                                 gain, bias);
+    return detail::normalized<A, detail::kernels::Normalization::layer_norm>("layer_norm", std::forward<X>(x), epsilon,
+                                                                             gain, bias);
 }
 
 template <class A, class X, detail::if_shaped<X> = 0>
@@ -72,7 +73,7 @@ auto layer_norm([[maybe_unused]] X&& x, [[maybe_unused]] double epsilon = 1e-5) 
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::normalized<A>("layer_norm", detail::kernels::Normalization::layer_norm, std::forward<X>(x), epsilon);
+    return detail::normalized<A, detail::kernels::Normalization::layer_norm>("layer_norm", std::forward<X>(x), epsilon);
 }
 
 /// `x / sqrt(mean(x * x) + epsilon) * gain`.
@@ -82,8 +83,8 @@ auto rms_norm([[maybe_unused]] X&& x, [[maybe_unused]] const Gain& gain, [[maybe
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::normalized<A>("rms_norm", detail::kernels::Normalization::rms_norm, std::forward<X>(x), epsilon,
-                                 gain);
+    return detail::normalized<A, detail::kernels::Normalization::rms_norm>("rms_norm", std::forward<X>(x), epsilon,
+                                                                           gain);
 }
 
 template <class A, class X, detail::if_shaped<X> = 0>
@@ -92,7 +93,7 @@ auto rms_norm([[maybe_unused]] X&& x, [[maybe_unused]] double epsilon = 1e-6) {
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::normalized<A>("rms_norm", detail::kernels::Normalization::rms_norm, std::forward<X>(x), epsilon);
+    return detail::normalized<A, detail::kernels::Normalization::rms_norm>("rms_norm", std::forward<X>(x), epsilon);
 }
 
 /// `x / max(sqrt(sum(x * x)), epsilon)`, so zeros stay zeros.
@@ -102,7 +103,7 @@ auto l2_normalize([[maybe_unused]] X&& x, [[maybe_unused]] double epsilon = 1e-1
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::normalized<A>("l2_normalize", detail::kernels::Normalization::l2, std::forward<X>(x), epsilon);
+    return detail::normalized<A, detail::kernels::Normalization::l2>("l2_normalize", std::forward<X>(x), epsilon);
 }
 
 }  // namespace axial

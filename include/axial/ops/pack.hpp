@@ -17,7 +17,7 @@ TensorLike<X, S> gather_offsets(const char* operation, S shape, const X& x, std:
   auto out = detail::uninitialized<element_t<X>, space_t<X>>(operation, std::move(shape));
   kernels::Gather call{detail::domain(out.shape()),
                        stride,
-                       INT64_MAX,
+                       kernels::no_limit,
                        detail::operand<Axes>(operation, out),
                        detail::operand<Axes>(operation, x),
                        detail::operand<Axes>(operation, ids),

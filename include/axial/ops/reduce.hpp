@@ -12,18 +12,18 @@ template <class X, class Kind, class... Axes>
 using Reduction =
     FirstError<rules::Reduce<Dense<X>, Axes...>, OfKind<element_t<X>, Kind>, rules::Reduce<Dense<X>, Axes...>>;
 
-template <class S, class T, class X>
-TensorOf<T, space_t<X>, S> reduced(const char* operation, kernels::Reduction kind, const X& x) {
+template <class S, class T, kernels::Reduction Kind, class X>
+TensorOf<T, space_t<X>, S> reduced(const char* operation, const X& x) {
   using Axes = AxesOf<X>;
   using Gone = Without<Axes, AxesOf<S>>;
   auto out = detail::uninitialized<T, space_t<X>>(operation, detail::derive<S>(operation, x.shape()));
-  const kernels::Reduce call{kind,
+  const kernels::Reduce call{Kind,
                              detail::domain(x.shape()),
                              axis_set<Axes, Gone>,
                              detail::domain(out.shape()),
                              detail::operand<Axes>(operation, out),
                              detail::operand<Axes>(operation, x)};
-  if (!Backend<space_t<X>>::run(operation, call, x.shape(), out, x)) {
+  if (!Backend<space_t<X>>::run(operation, call, x.shape(), kernels::Known<Kind>{}, out, x)) {
     fail<ShapeError>(operation,
                      {"a sequence along ", &signature_of<FrontOr<Gone>>, " has length 0, and needs at least 1"});
   }
@@ -45,7 +45,7 @@ auto sum([[maybe_unused]] const X& x) {
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::reduced<Rule, element_t<X>>("sum", detail::kernels::Reduction::sum, x);
+    return detail::reduced<Rule, element_t<X>, detail::kernels::Reduction::sum>("sum", x);
 }
 
 /// Averages all valid entries of `Axes...` together. The mean of nothing is 0.
@@ -55,7 +55,7 @@ auto mean([[maybe_unused]] const X& x) {
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::reduced<Rule, element_t<X>>("mean", detail::kernels::Reduction::mean, x);
+    return detail::reduced<Rule, element_t<X>, detail::kernels::Reduction::mean>("mean", x);
 }
 
 /// The product of nothing is 1.
@@ -65,7 +65,7 @@ auto prod([[maybe_unused]] const X& x) {
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::reduced<Rule, element_t<X>>("prod", detail::kernels::Reduction::prod, x);
+    return detail::reduced<Rule, element_t<X>, detail::kernels::Reduction::prod>("prod", x);
 }
 
 /// The largest of nothing is minus infinity, or the lowest integer.
@@ -75,7 +75,7 @@ auto max([[maybe_unused]] const X& x) {
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::reduced<Rule, element_t<X>>("max", detail::kernels::Reduction::max, x);
+    return detail::reduced<Rule, element_t<X>, detail::kernels::Reduction::max>("max", x);
 }
 
 /// The smallest of nothing is infinity, or the highest integer.
@@ -85,7 +85,7 @@ auto min([[maybe_unused]] const X& x) {
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::reduced<Rule, element_t<X>>("min", detail::kernels::Reduction::min, x);
+    return detail::reduced<Rule, element_t<X>, detail::kernels::Reduction::min>("min", x);
 }
 
 /// False for nothing.
@@ -95,7 +95,7 @@ auto any([[maybe_unused]] const X& x) {
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::reduced<Rule, element_t<X>>("any", detail::kernels::Reduction::max, x);
+    return detail::reduced<Rule, element_t<X>, detail::kernels::Reduction::max>("any", x);
 }
 
 /// True for nothing.
@@ -105,7 +105,7 @@ auto all([[maybe_unused]] const X& x) {
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::reduced<Rule, element_t<X>>("all", detail::kernels::Reduction::min, x);
+    return detail::reduced<Rule, element_t<X>, detail::kernels::Reduction::min>("all", x);
 }
 
 /// The position of the first largest entry, or of the first NaN. An empty sequence throws `ShapeError`.
@@ -115,7 +115,7 @@ auto argmax([[maybe_unused]] const X& x) {
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::reduced<Rule, Index<A>>("argmax", detail::kernels::Reduction::argmax, x);
+    return detail::reduced<Rule, Index<A>, detail::kernels::Reduction::argmax>("argmax", x);
 }
 
 /// The position of the first smallest entry, or of the first NaN. An empty sequence throws `ShapeError`.
@@ -125,7 +125,7 @@ auto argmin([[maybe_unused]] const X& x) {
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::reduced<Rule, Index<A>>("argmin", detail::kernels::Reduction::argmin, x);
+    return detail::reduced<Rule, Index<A>, detail::kernels::Reduction::argmin>("argmin", x);
 }
 
 /// The mean squared distance from the mean, without Bessel's correction. The variance of nothing is 0.

@@ -64,6 +64,14 @@ using shape_t = typename detail::ShapeOfImpl<detail::Plain<X>>::type;
 
 namespace detail {
 
+/// Specialised for tensors and views.
+template <class X>
+struct UsableImpl : ShapeOfImpl<X> {};
+
+/// The shape of `X`, if this file can run operations in its space.
+template <class X>
+using Usable = typename UsableImpl<Plain<X>>::type;
+
 template <class S>
 struct AxesOfImpl {
   using type = mp_list<>;

@@ -185,7 +185,17 @@ struct MixedSpaces {
 
 template <class Space>
 struct UnknownSpace {
-  static_assert(never<Space>, "axial: this type is no space, or its header is not included. Write Tensor<T, Host, Axes...>.");
+  static_assert(never<Space>, "axial: this type is no space. Write Tensor<T, Host, Axes...> or Tensor<T, Cuda, Axes...>.");
+};
+
+template <class Space>
+struct NeedsCuda {
+  static_assert(never<Space>, "axial: operations on Cuda tensors need nvcc and <axial/cuda.cuh>. Move this code to a .cu file that includes it.");
+};
+
+template <class Space>
+struct NotOnHost {
+  static_assert(never<Space>, "axial: the elements are not in host memory. Move them with to<Host>(x), or give x.span() to a kernel.");
 };
 
 template <class From, class To>
@@ -226,8 +236,8 @@ using AllErrors =
               errors::StaticSizesDiffer, errors::CannotInferSizes, errors::SliceOfStaticAxis, errors::BadStaticSlice,
               errors::NotPacked, errors::CannotPack, errors::KeyAxisInQueries, errors::NotAQueryAxis, errors::BadOption,
               errors::RaggedWeight, errors::NotAnIndex, errors::NotAnElementType, errors::MixedElementTypes,
-              errors::WrongElementType, errors::MixedSpaces, errors::UnknownSpace, errors::NoConversion,
-              errors::ReadOnly, errors::NotAScalar, errors::NotATensor>;
+              errors::WrongElementType, errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost,
+              errors::NoConversion, errors::ReadOnly, errors::NotAScalar, errors::NotATensor>;
 
 /// The `Invalid` of operations that return a shape.
 struct InvalidShape;

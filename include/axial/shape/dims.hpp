@@ -23,6 +23,8 @@ struct LengthTable {
   std::int64_t padded_size = 0;
   /// For an axis under a `Packed` one, its table before packing: an empty sequence has no entry to keep a length in.
   Table before_packing;
+  /// The copies of `values` on devices, which belong to the space that made them.
+  mutable std::shared_ptr<void> copies = nullptr;
 };
 
 /// A position on each axis of a shape.

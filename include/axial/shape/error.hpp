@@ -33,6 +33,12 @@ class FormatError : public Error {
   using Error::Error;
 };
 
+/// CUDA or cuBLAS failed, or there is no driver or no device.
+class CudaError : public Error {
+ public:
+  using Error::Error;
+};
+
 namespace detail {
 
 using Signature = const char* (*)();

@@ -39,7 +39,7 @@ auto relayout([[maybe_unused]] const X& x, [[maybe_unused]] const Target&... tar
 /// Moves `A` to `Position`, which counts from the end if it is negative.
 template <class A, int Position, class X, detail::if_shaped<X> = 0>
 auto copy_move_axis(const X& x) {
-  using Rule = rules::MoveAxis<shape_t<X>, A, Position>;
+  using Rule = rules::MoveAxis<detail::Usable<X>, A, Position>;
   (void)sizeof(Rule);
   return detail::relayout<Rule>(x);
 }
@@ -47,7 +47,7 @@ auto copy_move_axis(const X& x) {
 /// Gives `x` the axis order of `target`, with `Broadcast<A>` for each axis that it lacks.
 template <class X, class Target, detail::if_shaped<X> = 0>
 auto copy_compatible_to(const X& x, const Target& target) {
-  using Rule = rules::CompatibleTo<shape_t<X>, shape_t<Target>>;
+  using Rule = rules::CompatibleTo<detail::Usable<X>, shape_t<Target>>;
   (void)sizeof(Rule);
   return detail::relayout<Rule>(x, target);
 }
@@ -55,7 +55,7 @@ auto copy_compatible_to(const X& x, const Target& target) {
 /// Gives `x` the axes of `target`, repeating its data along those that it lacks.
 template <class X, class Target, detail::if_shaped<X> = 0>
 auto copy_compatible_to(const X& x, const Target& target, UnbroadcastTag) {
-  using Rule = rules::UnbroadcastTo<shape_t<X>, shape_t<Target>>;
+  using Rule = rules::UnbroadcastTo<detail::Usable<X>, shape_t<Target>>;
   (void)sizeof(Rule);
   return detail::relayout<Rule>(x, target);
 }
@@ -63,7 +63,7 @@ auto copy_compatible_to(const X& x, const Target& target, UnbroadcastTag) {
 /// Moves the axis with the batch role to `Position`.
 template <int Position, class X, detail::if_shaped<X> = 0>
 auto copy_with_batch_dim_axis(const X& x) {
-  using Rule = rules::MoveRole<shape_t<X>, BatchRole, Position>;
+  using Rule = rules::MoveRole<detail::Usable<X>, BatchRole, Position>;
   (void)sizeof(Rule);
   return detail::relayout<Rule>(x);
 }
@@ -71,7 +71,7 @@ auto copy_with_batch_dim_axis(const X& x) {
 /// Moves the axis with the time role to `Position`.
 template <int Position, class X, detail::if_shaped<X> = 0>
 auto copy_with_time_dim_axis(const X& x) {
-  using Rule = rules::MoveRole<shape_t<X>, TimeRole, Position>;
+  using Rule = rules::MoveRole<detail::Usable<X>, TimeRole, Position>;
   (void)sizeof(Rule);
   return detail::relayout<Rule>(x);
 }
@@ -79,7 +79,7 @@ auto copy_with_time_dim_axis(const X& x) {
 /// Moves the axis with the feature role to `Position`.
 template <int Position, class X, detail::if_shaped<X> = 0>
 auto copy_with_feature_dim_axis(const X& x) {
-  using Rule = rules::MoveRole<shape_t<X>, FeatureRole, Position>;
+  using Rule = rules::MoveRole<detail::Usable<X>, FeatureRole, Position>;
   (void)sizeof(Rule);
   return detail::relayout<Rule>(x);
 }
@@ -87,7 +87,7 @@ auto copy_with_feature_dim_axis(const X& x) {
 /// Moves the batch axis to the front.
 template <class X, detail::if_shaped<X> = 0>
 auto copy_as_batch_major(const X& x) {
-  using Rule = rules::MoveRole<shape_t<X>, BatchRole, 0>;
+  using Rule = rules::MoveRole<detail::Usable<X>, BatchRole, 0>;
   (void)sizeof(Rule);
   return detail::relayout<Rule>(x);
 }
@@ -95,7 +95,7 @@ auto copy_as_batch_major(const X& x) {
 /// Moves the time axis to the front.
 template <class X, detail::if_shaped<X> = 0>
 auto copy_as_time_major(const X& x) {
-  using Rule = rules::MoveRole<shape_t<X>, TimeRole, 0>;
+  using Rule = rules::MoveRole<detail::Usable<X>, TimeRole, 0>;
   (void)sizeof(Rule);
   return detail::relayout<Rule>(x);
 }
@@ -103,7 +103,7 @@ auto copy_as_time_major(const X& x) {
 /// Moves the feature axis to the end.
 template <class X, detail::if_shaped<X> = 0>
 auto copy_with_feature_last(const X& x) {
-  using Rule = rules::MoveRole<shape_t<X>, FeatureRole, -1>;
+  using Rule = rules::MoveRole<detail::Usable<X>, FeatureRole, -1>;
   (void)sizeof(Rule);
   return detail::relayout<Rule>(x);
 }
@@ -111,7 +111,7 @@ auto copy_with_feature_last(const X& x) {
 /// Batch, then feature, then the rest.
 template <class X, detail::if_shaped<X> = 0>
 auto copy_as_batch_feature_major(const X& x) {
-  using Rule = rules::BatchFeatureMajor<shape_t<X>>;
+  using Rule = rules::BatchFeatureMajor<detail::Usable<X>>;
   (void)sizeof(Rule);
   return detail::relayout<Rule>(x);
 }
@@ -119,7 +119,7 @@ auto copy_as_batch_feature_major(const X& x) {
 /// Moves batch and time to the front, in their present order.
 template <class X, detail::if_shaped<X> = 0>
 auto copy_as_bt_or_tb_major(const X& x) {
-  using Rule = rules::BtOrTbMajor<shape_t<X>>;
+  using Rule = rules::BtOrTbMajor<detail::Usable<X>>;
   (void)sizeof(Rule);
   return detail::relayout<Rule>(x);
 }
@@ -127,7 +127,7 @@ auto copy_as_bt_or_tb_major(const X& x) {
 /// Batch, run-time axes, static axes, features; each group keeps its order.
 template <class X, detail::if_shaped<X> = 0>
 auto copy_as_batch_spatial_major(const X& x) {
-  using Rule = rules::BatchSpatialMajor<shape_t<X>>;
+  using Rule = rules::BatchSpatialMajor<detail::Usable<X>>;
   (void)sizeof(Rule);
   return detail::relayout<Rule>(x);
 }

@@ -24,74 +24,74 @@ class LayoutMembers {
  public:
   template <class A, int Position>
   auto copy_move_axis() const {
-    using Rule = rules::MoveAxis<shape_t<Self>, A, Position>;
+    using Rule = rules::MoveAxis<Usable<Self>, A, Position>;
     (void)sizeof(Rule);
     return detail::relayout<Rule>(self());
   }
   template <class Target>
   auto copy_compatible_to(const Target& target) const {
-    using Rule = rules::CompatibleTo<shape_t<Self>, shape_t<Target>>;
+    using Rule = rules::CompatibleTo<Usable<Self>, shape_t<Target>>;
     (void)sizeof(Rule);
     return detail::relayout<Rule>(self(), target);
   }
   template <class Target>
   auto copy_compatible_to(const Target& target, UnbroadcastTag) const {
-    using Rule = rules::UnbroadcastTo<shape_t<Self>, shape_t<Target>>;
+    using Rule = rules::UnbroadcastTo<Usable<Self>, shape_t<Target>>;
     (void)sizeof(Rule);
     return detail::relayout<Rule>(self(), target);
   }
   template <int Position>
   auto copy_with_batch_dim_axis() const {
-    using Rule = rules::MoveRole<shape_t<Self>, BatchRole, Position>;
+    using Rule = rules::MoveRole<Usable<Self>, BatchRole, Position>;
     (void)sizeof(Rule);
     return detail::relayout<Rule>(self());
   }
   template <int Position>
   auto copy_with_time_dim_axis() const {
-    using Rule = rules::MoveRole<shape_t<Self>, TimeRole, Position>;
+    using Rule = rules::MoveRole<Usable<Self>, TimeRole, Position>;
     (void)sizeof(Rule);
     return detail::relayout<Rule>(self());
   }
   template <int Position>
   auto copy_with_feature_dim_axis() const {
-    using Rule = rules::MoveRole<shape_t<Self>, FeatureRole, Position>;
+    using Rule = rules::MoveRole<Usable<Self>, FeatureRole, Position>;
     (void)sizeof(Rule);
     return detail::relayout<Rule>(self());
   }
   // These are templates so that a shape pays only for the rules that it is asked for.
   template <class X = Self>
   auto copy_as_batch_major() const {
-    using Rule = rules::MoveRole<shape_t<X>, BatchRole, 0>;
+    using Rule = rules::MoveRole<Usable<X>, BatchRole, 0>;
     (void)sizeof(Rule);
     return detail::relayout<Rule>(self());
   }
   template <class X = Self>
   auto copy_as_time_major() const {
-    using Rule = rules::MoveRole<shape_t<X>, TimeRole, 0>;
+    using Rule = rules::MoveRole<Usable<X>, TimeRole, 0>;
     (void)sizeof(Rule);
     return detail::relayout<Rule>(self());
   }
   template <class X = Self>
   auto copy_with_feature_last() const {
-    using Rule = rules::MoveRole<shape_t<X>, FeatureRole, -1>;
+    using Rule = rules::MoveRole<Usable<X>, FeatureRole, -1>;
     (void)sizeof(Rule);
     return detail::relayout<Rule>(self());
   }
   template <class X = Self>
   auto copy_as_batch_feature_major() const {
-    using Rule = rules::BatchFeatureMajor<shape_t<X>>;
+    using Rule = rules::BatchFeatureMajor<Usable<X>>;
     (void)sizeof(Rule);
     return detail::relayout<Rule>(self());
   }
   template <class X = Self>
   auto copy_as_bt_or_tb_major() const {
-    using Rule = rules::BtOrTbMajor<shape_t<X>>;
+    using Rule = rules::BtOrTbMajor<Usable<X>>;
     (void)sizeof(Rule);
     return detail::relayout<Rule>(self());
   }
   template <class X = Self>
   auto copy_as_batch_spatial_major() const {
-    using Rule = rules::BatchSpatialMajor<shape_t<X>>;
+    using Rule = rules::BatchSpatialMajor<Usable<X>>;
     (void)sizeof(Rule);
     return detail::relayout<Rule>(self());
   }

@@ -47,6 +47,19 @@ kernels::Operand operand(const char* /*operation*/, const Absent& /*absent*/) {
   return {};
 }
 
+/// What types tell of an operand: its list of axes, and whether it is dense in their order and aligned.
+template <bool IsDense, class Axes>
+struct Arrangement {};
+
+template <class X>
+struct ArrangementsImpl {
+  using type = mp_list<Arrangement<!is_view_v<X>, AxesOf<X>>>;
+};
+
+/// One for each kernel operand that `Xs...` stand for.
+template <class... Xs>
+using Arrangements = mp_append<typename ArrangementsImpl<Xs>::type...>;
+
 /// The axes of the list `Some` as a set of positions in the list `Axes`.
 template <class Axes, class Some>
 inline constexpr kernels::Axes axis_set = Places<Some, Axes>::bits;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axial/kernels/formula.hpp>
+#include <axial/shape/dims.hpp>
 #include <axial/tensor/storage.hpp>
 #include <cstddef>
 #include <memory>
@@ -10,6 +11,9 @@ namespace axial {
 
 /// Main memory, and the CPU kernels.
 struct Host {};
+
+/// The memory of an NVIDIA GPU. Operations on its tensors need nvcc and `<axial/cuda.cuh>`.
+struct Cuda {};
 
 /// While it lives, operations on this thread use at most `threads` threads. It cannot raise an enclosing limit.
 class ThreadLimit {
@@ -24,9 +28,10 @@ class ThreadLimit {
 };
 
 /// Bounds the freed memory that is kept for later tensors, and releases any above that. The default is 256 MiB.
+/// Each GPU keeps as much, and releases the rest when Axial next waits for it.
 void set_cache_limit(std::size_t bytes);
 
-/// The freed memory that is being kept.
+/// The freed host memory that is being kept.
 std::size_t cached_bytes();
 
 /// The instruction set that the CPU kernels use, such as "AVX2".
@@ -43,9 +48,12 @@ struct Backend {
 template <>
 struct Backend<Host> {
   static constexpr bool exists = true;
-  using Weight = std::shared_ptr<const kernels::cpu::PackedWeight>;
 
   static Allocation allocate(const char* operation, std::int64_t count, std::size_t element_size);
+
+  static const std::int64_t* lengths(const char* /*operation*/, const Dims& dims, int axis) {
+    return dims.lengths(axis);
+  }
 
   /// After the call come its typed domain, output and inputs, for spaces that specialise on them or record them.
   template <class Call, class... Typed>
@@ -54,9 +62,9 @@ struct Backend<Host> {
   }
 
   template <class... Typed>
-  static void run(const char* /*operation*/, const kernels::Linear& call, const Weight& weight,
+  static void run(const char* /*operation*/, const kernels::Linear& call, const kernels::Weight& weight,
                   const Typed&... /*typed*/) {
-    kernels::cpu::run(call, *weight);
+    kernels::cpu::run(call, weight);
   }
 
   template <class Formula, class... Typed>
@@ -67,6 +75,9 @@ struct Backend<Host> {
 
 /// Storage that keeps a caller's object alive.
 Storage adopt(std::shared_ptr<const void> owner);
+
+/// The size of `count` elements. Throws `ShapeError` if it overflows.
+std::size_t checked_bytes(const char* operation, std::int64_t count, std::size_t element_size);
 
 }  // namespace detail
 }  // namespace axial

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axial/shape/queries.hpp>
+#include <axial/tensor/traits.hpp>
 
 namespace axial {
 namespace detail {
@@ -27,8 +28,14 @@ class BasicSpan {
   BasicSpan() = default;
 
   /// Made by `x.span()`.
-  BasicSpan(T* data, const Shape<Axes...>& shape, [[maybe_unused]] const std::int64_t* strides) : data_(data) {
-    (take<Axes>(shape, strides), ...);
+  template <class Space>
+  BasicSpan(Space /*space*/, T* data, [[maybe_unused]] const Shape<Axes...>& shape,
+            [[maybe_unused]] const std::int64_t* strides)
+      : data_(data) {
+    if constexpr (is_error_v<detail::Runs<Space>>)
+      (void)sizeof(detail::Runs<Space>);
+    else
+      (take<Space, Axes>(shape, strides), ...);
   }
 
   /// A span of `T` converts to one of `const T`.
@@ -83,13 +90,15 @@ class BasicSpan {
   template <class, bool, class...>
   friend class BasicSpan;
 
-  template <class A>
+  template <class Space, class A>
   void take([[maybe_unused]] const Shape<Axes...>& shape, [[maybe_unused]] const std::int64_t* strides) {
     constexpr int place = detail::place_of<List, A>;
     if constexpr (!is_static_v<A>)
       sizes_.slots()[detail::place_of<detail::WithSizeSlot<List>, A>] = detail::extent<A>(shape);
     if constexpr (!IsDense) strides_.slots()[place] = strides[place];
-    if constexpr (is_ragged_v<A>) lengths_.slots()[detail::place_of<Raggeds, A>] = detail::dims(shape).lengths(place);
+    if constexpr (is_ragged_v<A>)
+      lengths_.slots()[detail::place_of<Raggeds, A>] =
+          detail::Backend<Space>::lengths("span", detail::dims(shape), place);
   }
 
   template <class... Parents, class... Indices>

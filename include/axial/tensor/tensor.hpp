@@ -16,13 +16,16 @@ inline constexpr bool is_mismatch_v = is_operand_v<From> && !is_error_v<From> &&
 /// A dense array of `T`, row-major in the order of `Axes...`. It is a value: copying copies, and moving is free.
 template <class T, class Space, class... Axes>
 class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
-  using Check = detail::FirstError<detail::Storable<T, Space>, rules::WellFormed<Axes...>, int>;
+  using Check = detail::FirstError<detail::Holdable<T, Space>, rules::WellFormed<Axes...>, int>;
   static_assert(sizeof(Check) > 0);
 
  public:
   /// Zeros, with every run-time size 0.
   Tensor() : shape_(detail::Unset{}) {
-    if constexpr (!is_error_v<Check>) {
+    using Rule = detail::FirstError<Check, detail::Runs<Space>>;
+    if constexpr (is_error_v<Rule>) {
+      (void)sizeof(Rule);
+    } else {
       allocate("Tensor");
       detail::fill_all("Tensor", *this, T{});
     }
@@ -81,13 +84,13 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
   T* data() { return data_; }
   const T* data() const { return data_; }
 
-  Span<T, Axes...> span() { return {data_, shape_, nullptr}; }
-  Span<const T, Axes...> span() const { return {data_, shape_, nullptr}; }
+  Span<T, Axes...> span() { return {Space{}, data_, shape_, nullptr}; }
+  Span<const T, Axes...> span() const { return {Space{}, data_, shape_, nullptr}; }
 
   /// The element at one `Index` for each axis, in any order. The positions are not checked.
   template <class... Indices>
   T& operator()([[maybe_unused]] Indices... indices) {
-    using Rule = rules::Element<shape_t<Tensor>, Indices...>;
+    using Rule = detail::ElementAccess<Tensor, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];
     else
@@ -95,7 +98,7 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
   }
   template <class... Indices>
   const T& operator()([[maybe_unused]] Indices... indices) const {
-    using Rule = rules::Element<shape_t<Tensor>, Indices...>;
+    using Rule = detail::ElementAccess<Tensor, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];
     else
@@ -105,7 +108,7 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
   /// The same, but throws `IndexError` for a position outside its axis or in the padding.
   template <class... Indices>
   T& at([[maybe_unused]] Indices... indices) {
-    using Rule = rules::Element<shape_t<Tensor>, Indices...>;
+    using Rule = detail::ElementAccess<Tensor, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];
     else
@@ -113,7 +116,7 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
   }
   template <class... Indices>
   const T& at([[maybe_unused]] Indices... indices) const {
-    using Rule = rules::Element<shape_t<Tensor>, Indices...>;
+    using Rule = detail::ElementAccess<Tensor, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];
     else
@@ -136,7 +139,10 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
 
   template <class X>
   void copy_from([[maybe_unused]] const X& x) {
-    if constexpr (!is_error_v<Check>) {
+    using Rule = detail::FirstError<Check, detail::Runs<Space>>;
+    if constexpr (is_error_v<Rule>) {
+      (void)sizeof(Rule);
+    } else {
       allocate("copy");
       detail::copy_over("copy", shape_, *this, x);
     }

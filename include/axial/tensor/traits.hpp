@@ -36,6 +36,18 @@ struct ShapeOfImpl<Tensor<T, Space, Axes...>> {
 template <class T, class Space, class... Axes>
 struct ShapeOfImpl<View<T, Space, Axes...>> : ShapeOfImpl<Tensor<T, Space, Axes...>> {};
 
+/// Checks that this file can run operations in `Space`.
+template <class Space>
+using Runs = Require<Backend<Space>::exists,
+                     mp_if<std::is_same<Space, Cuda>, errors::NeedsCuda<Space>, errors::UnknownSpace<Space>>>;
+
+template <class T, class Space, class... Axes>
+struct UsableImpl<Tensor<T, Space, Axes...>> {
+  using type = FirstError<Runs<Space>, MakeShape<mp_list<Axes...>>>;
+};
+template <class T, class Space, class... Axes>
+struct UsableImpl<View<T, Space, Axes...>> : UsableImpl<Tensor<T, Space, Axes...>> {};
+
 template <class T, class Space, class... Axes>
 inline constexpr bool is_operand_v<Tensor<T, Space, Axes...>> = true;
 template <class T, class Space, class... Axes>
@@ -90,11 +102,21 @@ inline constexpr bool is_integer_v = std::is_integral_v<T> && !std::is_same_v<T,
 
 /// The shape of `X`, if that is a tensor or a view.
 template <class X>
-using Dense = mp_if_c<is_shape_v<Plain<X>> && !is_error_v<Plain<X>>, errors::NotATensor<Plain<X>>, shape_t<X>>;
+using Dense = mp_if_c<is_shape_v<Plain<X>> && !is_error_v<Plain<X>>, errors::NotATensor<Plain<X>>, Usable<X>>;
 
+/// Checks that a tensor type can exist. Any file may hold, move and destroy `Cuda` tensors, and ask for their shapes.
 template <class T, class Space>
-using Storable = FirstError<Require<kernel_type<T> != kernels::Type::none, errors::NotAnElementType<T>>,
-                            Require<Backend<Space>::exists, errors::UnknownSpace<Space>>>;
+using Holdable = FirstError<Require<kernel_type<T> != kernels::Type::none, errors::NotAnElementType<T>>,
+                            mp_eval_if<std::is_same<Space, Cuda>, Ok, Runs, Space>>;
+
+/// Checks that this file can make such a tensor.
+template <class T, class Space>
+using Storable = FirstError<Holdable<T, Space>, Runs<Space>>;
+
+/// Checks `x(indices...)`.
+template <class X, class... Indices>
+using ElementAccess = FirstError<rules::Element<shape_t<X>, Indices...>,
+                                 Require<!std::is_same_v<space_t<X>, Cuda>, errors::NotOnHost<space_t<X>>>>;
 
 template <class X, class... Others>
 using SameSpace = FirstError<

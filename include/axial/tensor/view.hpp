@@ -10,7 +10,7 @@ class View : public detail::LayoutMembers<View<T, Space, Axes...>> {
   using Element = std::remove_const_t<T>;
   using Owner = Tensor<Element, Space, Axes...>;
   using Strides = detail::Strides<sizeof...(Axes)>;
-  static_assert(sizeof(detail::FirstError<detail::Storable<Element, Space>, rules::WellFormed<Axes...>, int>) > 0);
+  static_assert(sizeof(detail::FirstError<detail::Holdable<Element, Space>, rules::WellFormed<Axes...>, int>) > 0);
 
   template <class X>
   static constexpr bool can_view =
@@ -55,12 +55,12 @@ class View : public detail::LayoutMembers<View<T, Space, Axes...>> {
   /// The distance between neighbours along each axis, in elements.
   const Strides& strides() const { return strides_; }
 
-  StridedSpan<T, Axes...> span() const { return {data_, shape_, strides_.data()}; }
+  StridedSpan<T, Axes...> span() const { return {Space{}, data_, shape_, strides_.data()}; }
 
   /// The element at one `Index` for each axis, in any order. The positions are not checked.
   template <class... Indices>
   T& operator()([[maybe_unused]] Indices... indices) const {
-    using Rule = rules::Element<shape_t<View>, Indices...>;
+    using Rule = detail::ElementAccess<View, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];
     else
@@ -70,7 +70,7 @@ class View : public detail::LayoutMembers<View<T, Space, Axes...>> {
   /// The same, but throws `IndexError` for a position outside its axis or in the padding.
   template <class... Indices>
   T& at([[maybe_unused]] Indices... indices) const {
-    using Rule = rules::Element<shape_t<View>, Indices...>;
+    using Rule = detail::ElementAccess<View, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];
     else

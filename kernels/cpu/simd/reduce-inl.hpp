@@ -9,7 +9,8 @@
 
 #include <hwy/highway.h>
 
-#include "combine.hpp"
+#include <axial/kernels/combine.hpp>
+
 #include "simd/common-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();

@@ -4,11 +4,11 @@
 #include <axial/kernels/calls.hpp>
 #include <axial/kernels/functions.hpp>
 
-namespace axial::detail::kernels::cpu {
+namespace axial::detail::kernels {
 
 /// `kind` is sum, prod, max or min.
 template <class T>
-T combine(Reduction kind, T a, T b) {
+AXIAL_HOST_DEVICE T combine(Reduction kind, T a, T b) {
   switch (kind) {
     case Reduction::sum: return fn::Add::scalar(a, b);
     case Reduction::prod: return fn::Multiply::scalar(a, b);
@@ -18,7 +18,7 @@ T combine(Reduction kind, T a, T b) {
 }
 
 template <class T>
-T identity(Reduction kind) {
+constexpr T identity(Reduction kind) {
   using Limits = std::numeric_limits<T>;
   switch (kind) {
     case Reduction::sum: return T{0};
@@ -28,4 +28,4 @@ T identity(Reduction kind) {
   }
 }
 
-}  // namespace axial::detail::kernels::cpu
+}  // namespace axial::detail::kernels

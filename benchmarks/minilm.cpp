@@ -74,7 +74,7 @@ std::vector<std::vector<int>> make_lines(int count, int shortest, int longest) {
 
 void run_case(benchmark::State& state, const std::vector<std::string>& command,
               const std::vector<std::vector<int>>& lines) {
-  const auto model = minilm::load_model(command.back() + "/model.safetensors");
+  const auto model = minilm::host_encoder(command.back() + "/model.safetensors");
   const auto ids = minilm::make_batch(lines);
   Peer peer(command);
   std::string request = "embed ";

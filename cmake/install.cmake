@@ -6,6 +6,10 @@ get_target_property(AXIAL_LIBRARY_TYPE axial TYPE)
 install(DIRECTORY include/axial DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS axial_shape axial EXPORT axial_targets)
 install(EXPORT axial_targets NAMESPACE axial:: FILE axial-targets.cmake DESTINATION ${package_dir})
+if(TARGET axial_cuda)
+  install(TARGETS axial_cuda EXPORT axial_cuda_targets)
+  install(EXPORT axial_cuda_targets NAMESPACE axial:: FILE axial-cuda-targets.cmake DESTINATION ${package_dir})
+endif()
 
 configure_package_config_file(cmake/axial-config.cmake.in axial-config.cmake INSTALL_DESTINATION ${package_dir})
 # A program written against one release works with every later one.

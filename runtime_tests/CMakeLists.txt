@@ -2,23 +2,22 @@ find_package(doctest REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(Threads REQUIRED)
 
-add_executable(runtime_tests
+set(tests
   attention_test.cpp
   elementwise_test.cpp
   large_test.cpp
   layout_test.cpp
-  main.cpp
   math_test.cpp
-  minilm/parts_test.cpp
   normalize_test.cpp
   product_test.cpp
   property_test.cpp
   reduce_test.cpp
-  reference.cpp
   safetensors_test.cpp
   sequence_test.cpp
   shape_test.cpp
   tensor_test.cpp)
+join_tests(tests joined.cpp)
+add_executable(runtime_tests main.cpp minilm/parts_test.cpp reference.cpp ${tests})
 target_include_directories(runtime_tests PRIVATE ../static_tests)
 target_compile_definitions(runtime_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(runtime_tests PRIVATE axial::axial minilm doctest::doctest rapidcheck Threads::Threads)
@@ -40,7 +39,7 @@ foreach(target IN LISTS targets)
   set_tests_properties(runtime.${target} PROPERTIES ENVIRONMENT "${threads};AXIAL_CPU_TARGET=${target}" SKIP_RETURN_CODE 77)
 endforeach()
 
-add_test(NAME minilm COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/minilm/embed_test.py $<TARGET_FILE:embed>)
+add_test(NAME minilm COMMAND ${embed_test} $<TARGET_FILE:embed>)
 set_tests_properties(minilm PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 add_test(NAME readme COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/readme_test.py

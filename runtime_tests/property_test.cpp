@@ -14,12 +14,12 @@ namespace {
 using reference::Table;
 
 /// Views, so that every storage order has the same type.
-using Values = View<const float, Host, Batch, Time, Channel>;
+using Frames = View<const float, Host, Batch, Time, Channel>;
 using Ids = View<const Index<Channel>, Host, Batch, Time>;
 
 struct Inputs {
-  Values x;
-  Values y;
+  Frames x;
+  Frames y;
   Ids ids;
 };
 
@@ -29,11 +29,11 @@ struct Operation {
   std::int64_t shortest = 0;
 };
 
-auto keys(const Values& x) { return rename<Time, Key>(x); }
-Data<Channel, Column> weight(const Values& x) {
+auto keys(const Frames& x) { return rename<Time, Key>(x); }
+Data<Channel, Column> weight(const Frames& x) {
   return random_normal(Shape<Channel, Column>{x.shape(), Size<Column>{size<Channel>(x)}}, 9);
 }
-Data<Channel> gain(const Values& x) { return random_normal(Shape<Channel>{x.shape()}, 10); }
+Data<Channel> gain(const Frames& x) { return random_normal(Shape<Channel>{x.shape()}, 10); }
 
 Table updated(const Inputs& in) {
   auto out = zeros_like(in.x);
@@ -107,12 +107,12 @@ Inputs generate(std::int64_t shortest) {
 }
 
 template <class... Order>
-Values stored_as(const Values& x) {
+Frames stored_as(const Frames& x) {
   return transpose<Batch, Time, Channel>(Data<Order...>(transpose<Order...>(x)));
 }
 
-Values in_any_order(const Values& x) {
-  const std::vector<Values (*)(const Values&)> orders{stored_as<Batch, Channel, Time>, stored_as<Time, Batch, Channel>,
+Frames in_any_order(const Frames& x) {
+  const std::vector<Frames (*)(const Frames&)> orders{stored_as<Batch, Channel, Time>, stored_as<Time, Batch, Channel>,
                                                       stored_as<Time, Channel, Batch>, stored_as<Channel, Batch, Time>,
                                                       stored_as<Channel, Time, Batch>};
   return orders[*rc::gen::resize(100, rc::gen::inRange(0, 5))](x);

@@ -15,10 +15,11 @@ namespace {
 
 using namespace minilm;
 
-constexpr const char* usage = R"(usage: ./dev embed [--model DIR] [--similar] [--top N] FILE
+constexpr const char* usage = R"(usage: ./dev embed [--cuda] [--model DIR] [--similar] [--top N] FILE
 
 Prints one row of 384 numbers for each line of the UTF-8 text FILE; "-" reads standard input.
 
+  --cuda       run the model on the GPU
   --model DIR  use model.safetensors and vocab.txt from DIR, and download nothing
   --similar    print the closest pairs of lines instead: cosine, line numbers and texts
   --top N      how many pairs that is (default 10)
@@ -33,6 +34,7 @@ struct UsageError : std::runtime_error {
 struct Options {
   std::string model;
   std::string file;
+  bool cuda = false;
   bool similar = false;
   bool help = false;
   std::size_t top = 10;
@@ -56,6 +58,8 @@ Options parse_options(const std::vector<std::string>& arguments) {
       if (error != std::errc() || *end != '\0' || options.top == 0)
         throw UsageError("--top needs a positive number, not " + text);
       options.similar = true;
+    } else if (argument == "--cuda") {
+      options.cuda = true;
     } else if (argument == "--similar") {
       options.similar = true;
     } else if (argument == "--help" || argument == "-h") {
@@ -76,7 +80,7 @@ Options parse_options(const std::vector<std::string>& arguments) {
 /// Calls `consume(embeddings, first)` for each batch, where `first` is the place of its first line.
 template <class Consume>
 void embed(const Options& options, const std::vector<std::string>& lines, Consume consume) {
-  const Model<Host> model = load_model(options.model + "/model.safetensors");
+  const Encoder model = (options.cuda ? cuda_encoder : host_encoder)(options.model + "/model.safetensors");
   const Tokenizer tokenizer(read_lines(options.model + "/vocab.txt"));
   const bool show_progress = isatty(STDERR_FILENO) != 0 && (options.similar || isatty(STDOUT_FILENO) == 0);
   std::size_t truncated = 0;

@@ -1,4 +1,7 @@
-"""Runs the embed program, the first argument, with the published weights in the folder $AXIAL_MINILM."""
+"""Runs the embed program, the first argument, with the published weights in the folder $AXIAL_MINILM.
+
+With --cuda as the second, it runs them on the GPU. The names of some of the tests may follow.
+"""
 
 import os
 import struct
@@ -9,11 +12,12 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PROGRAM = sys.argv[1]
+SPACE = sys.argv[2:3]
 MODEL = os.environ.get("AXIAL_MINILM", "")
 
 
 def embed(text: bytes, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-    return subprocess.run([PROGRAM, "--model", MODEL, *arguments], input=text, capture_output=True, check=False)
+    return subprocess.run([PROGRAM, *SPACE, "--model", MODEL, *arguments], input=text, capture_output=True, check=False)
 
 
 def expected_rows() -> list[tuple[float, ...]]:
@@ -73,4 +77,7 @@ if __name__ == "__main__":
     if not MODEL:
         print("skipped: AXIAL_MINILM names no folder with the weights; ./dev test fetches them")
         sys.exit(77)
-    unittest.main(argv=sys.argv[:1])
+    if SPACE and b"no GPU can be used" in embed(b"", "-").stderr:
+        print("skipped: there is no GPU")
+        sys.exit(77)
+    unittest.main(argv=[sys.argv[0], *sys.argv[3:]])

@@ -1,0 +1,13 @@
+// The `Cuda` space. Link `axial::cuda`. Under another compiler than nvcc, this declares only `CudaScope` and the
+// functions beside it, and an operation on a `Cuda` tensor gives its compile error.
+#pragma once
+
+// First, because compilers print every include level above an error.
+#include <axial/rules/errors.hpp>
+
+#include <axial/axial.hpp>
+#include <axial/tensor/cuda_scope.hpp>
+
+#ifdef __CUDACC__
+#include <axial/tensor/cuda_backend.cuh>
+#endif

@@ -1,0 +1,15 @@
+// The products that go to cuBLAS. They are planned on the host, so their domains have the host's lengths.
+#pragma once
+
+#include <axial/kernels/calls.hpp>
+
+namespace axial::detail::kernels::cuda {
+
+/// For floats. Does nothing and returns false if the matrices would have to be added up: if lengths of the result vary
+/// over a summed axis.
+bool multiply(const Product& call);
+
+Weight pack(const PackWeight& call);
+void multiply(const Linear& call, const Weight& weight);
+
+}  // namespace axial::detail::kernels::cuda

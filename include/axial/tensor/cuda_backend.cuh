@@ -1,0 +1,196 @@
+// The backend of the `Cuda` space: it turns axis types into a layout without names, and picks the kernel.
+#pragma once
+
+#include <axial/kernels/cuda/attention.cuh>
+#include <axial/kernels/cuda/copy.cuh>
+#include <axial/kernels/cuda/gather.cuh>
+#include <axial/kernels/cuda/normalize.cuh>
+#include <axial/kernels/cuda/product.hpp>
+#include <axial/kernels/cuda/reduce.cuh>
+#include <axial/tensor/cuda_memory.hpp>
+#include <axial/tensor/cuda_scope.hpp>
+#include <axial/tensor/erase.hpp>
+
+namespace axial::detail {
+
+template <class Axes, class Operand>
+struct CudaPlacementImpl {
+  using type = Operand;
+};
+template <class Axes, bool IsDense, class... Own>
+struct CudaPlacementImpl<Axes, Arrangement<IsDense, mp_list<Own...>>> {
+  using type = kernels::cuda::Placement<IsDense, place_of<Axes, Own>...>;
+};
+
+template <class Axes, class Operands>
+struct CudaLayoutImpl;
+template <class... As, class... Operands>
+struct CudaLayoutImpl<mp_list<As...>, mp_list<Operands...>> {
+  using Axes = mp_list<As...>;
+  template <class A>
+  using AxisOutline = kernels::cuda::AxisOutline<static_size_v<A>, is_ragged_v<A>, axis_set<Axes, ParentsIn<Axes, A>>>;
+  using type = kernels::cuda::Layout<kernels::cuda::Outline<AxisOutline<As>...>,
+                                     typename CudaPlacementImpl<Axes, Operands>::type...>;
+};
+
+/// The layout of a call over the list `Axes`. The list `Operands` holds arrangements, or placements that are ready.
+template <class Axes, class Operands>
+using CudaLayout = typename CudaLayoutImpl<Axes, Operands>::type;
+
+template <>
+struct Backend<Cuda> {
+  static constexpr bool exists = true;
+
+  static Allocation allocate(const char* operation, std::int64_t count, std::size_t element_size) {
+    return device_storage(operation, count, element_size);
+  }
+
+  static const std::int64_t* lengths(const char* operation, const Dims& dims, int axis) {
+    return detail::on_cuda(operation, [&] { return device_lengths(dims, axis); });
+  }
+
+  template <class Out, class In>
+  static void transfer(Out& out, const In& in) {
+    const auto bytes = static_cast<std::size_t>(detail::element_count(in.shape())) * sizeof(element_t<In>);
+    const auto move = std::is_same_v<space_t<Out>, Cuda> ? kernels::cuda::upload : kernels::cuda::download;
+    if (bytes > 0) detail::on_cuda("to", [&] { move(out.data(), in.data(), bytes); });
+  }
+
+  template <class Call, class... Typed>
+  static auto run(const char* operation, const Call& call, const Typed&... typed) {
+    return detail::on_cuda(operation, [&] { return dispatch(call, typed...); });
+  }
+
+  template <class Formula, class Axes, class Out, class... Xs>
+  static bool map(const char* operation, const kernels::Map& call, const Extents<Axes>& joint, const Out& /*out*/,
+                  const Xs&... /*xs*/) {
+    if (detail::element_count(joint) == 0) return true;
+    return detail::on_cuda(operation, [&] {
+      using Inputs = typename kernels::cuda::Evaluator<Formula, 0>::Inputs;
+      kernels::Operand inputs[Formula::input_count];
+      kernels::cuda::Buffer copies[Formula::input_count];
+      check_reachable({&call.out});
+      int next = 0;
+      mp_for_each<Inputs>([&](auto input) {
+        inputs[next] = call.inputs[next];
+        if constexpr (!mp_similar<decltype(input), kernels::Constant<void>>::value) {
+          check_reachable({&inputs[next]});
+          copies[next] = kernels::cuda::detach(call.domain, call.out, inputs[next]);
+        }
+        ++next;
+      });
+      return kernels::cuda::map<Formula, Stored<element_t<Out>>, CudaLayout<Axes, Arrangements<Out, Xs...>>>(
+          {device_domain(detail::dims(joint)), call.out, inputs, call.input_count});
+    });
+  }
+
+ private:
+  template <class Axes, class Out, class In>
+  static void dispatch(kernels::Copy call, const Extents<Axes>& joint, const Out& /*out*/, const In& /*in*/) {
+    using T = kernels::cuda::Word<element_t<Out>>;
+    using Layout = CudaLayout<Axes, Arrangements<Out, In>>;
+    if (detail::element_count(joint) == 0) return;
+    call.domain = device_domain(detail::dims(joint));
+    if constexpr (is_operand_v<In>) {
+      check_reachable({&call.out, &call.in});
+      const kernels::cuda::Buffer copy = kernels::cuda::detach(call.domain, call.out, call.in);
+      kernels::cuda::copy<T, Layout>(call);
+    } else {
+      check_reachable({&call.out});
+      kernels::cuda::map<kernels::Constant<T>, T, Layout>({call.domain, call.out, &call.in, 1});
+    }
+  }
+
+  template <class Axes, kernels::Reduction Kind, class Out, class X>
+  static bool dispatch(const kernels::Reduce& call, const Extents<Axes>& joint, kernels::Known<Kind> /*kind*/,
+                       const Out& out, const X& x) {
+    using T = Stored<element_t<X>>;
+    if (detail::element_count(out.shape()) == 0) return true;
+    if (detail::element_count(x.shape()) > 0) check_reachable({&call.in});
+    const kernels::Operand* const operands[] = {&call.out, &call.in};
+    kernels::cuda::reduce<kernels::cuda::Reducer<Kind, T>, T, CudaLayout<Axes, Arrangements<Out, X>>>(
+        device_domain(detail::dims(joint)), operands);
+    return (Kind != kernels::Reduction::argmax && Kind != kernels::Reduction::argmin) || kernels::cuda::all_found(call);
+  }
+
+  template <class Axes, kernels::Normalization Kind, int Axis, class Out, class X, class Gain, class Bias>
+  static void dispatch(kernels::Normalize call, const Extents<Axes>& joint, kernels::Known<Kind, Axis> /*kind*/,
+                       const Out& /*out*/, const X& /*x*/, const Gain& /*gain*/, const Bias& /*bias*/) {
+    if (detail::element_count(joint) == 0) return;
+    check_reachable({&call.in, &call.gain, &call.bias});
+    call.domain = device_domain(detail::dims(joint));
+    kernels::cuda::normalize<Kind, Axis, is_operand_v<Gain>, is_operand_v<Bias>, element_t<X>,
+                             CudaLayout<Axes, Arrangements<Out, X, Gain, Bias>>>(call);
+  }
+
+  template <class Axes, class Out, class X, class Ids>
+  static kernels::BadId dispatch(kernels::Gather call, const Extents<Axes>& joint, const Out& /*out*/, const X& x,
+                                 const Ids& /*ids*/) {
+    using Any = kernels::cuda::AnyPlacement;
+    using Indexed = IndexedAxis<element_t<Ids>>;
+    using Limits = mp_if_c<is_ragged_v<Indexed>, Any, kernels::cuda::Placement<true>>;
+    if (detail::element_count(joint) == 0) return {false, 0, 0};
+    check_reachable({&call.ids});
+    if (detail::element_count(x.shape()) > 0) check_reachable({&call.in});
+    call.domain = device_domain(detail::dims(joint));
+    if constexpr (is_ragged_v<Indexed>) {
+      call.limits.data =
+          const_cast<std::int64_t*>(device_lengths(detail::dims(x.shape()), axis_position_v<X, Indexed>));
+    }
+    using Operands = mp_list<mp_front<Arrangements<Out>>, Any, mp_front<Arrangements<Ids>>, Limits>;
+    return kernels::cuda::gather<kernels::cuda::Word<element_t<X>>, CudaLayout<Axes, Operands>>(call);
+  }
+
+  template <class Axes, int Key, int Depth, int Causal, kernels::Axes Queries, kernels::Axes Values, class Out, class Q,
+            class K, class V, class Bias, class Mask>
+  static void dispatch(kernels::Attention call, const Extents<Axes>& joint,
+                       kernels::Known<Key, Depth, Causal, Queries, Values> axes, const Out& out, const Q& /*q*/,
+                       const K& /*k*/, const V& /*v*/, const Bias& /*bias*/, const Mask& /*mask*/) {
+    using Operands = mp_push_back<Arrangements<Out, Q, K, V, Bias, Mask>, kernels::cuda::Placement<true, Causal>>;
+    if (detail::element_count(out.shape()) == 0) return;
+    if (detail::element_count(joint) > 0)
+      check_reachable({&call.queries, &call.keys, &call.values, &call.bias, &call.mask});
+    call.domain = device_domain(detail::dims(joint));
+    kernels::cuda::attention<element_t<Q>, CudaLayout<Axes, Operands>, is_operand_v<Bias>, is_operand_v<Mask>>(call,
+                                                                                                               axes);
+  }
+
+  /// What cuBLAS cannot do, or would do one number at a time, is a reduction of two inputs.
+  template <class Axes, class Out, class A, class B>
+  static void dispatch(const kernels::Product& call, [[maybe_unused]] const Extents<Axes>& joint, const Out& /*out*/,
+                       const A& /*a*/, const B& /*b*/) {
+    using T = element_t<A>;
+    using Layout = CudaLayout<Axes, Arrangements<Out, A, B>>;
+    constexpr kernels::Axes summed = Layout::domain.all() & ~Layout::operands[0].axes;
+    constexpr kernels::Roles roles =
+        kernels::product_roles(Layout::operands[1].axes, Layout::operands[2].axes, summed, Layout::domain);
+    constexpr bool has_matrices = is_float_v<T> && ((roles.rows | roles.columns) & Layout::domain.real) != 0;
+    if (call.out_count == 0) return;
+    if (detail::element_count(joint) > 0) check_reachable({&call.left, &call.right});
+    if constexpr (has_matrices) {
+      if (kernels::cuda::multiply(call)) return;
+    }
+    if constexpr (!has_matrices || (roles.outer & summed) != 0) {
+      const kernels::Operand* const operands[] = {&call.out, &call.left, &call.right};
+      kernels::cuda::reduce<kernels::cuda::Reducer<kernels::Reduction::sum, T>, T, Layout>(
+          device_domain(detail::dims(joint)), operands);
+    }
+  }
+
+  template <class Axes, class... Typed>
+  static kernels::Weight dispatch(const kernels::PackWeight& call, const Extents<Axes>& joint,
+                                  const Typed&... /*typed*/) {
+    if (detail::element_count(joint) > 0) check_reachable({&call.weight, &call.bias});
+    return kernels::cuda::pack(call);
+  }
+
+  template <class Axes, class Out, class X>
+  static void dispatch(const kernels::Linear& call, const kernels::Weight& weight, const Extents<Axes>& joint,
+                       const Out& out, const X& /*x*/) {
+    if (detail::element_count(out.shape()) == 0) return;
+    if (detail::element_count(joint) > 0) check_reachable({&call.in});
+    kernels::cuda::multiply(call, weight);
+  }
+};
+
+}  // namespace axial::detail

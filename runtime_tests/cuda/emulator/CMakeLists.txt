@@ -1,0 +1,66 @@
+# Builds the CUDA sources as C++ against the emulator, and tests them.
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
+
+# emulated(RESULT SOURCE...) gives a C++ file for each source, with its launches written as calls.
+function(emulated result)
+  set(files)
+  foreach(source IN LISTS ARGN)
+    get_filename_component(path ${source} ABSOLUTE)
+    get_filename_component(name ${source} NAME)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    file(READ ${path} text)
+    if(text MATCHES "<<<")
+      string(REGEX REPLACE "([a-z_]+(<[0-9]+>)?)<<<([^;]*)>>>" "emulator::chevrons(\\1, \\3)" text "${text}")
+      file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp CONTENT "#line 1 \"${path}\"\n${text}")
+      list(APPEND files ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+    else()
+      set_source_files_properties(${path} PROPERTIES LANGUAGE CXX)
+      list(APPEND files ${path})
+    endif()
+  endforeach()
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+emulated(sources ${AXIAL_CUDA_SOURCES})
+add_library(emulated_cuda STATIC ${sources} blas.cpp fibers.cpp memory.cpp streams.cpp)
+target_include_directories(emulated_cuda PUBLIC .)
+target_link_libraries(emulated_cuda PUBLIC axial::axial PRIVATE Boost::context)
+# The backend comes first, as <axial/cuda.cuh> includes it only under nvcc. Packs are moved as words of another type.
+target_compile_options(emulated_cuda INTERFACE -include axial/tensor/cuda_backend.cuh PUBLIC -fno-strict-aliasing)
+target_compile_definitions(emulated_cuda INTERFACE AXIAL_EMULATED)
+axial_warnings(emulated_cuda)
+
+emulated(sources ${tests} ../emulator_test.cu)
+join_tests(sources joined.cpp)
+add_cuda_tests(emulated_tests ../main.cpp ${sources})
+target_link_libraries(emulated_tests PRIVATE emulated_cuda)
+foreach(order forward reverse)
+  add_test(NAME runtime.cuda.${order} COMMAND emulated_tests)
+  set_tests_properties(runtime.cuda.${order} PROPERTIES ENVIRONMENT "AXIAL_THREAD_ORDER=${order};OMP_NUM_THREADS=1" COST 200)
+endforeach()
+
+emulated(sources ${PROJECT_SOURCE_DIR}/examples/own_kernel.cu)
+add_executable(emulated_own_kernel ${sources})
+target_link_libraries(emulated_own_kernel PRIVATE emulated_cuda)
+add_test(NAME runtime.cuda.own_kernel COMMAND emulated_own_kernel)
+set_tests_properties(runtime.cuda.own_kernel PROPERTIES PASS_REGULAR_EXPRESSION "\\[\\[7, 3\\],\n \\[1, 3\\]\\]\n$")
+
+emulated(sources ${PROJECT_SOURCE_DIR}/examples/minilm/cuda.cu)
+add_executable(emulated_embed ${sources})
+target_link_libraries(emulated_embed PRIVATE embed_main emulated_cuda)
+add_test(NAME runtime.cuda.minilm COMMAND ${embed_test} $<TARGET_FILE:emulated_embed> --cuda Embed.test_reads_windows_text_from_standard_input)
+set_tests_properties(runtime.cuda.minilm PROPERTIES SKIP_RETURN_CODE 77 COST 200)
+
+# For trying the benchmark's code without a GPU.
+emulated(sources ${PROJECT_SOURCE_DIR}/benchmarks/gpu.cu)
+add_executable(emulated_bench EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(emulated_bench PRIVATE minilm emulated_cuda)
+
+# Never built: it tells clang-tidy how to read the other CUDA files.
+file(GLOB others ${PROJECT_SOURCE_DIR}/static_tests/*/*.cu ${PROJECT_SOURCE_DIR}/runtime_tests/package/*.cu)
+emulated(sources ${others})
+join_tests(sources others.cpp)
+add_library(emulated_others OBJECT EXCLUDE_FROM_ALL ${sources})
+target_compile_definitions(emulated_others PRIVATE FIXED)
+target_include_directories(emulated_others PRIVATE ${PROJECT_SOURCE_DIR}/static_tests)
+target_link_libraries(emulated_others PRIVATE emulated_cuda)

@@ -1,0 +1,180 @@
+// Runs the threads of a grid.
+#include <algorithm>
+#include <boost/context/fiber.hpp>
+#include <boost/context/protected_fixedsize_stack.hpp>
+#include <deque>
+
+#include "emulator.hpp"
+
+// Null without ASan, which must be told of each change of stack.
+extern "C" [[gnu::weak]] void __sanitizer_start_switch_fiber(void** fake_stack, const void* bottom, std::size_t size);
+extern "C" [[gnu::weak]] void __sanitizer_finish_switch_fiber(void* fake_stack, const void** bottom, std::size_t* size);
+
+namespace emulator {
+namespace {
+
+namespace context = boost::context;
+
+constexpr unsigned warp_size = 32;
+
+struct Stack {
+  const void* bottom = nullptr;
+  std::size_t size = 0;
+};
+
+/// Resumes `other`, which runs on `stack`.
+void switch_to(context::fiber& other, Stack& stack) {
+  void* fake_stack = nullptr;
+  if (__sanitizer_start_switch_fiber) __sanitizer_start_switch_fiber(&fake_stack, stack.bottom, stack.size);
+  other = std::move(other).resume();
+  if (__sanitizer_finish_switch_fiber) __sanitizer_finish_switch_fiber(fake_stack, &stack.bottom, &stack.size);
+}
+
+enum class State { ready, at_barrier, at_shuffle, done };
+
+const std::function<void()>* kernel = nullptr;
+
+/// A fiber that runs the kernel once for each block.
+class Thread {
+ public:
+  Thread() {
+    context::protected_fixedsize_stack allocator(std::size_t{256} << 10);
+    const context::stack_context memory = allocator.allocate();
+    stack_ = {static_cast<char*>(memory.sp) - memory.size, memory.size};
+    fiber_ =
+        context::fiber(std::allocator_arg, context::preallocated(memory.sp, memory.size, memory), allocator,
+                       [this](context::fiber&& scheduler) -> context::fiber {
+                         if (__sanitizer_finish_switch_fiber)
+                           __sanitizer_finish_switch_fiber(nullptr, &scheduler_stack_.bottom, &scheduler_stack_.size);
+                         scheduler_ = std::move(scheduler);
+                         for (;;) {
+                           (*kernel)();
+                           stop(State::done);
+                         }
+                       });
+  }
+
+  void resume() { switch_to(fiber_, stack_); }
+
+  void stop(State reason) {
+    state = reason;
+    switch_to(scheduler_, scheduler_stack_);
+  }
+
+  dim3 index;
+  State state = State::done;
+  std::pair<const char*, int> barrier;
+  unsigned mask = 0;
+  unsigned value = 0;
+  unsigned distance = 0;
+
+ private:
+  context::fiber fiber_;
+  context::fiber scheduler_;
+  Stack stack_;
+  Stack scheduler_stack_;
+};
+
+Thread* running = nullptr;
+
+unsigned in_order(unsigned i, unsigned count) { return settings().reverse ? count - 1 - i : i; }
+
+dim3 position_in(dim3 size, std::uint64_t number) {
+  return {static_cast<unsigned>(number % size.x), static_cast<unsigned>(number / size.x % size.y),
+          static_cast<unsigned>(number / size.x / size.y)};
+}
+
+/// Completes a shuffle if all the lanes that it names, and their sources, have come to it.
+bool exchange(Thread* const* lanes, unsigned count) {
+  Thread* const* first =
+      std::find_if(lanes, lanes + count, [](const Thread* lane) { return lane->state == State::at_shuffle; });
+  if (first == lanes + count) return false;
+  const unsigned mask = (*first)->mask;
+  unsigned values[warp_size] = {};
+  for (unsigned i = 0; i < warp_size; ++i) {
+    if ((mask >> i & 1) == 0) continue;
+    if (i >= count || lanes[i]->state != State::at_shuffle || lanes[i]->mask != mask) return false;
+    if (lanes[i]->distance >= warp_size || (mask >> (i ^ lanes[i]->distance) & 1) == 0) return false;
+    values[i] = lanes[i]->value;
+  }
+  for (unsigned i = 0; i < count; ++i) {
+    if ((mask >> i & 1) == 0) continue;
+    lanes[i]->value = values[i ^ lanes[i]->distance];
+    lanes[i]->state = State::ready;
+  }
+  return (*first)->state == State::ready;
+}
+
+void run_warp(Thread* const* lanes, unsigned count) {
+  do {
+    for (unsigned i = 0; i < count; ++i) {
+      running = lanes[in_order(i, count)];
+      threadIdx = running->index;
+      if (running->state == State::ready) running->resume();
+    }
+  } while (exchange(lanes, count));
+}
+
+bool run_block(const std::vector<Thread*>& threads) {
+  const auto count = static_cast<unsigned>(threads.size());
+  const unsigned warps = (count + warp_size - 1) / warp_size;
+  for (Thread* thread : threads) thread->state = State::ready;
+  // After a fault the threads still run to their ends, so that their fibers can be used again.
+  for (bool good = true;;) {
+    for (unsigned i = 0; i < warps; ++i) {
+      const unsigned first = in_order(i, warps) * warp_size;
+      run_warp(&threads[first], std::min(warp_size, count - first));
+    }
+    if (std::all_of(threads.begin(), threads.end(), [](const Thread* thread) { return thread->state == State::done; }))
+      return good;
+    for (Thread* thread : threads) {
+      good = good && thread->state == State::at_barrier && thread->barrier == threads[0]->barrier;
+      if (thread->state != State::done) thread->state = State::ready;
+    }
+  }
+}
+
+std::string place_of(const std::string& file, int line) {
+  return file.substr(file.rfind('/') + 1) + ':' + std::to_string(line);
+}
+
+}  // namespace
+
+void barrier(const char* file, int line) {
+  if (threadIdx.x == 0) record().barriers.insert(place_of(file, line));
+  if (!settings().removed_barrier.empty() && settings().removed_barrier == place_of(file, line)) return;
+  running->barrier = {file, line};
+  running->stop(State::at_barrier);
+}
+
+unsigned shuffle(unsigned mask, unsigned value, int distance) {
+  running->mask = mask;
+  running->value = value;
+  running->distance = static_cast<unsigned>(distance);
+  running->stop(State::at_shuffle);
+  return running->value;
+}
+
+bool run_grid(dim3 grid, dim3 block, const std::function<void()>& thread) {
+  // Never destroyed: a fiber would have to be unwound.
+  static auto& pool = *new std::deque<Thread>;
+  std::vector<Thread*> threads(std::size_t{block.x} * block.y * block.z);
+  for (std::size_t i = 0; i < threads.size(); ++i) {
+    threads[i] = i < pool.size() ? &pool[i] : &pool.emplace_back();
+    threads[i]->index = position_in(block, i);
+  }
+  kernel = &thread;
+  gridDim = grid;
+  blockDim = block;
+  bool good = true;
+  const std::uint64_t count = std::uint64_t{grid.x} * grid.y * grid.z;
+  for (std::uint64_t i = 0; i < count; ++i) {
+    if (i == settings().end_blocks) i = std::max(i, count - i);
+    blockIdx = position_in(grid, settings().reverse ? count - 1 - i : i);
+    good = run_block(threads) && good;
+  }
+  kernel = nullptr;
+  return good;
+}
+
+}  // namespace emulator

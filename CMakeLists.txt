@@ -18,6 +18,8 @@ option(AXIAL_BUILD_EXAMPLES "Build the examples even without the tests" OFF)
 option(AXIAL_BUILD_BENCHMARKS "Build the benchmarks, which need OpenBLAS and Google Benchmark" OFF)
 option(AXIAL_BUILD_GPU_CHECKS "Build the device tests and the GPU benchmarks, even without the other tests" OFF)
 option(AXIAL_TEST_EMULATED "Test the CUDA kernels on the CPU, which needs Boost.Context" ON)
+option(AXIAL_TEST_COMPOSED "Test the operations that are composed from the kernels" ON)
+option(AXIAL_TEST_CONFORMANCE "Test against the results of RETURNN and ONNX" ON)
 option(AXIAL_JOIN_TESTS "Compile many tests as one file, which is faster from scratch" OFF)
 option(AXIAL_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 
@@ -65,13 +67,16 @@ add_library(axial
   kernels/cpu/normalize.cpp
   kernels/cpu/product.cpp
   kernels/cpu/reduce.cpp
+  kernels/cpu/scan.cpp
   kernels/cpu/simd.cpp
   kernels/cpu/threads.cpp
   src/checks.cpp
   src/erase.cpp
+  src/filter.cpp
   src/io/mapped_file.cpp
   src/io/safetensors.cpp
   src/io/safetensors_header.cpp
+  src/picks.cpp
   src/print.cpp
   src/random.cpp
   src/space.cpp)

@@ -2,22 +2,25 @@ find_package(doctest REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(Threads REQUIRED)
 
-set(tests
-  attention_test.cpp
-  elementwise_test.cpp
-  large_test.cpp
-  layout_test.cpp
-  math_test.cpp
-  normalize_test.cpp
-  product_test.cpp
-  property_test.cpp
-  reduce_test.cpp
-  safetensors_test.cpp
-  sequence_test.cpp
-  shape_test.cpp
-  tensor_test.cpp)
-join_tests(tests joined.cpp)
-add_executable(runtime_tests main.cpp minilm/parts_test.cpp reference.cpp ${tests})
+# The fused evaluator is compiled into these.
+set(evaluator elementwise_test.cpp math_test.cpp)
+# These test the compiled kernels.
+set(kernels attention_test.cpp large_test.cpp layout_test.cpp normalize_test.cpp product_test.cpp reduce_test.cpp
+            safetensors_test.cpp sequence_test.cpp shape_test.cpp tensor_test.cpp)
+# These test what is composed from the kernels.
+set(algebra extend_test.cpp idiom_test.cpp join_test.cpp property_test.cpp scatter_test.cpp template_test.cpp)
+foreach(group evaluator kernels algebra)
+  join_tests(${group} ${group}.cpp)
+endforeach()
+# Optimising code that only calls the library, with the sanitizers' checks in it, takes minutes.
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  set_source_files_properties(main.cpp minilm/parts_test.cpp ${kernels} PROPERTIES COMPILE_OPTIONS -O0)
+endif()
+set_source_files_properties(main.cpp ${algebra} PROPERTIES COMPILE_OPTIONS -O0)
+add_executable(runtime_tests main.cpp minilm/parts_test.cpp reference.cpp ${evaluator} ${kernels})
+if(AXIAL_TEST_COMPOSED)
+  target_sources(runtime_tests PRIVATE ${algebra})
+endif()
 target_include_directories(runtime_tests PRIVATE ../static_tests)
 target_compile_definitions(runtime_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(runtime_tests PRIVATE axial::axial minilm doctest::doctest rapidcheck Threads::Threads)
@@ -41,6 +44,10 @@ endforeach()
 
 add_test(NAME minilm COMMAND ${embed_test} $<TARGET_FILE:embed>)
 set_tests_properties(minilm PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT OMP_WAIT_POLICY=passive)
+
+if(AXIAL_TEST_CONFORMANCE)
+  add_subdirectory(onnx)
+endif()
 
 add_test(NAME readme COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/readme_test.py
                              $<TARGET_FILE:first_program> ${boost_flags})

@@ -55,7 +55,7 @@ TEST_CASE("keys and values may lack axes of the queries, and have their own") {
 }
 
 TEST_CASE("the values alone may bring the batch axis and its lengths") {
-  const auto v = from_values(Shape<Batch, Key>{Size<Batch>{2}, Lengths<Key>{3, 1}}, {1, 2, 6, 5, pad, pad});
+  const auto v = from_values(Shape<Batch, Key>{Size<Batch>{2}, Lengths<Key>{3, 1}}, {1, 2, 6, 5, junk, junk});
   const auto k = zeros(Shape<Key, Depth>{Size<Key>{3}});
   const Data<Batch> y = attention<Key, Depth>(zeros(Shape<Depth>{}), k, v);
   CHECK(mismatch(y, {{{{"Batch", 0}}, 3}, {{{"Batch", 1}}, 5}}) == "");
@@ -99,11 +99,11 @@ TEST_CASE("a causal query is aligned to the end of its keys") {
 }
 
 TEST_CASE("what a hidden key holds does not matter") {
-  const auto k = from_values(Shape<Key, Feature<1>>{Size<Key>{3}}, {0, 0, pad});
+  const auto k = from_values(Shape<Key, Feature<1>>{Size<Key>{3}}, {0, 0, junk});
   const auto v = from_values(Shape<Key>{k.shape()}, {2, 4, inf});
   const auto q = zeros(Shape<Time, Feature<1>>{Size<Time>{3}});
   CHECK(mismatch(attention<Key, Feature<1>>(q, k, v, causal<Time>),
-                 table(from_values(Shape<Time>{q.shape()}, {2, 3, pad}))) == "");
+                 table(from_values(Shape<Time>{q.shape()}, {2, 3, junk}))) == "");
   CHECK(to_vector(attention<Key, Feature<1>>(q, k, v, mask(v < 5))) == Floats{3, 3, 3});
   CHECK(to_vector(attention<Key, Feature<1>>(q, k, v, mask(v < 0))) == Floats{0, 0, 0});
 }

@@ -24,7 +24,7 @@ using Ints = std::vector<std::int64_t>;
 
 inline constexpr float inf = std::numeric_limits<float>::infinity();
 /// What the tests put into padding.
-inline constexpr float pad = std::numeric_limits<float>::quiet_NaN();
+inline constexpr float junk = std::numeric_limits<float>::quiet_NaN();
 
 /// A batch with these lengths, padded to the longest.
 inline Shape<Batch, Time> batch_of(const Ints& lengths) {

@@ -32,13 +32,13 @@ TEST_CASE("operands must agree on sizes and lengths") {
   CHECK_THROWS_AS(zeros(batch_of({3, 3})) + zeros(batch_of({3, 2})), ShapeError);
 
   const auto x = ones(Shape<Batch, Time>{Size<Batch>{2}, Size<Time>{3}, Lengths<Time>{2, 1}});
-  const auto shared = from_values(Shape<Time>{Size<Time>{3}, Lengths<Time>{2}}, {10, 20, pad});
+  const auto shared = from_values(Shape<Time>{Size<Time>{3}, Lengths<Time>{2}}, {10, 20, junk});
   CHECK(to_vector(shared + x) == Floats{11, 21, 0, 11, 0, 0});
   CHECK_THROWS_AS(with_lengths<Time>(shared, {1}) + x, ShapeError);
 }
 
 TEST_CASE("comparisons and logic give bools") {
-  const auto a = line({1, 2, 3, pad});
+  const auto a = line({1, 2, 3, junk});
   const auto b = line({2, 2, 2, 2});
   CHECK(to_vector(a == b) == Bools{false, true, false, false});
   CHECK(to_vector(a != b) == Bools{true, false, true, true});
@@ -61,17 +61,17 @@ TEST_CASE("comparisons and logic give bools") {
 }
 
 TEST_CASE("where selects, and minimum, maximum and clip keep NaN") {
-  const auto x = line({-2, 0.5, 3, pad});
+  const auto x = line({-2, 0.5, 3, junk});
   CHECK(to_vector(where(x > 0, x, -1)) == Floats{-1, 0.5, 3, -1});
   CHECK(to_vector(where(x > 0, 1, 0)) == Floats{0, 1, 1, 0});
   CHECK(to_vector(where(x > 0, line<std::int64_t>({1, 2, 3, 4}), 0)) == Ints{0, 2, 3, 0});
-  CHECK(mismatch(minimum(x, 1), table(line({-2, 0.5, 1, pad}))) == "");
-  CHECK(mismatch(minimum(1, x), table(line({-2, 0.5, 1, pad}))) == "");
-  CHECK(mismatch(maximum(x, 1), table(line({1, 1, 3, pad}))) == "");
-  CHECK(mismatch(maximum(1, cast<double>(x)), table(line({1, 1, 3, pad}))) == "");
-  CHECK(mismatch(clip(x, -1, full(Shape<>{}, 1)), table(line({-1, 0.5, 1, pad}))) == "");
-  CHECK(mismatch(pow(x, 2), table(line({4, 0.25, 9, pad}))) == "");
-  CHECK(mismatch(pow(4, x), table(line({0.0625, 2, 64, pad}))) == "");
+  CHECK(mismatch(minimum(x, 1), table(line({-2, 0.5, 1, junk}))) == "");
+  CHECK(mismatch(minimum(1, x), table(line({-2, 0.5, 1, junk}))) == "");
+  CHECK(mismatch(maximum(x, 1), table(line({1, 1, 3, junk}))) == "");
+  CHECK(mismatch(maximum(1, cast<double>(x)), table(line({1, 1, 3, junk}))) == "");
+  CHECK(mismatch(clip(x, -1, full(Shape<>{}, 1)), table(line({-1, 0.5, 1, junk}))) == "");
+  CHECK(mismatch(pow(x, 2), table(line({4, 0.25, 9, junk}))) == "");
+  CHECK(mismatch(pow(4, x), table(line({0.0625, 2, 64, junk}))) == "");
 }
 
 TEST_CASE("integers wrap around, and padding is not divided by") {
@@ -85,9 +85,9 @@ TEST_CASE("integers wrap around, and padding is not divided by") {
 }
 
 TEST_CASE("cast truncates and saturates") {
-  CHECK(to_vector(cast<int>(line({-1.9F, 2.9F, 3e9F, -inf, pad}))) == std::vector{-1, 2, INT32_MAX, INT32_MIN, 0});
+  CHECK(to_vector(cast<int>(line({-1.9F, 2.9F, 3e9F, -inf, junk}))) == std::vector{-1, 2, INT32_MAX, INT32_MIN, 0});
   CHECK(to_vector(cast<std::uint8_t>(line({-5, 254.5, 300}))) == std::vector<std::uint8_t>{0, 254, 255});
-  CHECK(to_vector(cast<bool>(line({0, -0.5, pad}))) == Bools{false, true, true});
+  CHECK(to_vector(cast<bool>(line({0, -0.5, junk}))) == Bools{false, true, true});
   CHECK(to_vector(cast<float>(line<bool>({true, false}))) == Floats{1, 0});
   CHECK(to_vector(cast<Index<Vocab>>(line<int>({4})))[0].value == 4);
   CHECK(to_vector(cast<float>(cast<Half>(line({2049, 2051, 65519, 65520, 3e-8F})))) ==
@@ -110,7 +110,7 @@ TEST_CASE_TEMPLATE("every 16-bit float converts exactly, and halfway values go t
     const int fraction = bits & ((1 << fraction_bits) - 1);
     const double finite = std::ldexp(fraction + (exponent > 0 ? 1 << fraction_bits : 0),
                                      std::max(exponent, 1) - top_exponent / 2 - fraction_bits);
-    const double expected = (bits >= 0x8000 ? -1 : 1) * (exponent < top_exponent ? finite : fraction == 0 ? inf : pad);
+    const double expected = (bits >= 0x8000 ? -1 : 1) * (exponent < top_exponent ? finite : fraction == 0 ? inf : junk);
     wrong +=
         !reference::is_close(wide.data()[bits], expected, 0) || !reference::is_close(all.data()[bits], expected, 0);
     wrong += !reference::is_close(back.data()[bits], expected, 0) || !reference::is_close(T(expected), expected, 0);

@@ -92,7 +92,7 @@ TEST_CASE("copy_compatible_to adds stand-ins, or repeats the data") {
 }
 
 TEST_CASE("rename checks sizes, and keeps lengths if it can") {
-  const auto x = from_values(batch_of({2, 1}), {1, 2, 3, pad});
+  const auto x = from_values(batch_of({2, 1}), {1, 2, 3, junk});
   CHECK(lengths<Target>(rename<Time, Target>(x)) == Ints{2, 1});
   CHECK(rename<Time, Target>(x).data() == x.data());
   CHECK_THROWS_WITH_AS((rename<Time, Row>(x)),
@@ -140,7 +140,7 @@ TEST_CASE("merge copies only if it must") {
   CHECK_THROWS_AS((merge_as<Hidden, Row, Column>(zeros(grid(2, 2)))), ShapeError);
   CHECK(to_vector(merge<Column, Row>(zeros(grid(0, 2)))).empty());
 
-  const auto ragged = from_values(Shape<Heads, Batch, Time>{batch_of({2, 1})}, {1, 2, 3, pad, 4, 5, 6, pad});
+  const auto ragged = from_values(Shape<Heads, Batch, Time>{batch_of({2, 1})}, {1, 2, 3, junk, 4, 5, 6, junk});
   const Data<Batch, Merged<Time, Heads>> merged = merge<Time, Heads>(ragged);
   CHECK(to_vector(merged) == Floats{1, 4, 2, 5, 3, 6, 0, 0});
   CHECK(lengths<Merged<Time, Heads>>(merged) == Ints{4, 2});

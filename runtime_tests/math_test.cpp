@@ -10,7 +10,7 @@ namespace {
 
 /// Floats of every size, many where the functions bend, and the special ones.
 Data<Row> arguments() {
-  Floats values{0, -0.0F, inf, -inf, pad, 1, -1, 88.72F, 88.73F, -87.4F, -103.9F, -104.1F, 1e-45F, 3.4e38F, -3.4e38F};
+  Floats values{0, -0.0F, inf, -inf, junk, 1, -1, 88.72F, 88.73F, -87.4F, -103.9F, -104.1F, 1e-45F, 3.4e38F, -3.4e38F};
   for (std::uint64_t bits = 0; bits < 1ULL << 32; bits += 200'003) {
     values.push_back(detail::kernels::bit_cast<float>(static_cast<std::uint32_t>(bits)));
   }
@@ -35,7 +35,7 @@ template <class Operation>
 void check(Operation operation, double (*function)(double), double relative = 3e-7, double absolute = 2e-45) {
   static const Data<Row> x = arguments();
   check_floats(x, operation(x), function, relative, absolute);
-  const auto wide = line<double>({-3.5, -0.25, 0, 1e-3, 0.7, 20, inf, -inf, pad});
+  const auto wide = line<double>({-3.5, -0.25, 0, 1e-3, 0.7, 20, inf, -inf, junk});
   CHECK(mismatch(operation(wide), reference::apply(table(wide), function), 1e-14) == "");
 }
 

@@ -69,14 +69,14 @@ TEST_CASE("a softmax takes extreme scores, and keeps NaN") {
   for (const float other : {1.0F, -inf}) {
     for (const int place : {0, 9, 20}) {
       auto x = full(rows(21), other);
-      x(Index<Row>{place}) = pad;
-      CHECK(mismatch(softmax<Row>(x), table(full(rows(21), pad))) == "");
+      x(Index<Row>{place}) = junk;
+      CHECK(mismatch(softmax<Row>(x), table(full(rows(21), junk))) == "");
     }
   }
 }
 
 TEST_CASE("norms use only valid entries, and survive a large offset") {
-  const auto x = from_values(Shape<Batch, Time>{Size<Batch>{1}, Size<Time>{3}, Lengths<Time>{2}}, {1, 3, pad});
+  const auto x = from_values(Shape<Batch, Time>{Size<Batch>{1}, Size<Time>{3}, Lengths<Time>{2}}, {1, 3, junk});
   CHECK(to_vector(layer_norm<Time>(x, ones(Shape<>{}), zeros(Shape<>{}), 0)) == Floats{-1, 1, 0});
   const auto offset = sample(rows(100), 1) + 1e6;
   CHECK(mismatch(layer_norm<Row>(offset, 0), reference::layer_norm(table(offset), "Row", 0)) == "");

@@ -86,6 +86,21 @@ const Operation operations[] = {
     {OPERATION(lengths_from_mask<Time>(sequence_mask<Time>(in.x)) + lengths_tensor<Time>(in.x))},
     {OPERATION(sum<Time>(fill_padding(in.x, 0)))},
     {OPERATION(with_lengths<Time>(in.x, lengths_tensor<Time>(in.x) / 2))},
+    {OPERATION(concat<Time>(in.x, in.y))},
+    {OPERATION(stack<Heads>(concat<Channel>(in.x, in.y), tile<Channel>(in.y, 2)))},
+    {OPERATION(reverse<Time>(tile<Time>(pad<Time>(in.x, 1, 2, 5), 2)))},
+    {OPERATION(crop<Time, 1, 1>(pad<Time>(in.x, 2, 1, PadMode::reflect))), 1},
+    {OPERATION(slice<Time>(in.x, 0, size<Time>(in.x), 2))},
+    {OPERATION(resize_by<Time>(in.x, Bilinear{}, 1.5))},
+    {OPERATION(cumsum<Time>(in.x, Running::reversed) + cumsum<Channel>(in.y))},
+    {OPERATION(top_k<Time>(in.x, 2).indices)},
+    {OPERATION(band_part<Time, Key>(diag<Time>(in.x) + 1, -1, 0))},
+    {OPERATION(scatter_add(in.x, in.ids, sum<Channel>(in.y)) + one_hot(in.ids, in.x.shape()))},
+    {OPERATION(sum_to(tile<Time, 2>(in.x), in.ids))},
+    {OPERATION(boolean_mask<Time>(in.x, sum<Channel>(in.y) > 0))},
+    {OPERATION(unique<Time>(in.ids).inverse)},
+    {OPERATION(edit_distance<Time>(in.ids, list_diff<Time>(in.ids, argmax<Channel>(in.x)).values))},
+    {OPERATION(dequantize(quantize(check_numerics(in.x), 0.125, 100), gain(in.x)))},
     {OPERATION(copy_time_unflattened(softmax<Channel>(copy_time_flattened(in.x))))},
 };
 
@@ -147,7 +162,7 @@ TEST_CASE("a sequence gives the same result alone and in a batch") {
 
 TEST_CASE("NaN and invalid ids in the padding change nothing") {
   for_each_operation([](const Operation& operation, const Inputs& in) {
-    const Inputs spoiled{poisoned(Data<Batch, Time, Channel>(in.x), pad),
+    const Inputs spoiled{poisoned(Data<Batch, Time, Channel>(in.x), junk),
                          poisoned(Data<Batch, Time, Channel>(in.y), inf),
                          poisoned(Labels<Channel, Batch, Time>(in.ids), -(1LL << 40))};
     RC_ASSERT(reference::difference(operation.run(spoiled), operation.run(in), 0) == "");

@@ -55,7 +55,7 @@ TEST_CASE("reductions take views, other floats and several ragged axes") {
 }
 
 TEST_CASE("the mean is over all valid entries together") {
-  const auto x = from_values(batch_of({2, 3}), {1, 3, pad, 2, 4, 6});
+  const auto x = from_values(batch_of({2, 3}), {1, 3, junk, 2, 4, 6});
   CHECK(to_vector(mean<Time>(x)) == Floats{2, 4});
   CHECK(item(mean<AllAxes>(x)) == 3.2F);
   CHECK(to_vector(mean<BatchRole>(x)) == Floats{1.5, 3.5, 6});
@@ -85,7 +85,7 @@ TEST_CASE("reductions of nothing") {
 TEST_CASE("a valid NaN propagates from any place") {
   for (const int place : {0, 7, 40, 99}) {
     auto x = ones(grid(100, 100));
-    x(Index<Row>{place}, Index<Column>{place}) = pad;
+    x(Index<Row>{place}, Index<Column>{place}) = junk;
     CHECK(std::isnan(max<Column>(x)(Index<Row>{place})));
     CHECK(std::isnan(min<Row>(x)(Index<Column>{place})));
     CHECK(std::isnan(item(logsumexp<Row, Column>(x))));

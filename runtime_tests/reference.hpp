@@ -93,7 +93,7 @@ X poisoned(X x, Value value) {
 /// Random values, with NaN in the padding.
 template <class T = float, class S>
 auto sample(const S& shape, std::uint64_t seed) {
-  return poisoned(random_normal<T>(shape, seed), pad);
+  return poisoned(random_normal<T>(shape, seed), junk);
 }
 
 }  // namespace reference

@@ -5,7 +5,7 @@ TEST_SUITE_BEGIN("sequence");
 
 namespace {
 
-Data<Batch, Time> three() { return from_values(batch_of({3, 1, 2}), {1, 2, 3, 4, pad, pad, 5, 6, pad}); }
+Data<Batch, Time> three() { return from_values(batch_of({3, 1, 2}), {1, 2, 3, 4, junk, junk, 5, 6, junk}); }
 
 using Tokens = Packed<Batch, Time>;
 
@@ -91,7 +91,7 @@ TEST_CASE("gathering a parent gathers the lengths") {
   CHECK_THROWS_AS(gather(three(), from_values<Index<Batch>>(Shape<Batch>{Size<Batch>{1}}, {3})), IndexError);
 
   const Shape<Batch, Beam, Hyp> shape{Size<Batch>{2}, Size<Beam>{2}, Lengths<Hyp>{1, 2, 0, 1}};
-  const auto hyps = from_values(shape, {1, pad, 2, 3, pad, pad, 4, pad});
+  const auto hyps = from_values(shape, {1, junk, 2, 3, junk, junk, 4, junk});
   const auto sources = from_values<Index<Beam>>(Shape<Beam, Batch>{Size<Beam>{3}, Size<Batch>{2}}, {1, 1, 1, 0, 0, 1});
   const Data<Batch, Beam, Hyp> reordered = gather(hyps, sources);
   CHECK(lengths<Hyp>(reordered) == Ints{2, 2, 1, 1, 0, 1});

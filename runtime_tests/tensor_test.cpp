@@ -62,7 +62,7 @@ TEST_CASE("an operation that throws leaves its operands unchanged") {
 }
 
 TEST_CASE("elements are addressed by name, and at() checks") {
-  auto x = from_values(batch_of({3, 1}), {1, 2, 3, 4, pad, pad});
+  auto x = from_values(batch_of({3, 1}), {1, 2, 3, 4, junk, junk});
   CHECK(x(Index<Time>{2}, Index<Batch>{0}) == 3);
   CHECK(transpose<Time, Batch>(x).at(Index<Batch>{1}, Index<Time>{0}) == 4);
   CHECK_THROWS_WITH_AS(x.at(Index<Batch>{1}, Index<Time>{1}),
@@ -142,7 +142,7 @@ TEST_CASE("printing shows the shape, and zeros for padding") {
     out << x;
     return out.str();
   };
-  CHECK(text(from_values(batch_of({2, 1}), {1, 2.5, 3, pad})) == "float[Batch=2, Time=2{2,1}]\n[[1, 2.5],\n [3, 0]]");
+  CHECK(text(from_values(batch_of({2, 1}), {1, 2.5, 3, junk})) == "float[Batch=2, Time=2{2,1}]\n[[1, 2.5],\n [3, 0]]");
   CHECK(text(full<bool>(Shape<>{}, true)) == "bool[]\ntrue");
   CHECK(text(iota<Row>(rows(2000))) == "Index<Row>[Row=2000]\n[0, 1, 2, ..., 1997, 1998, 1999]");
   CHECK(text(zeros<std::uint8_t>(grid(0, 2))) == "uint8_t[Row=0, Column=2]\n[]");
@@ -177,7 +177,7 @@ TEST_CASE("a thread limit is scoped and belongs to its thread") {
 }
 
 TEST_CASE("operations reach another space only through its backend") {
-  const auto x = to<Mirror>(from_values(batch_of({2, 1}), {1, 3, 5, pad}));
+  const auto x = to<Mirror>(from_values(batch_of({2, 1}), {1, 3, 5, junk}));
   Mirror::log.clear();
   const Tensor<float, Mirror, Batch> y = mean<Time>(x * 2) + last<Time>(x);
   std::sort(Mirror::log.begin(), Mirror::log.end());

@@ -53,6 +53,51 @@ void check_not_empty(const char* operation, const Dims& dims, int axis) {
   });
 }
 
+void check_size_one(const Dims& dims, int axis) {
+  if (dims.size(axis) != 1) fail<ShapeError>("squeeze", {dims.name(axis), " has size ", dims.size(axis), ", not 1"});
+}
+
+void check_part_sizes(const Dims& dims, int axis, const std::vector<std::int64_t>& sizes) {
+  std::int64_t total = 0;
+  for (const std::int64_t size : sizes) {
+    if (size < 0) fail<ShapeError>("split_into", {"the size of a part of ", dims.name(axis), " is negative: ", size});
+    total = checked_affine("split_into", dims.name(axis), total, 1, size);
+  }
+  if (total != dims.size(axis))
+    fail<ShapeError>("split_into", {dims.name(axis), " has size ", dims.size(axis), ", but its parts make ", total});
+}
+
+std::vector<std::int64_t> equal_part_sizes(const Dims& dims, int axis, std::int64_t count) {
+  if (count < 1 || dims.size(axis) % count != 0) {
+    fail<ShapeError>("split_into", {dims.name(axis), " of size ", dims.size(axis), " has no ", count, " equal parts"});
+  }
+  return std::vector<std::int64_t>(static_cast<std::size_t>(count), dims.size(axis) / count);
+}
+
+void check_list_sizes(std::size_t ids, std::size_t values) {
+  if (ids == values) return;
+  fail<ShapeError>("dynamic_stitch", {"there are ", static_cast<std::int64_t>(ids), " tensors of ids, but ",
+                                      static_cast<std::int64_t>(values), " of values"});
+}
+
+void check_covers(const char* operation, const Dims& target, const Dims& part) {
+  for (int axis = 0; axis < target.rank(); ++axis) {
+    if (target.size(axis) == part.size(axis)) continue;
+    fail<ShapeError>(operation,
+                     {"the sizes of ", target.name(axis), " differ: ", part.size(axis), " and ", target.size(axis)});
+  }
+  for (int axis = 0; axis < target.rank(); ++axis) {
+    part.for_each_sequence(axis, [&](const Point& point) {
+      const std::int64_t length = part.length(axis, point);
+      if (length == target.length(axis, point) ||
+          (length < target.length(axis, point) && target.info(axis).parent_count == 0))
+        return;
+      fail<ShapeError>(operation, {"the lengths of ", target.name(axis), " differ: ", length, " and ",
+                                   target.length(axis, point), " for sequence ", part.sequence_at(axis, point)});
+    });
+  }
+}
+
 void check_epsilon(const char* operation, double epsilon) {
   if (!(epsilon >= 0))
     fail<Error>(operation, {"epsilon must not be negative, but is ", std::to_string(epsilon).c_str()});

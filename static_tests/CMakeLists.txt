@@ -1,10 +1,20 @@
-# These pass by compiling. The first two also show that the shape layer needs nothing else.
-add_library(static_shape_tests OBJECT axis_test.cpp rules_test.cpp)
+# These pass by compiling. The first also shows that the shape layer needs nothing else.
+add_library(static_shape_tests OBJECT algebra_test.cpp axis_test.cpp rules_test.cpp)
 target_link_libraries(static_shape_tests PRIVATE axial::shape)
 axial_warnings(static_shape_tests)
 add_library(static_tensor_tests OBJECT tensor_test.cpp)
 target_link_libraries(static_tensor_tests PRIVATE axial::axial)
 axial_warnings(static_tensor_tests)
+
+if(AXIAL_TEST_CONFORMANCE)
+  add_custom_command(OUTPUT rows.cpp
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/conformance/generate.py rows.cpp
+    DEPENDS conformance/generate.py conformance/data_ops.tsv)
+  add_library(conformance OBJECT rows.cpp conformance/rows_test.cpp)
+  target_include_directories(conformance PRIVATE conformance)
+  target_link_libraries(conformance PRIVATE axial::axial)
+  axial_warnings(conformance)
+endif()
 
 set(check Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_errors.py)
 add_test(NAME errors.coverage COMMAND ${check} coverage)
@@ -37,7 +47,13 @@ foreach(name IN LISTS AXIAL_ERROR_COMPILERS)
     continue()
   endif()
   add_test(NAME errors.${name}.fixed COMMAND ${check} --fixed ${twins} ${compiler} ${boost_flags})
-  foreach(program IN LISTS programs cuda_programs)
+  set(alone ${programs})
+  if(AXIAL_JOIN_TESTS)
+    add_test(NAME errors.${name} COMMAND ${check} all ${compiler} ${boost_flags})
+    set_tests_properties(errors.${name} PROPERTIES COST 100)
+    set(alone)
+  endif()
+  foreach(program IN LISTS alone cuda_programs)
     get_filename_component(case ${program} NAME_WLE)
     if(program IN_LIST cuda_programs)
       if(NOT name STREQUAL nvcc)

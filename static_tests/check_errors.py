@@ -51,7 +51,7 @@ def messages_in(output: str) -> list[str]:
     return [output[begin:end] for begin, end in zip(starts, starts[1:], strict=False)]
 
 
-def faults_of(source: Path, output: str) -> list[str]:
+def faults_of(source: Path, output: str, head: str = "") -> list[str]:
     text = source.read_text()
     mistakes = [number for number, line in enumerate(text.splitlines(), 1) if line.endswith("// mistake")]
     count = len(ERROR.findall(output))
@@ -68,7 +68,7 @@ def faults_of(source: Path, output: str) -> list[str]:
             faults.append(f"no message shows line {line}")
             continue
         faults += [f'line {line}: the message lacks "{word}"' for word in [sentence, *shown] if word not in message]
-        lines, size = len(message.splitlines()), len(message.encode())
+        lines, size = len((head + message).splitlines()), len((head + message).encode())
         if lines > MOST_LINES or size > MOST_BYTES:
             faults.append(f"line {line}: the message has {lines} lines and {size} bytes")
     return faults
@@ -82,6 +82,30 @@ def check_broken(command: list[str], source: Path) -> list[str]:
         f"largest: {max(len(m.splitlines()) for m in messages)} lines, {max(len(m.encode()) for m in messages)} bytes"
     )
     return faults_of(source, output)
+
+
+def check_together(command: list[str]) -> list[str]:
+    """Compiles the programs as one file, each with axes of its own. Any that does not pass there is judged alone."""
+    everything = sorted(PROGRAMS.glob("*.cpp"))
+    # The message for a deleted constructor has no first line by which to cut it out.
+    programs = [program for program in everything if not program.name.startswith("NoConversion")]
+    text = '#include <axial/io.hpp>\n#include <axial/nn.hpp>\n#include <iostream>\n#include "mirror.hpp"\n'
+    axes = re.sub(r"^#.*", "", (HERE / "axes.hpp").read_text(), flags=re.MULTILINE)
+    for number, program in enumerate(programs):
+        text += f'namespace p{number} {{{axes}#line 1 "{program}"\n'
+        text += program.read_text().replace('#include "axes.hpp"', "") + "}\n"
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "all.cpp").write_text(text)
+        limit = ["-Xcudafe=--error_limit=9999"] if "nvcc" in Path(command[0]).name else []
+        _, output = compile_program(command, Path(folder) / "all.cpp", *limit)
+    # A compiler names the headers that lead to an error only once, so every message is charged for those lines.
+    head = re.findall(r"\A(?:(?:In file included| +) from .*\n)*", output)[0]
+    messages = messages_in(output.removeprefix(head))
+    own = {p: [m for m in messages if re.search(rf"/{re.escape(p.name)}\b", m)] for p in programs}
+    strays = [message for message in messages if not any(message in some for some in own.values())]
+    doubtful = [p for p in everything if strays or p not in own or faults_of(p, "".join(own[p]), head)]
+    print(f"{len(everything) - len(doubtful)} programs passed together", *strays[:1])
+    return [f"{program.name}: {fault}" for program in doubtful for fault in check_broken(command, program)]
 
 
 def check_fixed(command: list[str], source: Path) -> list[str]:
@@ -105,11 +129,13 @@ def check_coverage() -> list[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fixed", action="store_true", help="the program must compile once corrected")
-    parser.add_argument("what", help='a program, or "coverage"')
+    parser.add_argument("what", help='a program, "all" or "coverage"')
     parser.add_argument("command", nargs=argparse.REMAINDER, help="the compiler, and flags that find Boost")
     arguments = parser.parse_args()
     if arguments.what == "coverage":
         faults = check_coverage()
+    elif arguments.what == "all":
+        faults = check_together(arguments.command)
     elif arguments.fixed:
         faults = check_fixed(arguments.command, Path(arguments.what))
     else:

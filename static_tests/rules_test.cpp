@@ -1,21 +1,5 @@
 // Every rule: what it gives, and the error that it names.
-#include "axes.hpp"
-
-using namespace rules;
-using namespace errors;
-
-template <class Rule, class... Axes>
-constexpr bool gives = std::is_same_v<Rule, Shape<Axes...>> && !is_error_v<Rule>;
-
-template <class Rule, template <class...> class Expected>
-constexpr bool fails = false;
-template <template <class...> class Expected, class... Arguments>
-constexpr bool fails<Expected<Arguments...>, Expected> = is_error_v<Expected<Arguments...>>;
-
-using BT = Shape<Batch, Time>;
-using BTH = Shape<Batch, Time, Hidden>;
-using Key = Prime<Time>;
-using BPacked = Packed<Batch, Time>;
+#include "rule_checks.hpp"
 
 static_assert(std::is_same_v<Reduce<BT, Heads>, AxisNotFound<Heads, BT>>);
 static_assert(!is_error_v<int> && !is_error_v<std::vector<int>> && is_error_v<Invalid>);

@@ -5,8 +5,9 @@
 #include <axial/rules/errors.hpp>
 
 #include <axial/rules/contract.hpp>
-#include <axial/rules/regroup.hpp>
-#include <axial/rules/slice.hpp>
-#include <axial/shape/layout_copies.hpp>
+#include <axial/rules/join.hpp>
+#include <axial/shape/add_axes.hpp>
+#include <axial/shape/description.hpp>
 #include <axial/shape/print.hpp>
 #include <axial/shape/queries.hpp>
+#include <axial/shape/templates.hpp>

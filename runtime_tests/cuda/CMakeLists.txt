@@ -1,7 +1,8 @@
 find_package(doctest REQUIRED)
 find_package(Threads REQUIRED)
 
-set(tests attention_test.cu copy_test.cu large_test.cu map_test.cu product_test.cu reduce_test.cu space_test.cu)
+set(tests algebra_test.cu attention_test.cu copy_test.cu large_test.cu map_test.cu product_test.cu reduce_test.cu
+          space_test.cu)
 list(TRANSFORM tests PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 
 function(add_cuda_tests target)
@@ -18,7 +19,12 @@ if(TARGET axial::cuda)
   add_cuda_tests(device_tests main.cpp ${sources})
   target_link_libraries(device_tests PRIVATE axial::cuda)
   # This is for the host code alone.
-  target_compile_options(device_tests PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O0>)
+  target_compile_options(device_tests PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-O0,-O0>)
+  if(AXIAL_JOIN_TESTS AND CMAKE_CUDA_ARCHITECTURES STREQUAL "80-real;90")
+    # Both GPUs' code from one PTX spares a third of the time.
+    set_target_properties(device_tests PROPERTIES CUDA_ARCHITECTURES OFF)
+    target_compile_options(device_tests PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:SHELL:-arch=compute_80 -code=sm_80,sm_90>")
+  endif()
   add_test(NAME cuda.device COMMAND device_tests)
   add_test(NAME cuda.no_device COMMAND device_tests "--test-case=without a GPU*" --no-skip)
   add_test(NAME cuda.minilm COMMAND ${embed_test} $<TARGET_FILE:embed> --cuda)

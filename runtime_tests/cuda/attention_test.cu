@@ -47,7 +47,7 @@ TEST_CASE("a bias and a mask, in other storage orders") {
 TEST_CASE("what a query cannot see may hold NaN") {
   const auto q = frames({4}, 2);
   auto v = keys({4}, 2, 3);
-  assign(select(v, Index<Key>{2}), pad);
+  assign(select(v, Index<Key>{2}), junk);
   const auto attend = OF_AB(attention<Key, Channel>(a, b, b, causal<Time>));
   CHECK_SAME(attend, q, v);
   CHECK(to_vector(attend(to<Cuda>(q), to<Cuda>(v)))[0] == doctest::Approx(v.data()[0]));

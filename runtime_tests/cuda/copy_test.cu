@@ -66,7 +66,7 @@ TEST_CASE("lengths under two parents, and under a ragged parent") {
 TEST_CASE("tensors are created on the device as on the host") {
   const Shape<Batch, Time> shape = batch_of({3, 1});
   CHECK(to_vector(full<std::int64_t, Cuda>(shape, 7)) == Ints{7, 7, 7, 7, 0, 0});
-  CHECK(to_vector(from_values<float, Cuda>(shape, {1, 2, 3, 4, pad, pad})) == Floats{1, 2, 3, 4, 0, 0});
+  CHECK(to_vector(from_values<float, Cuda>(shape, {1, 2, 3, 4, junk, junk})) == Floats{1, 2, 3, 4, 0, 0});
   CHECK(to_vector(random_normal<float, Cuda>(shape, 4)) == to_vector(random_normal(shape, 4)));
   CHECK(to_vector(random_uniform<float, Cuda>(shape, 4)) == to_vector(random_uniform(shape, 4)));
   CHECK(item(Tensor<float, Cuda>()) == 0);

@@ -25,7 +25,7 @@ TEST_CASE("an expression takes views, and grows into a shape of another order") 
 
 TEST_CASE("every function agrees with the host, also at infinities and NaN") {
   auto x = sample(rows(300), 1) * 3;
-  const Floats special{0, -0.0F, inf, -inf, pad, 1e-40F, 100, -100};
+  const Floats special{0, -0.0F, inf, -inf, junk, 1e-40F, 100, -100};
   std::copy(special.begin(), special.end(), x.data());
   CHECK_SAME(OF_A(exp(a)), x);
   CHECK_SAME(OF_A(log(a)), x);

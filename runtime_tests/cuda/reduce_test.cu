@@ -40,7 +40,8 @@ TEST_CASE("reductions of other element types") {
 
 TEST_CASE("argmax and argmin find the first extreme or NaN, and throw for nothing") {
   auto x = cast<float>(cast<int>(sample(grid(50, 301), 1)));
-  x(Index<Row>{7}, Index<Column>{200}) = x(Index<Row>{7}, Index<Column>{3}) = x(Index<Row>{30}, Index<Column>{3}) = pad;
+  x(Index<Row>{7}, Index<Column>{200}) = x(Index<Row>{7}, Index<Column>{3}) = x(Index<Row>{30}, Index<Column>{3}) =
+      junk;
   CHECK_SAME(OF_A(argmax<Column>(a)), x);
   CHECK_SAME(OF_A(argmin<Row>(a)), x);
   CHECK_SAME(OF_A(argmax<Batch>(a)),
@@ -82,7 +83,8 @@ TEST_CASE("static lines, other floats, and lines that do not fit the registers")
 }
 
 TEST_CASE("a softmax takes extreme scores, and keeps NaN") {
-  const auto x = from_values(grid(5, 3), {-inf, -inf, -inf, 3e38, -3e38, 3e38, pad, -inf, -inf, 1, pad, 2, inf, 0, 1});
+  const auto x =
+      from_values(grid(5, 3), {-inf, -inf, -inf, 3e38, -3e38, 3e38, junk, -inf, -inf, 1, junk, 2, inf, 0, 1});
   CHECK_SAME(OF_A(softmax<Column>(a)), x);
   CHECK_SAME(OF_A(log_softmax<Column>(a)), cast<double>(x));
 }

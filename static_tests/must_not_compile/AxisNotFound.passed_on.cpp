@@ -45,5 +45,15 @@ void example(const Data<Batch, Time, Hidden>& x, Data<Batch, Time, Hidden>& y, c
   copy_time_unflattened(copy_time_flattened(to<Host>(bad)));
   zeros(bad.shape()) + ones_like(bad) + random_normal(bad.shape(), 1) + wrap(y.data(), bad.shape());
   iota<Time>(bad.shape());
+  reverse<Time>(tile<Time>(pad<Time>(concat<Time>(bad, x), 1, 1), 2)) + stack<Height>(x, bad);
+  squeeze(expand_dims<Heads>(cumsum<Time>(crop<Time, 0, 0>(bad)))) + unstack<Batch>(bad)[0] +
+      split_into<Time>(bad, 1)[0];
+  scatter_add(x, top_k<Hidden, Heads>(bad).indices, sum<Hidden>(scatter(bad, argmax<Hidden>(x), sum<Hidden>(x))));
+  sum_to(one_hot(argmax<Hidden>(bad)), x) + sum_to(x, bad) + band_part<Time, Hidden>(bad, 0, 1) + diag<Hidden>(bad);
+  boolean_mask<Time>(x, any<Hidden>(bad > 0)) + unique<Time>(bad).values;
+  edit_distance<Time>(bad, x);
+  dequantize(quantize(check_numerics(resize_by<Time, 1>(bad, Bilinear{})), 1), bad);
+  zeros(get_common_data(get_bc_shape(bad), copy_template_excluding_time_dim(bad), copy_add_feature_dim(bad)));
+  std::cout << get_description(copy_extend_with_beam(bad, Size<Beam>{2}));
   const nn::Linear<Hidden, Batch> from_bad(sum<Time>(bad));
 }

@@ -148,18 +148,48 @@ struct Attention {
 /// The limit of ids that are known to be good.
 inline constexpr std::int64_t no_limit = INT64_MAX;
 
-/// `out = in[ids * id_stride]`. An id must be below the length in `limits`, or below `limit` if that has no data.
-struct Gather {
+/// Pairs `direct` with `indexed[ids * id_stride]`. An id must be below the length in `limits`, or below `limit` if that
+/// has no data.
+struct Lookup {
   Domain domain;
   std::int64_t id_stride;
   std::int64_t limit;
-  Operand out;
-  Operand in;
+  Operand direct;
+  Operand indexed;
   Operand ids;
   Operand limits;
 };
 
-/// What a gather reports.
+/// Copies from `indexed` to `direct`.
+struct Gather : Lookup {};
+
+/// Copies or adds `direct` to `indexed`. Only elements of 4 or 8 bytes are added.
+struct Scatter : Lookup {
+  bool adds;
+};
+
+/// Running sums along `axis`, which is no parent.
+struct Scan {
+  Domain domain;
+  int axis;
+  bool exclusive;
+  bool reversed;
+  Operand out;
+  Operand in;
+};
+
+/// Writes the positions of the first `count` entries of each line along `axis`, which is no parent, in the order of
+/// their keys. A shorter line gives fewer.
+struct TopK {
+  Domain domain;
+  int axis;
+  bool largest;
+  std::int64_t count;
+  Operand out;
+  Operand in;
+};
+
+/// What a lookup reports.
 struct BadId {
   bool found;
   std::int64_t id;

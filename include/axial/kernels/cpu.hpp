@@ -17,6 +17,9 @@ Weight run(const PackWeight& call);
 void run(const Linear& call, const Weight& weight);
 void run(const Attention& call);
 BadId run(const Gather& call);
+BadId run(const Scatter& call);
+void run(const Scan& call);
+void run(const TopK& call);
 
 /// Whether the dense result of an `argmax` or `argmin` holds a position, and not -1, wherever it is valid.
 bool all_found(const Domain& result, const std::int64_t* positions);

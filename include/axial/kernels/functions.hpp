@@ -210,6 +210,9 @@ struct Sin : Function<Floats, false> {
 struct Cos : Function<Floats, false> {
   AXIAL_SCALAR T scalar(T a) { return std::cos(a); }
 };
+struct RoundToEven : Function<Floats, false> {
+  AXIAL_SCALAR T scalar(T a) { return std::nearbyint(a); }
+};
 struct Pow : Function<Floats, false> {
   AXIAL_SCALAR T scalar(T a, T b) { return b == 2 ? a * a : std::pow(a, b); }
 };

@@ -82,8 +82,7 @@ class Linear {
     }
     S shape{detail::Unset{}};
     detail::writer(name, shape).set_size(rank_v<S> - 1, detail::extent<Out>(extents_));
-    detail::meet(detail::writer(name, shape),
-                 {{detail::dims(x.shape()), detail::Places<Rows, detail::AxesOf<S>>::value}});
+    detail::meet(detail::writer(name, shape), {detail::source_without<detail::AxesOf<S>, In>(x.shape())});
     auto out = detail::uninitialized<T, Space>(name, std::move(shape));
     const detail::kernels::Linear call{detail::domain(x.shape()), axis_position_v<X, In>, activation,
                                        detail::operand<Rows>(name, out), detail::operand<detail::AxesOf<X>>(name, x)};

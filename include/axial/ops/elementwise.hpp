@@ -66,6 +66,13 @@ auto abs(X&& x) {
   return detail::map<detail::fn::Abs>("abs", std::forward<X>(x));
 }
 
+/// To the nearest whole number, ties to even.
+template <class X, detail::if_operand<X> = 0>
+auto round(X&& x) {
+  (void)sizeof(detail::MapRule<detail::fn::RoundToEven, X>);
+  return detail::map<detail::fn::RoundToEven>("round", std::forward<X>(x));
+}
+
 template <class X, detail::if_operand<X> = 0>
 auto exp(X&& x) {
   (void)sizeof(detail::MapRule<detail::fn::Exp, X>);

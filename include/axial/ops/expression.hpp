@@ -18,9 +18,9 @@ using Steps =
             fn::Add, fn::Subtract, fn::Multiply, fn::Divide, fn::Negate, fn::Abs, fn::Minimum, fn::Maximum, fn::Clip,
             fn::Relu, fn::Equal, fn::NotEqual, fn::Less, fn::LessEqual, fn::Greater, fn::GreaterEqual, fn::And, fn::Or,
             fn::Xor, fn::Not, fn::Where, fn::Exp, fn::Log, fn::Sqrt, fn::Rsqrt, fn::Tanh, fn::Erf, fn::Sigmoid,
-            fn::Silu, fn::Gelu, fn::GeluTanh, fn::Sin, fn::Cos, fn::Pow, fn::Convert<float>, fn::Convert<double>,
-            fn::Convert<std::int32_t>, fn::Convert<std::int64_t>, fn::Convert<std::uint8_t>, fn::Convert<bool>,
-            fn::Round<Half>, fn::Round<BFloat16>>;
+            fn::Silu, fn::Gelu, fn::GeluTanh, fn::Sin, fn::Cos, fn::Pow, fn::RoundToEven, fn::Convert<float>,
+            fn::Convert<double>, fn::Convert<std::int32_t>, fn::Convert<std::int64_t>, fn::Convert<std::uint8_t>,
+            fn::Convert<bool>, fn::Round<Half>, fn::Round<BFloat16>>;
 
 template <class Formula>
 struct Encode {

@@ -11,13 +11,33 @@ namespace detail {
 /// The lengths of `from`'s `axis`, as an operand over the shape that is derived from it.
 kernels::Operand lengths_operand(const Source& from, int axis);
 
+/// Ids that the library has made need no check, for which a GPU would have to be waited for.
+enum class Trust : std::uint8_t { checked, trusted };
+
+/// `x` at the positions `ids` along `A`, in a result with the given `shape`.
+template <class A, class S, class X, class Ids>
+TensorLike<X, S> looked_up(const char* operation, S shape, const X& x, const Ids& ids, Trust trust) {
+  using Axes = AxesOf<S>;
+  constexpr int axis = axis_position_v<X, A>;
+  const Source from = detail::source_without<Axes, A>(x.shape());
+  auto out = detail::uninitialized<element_t<X>, space_t<X>>(operation, std::move(shape));
+  const kernels::Gather call{{detail::domain(out.shape()), detail::strides_of(x)[axis],
+                              trust == Trust::trusted ? kernels::no_limit : from.dims.size(axis),
+                              detail::operand<Axes>(operation, out), detail::operand(operation, x, from),
+                              detail::operand<Axes>(operation, ids),
+                              trust == Trust::trusted ? kernels::Operand{} : lengths_operand(from, axis)}};
+  const kernels::BadId bad = Backend<space_t<X>>::run(operation, call, out.shape(), out, x, ids);
+  if (bad.found) fail_on_id(operation, from.dims.name(axis), bad.id, bad.limit);
+  return out;
+}
+
 template <class S, class X, class Ids>
-TensorLike<X, S> gathered(const char* operation, const X& x, const Ids& ids) {
+TensorLike<X, S> gathered(const char* operation, const X& x, const Ids& ids, Trust trust = Trust::checked) {
   using A = IndexedAxis<element_t<Ids>>;
   using Axes = AxesOf<S>;
   constexpr int axis = axis_position_v<X, A>;
   // The indexed axis is not the axis of that name that the ids may have.
-  const Source from{detail::dims(x.shape()), Places<mp_replace<AxesOf<X>, A, void>, Axes>::value};
+  const Source from = detail::source_without<Axes, A>(x.shape());
   const Source from_ids = detail::source_for<Axes>(ids.shape());
   S shape{Unset{}};
   meet(detail::writer(operation, shape), {from, from_ids});
@@ -28,17 +48,7 @@ TensorLike<X, S> gathered(const char* operation, const X& x, const Ids& ids) {
     for (const Index<A> index : indices) values.push_back(index.value);
     gather_lengths(detail::writer(operation, shape), from, axis, from_ids, values.data());
   }
-  auto out = detail::uninitialized<element_t<X>, space_t<X>>(operation, std::move(shape));
-  const kernels::Gather call{detail::domain(out.shape()),
-                             detail::strides_of(x)[axis],
-                             from.dims.size(axis),
-                             detail::operand<Axes>(operation, out),
-                             detail::operand(operation, x, from),
-                             detail::operand<Axes>(operation, ids),
-                             lengths_operand(from, axis)};
-  const kernels::BadId bad = Backend<space_t<X>>::run(operation, call, out.shape(), out, x, ids);
-  if (bad.found) fail_on_id(operation, from.dims.name(axis), bad.id, bad.limit);
-  return out;
+  return detail::looked_up<A>(operation, std::move(shape), x, ids, trust);
 }
 
 }  // namespace detail

@@ -97,6 +97,19 @@ auto sequence_mask([[maybe_unused]] const X& x) {
   }
 }
 
+/// The same with `Broadcast` axes, in the order of `x`. By default `A` is the axis with the time role.
+template <class A = TimeRole, class X, detail::if_shaped<X> = 0>
+auto get_sequence_mask_broadcast([[maybe_unused]] const X& x) {
+  using Along = detail::mp_if<std::is_same<A, TimeRole>, detail::WithRole<detail::Usable<X>, TimeRole>, A>;
+  using Rule =
+      detail::FirstError<Along, rules::WithLengths<detail::Usable<X>, detail::AxisOrVoid<Along>>,
+                         rules::CompatibleTo<rules::SequenceMask<shape_t<X>, detail::AxisOrVoid<Along>>, shape_t<X>>>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::relayout<Rule>(axial::sequence_mask<Along>(x));
+}
+
 /// The number of true entries along `A`, as a tensor of `int64_t`. A mask that is no prefix throws `ShapeError`.
 template <class A, class X, detail::if_shaped<X> = 0>
 auto lengths_from_mask([[maybe_unused]] const X& mask) {

@@ -15,14 +15,15 @@ TensorLike<X, S> gather_offsets(const char* operation, S shape, const X& x, std:
   using Axes = AxesOf<S>;
   const auto ids = detail::send<space_t<X>>(std::move(offsets));
   auto out = detail::uninitialized<element_t<X>, space_t<X>>(operation, std::move(shape));
-  kernels::Gather call{detail::domain(out.shape()),
-                       stride,
-                       kernels::no_limit,
-                       detail::operand<Axes>(operation, out),
-                       detail::operand<Axes>(operation, x),
-                       detail::operand<Axes>(operation, ids),
-                       {}};
-  if (detail::element_count(out.shape()) > 0) call.in.data = static_cast<element_t<X>*>(call.in.data) + origin;
+  kernels::Gather call{{detail::domain(out.shape()),
+                        stride,
+                        kernels::no_limit,
+                        detail::operand<Axes>(operation, out),
+                        detail::operand<Axes>(operation, x),
+                        detail::operand<Axes>(operation, ids),
+                        {}}};
+  if (detail::element_count(out.shape()) > 0)
+    call.indexed.data = static_cast<element_t<X>*>(call.indexed.data) + origin;
   Backend<space_t<X>>::run(operation, call, out.shape(), out, x, ids);
   return out;
 }

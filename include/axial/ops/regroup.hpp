@@ -8,14 +8,22 @@
 namespace axial {
 namespace detail {
 
-/// Splits the axis `Whole` of `x` into the `Count` axes that stand in its place in `S`.
-template <class S, class Whole, int Count, class X, class... Sized>
-auto split_as(const char* operation, X&& x, Size<Sized>... sizes) {
-  constexpr int place = axis_position_v<X, Whole>;
+/// Splits the axis `Whole` of `from` into the `Count` axes that stand in its place in `S`.
+template <class S, class Whole, int Count, class From, class... Sized>
+S split_shape(const char* operation, const From& from, Size<Sized>... sizes) {
   S shape{Unset{}};
   const DimsWriter to = detail::writer(operation, shape);
   (to.set_size(axis_position_v<S, Sized>, sizes.value), ...);
-  split_dims(to, detail::source_for<AxesOf<S>>(x.shape()), place, Count, axis_set<AxesOf<S>, mp_list<Sized...>>);
+  split_dims(to, detail::source_for<AxesOf<S>>(from), axis_position_v<From, Whole>, Count,
+             axis_set<AxesOf<S>, mp_list<Sized...>>);
+  return shape;
+}
+
+template <class S, class Whole, int Count, class X, class... Sized>
+auto split_as(const char* operation, X&& x, Size<Sized>... sizes) {
+  constexpr int place = axis_position_v<X, Whole>;
+  S shape = detail::split_shape<S, Whole, Count>(operation, x.shape(), sizes...);
+  const Dims to = detail::dims(shape);
   auto strides = detail::strides_for<S>(x);
   std::int64_t stride = detail::strides_of(x)[place];
   for (int part = place + Count - 1; part >= place; stride *= to.size(part--)) strides.data()[part] = stride;

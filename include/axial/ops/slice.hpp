@@ -3,24 +3,27 @@
 
 #include <axial/ops/gather.hpp>
 #include <axial/ops/lengths.hpp>
+#include <axial/rules/resize.hpp>
 
 namespace axial {
 namespace detail {
 
 template <class S, class A, class X>
-ViewLike<X, S> sliced(const char* operation, X&& x, std::int64_t begin, std::int64_t end) {
+ViewLike<X, S> sliced(const char* operation, X&& x, std::int64_t begin, std::int64_t end, std::int64_t step = 1) {
   constexpr int axis = axis_position_v<X, A>;
   S shape{Unset{}};
-  slice_dims(detail::writer(operation, shape), detail::source_for<AxesOf<S>>(x.shape()), axis, begin, end);
-  const auto strides = detail::strides_of(x);
-  return detail::view_of(std::forward<X>(x), std::move(shape), strides, begin * strides[axis]);
+  slice_dims(detail::writer(operation, shape), detail::source_for<AxesOf<S>>(x.shape()), axis, begin, end, step);
+  auto strides = detail::strides_of(x);
+  const std::int64_t offset = begin * strides[axis];
+  if (step < end - begin) strides[axis] *= step;
+  return detail::view_of(std::forward<X>(x), std::move(shape), strides, offset);
 }
 
 template <class S, class A, class X>
-ViewLike<X, S> selected(X&& x, std::int64_t position) {
+ViewLike<X, S> selected(X&& x, std::int64_t position, const char* operation = "select") {
   constexpr int axis = axis_position_v<X, A>;
   S shape{Unset{}};
-  select_dims(detail::writer("select", shape), detail::source_for<AxesOf<S>>(x.shape()), axis, position);
+  select_dims(detail::writer(operation, shape), detail::source_for<AxesOf<S>>(x.shape()), axis, position);
   return detail::view_of(std::forward<X>(x), std::move(shape), detail::strides_for<S>(x),
                          position * detail::strides_of(x)[axis]);
 }
@@ -63,34 +66,37 @@ auto select([[maybe_unused]] const X& x, [[maybe_unused]] I index, [[maybe_unuse
   }
 }
 
-/// A view of the positions from `begin` up to `end` of a run-time axis. Each length keeps what lies in that range.
+/// A view of every `step`th position from `begin` up to `end` of a run-time axis. Each length keeps what lies there.
 template <class A, class X, detail::if_shaped<X> = 0>
-auto slice([[maybe_unused]] X&& x, [[maybe_unused]] std::int64_t begin, [[maybe_unused]] std::int64_t end) {
+auto slice([[maybe_unused]] X&& x, [[maybe_unused]] std::int64_t begin, [[maybe_unused]] std::int64_t end,
+           [[maybe_unused]] std::int64_t step = 1) {
   using Rule = rules::Slice<detail::Dense<X>, A>;
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::sliced<Rule, A>("slice", std::forward<X>(x), begin, end);
+    return detail::sliced<Rule, A>("slice", std::forward<X>(x), begin, end, step);
 }
 
-/// A view of a part of a static axis, which becomes `Sliced<A, Begin, End>`.
-template <class A, int Begin, int End, class X, detail::if_shaped<X> = 0>
+/// A view of a part of a static axis, which becomes `Sliced<A, Begin, End>`, or with a step, `Windowed<` that `, 1,
+/// Step>`.
+template <class A, int Begin, int End, int Step = 1, class X, detail::if_shaped<X> = 0>
 auto slice([[maybe_unused]] X&& x) {
-  using Rule = rules::StaticSlice<detail::Dense<X>, A, Begin, End>;
+  using Rule = rules::StridedSlice<detail::Dense<X>, A, Begin, End, Step>;
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::sliced<Rule, A>("slice", std::forward<X>(x), Begin, End);
+    return detail::sliced<Rule, A>("slice", std::forward<X>(x), Begin, End, Step);
 }
 
 /// A view of a run-time part of any axis, under the name `To`.
 template <class A, class To, class X, detail::if_shaped<X> = 0>
-auto slice_as([[maybe_unused]] X&& x, [[maybe_unused]] std::int64_t begin, [[maybe_unused]] std::int64_t end) {
+auto slice_as([[maybe_unused]] X&& x, [[maybe_unused]] std::int64_t begin, [[maybe_unused]] std::int64_t end,
+              [[maybe_unused]] std::int64_t step = 1) {
   using Rule = rules::SliceAs<detail::Dense<X>, A, To>;
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::sliced<Rule, A>("slice_as", std::forward<X>(x), begin, end);
+    return detail::sliced<Rule, A>("slice_as", std::forward<X>(x), begin, end, step);
 }
 
 /// A copy of each sequence's last entry along `A`. An empty sequence throws `IndexError`.
@@ -106,7 +112,7 @@ auto last([[maybe_unused]] const X& x) {
       std::vector<std::int64_t> positions = axial::lengths<A>(x);
       for (std::int64_t& position : positions) --position;
       const auto ids = axial::from_values<Index<A>, space_t<X>>(detail::derive<Parents>("last", x.shape()), positions);
-      return detail::gathered<Rule>("last", x, ids);
+      return detail::gathered<Rule>("last", x, ids, detail::Trust::trusted);
     } else {
       return detail::TensorLike<X, Rule>(detail::selected<Rule, A>(x, axial::size<A>(x) - 1));
     }

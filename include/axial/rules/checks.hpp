@@ -157,6 +157,9 @@ using NoChildren = Require<mp_empty<Children>::value, errors::ParentOfRagged<Par
 template <class S, class A>
 using Childless = NoChildren<S, A, ChildrenOf<S, A>>;
 
+template <class S, class A>
+using NotPacked = Require<!IsPacked<A>::value, errors::PackedAxis<A, S>>;
+
 template <class S, class Role>
 struct WithRoleImpl {
   using All = mp_copy_if_q<AxesOf<S>, HasRole<Role>>;

@@ -128,6 +128,41 @@ struct BadStaticSlice {
   static_assert(never<Slice>, "axial: slice<A, Begin, End> needs a static axis and 0 <= Begin <= End <= size. Else use slice<A>(x, begin, end).");
 };
 
+template <class Axis, class InShape>
+struct StaticAxisResized {
+  static_assert(never<Axis>, "axial: a static axis cannot change its size at run time. Give the amounts as template arguments, or name a run-time axis for the result.");
+};
+
+template <class Axis, class... Amounts>
+struct BadAmount {
+  static_assert(never<Axis>, "axial: an amount for this axis is out of range. Pad, crop and tile by 0 or more, and step by 1 or more.");
+};
+
+template <class Axis, class InShape>
+struct NotSizeOne {
+  static_assert(never<Axis>, "axial: this axis does not have the static size 1. select() one of its positions, or squeeze() a run-time axis.");
+};
+
+template <class Axis, class Tensors>
+struct WrongCount {
+  static_assert(never<Axis>, "axial: the number of tensors does not fit the axes. Name one axis or one for each tensor, and stack as many as a static axis holds.");
+};
+
+template <class Axis, class Role>
+struct WrongRole {
+  static_assert(never<Axis>, "axial: this axis has another role. Name one with the role, or use copy_add_dim_by_tag<Axis>().");
+};
+
+template <class Axis, class InShape>
+struct PackedAxis {
+  static_assert(never<Axis>, "axial: this would mix the sequences of a Packed axis. Use copy_time_unflattened() first.");
+};
+
+template <class Method>
+struct BadResampling {
+  static_assert(never<Method>, "axial: resizing needs a method. Pass Nearest{} or Bilinear{}.");
+};
+
 template <class InShape>
 struct NotPacked {
   static_assert(never<InShape>, "axial: the tensor needs exactly one Packed axis. Make it with copy_time_flattened().");
@@ -234,10 +269,12 @@ using AllErrors =
               errors::PositionOutOfRange, errors::NoAxisWithRole, errors::AmbiguousRole, errors::NotInTarget,
               errors::CannotBroadcast, errors::ParentsDiffer, errors::ParentOfRagged, errors::RaggedPartNotFirst,
               errors::StaticSizesDiffer, errors::CannotInferSizes, errors::SliceOfStaticAxis, errors::BadStaticSlice,
-              errors::NotPacked, errors::CannotPack, errors::KeyAxisInQueries, errors::NotAQueryAxis, errors::BadOption,
-              errors::RaggedWeight, errors::NotAnIndex, errors::NotAnElementType, errors::MixedElementTypes,
-              errors::WrongElementType, errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost,
-              errors::NoConversion, errors::ReadOnly, errors::NotAScalar, errors::NotATensor>;
+              errors::StaticAxisResized, errors::BadAmount, errors::NotSizeOne, errors::WrongCount, errors::WrongRole,
+              errors::PackedAxis, errors::BadResampling, errors::NotPacked, errors::CannotPack,
+              errors::KeyAxisInQueries, errors::NotAQueryAxis, errors::BadOption, errors::RaggedWeight,
+              errors::NotAnIndex, errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType,
+              errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion,
+              errors::ReadOnly, errors::NotAScalar, errors::NotATensor>;
 
 /// The `Invalid` of operations that return a shape.
 struct InvalidShape;

@@ -7,12 +7,13 @@
 namespace axial::detail {
 
 template <class A>
-const char* signature_of() {
+constexpr const char* signature_of() {
   return __PRETTY_FUNCTION__;
 }
 
 /// Removes the namespace, class or function name that `name` ends in.
-inline void drop_scope(std::string& name) {
+template <class Text>
+constexpr void drop_scope(Text& name) {
   constexpr std::string_view openers = "({<";
   constexpr std::string_view closers = ")}>";
   for (int depth = 0; !name.empty(); name.pop_back()) {
@@ -25,10 +26,11 @@ inline void drop_scope(std::string& name) {
 }
 
 /// The unqualified type in a result of `signature_of`.
-inline std::string type_in(std::string_view signature) {
+template <class Text = std::string>
+constexpr Text type_in(std::string_view signature) {
   const std::size_t begin = signature.find("= ") + 2;
   const std::string_view type = signature.substr(begin, signature.rfind(']') - begin);
-  std::string name;
+  Text name{};
   for (std::size_t i = 0; i < type.size(); ++i) {
     if (type.compare(i, 2, "::") == 0) {
       drop_scope(name);

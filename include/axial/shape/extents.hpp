@@ -103,4 +103,10 @@ Source source_for(const Extents<Axes>& extents) {
   return {detail::dims(extents), Places<Axes, To>::value};
 }
 
+/// The same, where its axis `A` has no place, even if `To` has one of that name.
+template <class To, class A, class Axes>
+Source source_without(const Extents<Axes>& extents) {
+  return {detail::dims(extents), Places<mp_replace<Axes, A, void>, To>::value};
+}
+
 }  // namespace axial::detail

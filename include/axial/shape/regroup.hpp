@@ -123,21 +123,50 @@ inline void merge_dims(const DimsWriter& to, int place, const Source& from, Axis
   pass_lengths(to, place, from, first, [&](std::int64_t length) { return length * inner; });
 }
 
-/// Keeps the positions from `begin` up to `end` of `axis`, which stays in its place.
-inline void slice_dims(const DimsWriter& to, const Source& from, int axis, std::int64_t begin, std::int64_t end) {
+/// `size * mul + add` as the size of `axis`.
+inline std::int64_t checked_affine(const char* operation, Signature axis, std::int64_t size, std::int64_t mul,
+                                   std::int64_t add) {
+  std::int64_t result = 0;
+  if (__builtin_mul_overflow(size, mul, &result) || __builtin_add_overflow(result, add, &result)) {
+    fail<ShapeError>(operation, {"the size of ", axis, " overflows: ", size, " times ", mul, " plus ", add});
+  }
+  return result;
+}
+
+/// `from` as an `S`, in which `change` gives the size and each length of the axis in the place of `A`, which is no
+/// parent.
+template <class S, class A, class From, class Change>
+S resized(const char* operation, const From& from, Change change) {
+  constexpr int axis = axis_position_v<From, A>;
+  const Source source = detail::source_for<AxesOf<S>>(from);
+  S shape{Unset{}};
+  const DimsWriter to = detail::writer(operation, shape);
+  inherit_sizes(to, source, bit(axis));
+  to.set_size(axis, change(source.dims.size(axis)));
+  to.check_element_count();
+  inherit_lengths(to, source, bit(axis), stay);
+  pass_lengths(to, axis, source, axis, change);
+  return shape;
+}
+
+/// Keeps every `step`th position from `begin` up to `end` of `axis`, which stays in its place.
+inline void slice_dims(const DimsWriter& to, const Source& from, int axis, std::int64_t begin, std::int64_t end,
+                       std::int64_t step) {
+  if (step < 1)
+    fail<ShapeError>(to.operation(), {"the step along ", from.dims.name(axis), " must be at least 1, but is ", step});
   if (begin < 0 || begin > end || end > from.dims.size(axis)) {
     fail<IndexError>(to.operation(), {"the range from ", begin, " to ", end, " is not within ", from.dims.name(axis),
                                       " of size ", from.dims.size(axis)});
   }
   inherit_sizes(to, from, bit(axis));
-  to.set_size(axis, end - begin);
+  const auto kept_before = [&](std::int64_t limit) {
+    return limit <= begin || end == begin ? 0 : ((limit < end ? limit : end) - begin - 1) / step + 1;
+  };
+  to.set_size(axis, kept_before(end));
   inherit_lengths(to, from, bit(axis), [&](Point& point, const Point& /*derived*/) {
-    point.data()[axis] += begin;
+    point.data()[axis] = begin + point.data()[axis] * step;
     return true;
   });
-  const auto kept_before = [&](std::int64_t limit) {
-    return (limit < begin ? begin : limit > end ? end : limit) - begin;
-  };
   pass_lengths(to, axis, from, axis, kept_before);
   if (!to.is_packed(axis) || from.places[axis] != axis || !from.dims.table(axis)) return;
   std::vector<std::int64_t> lengths = from.dims.all_lengths(axis);

@@ -7,6 +7,7 @@
 #include <axial/kernels/cuda/normalize.cuh>
 #include <axial/kernels/cuda/product.hpp>
 #include <axial/kernels/cuda/reduce.cuh>
+#include <axial/kernels/cuda/scan.cuh>
 #include <axial/tensor/cuda_memory.hpp>
 #include <axial/tensor/cuda_scope.hpp>
 #include <axial/tensor/erase.hpp>
@@ -123,22 +124,64 @@ struct Backend<Cuda> {
                              CudaLayout<Axes, Arrangements<Out, X, Gain, Bias>>>(call);
   }
 
-  template <class Axes, class Out, class X, class Ids>
-  static kernels::BadId dispatch(kernels::Gather call, const Extents<Axes>& joint, const Out& /*out*/, const X& x,
-                                 const Ids& /*ids*/) {
-    using Any = kernels::cuda::AnyPlacement;
-    using Indexed = IndexedAxis<element_t<Ids>>;
-    using Limits = mp_if_c<is_ragged_v<Indexed>, Any, kernels::cuda::Placement<true>>;
-    if (detail::element_count(joint) == 0) return {false, 0, 0};
-    check_reachable({&call.ids});
-    if (detail::element_count(x.shape()) > 0) check_reachable({&call.in});
+  template <class Axes, class Direct, class Ids>
+  using LookupLayout =
+      CudaLayout<Axes, mp_list<mp_front<Arrangements<Direct>>, kernels::cuda::AnyPlacement, mp_front<Arrangements<Ids>>,
+                               mp_if_c<is_ragged_v<IndexedAxis<element_t<Ids>>>, kernels::cuda::AnyPlacement,
+                                       kernels::cuda::Placement<true>>>>;
+
+  /// `call` with its lengths on the device.
+  template <class Ids, class Axes, class X>
+  static kernels::Lookup resident(kernels::Lookup call, const Extents<Axes>& joint, const X& indexed) {
+    using A = IndexedAxis<element_t<Ids>>;
+    check_reachable({&call.ids, &call.direct});
+    if (detail::element_count(indexed.shape()) > 0) check_reachable({&call.indexed});
     call.domain = device_domain(detail::dims(joint));
-    if constexpr (is_ragged_v<Indexed>) {
-      call.limits.data =
-          const_cast<std::int64_t*>(device_lengths(detail::dims(x.shape()), axis_position_v<X, Indexed>));
+    if constexpr (is_ragged_v<A>) {
+      if (call.limits.data)
+        call.limits.data =
+            const_cast<std::int64_t*>(device_lengths(detail::dims(indexed.shape()), axis_position_v<X, A>));
     }
-    using Operands = mp_list<mp_front<Arrangements<Out>>, Any, mp_front<Arrangements<Ids>>, Limits>;
-    return kernels::cuda::gather<kernels::cuda::Word<element_t<X>>, CudaLayout<Axes, Operands>>(call);
+    return call;
+  }
+
+  template <class Axes, class Out, class X, class Ids>
+  static kernels::BadId dispatch(const kernels::Gather& call, const Extents<Axes>& joint, const Out& /*out*/,
+                                 const X& x, const Ids& /*ids*/) {
+    if (detail::element_count(joint) == 0) return {false, 0, 0};
+    return kernels::cuda::gather<kernels::cuda::Word<element_t<X>>, LookupLayout<Axes, Out, Ids>>(
+        resident<Ids>(call, joint, x));
+  }
+
+  template <class Axes, bool Adds, class Updates, class Out, class Ids>
+  static kernels::BadId dispatch(const kernels::Scatter& call, const Extents<Axes>& joint,
+                                 kernels::Known<Adds> /*adds*/, const Updates& /*updates*/, const Out& out,
+                                 const Ids& /*ids*/) {
+    using T = element_t<Out>;
+    // These are the integers that `atomicAdd` takes.
+    using Added = mp_if_c<is_float_v<T>, T, mp_if_c<sizeof(T) == 8, unsigned long long, unsigned>>;
+    if (detail::element_count(joint) == 0) return {false, 0, 0};
+    return kernels::cuda::scatter<Adds, mp_if_c<Adds, Added, kernels::cuda::Word<T>>, LookupLayout<Axes, Updates, Ids>>(
+        resident<Ids>(call, joint, out));
+  }
+
+  template <class Axes, int Axis, class Out, class X>
+  static void dispatch(kernels::Scan call, const Extents<Axes>& joint, kernels::Known<Axis> /*axis*/,
+                       const Out& /*out*/, const X& /*x*/) {
+    if (detail::element_count(joint) == 0) return;
+    check_reachable({&call.in});
+    call.domain = device_domain(detail::dims(joint));
+    kernels::cuda::scan<element_t<X>, CudaLayout<Axes, Arrangements<Out, X>>, Axis>(call);
+  }
+
+  template <class Axes, int Axis, class Out, class X>
+  static void dispatch(kernels::TopK call, const Extents<Axes>& joint, kernels::Known<Axis> /*axis*/, const Out& out,
+                       const X& /*x*/) {
+    if (detail::element_count(out.shape()) == 0) return;
+    check_reachable({&call.in});
+    call.domain = device_domain(detail::dims(joint));
+    kernels::cuda::top<Stored<element_t<X>>,
+                       CudaLayout<Axes, mp_push_front<Arrangements<X>, kernels::cuda::AnyPlacement>>, Axis>(call);
   }
 
   template <class Axes, int Key, int Depth, int Causal, kernels::Axes Queries, kernels::Axes Values, class Out, class Q,

@@ -87,6 +87,19 @@ element_t<X> item([[maybe_unused]] const X& x) {
   return value;
 }
 
+/// The element type and the shape, as in `float[Batch=2, Hidden:256]`. For a shape, only that.
+template <class X, detail::if_shaped<X> = 0>
+std::string get_description([[maybe_unused]] const X& x) {
+  using T = element_t<X>;
+  if constexpr (is_error_v<shape_t<X>>)
+    return std::string(sizeof(shape_t<X>), ' ');
+  else if constexpr (detail::is_shape_v<X>)
+    return axial::to_string(x);
+  else
+    return (detail::is_index_v<T> ? detail::name_of<T>() : detail::kernels::name_of(detail::kernel_type<T>)) +
+           axial::to_string(x.shape());
+}
+
 /// Prints the element type, the shape, and the elements with zeros for padding. A large tensor is abridged.
 template <class Traits, class X, detail::if_operand<X> = 0>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, [[maybe_unused]] const X& x) {
@@ -97,9 +110,7 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
   } else {
     using T = element_t<X>;
     const auto dense = detail::zero_padded("print", x);
-    const std::string type =
-        detail::is_index_v<T> ? detail::name_of<T>() : detail::kernels::name_of(detail::kernel_type<T>);
-    return out << type + to_string(x.shape()) + '\n' +
+    return out << axial::get_description(x) + '\n' +
                       detail::describe_elements(detail::dims(x.shape()), dense.data(), detail::kernel_type<T>,
                                                 static_cast<int>(out.precision()));
   }

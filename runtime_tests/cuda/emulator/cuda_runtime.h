@@ -144,6 +144,12 @@ inline int atomicOr(int* target, int bits) {
   *target |= bits;
   return before;
 }
+template <class T>
+T atomicAdd(T* target, T value) {
+  const T before = *target;
+  *target += value;
+  return before;
+}
 inline int atomicCAS(int* target, int expected, int value) {
   const int before = *target;
   if (before == expected) *target = value;

@@ -1,4 +1,4 @@
-// Looks rows or single elements up by id.
+// Reads and writes rows or single elements by id.
 #pragma once
 
 #include <axial/kernels/cuda/layout.cuh>
@@ -12,13 +12,13 @@ struct IdReport {
 };
 
 template <class T, class Nest>
-struct GatherJob {
-  enum Track { out_track, in_track, id_track, limit_track };
+struct LookupJob {
+  enum Track { direct_track, indexed_track, id_track, limit_track };
   static constexpr int share = 2;
 
   Nest loops;
-  T* out;
-  const T* in;
+  T* direct;
+  T* indexed;
   const std::int64_t* ids;
   const std::int64_t* limits;
   std::int64_t id_stride;
@@ -27,7 +27,7 @@ struct GatherJob {
   IdReport* report;
 
   /// Finds the element `steps` further along the last loop. The first thread to find a bad id reports it.
-  AXIAL_DEVICE bool look_up(const typename Nest::At& at, std::int64_t steps, const T*& element) const {
+  AXIAL_DEVICE bool look_up(const typename Nest::At& at, std::int64_t steps, T*& element) const {
     const std::int64_t id = ids[at.offsets[id_track] + steps * loops.template stride<id_track>()];
     const std::int64_t end =
         limits ? limits[at.offsets[limit_track] + steps * loops.template stride<limit_track>()] : limit;
@@ -38,16 +38,21 @@ struct GatherJob {
       }
       return false;
     }
-    element = in + (at.offsets[in_track] + steps * loops.template stride<in_track>() + id * id_stride);
+    element = indexed + (at.offsets[indexed_track] + steps * loops.template stride<indexed_track>() + id * id_stride);
     return true;
+  }
+
+  /// Whether the lanes of a pack share their id.
+  AXIAL_DEVICE bool has_rows() const {
+    return loops.template stride<id_track>() == 0 && loops.template stride<limit_track>() == 0;
   }
 
   AXIAL_DEVICE Pack<T, Nest::width> load(const typename Nest::At& at, unsigned mask) const {
     Pack<T, Nest::width> pack{};
-    const T* element = nullptr;
-    if (loops.template stride<id_track>() == 0 && loops.template stride<limit_track>() == 0) {
+    T* element = nullptr;
+    if (has_rows()) {
       if (look_up(at, 0, element))
-        pack = load_pack<Nest::width>(element, loops.template stride<in_track>() * loops.spacing(), mask);
+        pack = load_pack<Nest::width>(element, loops.template stride<indexed_track>() * loops.spacing(), mask);
     } else {
       AXIAL_UNROLL
       for (int i = 0; i < Nest::width; ++i) {
@@ -60,8 +65,8 @@ struct GatherJob {
 
 template <class T, class Nest>
 __global__ void AXIAL_BLOCK_SIZE(block_size)
-    gather_kernel(const __grid_constant__ GatherJob<T, Nest> job, std::int64_t first_block) {
-  constexpr int share = GatherJob<T, Nest>::share;
+    gather_kernel(const __grid_constant__ LookupJob<T, Nest> job, std::int64_t first_block) {
+  constexpr int share = LookupJob<T, Nest>::share;
   typename Nest::At at[share];
   unsigned masks[share];
   Pack<T, Nest::width> packs[share] = {};
@@ -74,27 +79,51 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
   }
   AXIAL_UNROLL
   for (int i = 0; i < share; ++i) {
-    if (masks[i] != 0) job.loops.template store<0>(job.out, at[i], masks[i], packs[i]);
+    if (masks[i] != 0) job.loops.template store<0>(job.direct, at[i], masks[i], packs[i]);
+  }
+}
+
+template <bool Adds, class T, class Nest>
+__global__ void AXIAL_BLOCK_SIZE(block_size)
+    scatter_kernel(const __grid_constant__ LookupJob<T, Nest> job, std::int64_t first_block) {
+  constexpr int share = LookupJob<T, Nest>::share;
+  AXIAL_UNROLL
+  for (int i = 0; i < share; ++i) {
+    const std::int64_t index = ((first_block + blockIdx.x) * share + i) * block_size + thread_number();
+    const auto at = job.loops.locate(index);
+    const unsigned mask = index < job.loops.count() ? job.loops.lanes(at) : 0;
+    if (mask == 0) continue;
+    const auto pack = job.loops.template load<0>(static_cast<const T*>(job.direct), at, mask);
+    T* element = nullptr;
+    if (!Adds && job.has_rows()) {
+      if (job.look_up(at, 0, element))
+        store_pack(element, job.loops.template stride<1>() * job.loops.spacing(), mask, pack);
+      continue;
+    }
+    AXIAL_UNROLL
+    for (int lane = 0; lane < Nest::width; ++lane) {
+      if ((mask >> lane & 1) == 0 || !job.look_up(at, lane * job.loops.spacing(), element)) continue;
+      if constexpr (Adds)
+        atomicAdd(element, pack.lanes[lane]);
+      else
+        *element = pack.lanes[lane];
+    }
   }
 }
 
 /// The domain is not empty. Unless the call has no limit, this waits for the stream.
-template <class T, class L>
-BadId gather(const Gather& call) {
-  using Plan = ElementLoops<L, widest<T>>;
-  using Nest = typename Plan::type;
-  const Operand* const operands[] = {&call.out, &call.in, &call.ids, &call.limits};
-  GatherJob<T, Nest> job{Plan::bind(call.domain, operands),
-                         static_cast<T*>(call.out.data),
-                         static_cast<const T*>(call.in.data),
-                         static_cast<const std::int64_t*>(call.ids.data),
-                         static_cast<const std::int64_t*>(call.limits.data),
-                         call.id_stride,
-                         call.limit,
-                         nullptr};
-  const auto run = [&] {
-    cuda::launch(gather_kernel<T, Nest>, job, divide_up(job.loops.count(), job.share * block_size));
-  };
+template <class Plan, class T>
+BadId look_up(void (*kernel)(LookupJob<T, typename Plan::type>, std::int64_t), const Lookup& call) {
+  const Operand* const operands[] = {&call.direct, &call.indexed, &call.ids, &call.limits};
+  LookupJob<T, typename Plan::type> job{Plan::bind(call.domain, operands),
+                                        static_cast<T*>(call.direct.data),
+                                        static_cast<T*>(call.indexed.data),
+                                        static_cast<const std::int64_t*>(call.ids.data),
+                                        static_cast<const std::int64_t*>(call.limits.data),
+                                        call.id_stride,
+                                        call.limit,
+                                        nullptr};
+  const auto run = [&] { cuda::launch(kernel, job, divide_up(job.loops.count(), job.share * block_size)); };
   if (call.limit == no_limit) {
     run();
     return {false, 0, 0};
@@ -104,6 +133,19 @@ BadId gather(const Gather& call) {
   run();
   const IdReport bad = report.read();
   return {bad.found != 0, bad.id, bad.limit};
+}
+
+template <class T, class L>
+BadId gather(const Lookup& call) {
+  using Plan = ElementLoops<L, widest<T>>;
+  return cuda::look_up<Plan, T>(gather_kernel<T, typename Plan::type>, call);
+}
+
+/// Atomic additions come in any order, and take neighbouring threads' elements together.
+template <bool Adds, class T, class L>
+BadId scatter(const Lookup& call) {
+  using Plan = ElementLoops<L, Adds ? 1 : widest<T>>;
+  return cuda::look_up<Plan, T>(scatter_kernel<Adds, T, typename Plan::type>, call);
 }
 
 }  // namespace axial::detail::kernels::cuda

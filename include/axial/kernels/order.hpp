@@ -1,0 +1,24 @@
+#pragma once
+
+#include <axial/kernels/element.hpp>
+
+namespace axial::detail::kernels {
+
+inline constexpr std::uint64_t top_bit = std::uint64_t{1} << 63;
+
+/// A number that is ordered as the elements are. The two zeros are equal, and so are all NaNs, which come last.
+template <class T>
+AXIAL_HOST_DEVICE std::uint64_t order_key(T element) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<std::uint64_t>(static_cast<std::int64_t>(element)) ^ top_bit;
+  } else {
+    const auto bits = bit_cast<std::uint64_t>(static_cast<double>(element));
+    if ((bits & ~top_bit) > 0x7FF0000000000000U) return ~std::uint64_t{0};
+    return bits > top_bit ? ~bits : bits | top_bit;
+  }
+}
+
+/// The integer that has `key`.
+constexpr std::int64_t integer_of(std::uint64_t key) { return static_cast<std::int64_t>(key ^ top_bit); }
+
+}  // namespace axial::detail::kernels

@@ -1,0 +1,57 @@
+// What all operations share that make each sequence of an axis from entries of it: they are gathers.
+#pragma once
+
+#include <axial/ops/create.hpp>
+#include <axial/ops/gather.hpp>
+#include <axial/rules/resize.hpp>
+#include <axial/shape/pick.hpp>
+
+namespace axial::detail {
+
+/// Picking along `A` of the shape `From`, for a result with `To` in its place.
+template <class From, class A, class To>
+struct Picking {
+  using S = rules::Resize<From, A, To>;
+  /// The axes that the picks vary over.
+  using Over = typename ResizeImpl<From, A, To>::Over;
+  static constexpr int axis = axis_position_v<From, A>;
+  static constexpr AxisBits over = axis_set<AxesOf<From>, Over>;
+
+  static std::vector<std::int64_t> lengths(const From& from) { return lengths_over(detail::dims(from), axis, over); }
+
+  /// The result's shape. A `size` of -1 stands for the longest list, or the static size.
+  static S shape(const char* operation, const From& from, const Picks& picks, std::int64_t size = -1) {
+    S result{Unset{}};
+    pick_dims(detail::writer(operation, result), detail::source_for<AxesOf<S>>(from), axis, over, picks,
+              size >= 0         ? size
+              : is_static_v<To> ? static_size_v<To>
+                                : longest_list(picks));
+    return result;
+  }
+
+  /// `lists` as a tensor over `Over` and the axis `Along` of `whole`.
+  template <class T, class Space, class Along = To, class Whole, class Value>
+  static auto table(const char* operation, const Whole& whole, const Lists<Value>& lists) {
+    auto out =
+        detail::filled<T, Host>(operation, detail::derive<ToShape<mp_push_back<Over, Along>>>(operation, whole), 0);
+    T* row = out.data();
+    for (const std::vector<Value>& list : lists) {
+      for (std::size_t i = 0; i < list.size(); ++i) row[i] = static_cast<T>(list[i]);
+      row += detail::extent<Along>(whole);
+    }
+    return detail::send<Space>(std::move(out));
+  }
+
+  template <class X>
+  static TensorLike<X, S> take(const char* operation, const X& x, const S& result, const Picks& picks) {
+    return detail::looked_up<A>(operation, result, x, table<std::int64_t, space_t<X>>(operation, result, picks),
+                                Trust::trusted);
+  }
+
+  template <class X>
+  static TensorLike<X, S> take(const char* operation, const X& x, const Picks& picks, std::int64_t size = -1) {
+    return take(operation, x, shape(operation, x.shape(), picks, size), picks);
+  }
+};
+
+}  // namespace axial::detail

@@ -1,0 +1,89 @@
+// The sizes and lengths after concatenating or stacking.
+#pragma once
+
+#include <axial/shape/regroup.hpp>
+
+namespace axial::detail {
+
+/// One of the shapes that are joined.
+struct JoinPart {
+  /// Its joined axis has no place.
+  Source from;
+  /// That axis, or -1 for a part of a stack, which is one entry.
+  int axis;
+
+  std::int64_t size() const { return axis < 0 ? 1 : from.dims.size(axis); }
+  std::int64_t length(const Point& derived) const {
+    return axis < 0 ? 1 : from.dims.length(axis, from.trace_back(derived));
+  }
+};
+
+/// The lengths of `child`, which varies over the joined axis at `place`, from the part that each sequence lies in.
+inline std::vector<std::int64_t> joined_lengths(const DimsWriter& to, int place, int child,
+                                                const std::vector<JoinPart>& parts) {
+  // The part and its start stay from one sequence to the next while they can, so that many parts take linear time.
+  std::size_t number = 0;
+  std::int64_t start = 0;
+  return to.tabulate(child, [&](const Point& derived) {
+    const std::int64_t position = derived.data()[place];
+    if (position < start || to.lengths(place)) number = 0, start = 0;
+    while (number < parts.size() && position >= start + parts[number].length(derived))
+      start += parts[number++].length(derived);
+    if (number == parts.size()) return std::int64_t{0};
+    const JoinPart& part = parts[number];
+    Point point = part.from.trace_back(derived);
+    if (part.axis >= 0) point.data()[part.axis] = position - start;
+    for (int axis = 0; axis < part.from.dims.rank(); ++axis) {
+      if (to.is_parent(part.from.places[axis] < 0 ? place : part.from.places[axis], child) &&
+          point.data()[axis] >= part.from.dims.size(axis))
+        return std::int64_t{0};
+    }
+    return part.from.dims.length(part.from.axis_for(child), point);
+  });
+}
+
+/// Joins `parts` along the axis at `place`. It and the ragged axes under it may differ from part to part.
+inline void join_dims(const DimsWriter& to, int place, const std::vector<JoinPart>& parts) {
+  AxisBits children = 0;
+  for (int axis = 0; axis < to.rank(); ++axis) children |= to.is_parent(place, axis) ? bit(axis) : 0;
+  AxisBits known = 0;
+  std::int64_t total = 0;
+  std::vector<Source> sources;
+  for (const JoinPart& part : parts) {
+    sources.push_back(part.from);
+    total = checked_affine(to.operation(), to.name(place), total, 1, part.size());
+    for (int axis = 0; axis < part.from.dims.rank(); ++axis) {
+      const int other = part.from.places[axis];
+      const std::int64_t size = part.from.dims.size(axis);
+      if (other >= 0 && (children & bit(other)) == 0) agree_on_size(to, other, size, known);
+      if (other >= 0 && (children & bit(other)) != 0 && size > to.size(other)) to.set_size(other, size);
+    }
+  }
+  to.set_size(place, total);
+  to.check_element_count();
+  meet_lengths(to, sources.data(), static_cast<int>(sources.size()), children | bit(place));
+  if (to.is_packed(place)) {
+    std::vector<std::int64_t> lengths;
+    std::int64_t padded_size = 0;
+    for (const JoinPart& part : parts) {
+      const std::vector<std::int64_t> more = part.from.dims.all_lengths(part.axis);
+      lengths.insert(lengths.end(), more.begin(), more.end());
+      const Table& table = part.from.dims.table(part.axis);
+      const std::int64_t size = table ? table->padded_size : part.size();
+      if (size > padded_size) padded_size = size;
+    }
+    set_packed_lengths(to, place, std::move(lengths), padded_size);
+  } else if (to.info(place).ragged) {
+    to.set_table(place, to.make_table(place, to.tabulate(place, [&](const Point& derived) {
+      std::int64_t length = 0;
+      for (const JoinPart& part : parts) length += part.length(derived);
+      return length;
+    })));
+  }
+  for (int child = 0; child < to.rank(); ++child) {
+    if ((children & bit(child)) != 0)
+      to.set_table(child, to.make_table(child, joined_lengths(to, place, child, parts)));
+  }
+}
+
+}  // namespace axial::detail

@@ -8,8 +8,8 @@ axial_warnings(static_tensor_tests)
 
 if(AXIAL_TEST_CONFORMANCE)
   add_custom_command(OUTPUT rows.cpp
-    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/conformance/generate.py rows.cpp
-    DEPENDS conformance/generate.py conformance/data_ops.tsv)
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/conformance/write_rows.py rows.cpp
+    DEPENDS conformance/write_rows.py conformance/data_ops.tsv)
   add_library(conformance OBJECT rows.cpp conformance/rows_test.cpp)
   target_include_directories(conformance PRIVATE conformance)
   target_link_libraries(conformance PRIVATE axial::axial)

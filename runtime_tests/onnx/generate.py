@@ -9,7 +9,7 @@ from pathlib import Path
 
 import onnx
 from onnx import helper, numpy_helper
-from translate import TRANSLATORS, Array, Node, NoCounterpart
+from translate import TRANSLATORS, Array, NoCounterpart, Node
 
 DOCS = Path(__file__).resolve().parents[2] / "docs/conformance.md"
 

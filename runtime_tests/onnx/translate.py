@@ -237,7 +237,8 @@ def eye_like(node: Node) -> str:
 @translates("OneHot")
 def one_hot(node: Node) -> str:
     depth, (off, on) = int(node.inputs[1]), node.inputs[2]
-    hot = f"one_hot<bool>({node.tensor(node.inputs[0] % depth, element=f'Index<{NEW}>')}, Size<{NEW}>{{{node.number(depth)}}})"
+    ids = node.tensor(node.inputs[0] % depth, element=f"Index<{NEW}>")
+    hot = f"one_hot<bool>({ids}, Size<{NEW}>{{{node.number(depth)}}})"
     return f"copy_move_axis<{NEW}, {node.get('axis', -1)}>(where({hot}, {node.number(on)}, {node.number(off)}))"
 
 
@@ -360,7 +361,8 @@ def gemm(node: Node) -> str:
     if node.optional(2) is None:
         return result
     shape = (node.inputs[0].shape[:: steps[0]][0], node.inputs[1].shape[:: steps[1]][1])
-    return f"{result} + {node.stretching(node.inputs[2], shape, names([0, 2]))} * {node.number(node.get('beta', 1), whole=False)}"
+    beta = node.number(node.get("beta", 1), whole=False)
+    return f"{result} + {node.stretching(node.inputs[2], shape, names([0, 2]))} * {beta}"
 
 
 @translates("Resize", "Upsample")

@@ -1,4 +1,4 @@
-// What the assertions of generate.py are written with.
+// What the assertions of write_rows.py are written with.
 #pragma once
 
 #include <axial/axial.hpp>

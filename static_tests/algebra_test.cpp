@@ -38,7 +38,8 @@ static_assert(gives<CommonData<BTH, S<Beam>>, Batch, Beam, Time, Hidden>);
 static_assert(fails<CommonData<S<Batch, Hyp>, S<Beam, Hyp>>, ParentsDiffer>);
 
 // Nested affine axes fold where that keeps every size.
-static_assert(same<AffineOf<Time, 1, 0>, Time> && same<AffineOf<Affine<Time, 1, 2>, 1, -2>, Time>);
+static_assert(same<AffineOf<Time, 1, 0>, Time>);
+static_assert(same<AffineOf<Affine<Time, 1, 2>, 1, -2>, Time>);
 static_assert(same<AffineOf<Affine<Time, 2, 1>, 3, 4>, Affine<Time, 6, 7>>);
 static_assert(same<AffineOf<Affine<Time, 1, -1>, 2, -3>, Affine<Time, 2, -5>>);
 static_assert(same<AffineOf<Affine<Time, 1, -2>, 1, 2>, Affine<Affine<Time, 1, -2>, 1, 2>>);

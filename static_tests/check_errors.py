@@ -38,6 +38,7 @@ def compile_program(command: list[str], source: Path, *flags: str) -> tuple[bool
             env={**os.environ, "LC_ALL": "C.UTF-8"},
             encoding="utf-8",
             check=False,
+            timeout=600,
         )
     return result.returncode == 0, result.stdout
 

@@ -7,12 +7,12 @@ using namespace rules;
 using namespace errors;
 
 template <class Rule, class... Axes>
-constexpr bool gives = std::is_same_v<Rule, Shape<Axes...>> && !is_error_v<Rule>;
+inline constexpr bool gives = std::is_same_v<Rule, Shape<Axes...>> && !is_error_v<Rule>;
 
 template <class Rule, template <class...> class Expected>
-constexpr bool fails = false;
+inline constexpr bool fails = false;
 template <template <class...> class Expected, class... Arguments>
-constexpr bool fails<Expected<Arguments...>, Expected> = is_error_v<Expected<Arguments...>>;
+inline constexpr bool fails<Expected<Arguments...>, Expected> = is_error_v<Expected<Arguments...>>;
 
 using BT = Shape<Batch, Time>;
 using BTH = Shape<Batch, Time, Hidden>;

@@ -81,7 +81,6 @@ class Expression {
   const S& shape() const { return shape_; }
 
  private:
-  friend struct detail::Access;
   template <class>
   friend struct detail::Traits;
 
@@ -108,6 +107,10 @@ struct Traits<Expression<T, In, S, Codes...>> {
   using Space = In;
   using Extent = S;
   using Formula = mp_front<mp_fold_q<mp_list<mp_int<Codes>...>, mp_list<>, Decoder>>;
+
+  // This spells the type afresh. nvcc remembers the aliases by which a type was reached, and would take exponential
+  // time in the length of a chain to walk them.
+  static Expression<T, In, S, Codes...> make(S shape) { return {Unset{}, std::move(shape)}; }
 
   template <class E>
   static auto* leaves(E& expression) {

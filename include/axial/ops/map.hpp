@@ -149,7 +149,7 @@ struct Mapper {
     S shape = detail::derive<S>(operation, xs.shape()...);
     if constexpr (Plan::is_lazy) {
       using Result = ExpressionOf<typename Plan::Result, typename Plan::Space, S, Formula, Xs...>;
-      auto expression = Access::make<Result>(std::move(shape));
+      auto expression = Traits<Result>::make(std::move(shape));
       Leaf* next = Traits<Result>::leaves(expression);
       (detail::append_leaves<AxesOf<S>>(operation, next, xs), ...);
       return expression;

@@ -76,10 +76,15 @@ add_library(axial
   src/io/mapped_file.cpp
   src/io/safetensors.cpp
   src/io/safetensors_header.cpp
+  src/labels.cpp
+  src/nn/kv_ledger.cpp
+  src/nn/recurrence.cpp
+  src/nn/search.cpp
   src/picks.cpp
   src/print.cpp
   src/random.cpp
-  src/space.cpp)
+  src/space.cpp
+  src/windows.cpp)
 add_library(axial::axial ALIAS axial)
 set_target_properties(axial PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
 target_include_directories(axial PRIVATE kernels/cpu)
@@ -104,7 +109,11 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 if(BUILD_TESTING OR AXIAL_BUILD_EXAMPLES OR AXIAL_BUILD_BENCHMARKS OR AXIAL_BUILD_GPU_CHECKS)
-  add_subdirectory(examples)
+  # Under the sanitizers, only the parts that have unit tests are built.
+  if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+    set(only_if_needed EXCLUDE_FROM_ALL)
+  endif()
+  add_subdirectory(examples ${only_if_needed})
 endif()
 if(BUILD_TESTING OR AXIAL_BUILD_GPU_CHECKS)
   find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)

@@ -3,8 +3,8 @@ if(AXIAL_BUILD_BENCHMARKS)
   set(BLA_VENDOR OpenBLAS)
   find_package(BLAS REQUIRED)
 
-  add_executable(bench main.cpp kernels.cpp minilm.cpp)
-  target_link_libraries(bench PRIVATE minilm benchmark::benchmark BLAS::BLAS)
+  add_executable(bench main.cpp kernels.cpp minilm.cpp whisper.cpp)
+  target_link_libraries(bench PRIVATE minilm whisper benchmark::benchmark BLAS::BLAS)
   axial_warnings(bench)
 endif()
 

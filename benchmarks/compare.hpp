@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -57,9 +58,23 @@ inline void give_up(benchmark::State& state, const char* reason) {
   state.SkipWithError(reason);
 }
 
+/// For Axial and its peers alike: `AXIAL_BENCH_THREADS`, or 1.
+inline int threads() {
+  const char* text = std::getenv("AXIAL_BENCH_THREADS");
+  return text ? std::max(static_cast<int>(std::strtol(text, nullptr, 10)), 1) : 1;
+}
+
 void register_kernels();
 
-/// `python` has PyTorch, and runs `script`, which is pytorch_peer.py.
-void register_minilm(const std::string& model, const std::string& python, const std::string& script);
+struct Peers {
+  /// It has PyTorch and transformers.
+  std::string python;
+  /// The folders with the peers' scripts, and with a folder for each model.
+  std::string scripts;
+  std::string models;
+};
+
+void register_minilm(const Peers& peers);
+void register_whisper(const Peers& peers);
 
 }  // namespace bench

@@ -1,4 +1,4 @@
-// Runs the benchmarks on one thread, and prints one line for each.
+// Runs the benchmarks and prints one line for each.
 #include <axial/axial.hpp>
 #include <cstdio>
 
@@ -9,8 +9,8 @@ namespace {
 class Table : public benchmark::BenchmarkReporter {
  public:
   bool ReportContext(const Context& /*context*/) override {
-    std::printf("One thread, %s kernels. Medians over turns; a speed above 1 means that Axial is faster.\n\n",
-                axial::cpu_target());
+    std::printf("%d thread(s), %s kernels. Medians over turns; a speed above 1 means that Axial is faster.\n\n",
+                bench::threads(), axial::cpu_target());
     std::printf("%-52s %10s  %-9s %10s %7s %7s\n", "work", "Axial ms", "peer", "peer ms", "time", "speed");
     return true;
   }
@@ -43,12 +43,16 @@ class Table : public benchmark::BenchmarkReporter {
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   if (argc != 1 && argc != 4) {
-    (void)std::fputs("usage: bench [--benchmark_filter=REGEX] [MODEL_DIR PYTHON PEER_SCRIPT]\n", stderr);
+    (void)std::fputs("usage: bench [--benchmark_filter=REGEX] [PYTHON SCRIPT_DIR MODELS_DIR]\n", stderr);
     return 2;
   }
-  const axial::ThreadLimit one_thread(1);
+  const axial::ThreadLimit limit(bench::threads());
   bench::register_kernels();
-  if (argc == 4) bench::register_minilm(argv[1], argv[2], argv[3]);
+  if (argc == 4) {
+    const bench::Peers peers{argv[1], argv[2], argv[3]};
+    bench::register_minilm(peers);
+    bench::register_whisper(peers);
+  }
   Table table;
   benchmark::RunSpecifiedBenchmarks(&table);
   return table.failed() ? 1 : 0;

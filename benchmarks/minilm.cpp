@@ -1,66 +1,12 @@
 // MiniLM against PyTorch, which runs in a child process and takes turns with us.
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <cmath>
-#include <csignal>
-#include <cstdio>
 #include <minilm/encoder.hpp>
-#include <sstream>
 
 #include "compare.hpp"
+#include "peer.hpp"
 
 namespace bench {
 namespace {
-
-/// A child process that answers each line with a line.
-class Peer {
- public:
-  explicit Peer(std::vector<std::string> command) {
-    int down[2];
-    int up[2];
-    if (pipe(down) != 0 || pipe(up) != 0) throw std::runtime_error("cannot make a pipe");
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, down[0], STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, up[1], STDOUT_FILENO);
-    posix_spawn_file_actions_addclose(&actions, down[1]);
-    std::vector<char*> arguments(command.size() + 1);
-    std::transform(command.begin(), command.end(), arguments.begin(), [](std::string& word) { return word.data(); });
-    if (posix_spawnp(&child_, arguments[0], &actions, nullptr, arguments.data(), environ) != 0) child_ = 0;
-    posix_spawn_file_actions_destroy(&actions);
-    close(down[0]);
-    close(up[1]);
-    requests_ = fdopen(down[1], "w");
-    answers_ = fdopen(up[0], "r");
-    (void)std::signal(SIGPIPE, SIG_IGN);
-  }
-  Peer(const Peer&) = delete;
-  Peer& operator=(const Peer&) = delete;
-  ~Peer() {
-    (void)std::fclose(requests_);
-    (void)std::fclose(answers_);
-    if (child_ != 0) waitpid(child_, nullptr, 0);
-  }
-
-  /// The numbers in the answer; none if the child has died.
-  std::vector<double> ask(const std::string& request) {
-    (void)std::fprintf(requests_, "%s\n", request.c_str());
-    (void)std::fflush(requests_);
-    std::stringstream answer;
-    for (int c = std::fgetc(answers_); c != '\n' && c != EOF; c = std::fgetc(answers_))
-      answer.put(static_cast<char>(c));
-    std::vector<double> numbers;
-    for (double number = 0; answer >> number;) numbers.push_back(number);
-    return numbers;
-  }
-
- private:
-  pid_t child_ = 0;
-  std::FILE* requests_;
-  std::FILE* answers_;
-};
 
 /// `count` lines whose lengths are spread evenly from `shortest` to `longest`, in no order.
 std::vector<std::vector<int>> make_lines(int count, int shortest, int longest) {
@@ -74,7 +20,7 @@ std::vector<std::vector<int>> make_lines(int count, int shortest, int longest) {
 
 void run_case(benchmark::State& state, const std::vector<std::string>& command,
               const std::vector<std::vector<int>>& lines) {
-  const auto model = minilm::host_encoder(command.back() + "/model.safetensors");
+  const auto model = minilm::host_encoder(command[2] + "/model.safetensors");
   const auto ids = minilm::make_batch(lines);
   Peer peer(command);
   std::string request = "embed ";
@@ -95,8 +41,9 @@ void run_case(benchmark::State& state, const std::vector<std::string>& command,
 
 }  // namespace
 
-void register_minilm(const std::string& model, const std::string& python, const std::string& script) {
-  const std::vector<std::string> command{python, script, model};
+void register_minilm(const Peers& peers) {
+  const std::vector<std::string> command{peers.python, peers.scripts + "/minilm_peer.py",
+                                         peers.models + "/all-MiniLM-L6-v2", std::to_string(threads())};
   benchmark::RegisterBenchmark("MiniLM, 32 lines of 8 to 128 tokens", run_case, command, make_lines(32, 8, 128))
       ->Iterations(7);
   benchmark::RegisterBenchmark("MiniLM, 1 line of 16 tokens", run_case, command, make_lines(1, 16, 16))

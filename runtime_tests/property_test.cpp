@@ -35,6 +35,24 @@ Data<Channel, Column> weight(const Frames& x) {
 }
 Data<Channel> gain(const Frames& x) { return random_normal(Shape<Channel>{x.shape()}, 10); }
 
+Data<Channel, Depth, Column> taps(const Frames& x) {
+  return random_normal(Shape<Channel, Depth, Column>{weight(x).shape()}, 11);
+}
+
+template <class Layer, class Gates = typename Layer::Gates>
+auto recurrent(const Frames& x) {
+  const Layer layer({random_normal(Shape<Gates, Channel>{x.shape()}, 12), ones(Shape<Gates>{})},
+                    {random_normal(Shape<Gates, Depth>{}, 13), ones(Shape<Gates>{})});
+  return nn::Bidirectional(layer, layer)(x);
+}
+
+Table cached(const Inputs& in) {
+  nn::KvCache<float, Host, Batch, Time, Channel> cache({Shape<Batch, Channel>{in.x.shape()}, Size<Time>{20}});
+  cache.append(in.x, in.y);
+  cache.append(in.y, in.x);
+  return table(cache.attend<Channel>(in.x));
+}
+
 Table updated(const Inputs& in) {
   auto out = zeros_like(in.x);
   assign(out, in.x);
@@ -101,6 +119,33 @@ const Operation operations[] = {
     {OPERATION(unique<Time>(in.ids).inverse)},
     {OPERATION(edit_distance<Time>(in.ids, list_diff<Time>(in.ids, argmax<Channel>(in.x)).values))},
     {OPERATION(dequantize(quantize(check_numerics(in.x), 0.125, 100), gain(in.x)))},
+    {OPERATION(conv<Channel, Sliding<Time, Depth, 2, SamePadding>>(in.x, taps(in.x)))},
+    {OPERATION(conv<Sliding<Time, Depth, 1, Padding<0, 3>, 2>>(in.x, sum<Column>(taps(in.x))))},
+    {OPERATION(conv_transpose<Channel, Sliding<Time, Depth, 2>>(in.x, taps(in.x)))},
+    {OPERATION(max_pool<Windowed<Time, 2, 2>>(in.x))},
+    {OPERATION(avg_pool<Windowed<Time, 3, 1, SamePadding>, Windowed<Channel, 2, 2, SamePadding>>(in.x))},
+    {OPERATION(windowed_nd<Sliding<Time, Depth, 1, SamePadding>>(in.x))},
+    {OPERATION(slice_nd<Time, Depth>(in.x, lengths_tensor<Time>(in.x) - 2) +
+               slice_pad_zeros<Time, Depth>(in.y, -1, 2))},
+    {OPERATION(unflatten_nd<Time, Target, Feature<1>>(in.x, Lengths<Target>{lengths<Time>(in.x)}))},
+    {OPERATION(gaussian_blur_2d<Time, Channel>(dense_image_warp<Time, Channel>(in.x, in.y, in.x)))},
+    {OPERATION(interpolate_bilinear<Time, Channel>(in.x, sum<Channel>(in.y), sum<Channel>(in.x))), 1},
+    {OPERATION(rope<Time, Heads>(stack<Heads>(in.x, in.y), RopePairs::halves, lengths_tensor<Time>(in.x)))},
+    {OPERATION(get_positional_encoding<Depth>(in.ids))},
+    {OPERATION(dropout<Batch>(batch_norm<Batch>(in.x, sum<Time, Channel>(in.y), full(Shape<>{}, 1), 0.01), 0.5, 1))},
+    {OPERATION(mse(in.x, in.y, per_entry) + l1_loss(in.x, in.y, per_entry) + huber_loss(in.x, in.y, per_entry) +
+               binary_log_loss(sigmoid(in.x), in.y, per_entry))},
+    {OPERATION(cross_entropy(in.x, in.ids, 0.1, per_entry) + hinge_loss(in.y, in.ids, per_entry) +
+               smoothing_cross_entropy(in.y, in.ids, 0.1) + soft_cross_entropy<Channel>(in.x, in.y, per_entry))},
+    {OPERATION(map_labels(remove_labels(batched_uniq(in.ids), {1}), gain(in.x)))},
+    {OPERATION(ctc_greedy_decode<Channel>(in.x))},
+    {OPERATION(get_rnnt_linear_aligned_output<Key, Time>(keys(in.x), in.ids, 0))},
+    {OPERATION(get_linear_alignment_out_to_in_indices<Time, Depth>(Shape<Batch, Time, Depth>{in.x.shape()})), 1},
+    {OPERATION(recurrent<nn::Lstm<Channel, Depth>>(in.x).outputs)},
+    {OPERATION(recurrent<nn::Gru<Channel, Depth>>(in.x).state)},
+    {OPERATION(beam_search<Channel>(filter_ended_scores(in.x, sum<Channel>(in.y) > 0, Index<Channel>{0}), 2).scores)},
+    {OPERATION(beam_search<Time>(in.x, 2).scores), 1},
+    {"KvCache", cached},
     {OPERATION(copy_time_unflattened(softmax<Channel>(copy_time_flattened(in.x))))},
 };
 

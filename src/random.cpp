@@ -1,5 +1,7 @@
 // Random values as a function of the seed and the element's number, so that no generator state is kept.
 #include <axial/ops/create.hpp>
+#include <axial/ops/loss.hpp>
+#include <axial/ops/regularize.hpp>
 #include <cmath>
 
 namespace axial::detail {
@@ -42,6 +44,24 @@ void fill_normal(void* data, kernels::Type type, std::int64_t count, std::uint64
       out[i] = static_cast<T>(radius * std::cos(angle));
       if (i + 1 < count) out[i + 1] = static_cast<T>(radius * std::sin(angle));
     }
+  });
+}
+
+void draw_keep_mask(const Dims& dims, double rate, std::uint64_t seed, bool* keep) {
+  check_share("dropout", "the rate", rate);
+  // Each position of each axis has a number that depends on the axis's name, and not on its place.
+  std::vector<std::vector<std::uint64_t>> numbers(static_cast<std::size_t>(dims.rank()));
+  for (int axis = 0; axis < dims.rank(); ++axis) {
+    std::uint64_t name = mix(seed);
+    for (const char letter : type_in(dims.name(axis)())) name = mix(name + static_cast<unsigned char>(letter));
+    for (std::int64_t i = 0; i < dims.size(axis); ++i)
+      numbers.data()[axis].push_back(mix(name + static_cast<std::uint64_t>(i) * 0x9E3779B97F4A7C15U));
+  }
+  Point point{};
+  dims.for_each_point(bit(dims.rank()) - 1, point, [&] {
+    std::uint64_t total = seed;
+    for (int axis = 0; axis < dims.rank(); ++axis) total += numbers.data()[axis].data()[point.data()[axis]];
+    *keep++ = uniform(total, 0) >= rate;
   });
 }
 

@@ -6,6 +6,7 @@
 #include <iomanip>
 #include <iostream>
 
+#include "arguments.hpp"
 #include "encoder.hpp"
 #include "similar.hpp"
 #include "text.hpp"
@@ -14,6 +15,7 @@
 namespace {
 
 using namespace minilm;
+using examples::UsageError;
 
 constexpr const char* usage = R"(usage: ./dev embed [--cuda] [--model DIR] [--similar] [--top N] FILE
 
@@ -27,10 +29,6 @@ Prints one row of 384 numbers for each line of the UTF-8 text FILE; "-" reads st
 
 constexpr std::size_t batch_size = 32;
 
-struct UsageError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
 struct Options {
   std::string model;
   std::string file;
@@ -40,36 +38,20 @@ struct Options {
   std::size_t top = 10;
 };
 
-Options parse_options(const std::vector<std::string>& arguments) {
+Options parse_options(examples::Arguments arguments) {
   Options options;
-  for (auto next = arguments.begin(); next != arguments.end();) {
-    const std::string& argument = *next++;
-    const std::string name = argument.substr(0, argument.find('='));
-    const auto value = [&] {
-      if (name != argument) return argument.substr(name.size() + 1);
-      if (next == arguments.end()) throw UsageError(name + " needs a value");
-      return *next++;
-    };
-    if (name == "--model") {
-      options.model = value();
-    } else if (name == "--top") {
-      const std::string text = value();
-      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), options.top);
-      if (error != std::errc() || *end != '\0' || options.top == 0)
-        throw UsageError("--top needs a positive number, not " + text);
+  while (arguments.next()) {
+    if (arguments.take("--model", options.model)) continue;
+    if (arguments.is("--similar") || arguments.take("--top", options.top)) {
       options.similar = true;
-    } else if (argument == "--cuda") {
+    } else if (arguments.is("--cuda")) {
       options.cuda = true;
-    } else if (argument == "--similar") {
-      options.similar = true;
-    } else if (argument == "--help" || argument == "-h") {
+    } else if (arguments.is("--help") || arguments.is("-h")) {
       options.help = true;
-    } else if (argument.size() > 1 && argument[0] == '-') {
-      throw UsageError("unknown option " + argument);
     } else if (options.file.empty()) {
-      options.file = argument;
+      options.file = arguments.file();
     } else {
-      throw UsageError("expected one file, but got " + options.file + " and " + argument);
+      throw UsageError("expected one file, but got " + options.file + " and " + arguments.file());
     }
   }
   if (!options.help && options.file.empty()) throw UsageError("no file given");
@@ -140,21 +122,13 @@ void print_pairs(const Options& options, const std::vector<std::string>& all_lin
 }  // namespace
 
 int main(int argc, char** argv) {
-  try {
-    const Options options = parse_options({argv + 1, argv + argc});
+  return examples::run_program("embed", usage, [&] {
+    const Options options = parse_options({argc, argv});
     if (options.help)
       std::cout << usage;
     else if (options.similar)
       print_pairs(options, read_lines(options.file));
     else
       print_rows(options, read_lines(options.file));
-    if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
-    return 0;
-  } catch (const UsageError& error) {
-    std::cerr << "embed: " << error.what() << "\n\n" << usage;
-    return 2;
-  } catch (const std::exception& error) {
-    std::cerr << "embed: " << error.what() << '\n';
-    return 1;
-  }
+  });
 }

@@ -5,4 +5,6 @@
 #include <axial/rules/errors.hpp>
 
 #include <axial/axial.hpp>
+#include <axial/nn/kv_cache.hpp>
 #include <axial/nn/linear.hpp>
+#include <axial/nn/recurrent.hpp>

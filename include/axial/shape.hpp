@@ -6,6 +6,8 @@
 
 #include <axial/rules/contract.hpp>
 #include <axial/rules/join.hpp>
+#include <axial/rules/sequence.hpp>
+#include <axial/rules/window.hpp>
 #include <axial/shape/add_axes.hpp>
 #include <axial/shape/description.hpp>
 #include <axial/shape/print.hpp>

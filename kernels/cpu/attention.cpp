@@ -14,7 +14,7 @@ enum Slot { out_slot, query_slot, bias_slot, mask_slot, position_slot, key_slot,
 
 constexpr std::int64_t strip_rows = 8 * std::int64_t{tile_rows};
 // Up to this many queries read the keys and values where they lie.
-constexpr std::int64_t few_queries = 4;
+constexpr std::int64_t few_queries = tile_rows;
 
 /// An operand that moves by 1 along the causal axis has a query's position as its offset.
 struct Positions {

@@ -14,7 +14,10 @@ constexpr std::int64_t deepest_block_bytes = 2048;
 // The rows that are finished, activation included, before the next ones start.
 constexpr std::int64_t strip_rows = 8 * std::int64_t{tile_rows};
 // With so few rows on the left, packing the right matrix would cost more than it saves.
-constexpr std::int64_t few_rows = 4;
+constexpr std::int64_t few_rows = tile_rows;
+constexpr std::int64_t few_columns = 4;
+// Each run of a row costs a load and a store of its tile.
+constexpr std::int64_t shortest_run = 24;
 
 /// Cuts `total` into equal parts of at most `most`, in multiples of `step`.
 std::int64_t even_part(std::int64_t total, std::int64_t most, std::int64_t step) {
@@ -50,10 +53,27 @@ void pack_block(void* out, Type type, std::int64_t width, const Matrix& block) {
 /// Where the tiles find one block of the right matrix.
 template <class T>
 struct RightBlock {
-  const T* data;
+  const void* data;
   std::int64_t row_stride;
   std::int64_t panel_stride;
+  Type type = type_of<T>;
 };
+
+/// How many of the offsets from `first` up to `end` are neighbours.
+std::int64_t adjacent_run(const Offsets& offsets, std::int64_t first, std::int64_t end) {
+  if (offsets.is_adjacent()) return end - first;
+  std::int64_t next = first + 1;
+  while (next < end && offsets[next] == offsets[next - 1] + 1) ++next;
+  return next - first;
+}
+
+/// Whether the tiles can read rows with these columns where they lie, as they can the windows of a convolution.
+bool has_long_runs(const Offsets& columns) {
+  if (!columns.list) return columns.is_adjacent();
+  std::int64_t runs = 0;
+  for (std::int64_t i = 0; i < columns.count; i += adjacent_run(columns, i, columns.count)) ++runs;
+  return runs <= 1 || runs * shortest_run <= columns.count;
+}
 
 template <class T>
 void activate(RowFunction activation, T* row, std::int64_t count) {
@@ -68,7 +88,8 @@ void activate(RowFunction activation, T* row, std::int64_t count) {
   std::copy_n(rest, count - whole, row + whole);
 }
 
-/// `c = a * b` for contiguous rows of `T`. `fetch(row, depth, column, width, scratch)` gives a block of `b`.
+/// `c = a * b` for rows of `T` that are contiguous, or in `a` made of long runs. `fetch(row, depth, column, width,
+/// scratch)` gives a block of `b`.
 template <class T, class Fetch>
 void multiply_blocks(const Matrix& c, const Matrix& a, std::int64_t block_depth, const Epilogue<T>& epilogue,
                      const Fetch& fetch) {
@@ -96,10 +117,15 @@ void multiply_blocks(const Matrix& c, const Matrix& a, std::int64_t block_depth,
     for (std::int64_t k = 0; k < depth; k += block_depth) {
       const std::int64_t deep = std::min(block_depth, depth - k);
       const RightBlock<T> b = fetch(k, deep, column, width, scratch);
+      const auto multiply_run = b.type == type_of<T> ? loops.multiply : loops.multiply_halves;
       for (std::int64_t row = begin; row < end; row += strip_rows) {
         const std::int64_t count = std::min(strip_rows, end - row);
-        loops.multiply({static_cast<const T*>(a.data) + k, a.rows, out, c.rows, row, count, deep, width, b.data,
-                        b.row_stride, b.panel_stride, epilogue.bias ? epilogue.bias + column : nullptr, k > 0});
+        for (std::int64_t first = k, run = 0; first < k + deep; first += run) {
+          run = adjacent_run(a.columns, first, k + deep);
+          multiply_run({static_cast<const T*>(a.data) + a.columns[first], a.rows, out, c.rows, row, count, run, width,
+                        advance(b.data, b.type, (first - k) * b.row_stride), b.row_stride, b.panel_stride,
+                        epilogue.bias ? epilogue.bias + column : nullptr, first > 0});
+        }
         if (!epilogue.activation || k + deep < depth) continue;
         for (std::int64_t i = row; i < row + count; ++i) activate(epilogue.activation, out + c.rows[i], width);
       }
@@ -117,19 +143,21 @@ void multiply_nothing(const Matrix& c, const Epilogue<T>& epilogue) {
   }
 }
 
-/// Calls `compute(c, a)` with both as contiguous rows of `T`, going through copies where they are not.
+/// Calls `compute(c, a)` with both as `multiply_blocks` takes them, and few rows contiguous, going through copies where
+/// they are not.
 template <class T, class Compute>
 void with_plain_rows(const Matrix& c, const Matrix& a, const Epilogue<T>& epilogue, const Compute& compute) {
   if (c.rows.count == 0 || c.columns.count == 0) return;
-  const auto plain = [](const Matrix& matrix, Scratch<T>& memory) {
-    if (matrix.type == type_of<T> && matrix.columns.is_adjacent()) return matrix;
+  const auto plain = [](const Matrix& matrix, bool is_usable, Scratch<T>& memory) {
+    if (matrix.type == type_of<T> && is_usable) return matrix;
     const std::int64_t columns = matrix.columns.count;
     return dense_matrix(memory.reserve(matrix.rows.count * columns), matrix.rows.count, columns, columns);
   };
   Scratch<T> a_memory;
   Scratch<T> c_memory;
-  const Matrix plain_a = plain(a, a_memory);
-  const Matrix plain_c = plain(c, c_memory);
+  const Matrix plain_a =
+      plain(a, a.rows.count > few_rows ? has_long_runs(a.columns) : a.columns.is_adjacent(), a_memory);
+  const Matrix plain_c = plain(c, c.columns.is_adjacent(), c_memory);
   if (a_memory.data()) move_matrix(plain_a, a);
   if (a.columns.count == 0)
     multiply_nothing(plain_c, epilogue);
@@ -172,7 +200,7 @@ void Panels<T>::pack(const Matrix& matrix, Type stored) {
 
 template <class T>
 void multiply(const Matrix& c, const Matrix& a, const Matrix& b) {
-  if (c.columns.count <= few_rows && c.columns.count < c.rows.count) {
+  if (c.columns.count <= few_columns && c.columns.count < c.rows.count) {
     return multiply<T>(c.transposed(), b.transposed(), a.transposed());
   }
   with_plain_rows<T>(c, a, {}, [&](const Matrix& plain_c, const Matrix& plain_a) {
@@ -187,7 +215,7 @@ void multiply(const Matrix& c, const Matrix& a, const Matrix& b) {
                            Scratch<T>& scratch) {
       const Matrix block = b.row_range(row, deep).column_range(column, width);
       if (in_place && width % loops.lanes == 0) {
-        return RightBlock<T>{static_cast<const T*>(block.data), b.rows.stride, loops.panel_width};
+        return RightBlock<T>{block.data, b.rows.stride, loops.panel_width};
       }
       pack_block(scratch.reserve(deep * round_up(width, loops.panel_width)), type_of<T>, loops.panel_width, block);
       return RightBlock<T>{scratch.data(), loops.panel_width, deep * loops.panel_width};
@@ -202,12 +230,14 @@ void multiply(const Matrix& c, const Matrix& a, const Panels<T>& b, const Epilog
   const auto fetch = [&](std::int64_t row, std::int64_t /*deep*/, std::int64_t column, std::int64_t width,
                          Scratch<T>& scratch) {
     const void* block = b.panel(row, column);
+    if (b.type() == Type::f16 && float_loops<T>().multiply_halves && c.rows.count <= 2 * few_rows)
+      return RightBlock<T>{block, panel_width, b.rows_from(row) * panel_width, Type::f16};
     if (b.type() != type_of<T>) {
       const std::int64_t count = b.rows_from(row) * round_up(width, panel_width);
       convert(scratch.reserve(count), type_of<T>, block, b.type(), count);
       block = scratch.data();
     }
-    return RightBlock<T>{static_cast<const T*>(block), panel_width, b.rows_from(row) * panel_width};
+    return RightBlock<T>{block, panel_width, b.rows_from(row) * panel_width};
   };
   with_plain_rows<T>(c, a, epilogue, [&](const Matrix& plain_c, const Matrix& plain_a) {
     multiply_blocks<T>(plain_c, plain_a, b.block_depth(), epilogue, fetch);

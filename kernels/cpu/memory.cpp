@@ -1,6 +1,7 @@
-// Aligned memory, and a cache of large blocks: fresh pages cost more to fault in than most kernels take to fill them.
+// Aligned memory, and a cache of blocks: fresh pages cost more to fault in than most kernels take to fill them.
 #include <sys/mman.h>
 
+#include <atomic>
 #include <axial/kernels/cpu.hpp>
 #include <cstdint>
 #include <mutex>
@@ -17,19 +18,22 @@
 namespace axial::detail::kernels::cpu {
 namespace {
 
-// Below this, malloc's own free lists are faster, and need no lock.
+// Below this, each thread keeps blocks of its own, which needs no lock.
 constexpr std::size_t smallest_cached = std::size_t{16} << 10;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 
+std::atomic<std::size_t> obtained{0};
+std::atomic<bool> keeps_small_blocks{true};
+
 /// Rounds up to one of four sizes per doubling, so that similar shapes share blocks.
 std::size_t capacity_for(std::size_t bytes) {
-  if (bytes < smallest_cached) return bytes;
   const std::size_t step = std::size_t{1} << (61 - __builtin_clzll(bytes));
   return (bytes + step - 1) / step * step;
 }
 
 // Aligning by hand is several times faster than the aligned operator new. The byte before the block holds the shift.
 void* obtain(std::size_t capacity) {
+  obtained.fetch_add(1, std::memory_order_relaxed);
   auto* raw = static_cast<unsigned char*>(::operator new(capacity + alignment));
   const std::size_t shift = alignment - reinterpret_cast<std::uintptr_t>(raw) % alignment;
   unsigned char* block = raw + shift;
@@ -125,6 +129,57 @@ Cache& cache() {
   return *instance;
 }
 
+/// One thread's small blocks, in sizes that double. It has no destructor, so tensors may be freed at any time.
+struct SmallBlocks {
+  static constexpr int size_count = 8;
+  static constexpr int most_of_a_size = 32;
+  static constexpr std::size_t most_bytes = 2 * smallest_cached * most_of_a_size;
+
+  static int size_for(std::size_t bytes) { return 57 - __builtin_clzll((bytes - (bytes > 0 ? 1 : 0)) | 127); }
+  static std::size_t capacity_of(int size) { return std::size_t{128} << size; }
+
+  void clear() {
+    for (int size = 0; size < size_count; ++size) {
+      while (counts[size] > 0) give_back(blocks[size][--counts[size]]);
+    }
+  }
+
+  enum State : std::uint8_t { unused, open, closed } state;
+  int counts[size_count];
+  void* blocks[size_count][most_of_a_size];
+};
+
+thread_local SmallBlocks small_blocks;
+
+struct SmallBlocksCloser {
+  SmallBlocksCloser() { small_blocks.state = SmallBlocks::open; }
+  SmallBlocksCloser(const SmallBlocksCloser&) = delete;
+  SmallBlocksCloser& operator=(const SmallBlocksCloser&) = delete;
+  ~SmallBlocksCloser() {
+    small_blocks.clear();
+    small_blocks.state = SmallBlocks::closed;
+  }
+};
+
+void* obtain_small(std::size_t bytes) {
+  SmallBlocks& own = small_blocks;
+  const int size = SmallBlocks::size_for(bytes);
+  if (own.counts[size] > 0) return own.blocks[size][--own.counts[size]];
+  // Only a thread that allocates keeps blocks. It may do so here, while it may not fail as it frees one.
+  if (own.state == SmallBlocks::unused) static thread_local const SmallBlocksCloser closer;
+  return obtain(SmallBlocks::capacity_of(size));
+}
+
+bool keep_small(void* block, std::size_t bytes) noexcept {
+  SmallBlocks& own = small_blocks;
+  const int size = SmallBlocks::size_for(bytes);
+  if (own.state != SmallBlocks::open || own.counts[size] == SmallBlocks::most_of_a_size ||
+      !keeps_small_blocks.load(std::memory_order_relaxed))
+    return false;
+  own.blocks[size][own.counts[size]++] = block;
+  return true;
+}
+
 void* obtain_large(std::size_t capacity) {
   if (void* block = cache().take(capacity)) return block;
   try {
@@ -139,17 +194,24 @@ void* obtain_large(std::size_t capacity) {
 
 void* allocate(std::size_t bytes) {
   if (bytes > SIZE_MAX / 4) throw std::bad_alloc();
-  void* block = bytes < smallest_cached ? obtain(bytes) : obtain_large(capacity_for(bytes));
+  void* block = bytes < smallest_cached ? obtain_small(bytes) : obtain_large(capacity_for(bytes));
   ASAN_UNPOISON_MEMORY_REGION(block, bytes);
   return block;
 }
 
 void release(void* memory, std::size_t bytes) noexcept {
   ASAN_POISON_MEMORY_REGION(memory, bytes);
-  if (bytes < smallest_cached || !cache().keep(memory, capacity_for(bytes))) give_back(memory);
+  if (!(bytes < smallest_cached ? keep_small(memory, bytes) : cache().keep(memory, capacity_for(bytes))))
+    give_back(memory);
 }
 
-void set_cache_limit(std::size_t bytes) { cache().set_limit(bytes); }
+void set_cache_limit(std::size_t bytes) {
+  cache().set_limit(bytes);
+  keeps_small_blocks = bytes >= SmallBlocks::most_bytes;
+  if (!keeps_small_blocks) small_blocks.clear();
+}
+
+std::size_t blocks_obtained() { return obtained; }
 
 std::size_t cache_limit() { return cache().limit(); }
 

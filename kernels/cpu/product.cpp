@@ -1,6 +1,7 @@
 // `dot` and `nn::Linear`: sorts the axes of a contraction into rows, columns, depth and a loop over matrices.
 #include <axial/kernels/formula.hpp>
 #include <axial/kernels/roles.hpp>
+#include <cstring>
 #include <variant>
 
 #include "gemm.hpp"
@@ -87,6 +88,25 @@ RowFunction activation_function(Activation activation) {
   }
 }
 
+/// Many published weights were trained in 16 bits. If every bit of a large one survives the way there and back, half
+/// the memory gives the same results, and a product of few rows, which waits for memory, takes half the time.
+bool is_better_as_half(const Matrix& weight) {
+  const Matrix lines = weight.columns.is_adjacent() ? weight : weight.transposed();
+  const std::int64_t count = lines.columns.count;
+  if (weight.type != Type::f32 || !float_loops<float>().multiply_halves || lines.rows.count * count < 1 << 16)
+    return false;
+  const Scratch<float> values(2 * count);
+  const Scratch<Half> halves(count);
+  for (std::int64_t line = 0; line < lines.rows.count; ++line) {
+    move_matrix(dense_matrix(values.data(), 1, count, count), lines.row_range(line, 1));
+    convert(halves.data(), Type::f16, values.data(), Type::f32, count);
+    convert(values.data() + count, Type::f32, halves.data(), Type::f16, count);
+    if (std::memcmp(values.data(), values.data() + count, static_cast<std::size_t>(count) * sizeof(float)) != 0)
+      return false;  // NOLINT: bits are meant
+  }
+  return true;
+}
+
 template <class T>
 struct Layer {
   Panels<T> weight;
@@ -129,8 +149,10 @@ Weight run(const PackWeight& call) {
     using T = decltype(zero);
     Layer<T>& layer = packed->layer.emplace<Layer<T>>();
     const Operand& weight = call.weight;
-    layer.weight.pack({weight.data, weight.type, {inputs, weight.strides[0]}, {outputs, weight.strides[1]}},
-                      is_short_float(weight.type) ? weight.type : type_of<T>);
+    const Matrix matrix{weight.data, weight.type, {inputs, weight.strides[0]}, {outputs, weight.strides[1]}};
+    layer.weight.pack(matrix, is_short_float(weight.type) ? weight.type
+                              : is_better_as_half(matrix) ? Type::f16
+                                                          : type_of<T>);
     if (!call.bias.data) return;
     move_run(layer.bias.reserve(outputs), type_of<T>, 1, call.bias.data, call.bias.type, call.bias.strides[1], outputs);
   });

@@ -22,7 +22,16 @@
 namespace axial::detail::kernels::cpu::HWY_NAMESPACE {
 
 template <class T>
-constexpr FloatLoops<T> loops_of{lanes<T>, panel_width<T>, &multiply<T>, &dots<T>, &reduce<T>, &normalize<T>};
+constexpr auto halves_loop() -> void (*)(const BlockProduct<T>&) {
+  if constexpr (has_half_instructions && std::is_same_v<T, float>)
+    return &multiply<T, Half>;
+  else
+    return nullptr;
+}
+
+template <class T>
+constexpr FloatLoops<T> loops_of{lanes<T>, panel_width<T>, &multiply<T, T>, halves_loop<T>(),
+                                 &dots<T>, &reduce<T>,     &normalize<T>};
 
 const Simd* loops() {
   static constexpr Simd table{HWY_TARGET,     loops_of<float>, loops_of<double>, &copy_rows, &stream,

@@ -28,7 +28,7 @@ struct BlockProduct {
   std::int64_t rows;
   std::int64_t depth;
   std::int64_t columns;
-  const T* b;
+  const void* b;
   std::int64_t b_row_stride;
   std::int64_t b_panel_stride;
   const T* bias;
@@ -65,6 +65,8 @@ struct FloatLoops {
   std::int64_t lanes;
   std::int64_t panel_width;
   void (*multiply)(const BlockProduct<T>& block);
+  /// The same for a `b` of `Half`, in whole panels. Null unless the processor widens those as it loads them.
+  void (*multiply_halves)(const BlockProduct<T>& block);
   /// `out[i] = a . (b + rows[i])`, for contiguous vectors of `depth` elements.
   void (*dots)(T* out, const T* a, const T* b, const Offsets& rows, std::int64_t depth);
   void (*reduce)(const BlockReduction<T>& block);

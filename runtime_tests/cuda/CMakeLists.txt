@@ -1,7 +1,7 @@
 find_package(doctest REQUIRED)
 find_package(Threads REQUIRED)
 
-set(tests algebra_test.cu attention_test.cu copy_test.cu large_test.cu map_test.cu product_test.cu reduce_test.cu
+set(tests algebra_test.cu attention_test.cu copy_test.cu large_test.cu map_test.cu model_test.cu product_test.cu reduce_test.cu
           space_test.cu)
 list(TRANSFORM tests PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 
@@ -20,6 +20,9 @@ if(TARGET axial::cuda)
   target_link_libraries(device_tests PRIVATE axial::cuda)
   # This is for the host code alone.
   target_compile_options(device_tests PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-O0,-O0>)
+  if(AXIAL_JOIN_TESTS)
+    target_compile_definitions(device_tests PRIVATE AXIAL_FEW_DEVICE_TESTS)
+  endif()
   if(AXIAL_JOIN_TESTS AND CMAKE_CUDA_ARCHITECTURES STREQUAL "80-real;90")
     # Both GPUs' code from one PTX spares a third of the time.
     set_target_properties(device_tests PROPERTIES CUDA_ARCHITECTURES OFF)

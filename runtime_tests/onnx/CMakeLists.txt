@@ -15,7 +15,7 @@ endif()
 
 add_custom_command(OUTPUT cases.cpp
   COMMAND ${onnx_python} ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${AXIAL_ONNX_NODE_TESTS} cases.cpp
-  DEPENDS generate.py translate.py ${PROJECT_SOURCE_DIR}/docs/conformance.md)
+  DEPENDS generate.py layers.py translate.py ${PROJECT_SOURCE_DIR}/docs/conformance.md)
 add_executable(onnx_tests main.cpp cases.cpp)
 target_include_directories(onnx_tests PRIVATE .)
 target_compile_options(onnx_tests PRIVATE -O0)

@@ -1,7 +1,7 @@
 // What the cases of generate.py are written with. Every axis has a run-time size, and is named by a number.
 #pragma once
 
-#include <axial/axial.hpp>
+#include <axial/nn.hpp>
 #include <string>
 
 using namespace axial;
@@ -11,6 +11,9 @@ struct A : Dynamic {};
 /// A time axis over `A<Number>`.
 template <int Number>
 struct Under : Ragged<A<Number>> {};
+
+template <int Number, int N>
+struct Taps : Static<N> {};
 
 struct Array {
   std::vector<std::int64_t> sizes;

@@ -7,6 +7,7 @@ import re
 import sys
 from pathlib import Path
 
+import layers  # noqa: F401
 import onnx
 from onnx import helper, numpy_helper
 from translate import TRANSLATORS, Array, NoCounterpart, Node

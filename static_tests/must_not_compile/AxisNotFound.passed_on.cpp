@@ -55,5 +55,11 @@ void example(const Data<Batch, Time, Hidden>& x, Data<Batch, Time, Hidden>& y, c
   dequantize(quantize(check_numerics(resize_by<Time, 1>(bad, Bilinear{})), 1), bad);
   zeros(get_common_data(get_bc_shape(bad), copy_template_excluding_time_dim(bad), copy_add_feature_dim(bad)));
   std::cout << get_description(copy_extend_with_beam(bad, Size<Beam>{2}));
+  using Window = Sliding<Time, Heads>;
+  conv<Hidden, Window>(bad, Data<Hidden, Heads>()) + sum<Hidden>(windowed_nd<Window>(bad));
+  mse(rope<Time, Hidden>(dropout(bad, 0.5, 1)), x) + cross_entropy(x, argmax<Hidden>(bad));
+  ctc_greedy_decode<Hidden>(max_pool<Windowed<Time, 2>>(slice_pad_zeros<Time>(bad, 0, 2)));
+  select_src_beams(x, beam_search<Hidden>(bad, 2).src_beams);
+  nn::Lstm<Hidden, Depth>()(x, nn::Lstm<Hidden, Depth>()(bad).state);
   const nn::Linear<Hidden, Batch> from_bad(sum<Time>(bad));
 }

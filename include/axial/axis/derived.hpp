@@ -79,6 +79,13 @@ struct Windowed
           detail::windowed_size(static_size_v<A>, std::int64_t{Kernel - 1} * Dilation + 1, Stride, Pad{}), A>::type,
       detail::RoleOf<A> {};
 
+/// No axis, but a window over `A` whose positions are the static axis `Taps`, as in the weight of a convolution.
+template <class A, class Taps, int Stride = 1, class Pad = ValidPadding, int Dilation = 1>
+struct Sliding {
+  /// The axis that takes the place of `A`.
+  using Out = Windowed<A, static_size_v<Taps>, Stride, Pad, Dilation>;
+};
+
 /// The valid entries of `Inner`, one sequence after another. It remembers their lengths, and stands in for both
 /// of its parts as the parent of other ragged axes.
 template <class Outer, class Inner>

@@ -35,6 +35,8 @@ void release(void* memory, std::size_t bytes) noexcept;
 void set_cache_limit(std::size_t bytes);
 std::size_t cache_limit();
 std::size_t cached_bytes();
+/// How many blocks have come from the system so far.
+std::size_t blocks_obtained();
 
 /// The most threads that a kernel started from this thread may use.
 int thread_limit();

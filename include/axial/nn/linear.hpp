@@ -52,6 +52,9 @@ class Linear {
       pack(weight, bias);
   }
 
+  /// The sizes of the weight.
+  Shape<Input, Out> shape() const { return detail::derive<Shape<Input, Out>>(name, extents_); }
+
   /// The result has the other axes of `x`, and then `Out`. It costs in proportion to the valid entries.
   template <class X, detail::if_operand<X> = 0>
   auto operator()([[maybe_unused]] const X& x, [[maybe_unused]] Activation activation = Activation::none) const {

@@ -7,8 +7,7 @@ namespace axial {
 namespace detail {
 
 template <class S, class A, class B>
-TensorLike<A, S> contracted(const A& a, const B& b) {
-  const char* const operation = "dot";
+TensorLike<A, S> contracted(const char* operation, const A& a, const B& b) {
   using Axes = Union<AxesOf<A>, AxesOf<B>>;
   const auto both = detail::joint<Axes>(operation, a.shape(), b.shape());
   auto out = detail::uninitialized<element_t<A>, space_t<A>>(operation, detail::derive<S>(operation, both));
@@ -36,7 +35,7 @@ auto dot([[maybe_unused]] const A& a, [[maybe_unused]] const B& b) {
   if constexpr (is_error_v<Rule>)
     return detail::reject(sizeof(Rule));
   else
-    return detail::contracted<Rule>(a, b);
+    return detail::contracted<Rule>("dot", a, b);
 }
 
 }  // namespace axial

@@ -8,6 +8,18 @@
 
 namespace axial::detail {
 
+/// A tensor that is cut into equal rows, each of which starts with one of `lists`.
+template <class T, class Space, class S, class Value>
+TensorOf<T, Space, S> from_lists(const char* operation, const S& shape, const Lists<Value>& lists) {
+  auto out = detail::filled<T, Host>(operation, shape, 0);
+  T* row = out.data();
+  for (const std::vector<Value>& list : lists) {
+    for (std::size_t i = 0; i < list.size(); ++i) row[i] = static_cast<T>(list[i]);
+    row += detail::element_count(shape) / static_cast<std::int64_t>(lists.size());
+  }
+  return detail::send<Space>(std::move(out));
+}
+
 /// Picking along `A` of the shape `From`, for a result with `To` in its place.
 template <class From, class A, class To>
 struct Picking {
@@ -32,14 +44,8 @@ struct Picking {
   /// `lists` as a tensor over `Over` and the axis `Along` of `whole`.
   template <class T, class Space, class Along = To, class Whole, class Value>
   static auto table(const char* operation, const Whole& whole, const Lists<Value>& lists) {
-    auto out =
-        detail::filled<T, Host>(operation, detail::derive<ToShape<mp_push_back<Over, Along>>>(operation, whole), 0);
-    T* row = out.data();
-    for (const std::vector<Value>& list : lists) {
-      for (std::size_t i = 0; i < list.size(); ++i) row[i] = static_cast<T>(list[i]);
-      row += detail::extent<Along>(whole);
-    }
-    return detail::send<Space>(std::move(out));
+    return detail::from_lists<T, Space>(operation, detail::derive<ToShape<mp_push_back<Over, Along>>>(operation, whole),
+                                        lists);
   }
 
   template <class X>

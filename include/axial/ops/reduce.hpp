@@ -36,6 +36,15 @@ auto widened(const X& x) {
   return axial::cast<kernels::Computed<element_t<X>>>(axial::lazy(x));
 }
 
+/// A tensor that was computed in a wider type, as one of `T`.
+template <class T, class X>
+TensorOf<T, space_t<X>, shape_t<X>> narrowed(X x) {
+  if constexpr (std::is_same_v<T, element_t<X>>)
+    return x;
+  else
+    return axial::cast<T>(x);
+}
+
 }  // namespace detail
 
 /// The sum of nothing is 0. Floats are added as doubles, and integers wrap around.

@@ -12,7 +12,8 @@ namespace detail {
 
 /// Writes or adds `updates` to the entries of `out` that `ids` name.
 template <bool Adds, class Out, class Ids, class Updates>
-void scatter_into(const char* operation, const Out& out, const Ids& ids, const Updates& updates) {
+void scatter_into(const char* operation, const Out& out, const Ids& ids, const Updates& updates,
+                  Trust trust = Trust::checked) {
   using A = IndexedAxis<element_t<Ids>>;
   using Axes = AxesOf<rules::Gather<shape_t<Out>, A, shape_t<Ids>>>;
   constexpr int axis = axis_position_v<Out, A>;
@@ -20,10 +21,12 @@ void scatter_into(const char* operation, const Out& out, const Ids& ids, const U
   Extents<Axes> all;
   meet(detail::writer(operation, all),
        {to, detail::source_for<Axes>(ids.shape()), detail::source_for<Axes>(updates.shape())});
-  const kernels::Scatter call{{detail::domain(all), detail::strides_of(out)[axis], to.dims.size(axis),
-                               detail::operand<Axes>(operation, updates), detail::operand(operation, out, to),
-                               detail::operand<Axes>(operation, ids), lengths_operand(to, axis)},
-                              Adds};
+  const kernels::Scatter call{
+      {detail::domain(all), detail::strides_of(out)[axis],
+       trust == Trust::trusted ? kernels::no_limit : to.dims.size(axis), detail::operand<Axes>(operation, updates),
+       detail::operand(operation, out, to), detail::operand<Axes>(operation, ids),
+       trust == Trust::trusted ? kernels::Operand{} : lengths_operand(to, axis)},
+      Adds};
   const kernels::BadId bad =
       Backend<space_t<Out>>::run(operation, call, all, kernels::Known<Adds>{}, updates, out, ids);
   if (bad.found) fail_on_id(operation, to.dims.name(axis), bad.id, bad.limit);

@@ -193,6 +193,46 @@ struct RaggedWeight {
   static_assert(never<Axis>, "axial: a layer's weight cannot have a ragged axis. Use dot<Axis>(x, w) instead.");
 };
 
+template <class Given>
+struct NotAWindow {
+  static_assert(never<Given>, "axial: the call needs a window. Name Sliding<Axis, Taps, Stride, Pad>, or for a pool Windowed<Axis, Kernel, Stride, Pad>.");
+};
+
+template <class Window>
+struct BadWindow {
+  static_assert(never<Window>, "axial: a window needs a static kernel size, a stride and a dilation of 1 or more, and ValidPadding, SamePadding or Padding<Before, After>.");
+};
+
+template <class Axis, class Left, class Right>
+struct AxesDiffer {
+  static_assert(never<Axis>, "axial: a loss needs the same axes on both sides, and only one has this axis. select() or rename<From, To>() it.");
+};
+
+template <class Option>
+struct BadLossOption {
+  static_assert(never<Option>, "axial: a loss takes per_entry, and one number if it has a margin, a delta or a smoothing.");
+};
+
+template <class Axis>
+struct OddSize {
+  static_assert(never<Axis>, "axial: rope turns pairs of entries, and this axis has an odd size. slice() an even part of it.");
+};
+
+template <class OfShape>
+struct BadCache {
+  static_assert(never<OfShape>, "axial: a KvCache needs a batch axis, a time axis that is ragged over it alone, and no other ragged axis. Use Batch and Time.");
+};
+
+template <class Option>
+struct BadSearchOption {
+  static_assert(never<Option>, "axial: beam_search takes keep_beams and gold(labels), each once at most.");
+};
+
+template <class Given, class Needed>
+struct WrongState {
+  static_assert(never<Given>, "axial: this is no state of the layer. Pass the .state of an earlier result, or tensors in its form.");
+};
+
 template <class Type>
 struct NotAnIndex {
   static_assert(never<Type>, "axial: a position must name its axis. Use Index<Axis>{i}, or cast<Index<Axis>>(ids) for a tensor.");
@@ -272,9 +312,11 @@ using AllErrors =
               errors::StaticAxisResized, errors::BadAmount, errors::NotSizeOne, errors::WrongCount, errors::WrongRole,
               errors::PackedAxis, errors::BadResampling, errors::NotPacked, errors::CannotPack,
               errors::KeyAxisInQueries, errors::NotAQueryAxis, errors::BadOption, errors::RaggedWeight,
-              errors::NotAnIndex, errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType,
-              errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion,
-              errors::ReadOnly, errors::NotAScalar, errors::NotATensor>;
+              errors::NotAWindow, errors::BadWindow, errors::AxesDiffer, errors::BadLossOption, errors::OddSize,
+              errors::BadCache, errors::BadSearchOption, errors::WrongState, errors::NotAnIndex,
+              errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType, errors::MixedSpaces,
+              errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion, errors::ReadOnly,
+              errors::NotAScalar, errors::NotATensor>;
 
 /// The `Invalid` of operations that return a shape.
 struct InvalidShape;

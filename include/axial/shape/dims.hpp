@@ -35,12 +35,18 @@ using AxisBits = std::uint32_t;
 
 constexpr AxisBits bit(int axis) { return AxisBits{1} << axis; }
 
+/// The step of a beam search that made a `Beam` axis: the number of the search, and in the low bits that of the step.
+/// 0 matches any step.
+using SearchStep = std::int64_t;
+inline constexpr SearchStep steps_per_search = 1 << 24;
+
 /// What is known at compile time about one axis of a shape.
 struct AxisInfo {
   Signature name;
   std::int64_t static_size;  // -1 for a run-time size
   int size_slot;             // -1 for a static size
   int table_slot;            // -1 unless ragged or packed
+  int step_slot;             // -1 but for `Beam`
   bool ragged;
   int parent_count;
   const int* parents;  // their positions, in declared order
@@ -62,6 +68,8 @@ class Dims {
   std::int64_t size(int axis) const {
     return axes_[axis].size_slot < 0 ? axes_[axis].static_size : sizes_[axes_[axis].size_slot];
   }
+
+  SearchStep step(int axis) const { return axes_[axis].step_slot < 0 ? 0 : sizes_[axes_[axis].step_slot]; }
 
   /// The table of a ragged or packed axis.
   const Table& table(int axis) const { return tables_[axes_[axis].table_slot]; }
@@ -158,6 +166,10 @@ class DimsWriter : public Dims {
     } else if (value != size(axis)) {
       fail<ShapeError>(operation_, {name(axis), " has the static size ", size(axis), ", but would need ", value});
     }
+  }
+
+  void set_step(int axis, SearchStep value) const {
+    if (info(axis).step_slot >= 0) writable_sizes_[info(axis).step_slot] = value;
   }
 
   void set_table(int axis, Table table) const { writable_tables_[info(axis).table_slot] = std::move(table); }

@@ -37,6 +37,9 @@ using WithTableSlot = mp_copy_if<Axes, HasLengths>;
 
 template <class Axes>
 using SizeSlots = Slots<std::int64_t, mp_size<WithSizeSlot<Axes>>::value>;
+/// The sizes, and then the search step of `Beam`.
+template <class Axes>
+using NumberSlots = Slots<std::int64_t, mp_size<WithSizeSlot<Axes>>::value + mp_contains<Axes, Beam>::value>;
 template <class Axes>
 using TableSlots = Slots<Table, mp_size<WithTableSlot<Axes>>::value>;
 
@@ -47,6 +50,7 @@ constexpr AxisInfo axis_info() {
           static_size_v<A>,
           place_of<WithSizeSlot<Axes>, A>,
           place_of<WithTableSlot<Axes>, A>,
+          std::is_same_v<A, Beam> ? static_cast<int>(mp_size<WithSizeSlot<Axes>>::value) : -1,
           is_ragged_v<A>,
           static_cast<int>(mp_size<Parents>::value),
           Places<Parents, Axes>::value,
@@ -58,7 +62,7 @@ template <class Axes>
 class Extents;
 
 template <class... As>
-class Extents<mp_list<As...>> : SizeSlots<mp_list<As...>>, TableSlots<mp_list<As...>> {
+class Extents<mp_list<As...>> : NumberSlots<mp_list<As...>>, TableSlots<mp_list<As...>> {
   using Axes = mp_list<As...>;
   static constexpr AxisInfo infos[] = {axis_info<Axes, As>()..., AxisInfo{}};
 
@@ -72,13 +76,13 @@ class Extents<mp_list<As...>> : SizeSlots<mp_list<As...>>, TableSlots<mp_list<As
 
 template <class Axes>
 Dims dims(const Extents<Axes>& extents) {
-  return {mp_size<Axes>::value, Extents<Axes>::infos, static_cast<const SizeSlots<Axes>&>(extents).slots(),
+  return {mp_size<Axes>::value, Extents<Axes>::infos, static_cast<const NumberSlots<Axes>&>(extents).slots(),
           static_cast<const TableSlots<Axes>&>(extents).slots()};
 }
 
 template <class Axes>
 DimsWriter writer(const char* operation, Extents<Axes>& extents) {
-  return {operation, mp_size<Axes>::value, Extents<Axes>::infos, static_cast<SizeSlots<Axes>&>(extents).slots(),
+  return {operation, mp_size<Axes>::value, Extents<Axes>::infos, static_cast<NumberSlots<Axes>&>(extents).slots(),
           static_cast<TableSlots<Axes>&>(extents).slots()};
 }
 
@@ -88,7 +92,7 @@ std::int64_t extent([[maybe_unused]] const Extents<Axes>& extents) {
   if constexpr (is_static_v<A>)
     return static_size_v<A>;
   else
-    return static_cast<const SizeSlots<Axes>&>(extents).slots()[place_of<WithSizeSlot<Axes>, A>];
+    return static_cast<const NumberSlots<Axes>&>(extents).slots()[place_of<WithSizeSlot<Axes>, A>];
 }
 
 /// The number of elements, padding included.

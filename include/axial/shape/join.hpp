@@ -55,7 +55,7 @@ inline void join_dims(const DimsWriter& to, int place, const std::vector<JoinPar
     for (int axis = 0; axis < part.from.dims.rank(); ++axis) {
       const int other = part.from.places[axis];
       const std::int64_t size = part.from.dims.size(axis);
-      if (other >= 0 && (children & bit(other)) == 0) agree_on_size(to, other, size, known);
+      if (other >= 0 && (children & bit(other)) == 0) agree_on_axis(to, part.from, axis, known);
       if (other >= 0 && (children & bit(other)) != 0 && size > to.size(other)) to.set_size(other, size);
     }
   }

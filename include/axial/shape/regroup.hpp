@@ -7,7 +7,9 @@ namespace axial::detail {
 
 inline void inherit_sizes(const DimsWriter& to, const Source& from, AxisBits changed) {
   for (int axis = 0; axis < from.dims.rank(); ++axis) {
-    if (from.places[axis] >= 0 && (changed & bit(axis)) == 0) to.set_size(from.places[axis], from.dims.size(axis));
+    if (from.places[axis] < 0 || (changed & bit(axis)) != 0) continue;
+    to.set_size(from.places[axis], from.dims.size(axis));
+    to.set_step(from.places[axis], from.dims.step(axis));
   }
 }
 
@@ -163,6 +165,7 @@ inline void slice_dims(const DimsWriter& to, const Source& from, int axis, std::
     return limit <= begin || end == begin ? 0 : ((limit < end ? limit : end) - begin - 1) / step + 1;
   };
   to.set_size(axis, kept_before(end));
+  to.set_step(axis, from.dims.step(axis));
   inherit_lengths(to, from, bit(axis), [&](Point& point, const Point& /*derived*/) {
     point.data()[axis] = begin + point.data()[axis] * step;
     return true;

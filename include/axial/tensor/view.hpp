@@ -111,6 +111,15 @@ ViewLike<X, S> view_of(X&& x, S shape, const Strides<rank_v<S>>& strides, std::i
   return Access::make<ViewLike<X, S>>(std::move(shape), strides, Access::storage(x), data);
 }
 
+template <class X>
+using ConstView = ViewOf<const element_t<X>, space_t<X>, shape_t<X>>;
+
+/// A view that repeats `x` along the other axes of `shape`, with which it agrees.
+template <class X, class S>
+ViewOf<const element_t<X>, space_t<X>, S> repeated(const X& x, S shape) {
+  return detail::view_of(x, std::move(shape), detail::strides_for<S>(x));
+}
+
 /// The elements of `x` in their present order under a new shape: a tensor for an expiring tensor, and else a view.
 template <class X, class S>
 auto reshaped(X&& x, S shape, [[maybe_unused]] const Strides<rank_v<S>>& strides) {

@@ -33,6 +33,19 @@ HWY_INLINE Vec<T> load(const T* from) {
   return hn::LoadU(Tag<T>(), from);
 }
 
+// Without F16C, Highway emulates halves, and its older versions turn infinities and NaN into finite numbers.
+inline constexpr bool has_half_instructions = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
+
+/// Loads elements in the type in which they are computed.
+template <class T>
+HWY_INLINE Vec<T> load_wide(const T* from) {
+  return load(from);
+}
+HWY_INLINE Vec<float> load_wide(const Half* from) {
+  return hn::PromoteTo(
+      Tag<float>(), hn::LoadU(hn::Rebind<hwy::float16_t, Tag<float>>(), reinterpret_cast<const hwy::float16_t*>(from)));
+}
+
 template <class T>
 HWY_INLINE Vec<T> splat(T value) {
   return hn::Set(Tag<T>(), value);

@@ -238,9 +238,6 @@ inline void transpose(float* out, std::int64_t out_stride, const float* in, std:
 
 #endif
 
-// Without F16C, Highway emulates halves, and its older versions turn infinities and NaN into finite numbers.
-inline constexpr bool has_half_instructions = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
-
 inline void widen(float* out, const void* in, Type in_type, std::int64_t count) {
   const auto* bits = static_cast<const std::uint16_t*>(in);
   const Tag<float> d;
@@ -254,10 +251,8 @@ inline void widen(float* out, const void* in, Type in_type, std::int64_t count) 
     for (; i < count; ++i) out[i] = BFloat16Format::decode(bits[i]);
     return;
   }
-  for (; has_half_instructions && i + lanes<float> <= count; i += lanes<float>) {
-    const auto* halves = reinterpret_cast<const hwy::float16_t*>(bits + i);
-    store(out + i, hn::PromoteTo(d, hn::LoadU(hn::Rebind<hwy::float16_t, Tag<float>>(), halves)));
-  }
+  for (; has_half_instructions && i + lanes<float> <= count; i += lanes<float>)
+    store(out + i, load_wide(static_cast<const Half*>(in) + i));
   for (; i < count; ++i) out[i] = HalfFormat::decode(bits[i]);
 }
 

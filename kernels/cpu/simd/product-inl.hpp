@@ -22,11 +22,11 @@ template <class T>
 constexpr std::int64_t panel_width = tile_vectors* lanes<T>;
 
 /// Adds column `k` of `a` times the row `b` to `sums`.
-template <class T, int Rows, int Vectors>
-HWY_INLINE void add_outer_product(Vec<T> (&sums)[Rows][Vectors], const T* const* a, std::int64_t k, const T* b) {
+template <class T, int Rows, int Vectors, class B>
+HWY_INLINE void add_outer_product(Vec<T> (&sums)[Rows][Vectors], const T* const* a, std::int64_t k, const B* b) {
   Vec<T> right[Vectors];
 #pragma GCC unroll 4
-  for (int v = 0; v < Vectors; ++v) right[v] = load(b + v * lanes<T>);
+  for (int v = 0; v < Vectors; ++v) right[v] = load_wide(b + v * lanes<T>);
 #pragma GCC unroll 6
   for (int r = 0; r < Rows; ++r) {
     const Vec<T> left = splat(a[r][k]);
@@ -35,10 +35,29 @@ HWY_INLINE void add_outer_product(Vec<T> (&sums)[Rows][Vectors], const T* const*
   }
 }
 
-/// `c = a * b + addend`, for one tile; the rows of `addend` may be null. Meanwhile the row `upcoming` is fetched.
-template <class T, int Rows, int Vectors>
-HWY_INLINE void multiply_tile(const T* const* a, const T* b, std::int64_t b_stride, std::int64_t depth, T* const* c,
-                              const T* const* addend, std::int64_t column, const T* upcoming) {
+/// How many bytes ahead a stream from main memory is asked for.
+inline constexpr std::uintptr_t stream_lead = 2048;
+
+/// Memory to fetch, `step` bytes further for each step of a tile's depth.
+struct Upcoming {
+  std::uintptr_t address;
+  std::uintptr_t step;
+
+  HWY_INLINE void fetch() {
+    hwy::Prefetch(reinterpret_cast<const char*>(address));  // NOLINT(performance-no-int-to-ptr): it may lie outside
+    address += step;
+  }
+};
+
+template <class T>
+HWY_INLINE Upcoming upcoming_at(const T* first, std::int64_t stride, std::uintptr_t lead = 0) {
+  return {reinterpret_cast<std::uintptr_t>(first) + lead, static_cast<std::uintptr_t>(stride) * sizeof(T)};
+}
+
+/// `c = a * b + addend`, for one tile; the rows of `addend` may be null.
+template <class T, int Rows, int Vectors, class B>
+HWY_INLINE void multiply_tile(const T* const* a, const B* b, std::int64_t b_stride, std::int64_t depth, T* const* c,
+                              const T* const* addend, std::int64_t column, Upcoming upcoming) {
   Vec<T> sums[Rows][Vectors];
 #pragma GCC unroll 6
   for (int r = 0; r < Rows; ++r) {
@@ -48,7 +67,7 @@ HWY_INLINE void multiply_tile(const T* const* a, const T* b, std::int64_t b_stri
   // Unrolling by hand, to prefetch less often, makes g++ spill a sum.
 #pragma GCC unroll 4
   for (std::int64_t k = 0; k < depth; ++k) {
-    hwy::Prefetch(upcoming + k);
+    upcoming.fetch();
     add_outer_product<T>(sums, a, k, b + k * b_stride);
   }
 #pragma GCC unroll 6
@@ -62,10 +81,10 @@ HWY_INLINE void multiply_tile(const T* const* a, const T* b, std::int64_t b_stri
 }
 
 /// The last, narrower panel, with as few vectors as cover its `width`.
-template <class T, int Rows, int Vectors>
-void multiply_edge(const T* const* a, const T* b, std::int64_t b_stride, std::int64_t depth, T* const* c,
+template <class T, int Rows, int Vectors, class B>
+void multiply_edge(const T* const* a, const B* b, std::int64_t b_stride, std::int64_t depth, T* const* c,
                    const T* const* addend, std::int64_t column, std::int64_t width) {
-  if constexpr (Vectors > 1) {
+  if constexpr (Vectors > 1 && std::is_same_v<T, B>) {
     if (width <= (Vectors - 1) * lanes<T>) {
       return multiply_edge<T, Rows, Vectors - 1>(a, b, b_stride, depth, c, addend, column, width);
     }
@@ -74,17 +93,17 @@ void multiply_edge(const T* const* a, const T* b, std::int64_t b_stride, std::in
   T* rows[Rows];
   const T* const nothing[Rows] = {};
   for (int r = 0; r < Rows; ++r) rows[r] = tile[r];
-  multiply_tile<T, Rows, Vectors>(a, b, b_stride, depth, rows, nothing, 0, a[0]);
+  multiply_tile<T, Rows, Vectors>(a, b, b_stride, depth, rows, nothing, 0, upcoming_at(a[0], 0));
   for (int r = 0; r < Rows; ++r) {
     for (std::int64_t i = 0; i < width; ++i) c[r][column + i] = tile[r][i] + (addend[0] ? addend[r][column + i] : T{0});
   }
 }
 
 /// `Rows` rows, or as many as are `left`, across all panels. Their part of `a` stays in the first cache meanwhile.
-template <class T, int Rows>
+template <class T, class B, int Rows>
 HWY_NOINLINE void multiply_rows(const BlockProduct<T>& block, std::int64_t first, std::int64_t left) {
   if constexpr (Rows > 1) {
-    if (left < Rows) return multiply_rows<T, Rows - 1>(block, first, left);
+    if (left < Rows) return multiply_rows<T, B, Rows - 1>(block, first, left);
   }
   const T* a[Rows];
   T* c[Rows];
@@ -94,7 +113,9 @@ HWY_NOINLINE void multiply_rows(const BlockProduct<T>& block, std::int64_t first
     c[r] = block.c + block.c_rows[first + r];
     addend[r] = block.accumulate ? c[r] : block.bias;
   }
-  // The next rows of `a` may have to come from main memory, so each panel asks for one of them.
+  // The next rows of `a` may have to come from main memory, so each panel asks for one of them. If there are none, `b`
+  // has not been read before, and it is that which must be asked for.
+  const B* const b = static_cast<const B*>(block.b);
   std::int64_t ahead = first + Rows;
   const std::int64_t last_ahead = std::min(ahead + tile_rows, block.a_rows.count);
   std::int64_t column = 0;
@@ -102,23 +123,23 @@ HWY_NOINLINE void multiply_rows(const BlockProduct<T>& block, std::int64_t first
   for (; column + panel_width<T> <= block.columns; column += panel_width<T>, panel += block.b_panel_stride) {
 #pragma GCC unroll 6
     for (int r = 0; r < Rows; ++r) hwy::Prefetch(c[r] + column);
-    const T* upcoming = ahead < last_ahead ? block.a + block.a_rows[ahead++] : a[0];
-    multiply_tile<T, Rows, tile_vectors>(a, block.b + panel, block.b_row_stride, block.depth, c, addend, column,
-                                         upcoming);
+    const Upcoming upcoming = ahead < last_ahead ? upcoming_at(block.a + block.a_rows[ahead++], 1)
+                                                 : upcoming_at(b + panel, block.b_row_stride, stream_lead);
+    multiply_tile<T, Rows, tile_vectors>(a, b + panel, block.b_row_stride, block.depth, c, addend, column, upcoming);
   }
   if (column == block.columns) return;
-  multiply_edge<T, Rows, tile_vectors>(a, block.b + panel, block.b_row_stride, block.depth, c, addend, column,
+  multiply_edge<T, Rows, tile_vectors>(a, b + panel, block.b_row_stride, block.depth, c, addend, column,
                                        block.columns - column);
 }
 
-template <class T>
+template <class T, class B>
 void multiply(const BlockProduct<T>& block) {
   for (std::int64_t row = 0; row < block.rows;) {
     // Two tiles of 4 rows keep the multipliers busier than one of 6 and one of 2.
     const std::int64_t left = block.rows - row;
     const std::int64_t rows =
         left == tile_rows + 1 || left == tile_rows + 2 ? 4 : std::min<std::int64_t>(left, tile_rows);
-    multiply_rows<T, tile_rows>(block, block.first_row + row, rows);
+    multiply_rows<T, B, tile_rows>(block, block.first_row + row, rows);
     row += rows;
   }
 }
@@ -137,6 +158,7 @@ HWY_INLINE void dots_of(T* out, const T* a, const T* b, const Offsets& rows, std
     for (const std::int64_t end = std::min(depth, k + sum_block); k + step <= end; k += step) {
 #pragma GCC unroll 4
       for (int i = 0; i < Count; ++i) {
+        upcoming_at(others[i] + k, 0, stream_lead).fetch();
         sums[i][0] = hn::MulAdd(load(a + k), load(others[i] + k), sums[i][0]);
         sums[i][1] = hn::MulAdd(load(a + k + lanes<T>), load(others[i] + k + lanes<T>), sums[i][1]);
       }

@@ -1,4 +1,4 @@
-"""MiniLM in PyTorch, on one thread, for minilm.cpp. It answers each line of standard input with a line.
+"""MiniLM in PyTorch, for minilm.cpp. It answers each line of standard input with a line.
 
 `embed 1 2 3 ;4 5 ;` pads those token ids into one batch, and prints its embeddings.
 `time` embeds that batch again, and prints the seconds that it took.
@@ -18,7 +18,7 @@ def embed(model: torch.nn.Module, ids: torch.Tensor, mask: torch.Tensor) -> torc
 
 
 def main() -> None:
-    torch.set_num_threads(1)
+    torch.set_num_threads(int(sys.argv[2]))
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     model = transformers.BertModel.from_pretrained(sys.argv[1], add_pooling_layer=False, attn_implementation="sdpa")

@@ -1,0 +1,149 @@
+// whisper-tiny: an encoder of 30 seconds of audio, and a decoder of text.
+#pragma once
+
+#include <axial/nn.hpp>
+#include <vector>
+
+#include "axes.hpp"
+
+namespace whisper {
+
+template <class Space, class In, class Out>
+using Linear = nn::Linear<In, Out, float, Space>;
+
+template <class Space>
+struct Norm {
+  Tensor<float, Space, Hidden> gain, bias;
+
+  template <class X>
+  auto operator()(const X& x) const {
+    return layer_norm<Hidden>(x, gain, bias);
+  }
+};
+
+template <class Space>
+struct Attention {
+  Norm<Space> norm;
+  Linear<Space, Hidden, Hidden> query, key, value, output;
+
+  template <class X>
+  auto joined(X heads) const {
+    return output(merge_as<Hidden, Heads, Depth>(std::move(heads)));
+  }
+};
+
+template <class X>
+auto heads(X x) {
+  return split<Hidden, Heads, Depth>(std::move(x));
+}
+
+template <class Space>
+struct FeedForward {
+  Norm<Space> norm;
+  Linear<Space, Hidden, Inner> expand;
+  Linear<Space, Inner, Hidden> contract;
+
+  template <class X>
+  auto operator()(const X& x) const {
+    return contract(expand(norm(x), nn::Activation::gelu));
+  }
+};
+
+template <class Space>
+using Encoded = Tensor<float, Space, Batch, Audio, Hidden>;
+
+template <class Space>
+struct EncoderLayer {
+  Attention<Space> self;
+  FeedForward<Space> feed_forward;
+
+  Encoded<Space> operator()(Encoded<Space> x) const {
+    const auto y = self.norm(x);
+    const auto k = rename<Audio, Prime<Audio>>(heads(self.key(y)));
+    const auto v = rename<Audio, Prime<Audio>>(heads(self.value(y)));
+    x += self.joined(attention<Prime<Audio>, Depth>(heads(self.query(y)), k, v));
+    x += feed_forward(x);
+    return x;
+  }
+};
+
+template <class Space>
+struct Encoder {
+  Tensor<float, Space, Hidden, Mel, Taps> first_weight;
+  Tensor<float, Space, Hidden, Prime<Hidden>, Taps> second_weight;
+  Tensor<float, Space, Hidden> first_bias, second_bias;
+  Tensor<float, Space, Audio, Hidden> positions;
+  std::vector<EncoderLayer<Space>> layers;
+  Norm<Space> norm;
+
+  Encoded<Space> operator()(const Tensor<float, Space, Batch, Frame, Mel>& features) const {
+    using First = Sliding<Frame, Taps, 1, SamePadding>;
+    using Second = Sliding<First::Out, Taps, 2, SamePadding>;
+    const auto fine = gelu(conv<Mel, First>(features, first_weight, first_bias));
+    auto x = rename<Second::Out, Audio>(gelu(conv<Hidden, Second>(fine, second_weight, second_bias))) + positions;
+    for (const auto& layer : layers) x = layer(std::move(x));
+    return norm(x);
+  }
+};
+
+/// What one layer of the decoder keeps between steps. All hypotheses hear the same audio, so that has no `Beam`.
+template <class Space>
+struct Memory {
+  Tensor<float, Space, Batch, Heads, Audio, Depth> keys, values;
+  nn::KvCache<float, Space, Batch, Beam, Time, Heads, Depth> text;
+};
+
+template <class Space>
+using Text = Tensor<float, Space, Time, Batch, Beam, Hidden>;
+
+template <class Space>
+struct DecoderLayer {
+  Attention<Space> self, cross;
+  FeedForward<Space> feed_forward;
+
+  Memory<Space> listen(const Encoded<Space>& audio, std::int64_t beams) const {
+    return {copy_move_axis<Heads, 1>(heads(cross.key(audio))), copy_move_axis<Heads, 1>(heads(cross.value(audio))),
+            decltype(Memory<Space>::text)({audio.shape(), Size<Beam>{beams}, Size<Time>{static_size_v<Position>}})};
+  }
+
+  Text<Space> operator()(Text<Space> x, Memory<Space>& memory) const {
+    const auto y = self.norm(x);
+    memory.text.append(heads(self.key(y)), heads(self.value(y)));
+    x += self.joined(memory.text.template attend<Depth>(heads(self.query(y))));
+    x += cross.joined(attention<Audio, Depth>(heads(cross.query(cross.norm(x))), memory.keys, memory.values));
+    x += feed_forward(x);
+    return x;
+  }
+};
+
+template <class Space>
+struct Decoder {
+  Tensor<float, Space, Vocab, Hidden> words;
+  Tensor<float, Space, Position, Hidden> positions;
+  std::vector<DecoderLayer<Space>> layers;
+  Norm<Space> norm;
+  Linear<Space, Hidden, Vocab> logits;
+
+  std::vector<Memory<Space>> listen(const Encoded<Space>& audio, std::int64_t beams) const {
+    std::vector<Memory<Space>> memory;
+    for (const auto& layer : layers) memory.push_back(layer.listen(audio, beams));
+    return memory;
+  }
+
+  /// The logits of the token after `tokens`, which follow those in `memory`.
+  Tensor<float, Space, Batch, Beam, Vocab> operator()(const Tensor<Index<Vocab>, Space, Time, Batch, Beam>& tokens,
+                                                      std::vector<Memory<Space>>& memory) const {
+    const std::int64_t seen = size<Time>(memory.front().text.shape());
+    auto x = gather(words, tokens) + slice_as<Position, Time>(positions, seen, seen + size<Time>(tokens));
+    for (std::size_t i = 0; i < layers.size(); ++i) x = layers[i](std::move(x), memory[i]);
+    return logits(norm(last<Time>(x)));
+  }
+};
+
+template <class Space>
+struct Model {
+  Encoder<Space> encoder;
+  Decoder<Space> decoder;
+};
+
+}  // namespace whisper

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace whisper {
+
+using Tokens = std::vector<std::int64_t>;
+
+/// The tokens of the model, from its vocab.json and generation_config.json.
+class Vocabulary {
+ public:
+  explicit Vocabulary(const std::string& folder);
+
+  /// The tokens that ask for a transcript without times. Throws, with the known codes, for an unknown language.
+  Tokens prompt(const std::string& language) const;
+
+  std::int64_t end() const { return end_; }
+  /// Those that are never written, and those that cannot start a text.
+  const Tokens& suppressed() const { return suppressed_; }
+  const Tokens& suppressed_first() const { return suppressed_first_; }
+
+  /// One line of valid UTF-8, without the special tokens.
+  std::string text_of(const Tokens& tokens) const;
+
+ private:
+  std::map<std::int64_t, std::string> bytes_;
+  std::map<std::string, std::int64_t> languages_;
+  std::int64_t start_ = 0;
+  std::int64_t transcribe_ = 0;
+  std::int64_t no_timestamps_ = 0;
+  std::int64_t end_ = 0;
+  Tokens suppressed_;
+  Tokens suppressed_first_;
+};
+
+}  // namespace whisper

@@ -1,0 +1,66 @@
+// Which slots of a `KvCache` hold which positions. It knows no elements.
+#pragma once
+
+#include <axial/shape/pick.hpp>
+
+namespace axial::detail {
+
+/// Each entry of the batch has a pool of slots, and each hypothesis a path through it. Hypotheses share the slots of
+/// their common past, and a slot that no path uses is free again, so the pool stays little longer than one path.
+class Ledger {
+ public:
+  /// What an append will add: a list of slots for each entry of the batch and each of the `beams`.
+  struct Growth {
+    /// 0 if the hypotheses share what is added.
+    std::int64_t beams;
+    SearchStep step;
+    Picks slots;
+  };
+
+  Ledger() = default;
+  Ledger(Signature time, std::int64_t batch, std::int64_t most_beams, std::int64_t capacity);
+
+  std::int64_t capacity() const { return capacity_; }
+  std::int64_t beams() const { return beams_; }
+  SearchStep step() const { return step_; }
+  /// Row-major over the batch and the beams.
+  const Picks& paths() const { return paths_; }
+  std::vector<std::int64_t> lengths() const;
+  /// For each entry of the batch, the slots up to the last that is in use.
+  std::vector<std::int64_t> extents() const;
+  /// Whether there is one path, and each position is in the slot of its own number.
+  bool is_in_order() const;
+
+  /// Throws unless a tensor with these `beams`, 0 for none, and this `step` belongs to the present hypotheses.
+  void check_beams(const char* operation, std::int64_t beams, SearchStep step) const;
+
+  /// Finds free slots for `counts` more positions, and changes nothing.
+  Growth plan(const std::vector<std::int64_t>& counts, std::int64_t beams, SearchStep step) const;
+  void commit(const Growth& growth);
+
+  /// `sources` is row-major over the batch and the new `beams`.
+  void reorder(const std::vector<std::int64_t>& sources, std::int64_t beams, SearchStep step);
+  void truncate(const std::vector<std::int64_t>& lengths);
+  void clear();
+
+  /// Marks the slots that each query sees, in a cleared array over the batch, `beams`, `queries` and `slots`. The last
+  /// of the `counts` queries of a sequence sees all of it.
+  void write_mask(bool* mask, std::int64_t beams, std::int64_t queries, std::int64_t slots,
+                  const std::vector<std::int64_t>& counts) const;
+
+ private:
+  const std::vector<std::int64_t>& path(std::int64_t entry, std::int64_t beam) const {
+    return paths_.data()[entry * beams_ + (beams_ == 1 ? 0 : beam)];
+  }
+  void check_room(const char* operation, std::int64_t beams) const;
+
+  Signature time_ = nullptr;
+  std::int64_t batch_ = 0;
+  std::int64_t most_beams_ = 1;
+  std::int64_t capacity_ = 0;
+  std::int64_t beams_ = 1;
+  SearchStep step_ = 0;
+  Picks paths_;
+};
+
+}  // namespace axial::detail

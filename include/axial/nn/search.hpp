@@ -1,0 +1,284 @@
+// Beam search. `Beam` carries the step that made it, so what was not reordered throws when it meets the new scores.
+#pragma once
+
+#include <axial/ops/attention.hpp>
+#include <axial/ops/extend.hpp>
+#include <axial/ops/labels.hpp>
+#include <axial/ops/scan.hpp>
+#include <axial/ops/scatter.hpp>
+#include <axial/rules/sequence.hpp>
+
+namespace axial {
+
+/// What `beam_search` gives: for each new hypothesis, the one that it extends, its new label, and its score.
+template <class SrcBeams, class Labels, class Scores>
+struct SearchChoices {
+  SrcBeams src_beams;
+  Labels labels;
+  Scores scores;
+};
+
+namespace detail {
+
+struct KeepBeams {};
+
+/// `Parts` is a tuple of the labels, and perhaps their source beams.
+template <class Parts>
+struct Gold {
+  Parts parts;
+};
+
+/// A line of candidates from which the best are taken.
+struct Search : Dynamic {};
+struct Candidate : Dynamic {};
+
+/// The sizes of one step. With `keeps`, each hypothesis is a search of its own.
+struct SearchSizes {
+  SearchSizes(Signature axis, std::int64_t label_count, std::int64_t beams_in, std::int64_t beams_out, bool keeps);
+
+  /// The candidate for each search, from a label and a source beam for each entry of the other axes.
+  std::vector<std::int64_t> gold_candidates(const std::vector<std::int64_t>& gold_labels,
+                                            const std::vector<std::int64_t>& gold_sources) const;
+  /// The first source beam of the search that each new hypothesis comes from.
+  std::vector<std::int64_t> first_sources() const;
+
+  Signature label_axis;
+  std::int64_t labels;
+  std::int64_t searches;
+  std::int64_t sources;
+  std::int64_t choices;
+};
+
+/// The step after `step`, or the first of a new search.
+SearchStep next_step(SearchStep step);
+
+template <class X>
+SearchStep step_of([[maybe_unused]] const X& x) {
+  if constexpr (has_axis_v<X, Beam>)
+    return detail::dims(detail::shape_of(x)).step(axis_position_v<X, Beam>);
+  else
+    return 0;
+}
+
+inline Shape<Beam> beam_at(std::int64_t size, SearchStep step) {
+  Shape<Beam> shape{Size<Beam>{size}};
+  detail::writer("Shape", shape).set_step(0, step);
+  return shape;
+}
+
+/// `absent` if `x` has no beam.
+template <class X>
+std::int64_t beam_size_of([[maybe_unused]] const X& x, [[maybe_unused]] std::int64_t absent) {
+  if constexpr (has_axis_v<X, Beam>)
+    return axial::size<Beam>(x);
+  else
+    return absent;
+}
+
+/// The integers of `x` on the host, repeated to fill `shape`.
+template <class X, class S>
+std::vector<std::int64_t> integers_over(const char* operation, const X& x, const S& shape) {
+  std::vector<std::int64_t> values;
+  const auto on_host = axial::to<Host>(x);
+  for (const auto value : axial::to_vector(detail::repeated(on_host, detail::derive<S>(operation, shape, x.shape()))))
+    values.push_back(kernels::bit_cast<Stored<element_t<X>>>(value));
+  return values;
+}
+
+/// The `count` best of each line. Where there are too few, the first candidate follows at minus infinity.
+template <class T, class Space>
+auto best_candidates(const View<const T, Space, Search, Candidate>& scores, std::int64_t count) {
+  const std::int64_t missing = count - axial::size<Candidate>(scores);
+  auto best = axial::top_k<Candidate>(scores, missing > 0 ? count - missing : count);
+  if (missing > 0) {
+    best.values = axial::pad<Candidate>(best.values, 0, missing, -std::numeric_limits<float>::infinity());
+    best.indices = axial::pad<Candidate>(best.indices, 0, missing);
+  }
+  return best;
+}
+
+/// The same with the `gold` candidate of each line last, and nowhere else. It overwrites that one's score.
+template <class T, class Space>
+auto best_candidates(const View<T, Space, Search, Candidate>& scores, std::int64_t count,
+                     const std::vector<std::int64_t>& gold) {
+  const auto ids = axial::from_values<Index<Candidate>, Space>(Shape<Search>{scores.shape()}, gold);
+  const auto gold_scores = detail::looked_up<Candidate>("beam_search", ids.shape(), scores, ids, Trust::trusted);
+  detail::scatter_into<false>("beam_search", scores, ids,
+                              axial::full<T, Space>(Shape<>{}, -std::numeric_limits<float>::infinity()),
+                              Trust::trusted);
+  auto best = detail::best_candidates<T, Space>(scores, count);
+  axial::assign(axial::select(best.values, Index<Candidate>{count - 1}), gold_scores);
+  axial::assign(axial::select(best.indices, Index<Candidate>{count - 1}), ids);
+  return best;
+}
+
+template <class X, class A, class... Options>
+struct SearchPlan {
+  using Shapes = BeamSearchImpl<Dense<X>, A>;
+  using Labels = typename Shapes::Labels;
+  using Others = ToShape<typename Shapes::Others>;
+  using Golden = FrontOr<mp_copy_if_q<mp_list<Options...>, mp_bind_back<mp_similar, Gold<void>>>, Gold<std::tuple<>>>;
+  static constexpr bool keeps = mp_contains<mp_list<Options...>, KeepBeams>::value;
+
+  template <class Ids, class Axis>
+  using Names = FirstError<
+      Fits<shape_t<Ids>, Others>, SameSpace<X, Ids>,
+      Require<std::is_same_v<element_t<Ids>, Index<Axis>>, errors::MixedElementTypes<Index<Axis>, element_t<Ids>>>>;
+  using Parts = mp_rename<mp_front<Golden>, mp_list>;
+  using Rule = FirstError<
+      typename Shapes::type, Options..., OfKind<element_t<X>, fn::Floats>,
+      NoneOf<mp_append<Without<mp_list<Options...>, mp_list<KeepBeams, Golden>>, Repeated<mp_list<Options...>>>,
+             errors::BadSearchOption>,
+      mp_apply<FirstError,
+               mp_push_back<mp_transform<Names, Parts, mp_take<mp_list<Labels, Beam>, mp_size<Parts>>>, Ok>>,
+      typename Shapes::type>;
+};
+
+template <class Plan, class X, class... GoldParts>
+auto searched(const X& scores, std::int64_t beam_size, const std::tuple<GoldParts...>& gold) {
+  const char* const operation = "beam_search";
+  using T = element_t<X>;
+  using S = typename Plan::Rule;
+  using A = typename Plan::Labels;
+  using Others = typename Plan::Others;
+  using Arranged = ToShape<mp_push_back<AxesOf<Others>, Beam, A>>;
+  const std::int64_t beams_in = detail::beam_size_of(scores, 1);
+  const SearchSizes sizes(&signature_of<A>, axial::size<A>(scores), beams_in, beam_size, Plan::keeps);
+  const auto others = detail::derive<Others>(operation, scores.shape());
+  const Shape<Search, Candidate> lines{Size<Search>{detail::element_count(others) * sizes.searches},
+                                       Size<Candidate>{sizes.sources * sizes.labels}};
+  const auto best = [&] {
+    if constexpr (std::is_same_v<X, TensorLike<X, Arranged>> && !mp_any_of<AxesOf<X>, IsRagged>::value &&
+                  sizeof...(GoldParts) == 0) {
+      return detail::best_candidates(detail::view_of(scores, lines, detail::strides_of(lines)), sizes.choices);
+    } else {
+      const auto valid = detail::derive<Arranged>(operation, scores.shape(), detail::beam_at(beams_in, 0));
+      auto dense = detail::filled<T, space_t<X>>(operation, valid, -std::numeric_limits<float>::infinity());
+      detail::copy_over(operation, valid, dense, scores);
+      const auto flat = detail::view_of(dense, lines, detail::strides_of(lines));
+      if constexpr (sizeof...(GoldParts) == 0) {
+        return detail::best_candidates<T, space_t<X>>(flat, sizes.choices);
+      } else {
+        std::vector<std::int64_t> sources;
+        if constexpr (sizeof...(GoldParts) == 2) sources = detail::integers_over(operation, std::get<1>(gold), others);
+        return detail::best_candidates(
+            flat, sizes.choices,
+            sizes.gold_candidates(detail::integers_over(operation, std::get<0>(gold), others), sources));
+      }
+    }
+  }();
+
+  const Shape<Beam> beam = detail::beam_at(beam_size, next_step(detail::step_of(scores)));
+  const S shape = detail::derive<S>(operation, others, beam);
+  const auto strides =
+      detail::strides_for<S>(detail::derive<ToShape<mp_push_back<AxesOf<Others>, Beam>>>(operation, shape));
+  const auto ids = axial::cast<std::int64_t>(axial::lazy(detail::view_of(best.indices, shape, strides)));
+  // An integer division could fail, for which a GPU would have to be waited for.
+  const auto source = axial::cast<std::int64_t>((axial::cast<double>(ids) + 0.5) / sizes.labels);
+  return SearchChoices<TensorOf<Index<Beam>, space_t<X>, S>, TensorOf<Index<A>, space_t<X>, S>, TensorLike<X, S>>{
+      axial::eval(
+          axial::cast<Index<Beam>>(source + axial::from_values<std::int64_t, space_t<X>>(beam, sizes.first_sources()))),
+      axial::eval(axial::cast<Index<A>>(ids - source * sizes.labels)), detail::view_of(best.values, shape, strides)};
+}
+
+template <class X, class Src>
+using Reordering = FirstError<
+    Dense<X>, Dense<Src>, SameSpace<X, Src>,
+    Require<std::is_same_v<element_t<Src>, Index<Beam>>, errors::MixedElementTypes<Index<Beam>, element_t<Src>>>,
+    mp_if_c<has_axis_v<X, Beam>, rules::Gather<shape_t<X>, Beam, shape_t<Src>>,
+            FirstError<Present<shape_t<Src>, Beam>, MakeShape<mp_fold<AxesOf<Src>, AxesOf<X>, WithAxis>>>>>;
+
+/// Makes `latest` the later of itself and `beam`.
+void combine_beams(Shape<Beam>& latest, bool& has_beam, const Shape<Beam>& beam);
+
+}  // namespace detail
+
+/// An option of `beam_search`: each hypothesis is extended by its own best labels, and none is dropped.
+inline constexpr detail::KeepBeams keep_beams{};
+
+/// An option of `beam_search`: the last hypothesis takes these labels, whatever they score, and no other repeats it.
+/// It extends `src_beams`, by default the last one.
+template <class... Ids, detail::if_operand<Ids...> = 0>
+auto gold([[maybe_unused]] const Ids&... labels_and_src_beams) {
+  using Rule =
+      detail::FirstError<detail::Dense<Ids>...,
+                         detail::Require<sizeof...(Ids) <= 2, errors::BadSearchOption<detail::mp_list<Ids...>>>>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::Gold<std::tuple<detail::ConstView<Ids>...>>{{labels_and_src_beams...}};
+}
+
+/// One step of a search: the `beam_size` best of all hypotheses along `Beam` and labels along `A`, best first. The
+/// scores are those of whole hypotheses; without `Beam` they extend a single one. `A` may be left out if it is the only
+/// other axis but the batch. Where there are too few candidates, the rest score minus infinity.
+template <class A = void, class X, class... Options, detail::if_shaped<X> = 0>
+auto beam_search([[maybe_unused]] const X& scores, [[maybe_unused]] std::int64_t beam_size,
+                 [[maybe_unused]] const Options&... options) {
+  using Plan = detail::SearchPlan<X, A, Options...>;
+  using Rule = typename Plan::Rule;
+  if constexpr (is_error_v<Rule>) {
+    return SearchChoices<Invalid, Invalid, Invalid>{detail::reject(sizeof(Rule)), {}, {}};
+  } else {
+    return detail::searched<Plan>(scores, beam_size, detail::find_option<typename Plan::Golden>(options...).parts);
+  }
+}
+
+/// `x` for each new hypothesis, from the one that it extends. What has no `Beam` yet is repeated along it.
+template <class X, class Src, detail::if_operand<X> = 0>
+auto select_src_beams([[maybe_unused]] const X& x, [[maybe_unused]] const Src& src_beams) {
+  using Rule = detail::Reordering<X, Src>;
+  [[maybe_unused]] const char* const operation = "select_src_beams";
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else if constexpr (has_axis_v<X, Beam>)
+    return detail::gathered<Rule>(operation, x, src_beams);
+  else
+    return detail::Relayout<X>::apply(x, detail::derive<Rule>(operation, x.shape(), src_beams.shape()));
+}
+
+/// The scores of the next labels, where each hypothesis that has `ended` can only take `end_label`, at no cost.
+template <class X, class Ended, class I, detail::if_shaped<X> = 0>
+auto filter_ended_scores([[maybe_unused]] const X& x, [[maybe_unused]] const Ended& ended,
+                         [[maybe_unused]] I end_label) {
+  using A = detail::IndexedAxis<I>;
+  using Others = detail::SelectAt<detail::Dense<X>, I>;
+  using Rule = detail::FirstError<Others, detail::Fits<detail::Dense<Ended>, Others>, detail::SameSpace<X, Ended>,
+                                  detail::OfKind<element_t<Ended>, detail::fn::Bools>,
+                                  detail::OfKind<element_t<X>, detail::fn::Floats>>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    const char* const operation = "filter_ended_scores";
+    const auto shape = detail::derive<shape_t<X>>(operation, x.shape(), ended.shape());
+    detail::check_label(operation, &detail::signature_of<A>, end_label.value, axial::size<A>(x));
+    auto only_end = detail::filled<element_t<X>, Host>(operation, Shape<A>{Size<A>{axial::size<A>(x)}},
+                                                       -std::numeric_limits<float>::infinity());
+    only_end(end_label) = element_t<X>{};
+    return axial::where(detail::repeated(ended, shape), detail::send<space_t<X>>(std::move(only_end)), x);
+  }
+}
+
+/// The `Shape<Beam>` of the latest step among shapes and tensors, or `Shape<>` if none has a beam. Beams of different
+/// searches, or of one step with different sizes, throw `ShapeError`.
+template <class X, class... Others, detail::if_shaped<X> = 0>
+auto get_combined_beam([[maybe_unused]] const X& x, [[maybe_unused]] const Others&... others) {
+  using Rule = detail::FirstError<shape_t<X>, shape_t<Others>...>;
+  if constexpr (is_error_v<Rule>) {
+    (void)sizeof(Rule);
+    return detail::InvalidShape{};
+  } else if constexpr (!(has_axis_v<X, Beam> || ... || has_axis_v<Others, Beam>)) {
+    return Shape<>{};
+  } else {
+    Shape<Beam> latest{Size<Beam>{0}};
+    bool has_beam = false;
+    const auto add = [&](const auto& source) {
+      if constexpr (has_axis_v<decltype(source), Beam>)
+        detail::combine_beams(latest, has_beam, Shape<Beam>{detail::shape_of(source)});
+    };
+    (add(x), ..., add(others));
+    return latest;
+  }
+}
+
+}  // namespace axial

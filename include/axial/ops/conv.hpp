@@ -1,0 +1,120 @@
+// Convolutions. They run on the matrix product, and cost in proportion to the valid entries.
+#pragma once
+
+#include <axial/ops/create.hpp>
+#include <axial/ops/dot.hpp>
+#include <axial/ops/patches.hpp>
+
+namespace axial {
+namespace detail {
+
+template <class Result, class X, class Weight, class... Bias>
+using Convolving = FirstError<Result, Alike<X, Weight, Bias...>, OfKind<element_t<X>, fn::Numbers>,
+                              Fits<Dense<Bias>, Result>..., Result>;
+
+template <class Plan, class X, class Weight>
+auto convolved(const X& x, const Weight& weight) {
+  const char* const operation = "conv";
+  using S = typename Plan::type;
+  using T = element_t<X>;
+  using Summed = Within<AxesOf<X>, typename Plan::Summed>;
+  using Slid = Within<AxesOf<X>, typename Plan::Plan::Slid>;
+  // With the summed axes innermost, the product reads the windows where they lie.
+  using Order =
+      mp_if<mp_empty<Summed>, AxesOf<X>, mp_append<Without<AxesOf<X>, mp_append<Slid, Summed>>, Slid, Summed>>;
+  const auto patches =
+      detail::patches_of<Order, AxesOf<typename Plan::Operand>>(operation, x, T{}, typename Plan::Windows{});
+  if constexpr (mp_empty<mp_append<Summed, typename Plan::Added>>::value) {
+    // There is no matrix in a depthwise convolution.
+    auto out = detail::filled<kernels::Computed<T>, space_t<X>>(
+        operation, detail::derive<S>(operation, patches.shape(), weight.shape()), 0);
+    detail::for_each_tap<typename Plan::Plan::Taps>(
+        operation, patches, weight, [&](const auto& tap, const auto& factor) {
+          out += detail::widened(detail::repeated(tap, out.shape())) * detail::widened(factor);
+        });
+    return detail::narrowed<T>(std::move(out));
+  } else {
+    return detail::contracted<S>(operation, patches, weight);
+  }
+}
+
+/// Adds up the `products` of each position and tap where their windows overlap.
+template <class S, class Products, class... Ws>
+TensorLike<Products, S> overlapped(const char* operation, const Products& products, mp_list<Ws...> /*windows*/) {
+  using Taps = mp_list<typename WindowOf<Ws>::Taps...>;
+  using Slid = mp_list<typename WindowOf<Ws>::Axis...>;
+  using From = ToShape<Without<AxesOf<Products>, Taps>>;
+  using Wide = Renamed<AxesOf<From>, Slid, mp_list<Extended<typename WindowOf<Ws>::Axis>...>>;
+  using Spread = Renamed<AxesOf<From>, Slid, mp_list<typename WindowOf<Ws>::Transposed...>>;
+  const From from = detail::derive<From>(operation, products.shape());
+  // The sums have room for every window, and for all of the result.
+  const auto room = [](int axis, const Slide& slide, std::int64_t added) {
+    const std::int64_t needed = slide.before + added;
+    return Scaling{axis, slide.stride, needed > slide.reach() ? needed : slide.reach(), 1};
+  };
+  auto sums = detail::filled<kernels::Computed<element_t<Products>>, space_t<Products>>(
+      operation,
+      detail::scaled_shape<ToShape<Wide>, Wide>(
+          operation, from,
+          {room(axis_position_v<From, typename WindowOf<Ws>::Axis>, WindowOf<Ws>::slide, WindowOf<Ws>::added)...}),
+      0);
+  using Names = Renamed<AxesOf<Products>, Slid, mp_list<Extended<typename WindowOf<Ws>::Axis>...>>;
+  auto strides = detail::strides_for<ToShape<Names>>(sums);
+  std::int64_t first = 0;
+  const auto slide = [&](int axis, int taps, const Slide& numbers) {
+    first += numbers.before * strides.data()[axis];
+    strides.data()[taps] = strides.data()[axis] * numbers.dilation;
+    strides.data()[axis] *= numbers.stride;
+  };
+  (slide(axis_position_v<Products, typename WindowOf<Ws>::Axis>, axis_position_v<Products, typename WindowOf<Ws>::Taps>,
+         WindowOf<Ws>::slide),
+   ...);
+  detail::for_each_tap<Taps>(operation, detail::view_of(sums, products.shape(), strides), products,
+                             [](const auto& sum, const auto& tap) { sum += detail::widened(tap); });
+
+  S shape = detail::scaled_shape<S, Spread>(
+      operation, from,
+      {{axis_position_v<From, typename WindowOf<Ws>::Axis>, WindowOf<Ws>::slide.stride, WindowOf<Ws>::added, 1}...});
+  return axial::cast<element_t<Products>>(detail::view_of(
+      sums, std::move(shape), detail::strides_for<ToShape<Renamed<AxesOf<S>, Spread, Wide>>>(sums), first));
+}
+
+template <class Plan, class X, class Weight>
+auto deconvolved(const X& x, const Weight& weight) {
+  const char* const operation = "conv_transpose";
+  using Operand = typename Plan::Operand;
+  const auto input = detail::view_of(x, detail::scaled_shape<Operand, AxesOf<Operand>>(operation, x.shape(), {}),
+                                     detail::strides_of(x));
+  return detail::overlapped<typename Plan::Transposed>(
+      operation, detail::contracted<typename Plan::Products>(operation, input, weight), typename Plan::Windows{});
+}
+
+}  // namespace detail
+
+/// Slides `weight` over `x`, as in `conv<In, Sliding<Time, Taps, 2, SamePadding>>(x, weight, bias)`. Each sequence has
+/// zeros past its own ends. The named axes and the taps are summed, and the weight's own axes take the place of the
+/// first named one. Other shared axes are groups. A weight whose output is `In` too has its input as `Prime<In>`.
+template <class... Named, class X, class Weight, class... Bias, detail::if_operand<X, Weight> = 0>
+auto conv([[maybe_unused]] const X& x, [[maybe_unused]] const Weight& weight, [[maybe_unused]] const Bias&... bias) {
+  using Plan = detail::ConvImpl<detail::Dense<X>, detail::Dense<Weight>, Named...>;
+  using Rule = detail::Convolving<typename Plan::type, X, Weight, Bias...>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return (detail::convolved<Plan>(x, weight) + ... + bias);
+}
+
+/// The adjoint of `conv`: each entry spreads over its window. A length `n` becomes `(n - 1) * Stride` plus the window's
+/// reach, less the padding, of which `After` may be negative. With `SamePadding` it becomes `n * Stride`.
+template <class... Named, class X, class Weight, class... Bias, detail::if_operand<X, Weight> = 0>
+auto conv_transpose([[maybe_unused]] const X& x, [[maybe_unused]] const Weight& weight,
+                    [[maybe_unused]] const Bias&... bias) {
+  using Plan = detail::ConvImpl<detail::Dense<X>, detail::Dense<Weight>, Named...>;
+  using Rule = detail::Convolving<typename Plan::Transposed, X, Weight, Bias...>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return (detail::deconvolved<Plan>(x, weight) + ... + bias);
+}
+
+}  // namespace axial

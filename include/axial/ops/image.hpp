@@ -1,0 +1,149 @@
+// Sampling, warping and blurring images. With ragged axes, each image ends at its own size.
+#pragma once
+
+#include <axial/ops/patches.hpp>
+#include <axial/ops/slice.hpp>
+#include <tuple>
+
+namespace axial {
+namespace detail {
+
+template <class Image, class H, class W, class Rows, class Columns>
+struct Sampling {
+  using From = Dense<Image>;
+  using Points = rules::Elementwise<Dense<Rows>, Dense<Columns>>;
+  using Parents = Within<AxesOf<From>, mp_append<ParentsIn<AxesOf<From>, H>, ParentsIn<AxesOf<From>, W>>>;
+  using Ids = ToShape<Union<Parents, AxesOf<Points>>>;
+  using Rule = FirstError<AllPresent<From, mp_list<H, W>>, Childless<From, H>, Childless<From, W>, Points,
+                          Alike<Image, Rows, Columns>, OfKind<element_t<Image>, fn::Floats>,
+                          rules::Gather<rules::Select<From, W>, H, Ids>>;
+};
+
+/// The pixels of an image as one axis, whose ids are offsets.
+struct Pixel : Dynamic {};
+
+/// The two pixels that some points lie between along one axis, as offsets, and the weight of the second.
+template <class A, class Image, class Coordinates>
+auto neighbours(const char* operation, const Image& image, const Coordinates& coordinates) {
+  const std::int64_t stride = detail::strides_of(image)[axis_position_v<Image, A>];
+  const auto last = axial::lazy(detail::lengths_in<A, space_t<Image>>(operation, image.shape())) - 1;
+  const auto position = axial::eval(axial::clip(coordinates, 0, axial::cast<element_t<Coordinates>>(last)));
+  const auto below = axial::eval(axial::minimum(axial::cast<std::int64_t>(axial::lazy(position)), last));
+  return std::make_tuple(axial::lazy(below) * stride, axial::minimum(axial::lazy(below) + 1, last) * stride,
+                         axial::lazy(position) - axial::cast<element_t<Coordinates>>(axial::lazy(below)));
+}
+
+/// `rows` and `columns` are expressions with the shape `Ids` of the plan, in the type in which `image` is computed.
+template <class S, class H, class W, class Image, class Rows, class Columns>
+TensorLike<Image, S> sampled(const char* operation, const Image& image, const Rows& rows, const Columns& columns,
+                             bool may_lack_pixels) {
+  if constexpr (is_view_v<Image>) {
+    // Offsets must not be negative.
+    return detail::sampled<S, H, W>(operation, TensorLike<Image, shape_t<Image>>(image), rows, columns,
+                                    may_lack_pixels);
+  } else {
+    using Flat = ToShape<mp_replace<mp_remove<AxesOf<Image>, W>, H, Pixel>>;
+    auto strides = detail::strides_for<Flat>(image);
+    strides[axis_position_v<Flat, Pixel>] = 1;
+    const auto flat =
+        detail::view_of(image, detail::derive<Flat>(operation, image.shape(), Shape<Pixel>{Size<Pixel>{1}}), strides);
+    const S shape = detail::derive<S>(operation, flat.shape(), rows.shape());
+    if (may_lack_pixels) {
+      check_not_empty(operation, detail::dims(image.shape()), axis_position_v<Image, H>);
+      check_not_empty(operation, detail::dims(image.shape()), axis_position_v<Image, W>);
+    }
+    const auto [top, bottom, down] = detail::neighbours<H>(operation, image, rows);
+    const auto [left, right, across] = detail::neighbours<W>(operation, image, columns);
+    const auto at = [&](const auto& offsets) {
+      return detail::widened(detail::looked_up<Pixel>(operation, shape, flat, axial::eval(offsets), Trust::trusted));
+    };
+    const auto blend = [](const auto& a, const auto& b, const auto& weight) {
+      return axial::eval(a + (b - a) * weight);
+    };
+    const auto upper = blend(at(top + left), at(top + right), across);
+    const auto lower = blend(at(bottom + left), at(bottom + right), across);
+    return detail::narrowed<element_t<Image>>(blend(axial::lazy(upper), axial::lazy(lower), down));
+  }
+}
+
+/// The weights of a Gaussian from `-radius` to `radius`, which add up to 1.
+std::vector<double> gaussian_weights(double deviation, std::int64_t radius);
+
+template <class A, class X>
+auto blurred(const X& x, double deviation, std::int64_t radius) {
+  const char* const operation = "gaussian_blur_2d";
+  const std::vector<double> weights = gaussian_weights(deviation, radius);
+  const auto margin = static_cast<std::int64_t>(weights.size() / 2);
+  const auto frame = detail::framed<AxesOf<X>>(operation, x, element_t<X>{}, Margins<A>{margin, margin});
+  auto out = detail::filled<kernels::Computed<element_t<X>>, space_t<X>>(operation, x.shape(), 0);
+  std::int64_t offset = 0;
+  for (const double weight : weights) {
+    out += detail::widened(detail::view_of(frame, x.shape(), frame.strides(), offset)) * weight;
+    offset += frame.strides()[axis_position_v<X, A>];
+  }
+  return out;
+}
+
+}  // namespace detail
+
+/// The image at the points with the coordinates `rows` along `H` and `columns` along `W`, whose axes take the place of
+/// those two. A point outside the image takes the nearest on its edge; an empty image throws `IndexError`.
+template <class H, class W, class Image, class Rows, class Columns, detail::if_shaped<Image> = 0>
+auto interpolate_bilinear([[maybe_unused]] const Image& image, [[maybe_unused]] const Rows& rows,
+                          [[maybe_unused]] const Columns& columns) {
+  using Plan = detail::Sampling<Image, H, W, Rows, Columns>;
+  using Rule = typename Plan::Rule;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    const char* const operation = "interpolate_bilinear";
+    const auto parents = detail::derive<detail::ToShape<typename Plan::Parents>>(operation, image.shape());
+    const auto points = detail::derive<typename Plan::Ids>(operation, parents, rows.shape(), columns.shape());
+    return detail::sampled<Rule, H, W>(operation, image, detail::widened(detail::repeated(rows, points)),
+                                       detail::widened(detail::repeated(columns, points)),
+                                       detail::element_count(points) > 0);
+  }
+}
+
+/// Each pixel taken from its own position less `down` along `H` and `right` along `W`, which have some axes of `image`.
+template <class H, class W, class Image, class Down, class Right, detail::if_shaped<Image> = 0>
+auto dense_image_warp([[maybe_unused]] const Image& image, [[maybe_unused]] const Down& down,
+                      [[maybe_unused]] const Right& right) {
+  using Plan = detail::Sampling<Image, H, W, Image, Image>;
+  using Rule = detail::FirstError<typename Plan::Rule, detail::Fits<detail::Dense<Down>, shape_t<Image>>,
+                                  detail::Fits<detail::Dense<Right>, shape_t<Image>>, detail::Alike<Image, Down, Right>,
+                                  shape_t<Image>>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    const char* const operation = "dense_image_warp";
+    using Moving =
+        detail::mp_append<typename Plan::Parents, detail::mp_list<H, W>, detail::AxesOf<Down>, detail::AxesOf<Right>>;
+    const auto points = detail::derive<detail::ToShape<detail::Within<detail::AxesOf<Image>, Moving>>>(
+        operation, image.shape(), down.shape(), right.shape());
+    const auto moved = [](const auto& positions, const auto& flow) {
+      return axial::cast<detail::kernels::Computed<element_t<Image>>>(axial::lazy(positions)) - detail::widened(flow);
+    };
+    return detail::sampled<Rule, H, W>(operation, image, moved(axial::iota<H, space_t<Image>>(points), down),
+                                       moved(axial::iota<W, space_t<Image>>(points), right), false);
+  }
+}
+
+/// Blurs along `H` and `W` with a Gaussian of that standard deviation, and zeros outside the image. It reaches `radius`
+/// pixels to each side, by default `2 * deviation + 1`.
+template <class H, class W, class X, detail::if_shaped<X> = 0>
+auto gaussian_blur_2d([[maybe_unused]] const X& image, [[maybe_unused]] double deviation = 1,
+                      [[maybe_unused]] std::int64_t radius = -1) {
+  using Rule =
+      detail::FirstError<detail::AllPresent<detail::Dense<X>, detail::mp_list<H, W>>,
+                         rules::Pool<detail::Dense<X>, Windowed<H, 1>>, rules::Pool<detail::Dense<X>, Windowed<W, 1>>,
+                         detail::OfKind<element_t<X>, detail::fn::Floats>>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    return detail::narrowed<element_t<X>>(
+        detail::blurred<W>(detail::blurred<H>(image, deviation, radius), deviation, radius));
+  }
+}
+
+}  // namespace axial

@@ -1,0 +1,73 @@
+// Pooling over windows.
+#pragma once
+
+#include <axial/ops/create.hpp>
+#include <axial/ops/patches.hpp>
+
+namespace axial {
+
+/// What `avg_pool` divides by: the entries of the sequence in a window, or all its positions.
+enum class PoolCount : std::uint8_t { valid, window };
+
+namespace detail {
+
+template <class X, class Kind, class... Ws>
+using Pooling = FirstError<rules::Pool<Dense<X>, Ws...>, OfKind<element_t<X>, Kind>, rules::Pool<Dense<X>, Ws...>>;
+
+template <kernels::Reduction Kind, class... Ws, class X>
+TensorLike<X, rules::Pool<shape_t<X>, Ws...>> pooled(const char* operation, const X& x, element_t<X> filler) {
+  return detail::reduced<rules::Pool<shape_t<X>, Ws...>, element_t<X>, Kind>(
+      operation, detail::patches_of<AxesOf<X>, AxesOf<X>>(operation, x, filler, mp_list<SlidingOf<Ws>...>{}));
+}
+
+template <class T>
+T lowest_element() {
+  if constexpr (is_float_v<T>)
+    return static_cast<T>(-std::numeric_limits<float>::infinity());
+  else
+    return std::numeric_limits<T>::lowest();
+}
+
+}  // namespace detail
+
+/// The largest entry of each window, as in `max_pool<Windowed<Height, 2, 2>, Windowed<Width, 2, 2>>(x)`. What lies past
+/// the ends of a sequence does not count, and the largest of nothing is as for `max`.
+template <class... Windows, class X, detail::if_shaped<X> = 0>
+auto max_pool([[maybe_unused]] const X& x) {
+  using Rule = detail::Pooling<X, detail::fn::Numbers, Windows...>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    return detail::pooled<detail::kernels::Reduction::max, Windows...>("max_pool", x,
+                                                                       detail::lowest_element<element_t<X>>());
+  }
+}
+
+/// The mean of each window. With `PoolCount::window`, the positions past the ends of a sequence count as zeros.
+template <class... Windows, class X, detail::if_shaped<X> = 0>
+auto avg_pool([[maybe_unused]] const X& x, [[maybe_unused]] PoolCount count = PoolCount::valid) {
+  using Rule = detail::Pooling<X, detail::fn::Floats, Windows...>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    using namespace detail;
+    const char* const operation = "avg_pool";
+    using T = element_t<X>;
+    auto means = detail::pooled<kernels::Reduction::mean, Windows...>(operation, x, T{});
+    if constexpr (((WindowOf<SlidingOf<Windows>>::slide.before + WindowOf<SlidingOf<Windows>>::slide.after > 0) ||
+                   ...)) {
+      if (count == PoolCount::window) return means;
+      using Slid = ToShape<
+          Within<AxesOf<X>,
+                 mp_append<AxesOf<rules::SequenceMask<shape_t<X>, typename WindowOf<SlidingOf<Windows>>::Axis>>...>>>;
+      const auto ones =
+          detail::filled<kernels::Computed<T>, Host>(operation, detail::derive<Slid>(operation, x.shape()), 1);
+      const auto share = axial::lazy(
+          detail::send<space_t<X>>(detail::pooled<kernels::Reduction::mean, Windows...>(operation, ones, 0)));
+      axial::assign(means, axial::cast<T>(detail::widened(means) / axial::where(share == 0, 1, share)));
+    }
+    return means;
+  }
+}
+
+}  // namespace axial

@@ -1,0 +1,127 @@
+// Encodings of the position in a sequence. Their angles are computed as doubles.
+#pragma once
+
+#include <axial/ops/create.hpp>
+#include <axial/ops/reduce.hpp>
+#include <axial/rules/sequence.hpp>
+
+namespace axial {
+
+/// Which entries `rope` turns together: `i` and `i + size / 2`, or `2 * i` and `2 * i + 1`.
+enum class RopePairs : std::uint8_t { halves, interleaved };
+
+namespace detail {
+
+/// An entry of the encoding is `amplitude * sin(position * frequency + phase)`.
+struct Sinusoids {
+  std::vector<double> frequencies;
+  std::vector<double> phases;
+  std::vector<double> amplitudes;
+};
+
+Sinusoids encoding_sinusoids(std::int64_t count, double min_timescale, double max_timescale);
+
+/// Throws for an odd `size`.
+std::vector<double> rope_frequencies(Signature axis, std::int64_t size, double base);
+
+struct Pair : Dynamic {};
+
+/// The shape of the offsets of `rope`.
+template <class Offset>
+using OffsetShape = mp_if<std::is_integral<Offset>, Shape<>, Dense<Offset>>;
+
+template <class X, class A, class Depth, class Offset>
+using Rope = FirstError<
+    AllPresent<Dense<X>, mp_list<A, Depth>>, NotPacked<shape_t<X>, A>, Childless<shape_t<X>, Depth>,
+    Require<!is_ragged_v<Depth> && static_size_v<Depth> % 2 != 1, errors::OddSize<Depth>>,
+    OfKind<element_t<X>, fn::Floats>, Fits<OffsetShape<Offset>, rules::Select<shape_t<X>, Depth>>,
+    mp_if<std::is_integral<Offset>, Ok, FirstError<SameSpace<X, Offset>, OfKind<element_t<Offset>, Integers>>>,
+    Dense<X>>;
+
+template <class A, class Depth, class X, class Offset>
+TensorLike<X, shape_t<X>> rotated(const X& x, RopePairs pairs, const Offset& offset, double base) {
+  const char* const operation = "rope";
+  using T = element_t<X>;
+  using Pairs = ToShape<mp_replace<AxesOf<X>, Depth, Pair>>;
+  using Angles = ToShape<mp_push_back<Within<AxesOf<X>, mp_push_back<AxesOf<Offset>, A>>, Pair>>;
+  constexpr int depth = axis_position_v<X, Depth>;
+  const std::vector<double> frequencies = rope_frequencies(&signature_of<Depth>, axial::size<Depth>(x), base);
+  const Shape<Pair> line{Size<Pair>{frequencies.size()}};
+  const Pairs half = detail::derive<Pairs>(operation, x.shape(), line);
+  const auto steps = axial::iota<A, space_t<X>>(Shape<A>{Size<A>{axial::size<A>(x)}});
+  const auto position =
+      axial::cast<double>(axial::lazy(detail::repeated(steps, detail::derive<Angles>(operation, half))));
+  const auto angle =
+      (position + axial::cast<double>(axial::lazy(offset))) * axial::from_values<double, space_t<X>>(line, frequencies);
+  const auto cosine = axial::eval(axial::cast<kernels::Computed<T>>(axial::cos(angle)));
+  const auto sine = axial::eval(axial::cast<kernels::Computed<T>>(axial::sin(angle)));
+
+  const auto part = [&](auto&& whole, int which) {
+    auto strides = detail::strides_of(whole);
+    const std::int64_t distance = strides[depth] * (pairs == RopePairs::halves ? axial::size<Pair>(line) : 1);
+    if (pairs == RopePairs::interleaved) strides[depth] *= 2;
+    return detail::view_of(whole, half, strides, which * distance);
+  };
+  auto out = detail::uninitialized<T, space_t<X>>(operation, x.shape());
+  const auto first = detail::widened(part(x, 0));
+  const auto second = detail::widened(part(x, 1));
+  axial::assign(part(out, 0), axial::cast<T>(first * cosine - second * sine));
+  axial::assign(part(out, 1), axial::cast<T>(second * cosine + first * sine));
+  return out;
+}
+
+}  // namespace detail
+
+/// The sines and then the cosines of `positions`, a tensor of numbers or ids, along the new last axis `Channels`, with
+/// timescales that grow geometrically. An odd last channel is 0. `size` is that of a run-time axis.
+template <class Channels, class T = float, class X, detail::if_shaped<X> = 0>
+auto get_positional_encoding([[maybe_unused]] const X& positions, [[maybe_unused]] Size<Channels> size,
+                             [[maybe_unused]] double min_timescale = 1, [[maybe_unused]] double max_timescale = 1e4) {
+  using Result = rules::Insert<detail::Dense<X>, Channels, -1>;
+  using Rule = detail::FirstError<Result, detail::OfKind<element_t<X>, detail::Ordered>,
+                                  detail::OfKind<T, detail::fn::Floats>, Result>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    const Shape<Channels> line{size};
+    const detail::Sinusoids waves = detail::encoding_sinusoids(size.value, min_timescale, max_timescale);
+    const auto table = [&](const std::vector<double>& values) {
+      return axial::from_values<double, space_t<X>>(line, values);
+    };
+    const auto position = axial::cast<double>(axial::lazy(
+        detail::repeated(positions, detail::derive<Rule>("get_positional_encoding", positions.shape(), line))));
+    return axial::eval(axial::cast<T>(axial::sin(position * table(waves.frequencies) + table(waves.phases)) *
+                                      table(waves.amplitudes)));
+  }
+}
+
+/// The same for a static axis.
+template <class Channels, class T = float, class X, detail::if_shaped<X> = 0>
+auto get_positional_encoding([[maybe_unused]] const X& positions, [[maybe_unused]] double min_timescale = 1,
+                             [[maybe_unused]] double max_timescale = 1e4) {
+  using Rule = detail::FirstError<rules::Insert<detail::Dense<X>, Channels, -1>, rules::Construct<Shape<Channels>>>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    return axial::get_positional_encoding<Channels, T>(positions, Size<Channels>{static_size_v<Channels>},
+                                                       min_timescale, max_timescale);
+  }
+}
+
+/// Turns the pair `i` along `Depth` by the angle `(position + offset) / base^(2 * i / size)`, for each position along
+/// `A`. The offset is an integer, or a tensor of them, such as one for each sequence.
+template <class A, class Depth, class X, class Offset = int, detail::if_shaped<X> = 0>
+auto rope([[maybe_unused]] const X& x, [[maybe_unused]] RopePairs pairs = RopePairs::halves,
+          [[maybe_unused]] const Offset& offset = 0, [[maybe_unused]] double base = 1e4) {
+  using Rule = detail::Rope<X, A, Depth, Offset>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else if constexpr (std::is_integral_v<Offset>) {
+    return detail::rotated<A, Depth>(x, pairs, detail::filled<std::int64_t, space_t<X>>("rope", Shape<>{}, offset),
+                                     base);
+  } else {
+    return detail::rotated<A, Depth>(x, pairs, offset, base);
+  }
+}
+
+}  // namespace axial

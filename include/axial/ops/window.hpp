@@ -1,0 +1,112 @@
+// Taking windows out of sequences.
+#pragma once
+
+#include <axial/ops/gather.hpp>
+#include <axial/ops/lengths.hpp>
+#include <axial/ops/patches.hpp>
+#include <axial/rules/sequence.hpp>
+
+namespace axial {
+namespace detail {
+
+template <class S, class A, class To, class X, class Start>
+TensorLike<X, S> sliced_from(const char* operation, const X& x, const Start& start, std::int64_t size) {
+  using Ids = typename SliceNdImpl<shape_t<X>, A, To, shape_t<Start>>::Ids;
+  const Shape<To> line{Size<To>{size}};
+  const auto over = detail::derive<ToShape<mp_remove<AxesOf<Ids>, To>>>(operation, x.shape(), start.shape());
+  const auto ids_shape = detail::derive<Ids>(operation, over, line);
+  S shape{Unset{}};
+  meet(detail::writer(operation, shape),
+       {detail::source_without<AxesOf<S>, A>(x.shape()), detail::source_for<AxesOf<S>>(ids_shape)});
+  if (axial::size<A>(x) == 0) return detail::filled<element_t<X>, space_t<X>>(operation, shape, 0);
+  const auto position = axial::cast<std::int64_t>(axial::lazy(axial::iota<To, space_t<X>>(ids_shape))) +
+                        axial::cast<std::int64_t>(axial::lazy(start));
+  const auto inside = axial::eval(position >= 0 && position < detail::lengths_in<A, space_t<X>>(operation, x.shape()));
+  auto out = detail::looked_up<A>(operation, std::move(shape), x, axial::eval(axial::where(inside, position, 0)),
+                                  Trust::trusted);
+  axial::assign(out, axial::where(axial::lazy(inside), out, element_t<X>{}));
+  return out;
+}
+
+/// Checks that `Start` holds positions along `A`.
+template <class Start, class A>
+using Positions = mp_if<std::is_same<element_t<Start>, Index<A>>, Ok, OfKind<element_t<Start>, Integers>>;
+
+/// Writes the position in its sequence of each entry of the last `count` axes of `ids`, whose other axes are the
+/// parents of the whole axis. Throws unless the parts make up its `lengths`.
+void write_flat_positions(const Dims& ids, int count, Signature whole, const std::vector<std::int64_t>& lengths,
+                          std::int64_t* positions);
+
+}  // namespace detail
+
+/// A copy of the `Sliding` windows of `x`: their positions and then their taps take the place of each axis. Each
+/// sequence has zeros past its own ends.
+template <class... Windows, class X, detail::if_shaped<X> = 0>
+auto windowed_nd([[maybe_unused]] const X& x) {
+  using Rule = rules::WindowedNd<detail::Dense<X>, Windows...>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    return detail::TensorLike<X, Rule>(detail::patches_of<detail::AxesOf<X>, detail::AxesOf<X>>(
+        "windowed_nd", x, element_t<X>{}, detail::mp_list<Windows...>{}));
+  }
+}
+
+/// The entries along `A` from each position in the tensor `start` on, with zeros outside the sequence. They lie along
+/// `To`, which is static, or else has the given `size`.
+template <class A, class To = A, class X, class Start, class... Count, detail::if_shaped<X> = 0>
+auto slice_nd([[maybe_unused]] const X& x, [[maybe_unused]] const Start& start, [[maybe_unused]] Count... size) {
+  using Result = rules::SliceNd<detail::Dense<X>, A, To, detail::Dense<Start>>;
+  using Rule = detail::FirstError<
+      Result, detail::SameSpace<X, Start>, detail::Positions<Start, A>, detail::OfKind<Count, detail::Integers>...,
+      detail::Require<is_static_v<To> || sizeof...(Count) == 1, errors::MissingSize<To, shape_t<X>>>, Result>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject(sizeof(Rule));
+  else
+    return detail::sliced_from<Rule, A, To>("slice_nd", x, start, axial::size<To>(Shape<To>{Size<To>{size}...}));
+}
+
+/// The positions from `begin` up to `end` of each sequence, which may lie outside it and then give zeros.
+template <class A, class To = A, class X, detail::if_shaped<X> = 0>
+auto slice_pad_zeros([[maybe_unused]] const X& x, [[maybe_unused]] std::int64_t begin,
+                     [[maybe_unused]] std::int64_t end) {
+  using Rule = rules::SliceNd<detail::Dense<X>, A, To, Shape<>>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    const char* const operation = "slice_pad_zeros";
+    if (end < begin) {
+      detail::fail<IndexError>(
+          operation, {"the range along ", &detail::signature_of<A>, " from ", begin, " ends before, at ", end});
+    }
+    return detail::sliced_from<Rule, A, To>(
+        operation, x, detail::filled<std::int64_t, space_t<X>>(operation, Shape<>{}, begin),
+        detail::checked_affine(operation, &detail::signature_of<To>, begin, -1, end));
+  }
+}
+
+/// Splits each sequence along `A` into `Parts...` with lengths of its own, the first outermost. `sizes...` give those,
+/// as for a `Shape`, and must multiply to the sequence's length.
+template <class A, class... Parts, class X, class... Sizes, detail::if_shaped<X> = 0>
+auto unflatten_nd([[maybe_unused]] const X& x, [[maybe_unused]] const Sizes&... sizes) {
+  using Plan = detail::UnflattenImpl<detail::Dense<X>, A, Parts...>;
+  using Parents = rules::LengthsOf<shape_t<X>, A>;
+  using Rule = detail::FirstError<typename Plan::type, rules::Construct<typename Plan::Ids, Parents, Sizes...>,
+                                  typename Plan::type>;
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject(sizeof(Rule));
+  } else {
+    const char* const operation = "unflatten_nd";
+    const auto parents = detail::derive<Parents>(operation, x.shape());
+    auto ids = detail::uninitialized<std::int64_t, Host>(operation, typename Plan::Ids{parents, sizes...});
+    detail::write_flat_positions(detail::dims(ids.shape()), sizeof...(Parts), &detail::signature_of<A>,
+                                 axial::lengths<A>(x), ids.data());
+    Rule shape{detail::Unset{}};
+    detail::meet(detail::writer(operation, shape), {detail::source_without<detail::AxesOf<Rule>, A>(x.shape()),
+                                                    detail::source_for<detail::AxesOf<Rule>>(ids.shape())});
+    return detail::looked_up<A>(operation, std::move(shape), x, detail::send<space_t<X>>(std::move(ids)),
+                                detail::Trust::trusted);
+  }
+}
+
+}  // namespace axial

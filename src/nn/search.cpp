@@ -1,0 +1,54 @@
+#include <atomic>
+#include <axial/nn/search.hpp>
+
+namespace axial::detail {
+
+SearchSizes::SearchSizes(Signature axis, std::int64_t label_count, std::int64_t beams_in, std::int64_t beams_out,
+                         bool keeps)
+    : label_axis(axis), labels(label_count), searches(keeps ? beams_in : 1), sources(keeps ? 1 : beams_in) {
+  if (labels < 1) fail<ShapeError>("beam_search", {axis, " has size 0, and needs at least 1"});
+  if (beams_in < 1 || beams_out < 1)
+    fail<ShapeError>("beam_search",
+                     {"the size of Beam would go from ", beams_in, " to ", beams_out, ", and needs at least 1"});
+  if (beams_out % searches != 0) {
+    fail<ShapeError>("beam_search", {"with keep_beams, the new size ", beams_out,
+                                     " of Beam must be a multiple of its size ", beams_in});
+  }
+  choices = beams_out / searches;
+}
+
+std::vector<std::int64_t> SearchSizes::gold_candidates(const std::vector<std::int64_t>& gold_labels,
+                                                       const std::vector<std::int64_t>& gold_sources) const {
+  std::vector<std::int64_t> candidates;
+  for (std::size_t i = 0; i < gold_labels.size(); ++i) {
+    check_label("beam_search", label_axis, gold_labels[i], labels);
+    if (!gold_sources.empty()) check_label("beam_search", &signature_of<Beam>, gold_sources[i], searches * sources);
+    const std::int64_t source = gold_sources.empty() || searches > 1 ? sources - 1 : gold_sources[i];
+    candidates.insert(candidates.end(), static_cast<std::size_t>(searches), source * labels + gold_labels[i]);
+  }
+  return candidates;
+}
+
+std::vector<std::int64_t> SearchSizes::first_sources() const {
+  std::vector<std::int64_t> firsts;
+  for (std::int64_t search = 0; search < searches; ++search)
+    firsts.insert(firsts.end(), static_cast<std::size_t>(choices), search);
+  return firsts;
+}
+
+SearchStep next_step(SearchStep step) {
+  static std::atomic<std::int64_t> searches{0};
+  return (step == 0 ? searches.fetch_add(1, std::memory_order_relaxed) * steps_per_search : step) + 1;
+}
+
+void combine_beams(Shape<Beam>& latest, bool& has_beam, const Shape<Beam>& beam) {
+  const char* const operation = "get_combined_beam";
+  const SearchStep ours = step_of(latest);
+  const SearchStep theirs = step_of(beam);
+  const bool unrelated = ours != 0 && theirs != 0 && ours / steps_per_search != theirs / steps_per_search;
+  if (has_beam && (ours == theirs || unrelated)) derive<Shape<Beam>>(operation, latest, beam);
+  if (!has_beam || theirs > ours) latest = beam;
+  has_beam = true;
+}
+
+}  // namespace axial::detail

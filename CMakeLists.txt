@@ -17,6 +17,7 @@ option(AXIAL_WARNINGS_AS_ERRORS "Fail on warnings in Axial's own code" OFF)
 option(AXIAL_BUILD_EXAMPLES "Build the examples even without the tests" OFF)
 option(AXIAL_BUILD_BENCHMARKS "Build the benchmarks, which need OpenBLAS and Google Benchmark" OFF)
 option(AXIAL_BUILD_GPU_CHECKS "Build the device tests and the GPU benchmarks, even without the other tests" OFF)
+option(AXIAL_BUILD_FUZZER "Build the fuzzer of the file formats, which needs clang++ and a sanitizer" OFF)
 option(AXIAL_TEST_EMULATED "Test the CUDA kernels on the CPU, which needs Boost.Context" ON)
 option(AXIAL_TEST_COMPOSED "Test the operations that are composed from the kernels" ON)
 option(AXIAL_TEST_CONFORMANCE "Test against the results of RETURNN and ONNX" ON)
@@ -44,6 +45,8 @@ endfunction()
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(hwy 1.0 REQUIRED CONFIG)
 find_package(nlohmann_json 3.9 REQUIRED CONFIG)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+find_package(AxialZip REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(axial_shape INTERFACE)
@@ -73,13 +76,19 @@ add_library(axial
   src/checks.cpp
   src/erase.cpp
   src/filter.cpp
+  src/io/array.cpp
+  src/io/atomic_file.cpp
+  src/io/json.cpp
   src/io/mapped_file.cpp
+  src/io/npy.cpp
+  src/io/npz.cpp
   src/io/safetensors.cpp
-  src/io/safetensors_header.cpp
+  src/io/tensor_file.cpp
   src/labels.cpp
   src/nn/kv_ledger.cpp
   src/nn/recurrence.cpp
   src/nn/search.cpp
+  src/parameters.cpp
   src/picks.cpp
   src/print.cpp
   src/random.cpp
@@ -89,7 +98,7 @@ add_library(axial::axial ALIAS axial)
 set_target_properties(axial PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
 target_include_directories(axial PRIVATE kernels/cpu)
 target_link_libraries(axial PUBLIC axial::shape
-                            PRIVATE hwy::hwy OpenMP::OpenMP_CXX $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+                            PRIVATE AxialZip::zip hwy::hwy OpenMP::OpenMP_CXX $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 # Under a sanitizer, clang cannot vectorise the `omp simd` loops, and would warn about each.
 target_compile_options(axial PRIVATE -fno-semantic-interposition $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 axial_library(axial)
@@ -97,6 +106,11 @@ axial_library(axial)
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   set_source_files_properties(kernels/cpu/simd.cpp PROPERTIES COMPILE_OPTIONS
     -fno-sanitize=pointer-overflow,signed-integer-overflow,alignment,null,object-size,bounds)
+endif()
+
+if(AXIAL_BUILD_FUZZER)
+  file(GLOB parsers src/io/*.cpp)
+  set_source_files_properties(${parsers} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 endif()
 
 include(cmake/cuda.cmake)

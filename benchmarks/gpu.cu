@@ -78,39 +78,18 @@ Tensor<T, Host, Axes...> noise(const Shape<Axes...>& shape) {
   return random_uniform<T>(shape, 1, -2, 2);
 }
 
-template <class Space, class In, class Out>
-nn::Linear<In, Out, float, Space> random_layer() {
-  using Input = std::conditional_t<std::is_same_v<In, Out>, Prime<In>, In>;
-  return {random_uniform<float, Space>(Shape<Out, Input>{}, 1, -0.05, 0.05),
-          random_uniform<float, Space>(Shape<Out>{}, 2)};
-}
-
-template <class Space>
-minilm::Model<Space> random_model() {
-  using minilm::Hidden, minilm::Inner;
-  const minilm::Norm<Space> norm{ones<float, Space>(Shape<Hidden>{}), zeros<float, Space>(Shape<Hidden>{})};
-  minilm::Model<Space> model{random_normal<float, Space>(Shape<minilm::Vocab, Hidden>{Size<minilm::Vocab>{30522}}, 1),
-                             random_normal<float, Space>(Shape<minilm::Position, Hidden>{}, 2),
-                             norm.bias,
-                             norm,
-                             {}};
-  const auto square = random_layer<Space, Hidden, Hidden>;
-  for (int i = 0; i < 6; ++i) {
-    model.layers.push_back({square(), square(), square(), square(), random_layer<Space, Hidden, Inner>(),
-                            random_layer<Space, Inner, Hidden>(), norm, norm});
-  }
-  return model;
-}
-
 void report_minilm(int batch) {
   const char* const name = "MiniLM, lines of 8 to 128 tokens";
   std::vector<int> line_lengths;
   for (int i = 0; i < std::max(batch / 4, 1); ++i) line_lengths.push_back(8 + i * 37 % 121);
   const Shape<Batch, Time> shape{Size<Batch>{line_lengths.size()}, Lengths<Time>{line_lengths}};
   const auto ids = cast<Index<minilm::Vocab>>(cast<int>(random_uniform(shape, 1, 0, 30000)));
-  const auto model = random_model<Cuda>();
+  minilm::Model<Host> on_host;
+  on_host.layers.resize(6);
+  randomize_parameters(on_host, 1, 0.05, Shape<minilm::Vocab>{Size<minilm::Vocab>{30522}});
+  const auto model = to<Cuda>(on_host);
   const auto moved = to<Cuda>(ids);
-  check(name, to<Host>(model(moved)), random_model<Host>()(ids));
+  check(name, to<Host>(model(moved)), on_host(ids));
   std::cout << name << '\t' << seconds_of([&] { model(moved); }) << "\t0" << std::endl;
 }
 

@@ -4,6 +4,10 @@ foreach(name first_program demo tagger vgg)
   axial_warnings(${name})
 endforeach()
 
+if(BUILD_TESTING)
+  add_subdirectory(embedding)
+endif()
+
 find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 

@@ -6,7 +6,8 @@
 using namespace tagger;
 
 int main() try {
-  const auto model = Tagger<Host>::with_random_weights();
+  Tagger<Host> model;
+  randomize_parameters(model, /*seed=*/1, /*deviation=*/0.2);
   const auto frames = random_normal(Shape<Batch, Time, Input>{Size<Batch>{3}, Lengths<Time>{12, 4, 9}}, 1);
   const auto labels = ctc_greedy_decode<Tag>(model(frames));
   for (const auto b : indices<Batch>(labels)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <axial/nn.hpp>
+#include <axial/reflect.hpp>
 
 namespace tagger {
 
@@ -14,24 +14,11 @@ using Both = Merged<Direction, Hidden>;
 
 template <class Space>
 struct Tagger {
-  using Lstm = nn::Lstm<Input, Hidden, float, Space>;
-
-  nn::Bidirectional<Lstm> encoder;
-  nn::Linear<Both, Tag, float, Space> output;
+  BOOST_HANA_DEFINE_STRUCT(Tagger, (nn::Bidirectional<nn::Lstm<Input, Hidden, float, Space>>, encoder),
+                           (nn::Linear<Both, Tag, float, Space>, output));
 
   Tensor<float, Space, Batch, Time, Tag> operator()(const Tensor<float, Space, Batch, Time, Input>& frames) const {
     return log_softmax<Tag>(output(merge<Direction, Hidden>(encoder(frames).outputs)));
-  }
-
-  static Tagger with_random_weights() {
-    using Gates = typename Lstm::Gates;
-    std::uint64_t seed = 0;
-    const auto draw = [&](auto shape) { return random_uniform<float, Space>(shape, ++seed, -0.2, 0.2); };
-    const auto lstm = [&] {
-      return Lstm{{draw(Shape<Gates, Input>{}), draw(Shape<Gates>{})},
-                  {draw(Shape<Gates, Hidden>{}), draw(Shape<Gates>{})}};
-    };
-    return {{lstm(), lstm()}, {draw(Shape<Tag, Both>{}), draw(Shape<Tag>{})}};
   }
 };
 

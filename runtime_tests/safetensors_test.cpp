@@ -96,7 +96,7 @@ TEST_CASE("a wrong request names the file, the tensor and the cause") {
   CHECK(message_of<ShapeError>([&] { weights.load<Data<Row, Column>>("w", grid(2, 4)); }) ==
         about + "its shape is [2, 3], but Column has size 4, not 3");
   CHECK(message_of<FormatError>([&] { weights.load<Tensor<int, Host, Row, Column>>("w"); }) ==
-        about + "its type F32 does not convert to int32_t; load it as it is, and cast<T>() it");
+        about + "its type F32 does not convert to int32_t; load it as floats, and cast<T>() it");
   CHECK_THROWS_WITH_AS(load_line<float>("F8_E4M3", 1, "x"), doctest::Contains("its type F8_E4M3 is not supported"),
                        FormatError);
 }
@@ -104,17 +104,24 @@ TEST_CASE("a wrong request names the file, the tensor and the cause") {
 TEST_CASE("a broken file is refused with its cause") {
   CHECK_THROWS_WITH_AS(SafeTensors("no/such.safetensors"),
                        "no/such.safetensors: cannot read the file: No such file or directory", FormatError);
-  CHECK_THROWS_WITH_AS(SafeTensors("."), ".: cannot read the file: it is a directory", FormatError);
+  CHECK_THROWS_WITH_AS(SafeTensors("."), doctest::Contains("a directory, without model.safetensors"), FormatError);
   const std::string good = file_of("F32", "[2]", std::string(8, '\0'));
   const std::string entry = R"({"dtype":"U8","shape":[2],"data_offsets":[0,2]})";
+  const auto with_axes = [&](const std::string& version, const std::string& axes) {
+    return with_header(R"({"__metadata__":{"axial.format":")" + version + R"(","axial.axes":"{\"w\":)" + axes +
+                           R"(}"},"w":)" + entry + "}",
+                       "xy");
+  };
   const std::pair<std::string, const char*> cases[] = {
       {"", "the file has 0 bytes"},
       {good.substr(0, 20), "the file is truncated"},
       {good.substr(0, good.size() - 1), "tensor \"w\": its data ends at byte 8, but the file has only 7"},
       {"version https://git-lfs.github.com/spec/v1\n", "a Git LFS pointer"},
       {"\n<!DOCTYPE html><html></html>", "an HTML or XML page"},
+      {bytes_of(Ints{1LL << 42}) + "{}", "the header claims 4398046511104 bytes, but only 2 follow"},
       {with_header("{\"w\":"), "no valid JSON"},
       {with_header("{\"\xFF\":1}"), "no valid JSON"},
+      {with_header(R"({"w":[1],"w":2})"), "has the key \"w\" twice"},
       {with_header("[]"), "no JSON object"},
       {with_header(std::string(100'000, '[')), "nested more than 16 deep"},
       {with_header(R"({"w":5})"), "tensor \"w\": it has no string \"dtype\""},
@@ -124,6 +131,10 @@ TEST_CASE("a broken file is refused with its cause") {
       {file_of("F32", "[3]", "12345678"), "F32[3] needs 12 bytes, but its data_offsets give it 8"},
       {file_of("F32", "[4611686018427387904,4]", ""), "overflows"},
       {with_header("{\"a\":" + entry + ",\"b\":" + entry + "}", "xy"), R"("a" and "b" overlap)"},
+      {with_axes("2", "[]"), "it has Axial's format \"2\", and this release reads up to 1"},
+      {with_axes("1", "[]"), "the record of its axes does not fit its shape [2]"},
+      {with_axes("1", R"([{\"name\":\"T\",\"lengths\":[3],\"parents\":[]}])"), "the lengths [3] of its axis"},
+      {with_axes("1", R"([{\"name\":\"T\",\"lengths\":[1,1],\"parents\":[0]}])"), "do not fit its shape"},
   };
   for (const auto& broken : cases) {
     const std::string message = complaint(broken.first);

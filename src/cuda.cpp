@@ -26,6 +26,10 @@ Allocation device_storage(const char* operation, std::int64_t count, std::size_t
   return {Storage(block), block->buffer.data()};
 }
 
+int device_of(const char* operation, const void* data) {
+  return on_cuda(operation, [&] { return cuda::device_of(data); });
+}
+
 const std::int64_t* device_lengths(const Dims& dims, int axis) {
   return dims.lengths(axis) ? cuda::resident(dims.table(axis)->values, dims.table(axis)->copies) : nullptr;
 }

@@ -23,7 +23,7 @@ file(GLOB programs CONFIGURE_DEPENDS must_not_compile/*.cpp)
 file(GLOB cuda_programs CONFIGURE_DEPENDS must_not_compile/*.cu)
 
 # The corrected programs share one translation unit, which spares most of their time.
-set(text "#include <axial/io.hpp>\n#include <axial/nn.hpp>\n#include <iostream>\n#include \"axes.hpp\"\n#include \"mirror.hpp\"\n")
+set(text "#include <axial/reflect.hpp>\n#include <iostream>\n#include \"axes.hpp\"\n#include \"mirror.hpp\"\n")
 foreach(program IN LISTS programs)
   list(FIND programs ${program} number)
   string(APPEND text "namespace twin_${number} {\n#include \"${program}\"  // NOLINT\n}\n")

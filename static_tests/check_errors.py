@@ -90,7 +90,7 @@ def check_together(command: list[str]) -> list[str]:
     everything = sorted(PROGRAMS.glob("*.cpp"))
     # The message for a deleted constructor has no first line by which to cut it out.
     programs = [program for program in everything if not program.name.startswith("NoConversion")]
-    text = '#include <axial/io.hpp>\n#include <axial/nn.hpp>\n#include <iostream>\n#include "mirror.hpp"\n'
+    text = '#include <axial/reflect.hpp>\n#include <iostream>\n#include "mirror.hpp"\n'
     axes = re.sub(r"^#.*", "", (HERE / "axes.hpp").read_text(), flags=re.MULTILINE)
     for number, program in enumerate(programs):
         text += f'namespace p{number} {{{axes}#line 1 "{program}"\n'

@@ -1,7 +1,7 @@
 // all-MiniLM-L6-v2: a BERT encoder, mean pooling and normalisation.
 #pragma once
 
-#include <axial/nn.hpp>
+#include <axial/reflect.hpp>
 #include <vector>
 
 namespace minilm {
@@ -10,6 +10,7 @@ using namespace axial;
 
 struct Vocab : Dynamic {};
 struct Position : Static<512> {};
+struct Segment : Static<2> {};
 struct Hidden : Static<384>, FeatureRole {};
 struct Heads : Static<12> {};
 struct Depth : Static<32> {};
@@ -21,17 +22,22 @@ using States = Tensor<float, Space, Batch, Time, Hidden>;
 
 template <class Space>
 struct Norm {
-  Tensor<float, Space, Hidden> gain, bias;
+  BOOST_HANA_DEFINE_STRUCT(Norm, (Tensor<float, Space, Hidden>, weight), (Tensor<float, Space, Hidden>, bias));
 
-  States<Space> operator()(States<Space> x) const { return layer_norm<Hidden>(std::move(x), gain, bias, 1e-12); }
+  States<Space> operator()(States<Space> x) const { return layer_norm<Hidden>(std::move(x), weight, bias, 1e-12); }
 };
 
 template <class Space>
 struct Layer {
-  nn::Linear<Hidden, Hidden, float, Space> query, key, value, output;
-  nn::Linear<Hidden, Inner, float, Space> expand;
-  nn::Linear<Inner, Hidden, float, Space> contract;
-  Norm<Space> attention_norm, output_norm;
+  template <class In, class Out>
+  using Linear = nn::Linear<In, Out, float, Space>;
+
+  BOOST_HANA_DEFINE_STRUCT(Layer,  //
+                           (Linear<Hidden, Hidden>, query), (Linear<Hidden, Hidden>, key),
+                           (Linear<Hidden, Hidden>, value), (Linear<Hidden, Hidden>, output),
+                           (Norm<Space>, attention_norm),  //
+                           (Linear<Hidden, Inner>, expand), (Linear<Inner, Hidden>, contract),
+                           (Norm<Space>, output_norm));
 
   States<Space> operator()(const States<Space>& x) const {
     const auto q = split<Hidden, Heads, Depth>(query(x));
@@ -44,13 +50,14 @@ struct Layer {
 
 template <class Space>
 struct Model {
-  Tensor<float, Space, Vocab, Hidden> words;
-  Tensor<float, Space, Position, Hidden> positions;
-  Tensor<float, Space, Hidden> segment;
-  Norm<Space> norm;
-  std::vector<Layer<Space>> layers;
+  BOOST_HANA_DEFINE_STRUCT(Model,                                                //
+                           (Tensor<float, Space, Vocab, Hidden>, words),         //
+                           (Tensor<float, Space, Position, Hidden>, positions),  //
+                           (Tensor<float, Space, Segment, Hidden>, segments),    //
+                           (Norm<Space>, norm), (std::vector<Layer<Space>>, layers));
 
   Tensor<float, Space, Batch, Hidden> operator()(const Tensor<Index<Vocab>, Space, Batch, Time>& ids) const {
+    const auto segment = select(segments, Index<Segment>{0});
     auto x = norm(gather(words, ids) + segment + slice_as<Position, Time>(positions, 0, size<Time>(ids)));
     for (const auto& layer : layers) x = layer(x);
     return l2_normalize<Hidden>(mean<Time>(x));

@@ -1,7 +1,7 @@
 // whisper-tiny: an encoder of 30 seconds of audio, and a decoder of text.
 #pragma once
 
-#include <axial/nn.hpp>
+#include <axial/reflect.hpp>
 #include <vector>
 
 #include "axes.hpp"
@@ -13,18 +13,19 @@ using Linear = nn::Linear<In, Out, float, Space>;
 
 template <class Space>
 struct Norm {
-  Tensor<float, Space, Hidden> gain, bias;
+  BOOST_HANA_DEFINE_STRUCT(Norm, (Tensor<float, Space, Hidden>, weight), (Tensor<float, Space, Hidden>, bias));
 
   template <class X>
   auto operator()(const X& x) const {
-    return layer_norm<Hidden>(x, gain, bias);
+    return layer_norm<Hidden>(x, weight, bias);
   }
 };
 
 template <class Space>
 struct Attention {
-  Norm<Space> norm;
-  Linear<Space, Hidden, Hidden> query, key, value, output;
+  BOOST_HANA_DEFINE_STRUCT(Attention, (Norm<Space>, norm), (Linear<Space, Hidden, Hidden>, query),
+                           (nn::LinearWithoutBias<Hidden, Hidden, float, Space>, key),
+                           (Linear<Space, Hidden, Hidden>, value), (Linear<Space, Hidden, Hidden>, output));
 
   template <class X>
   auto joined(X heads) const {
@@ -39,9 +40,8 @@ auto heads(X x) {
 
 template <class Space>
 struct FeedForward {
-  Norm<Space> norm;
-  Linear<Space, Hidden, Inner> expand;
-  Linear<Space, Inner, Hidden> contract;
+  BOOST_HANA_DEFINE_STRUCT(FeedForward, (Norm<Space>, norm), (Linear<Space, Hidden, Inner>, expand),
+                           (Linear<Space, Inner, Hidden>, contract));
 
   template <class X>
   auto operator()(const X& x) const {
@@ -54,8 +54,7 @@ using Encoded = Tensor<float, Space, Batch, Audio, Hidden>;
 
 template <class Space>
 struct EncoderLayer {
-  Attention<Space> self;
-  FeedForward<Space> feed_forward;
+  BOOST_HANA_DEFINE_STRUCT(EncoderLayer, (Attention<Space>, self), (FeedForward<Space>, feed_forward));
 
   Encoded<Space> operator()(Encoded<Space> x) const {
     const auto y = self.norm(x);
@@ -67,20 +66,23 @@ struct EncoderLayer {
   }
 };
 
+template <class Space, class In>
+struct Filter {
+  BOOST_HANA_DEFINE_STRUCT(Filter, (Tensor<float, Space, Hidden, In, Taps>, weight),
+                           (Tensor<float, Space, Hidden>, bias));
+};
+
 template <class Space>
 struct Encoder {
-  Tensor<float, Space, Hidden, Mel, Taps> first_weight;
-  Tensor<float, Space, Hidden, Prime<Hidden>, Taps> second_weight;
-  Tensor<float, Space, Hidden> first_bias, second_bias;
-  Tensor<float, Space, Audio, Hidden> positions;
-  std::vector<EncoderLayer<Space>> layers;
-  Norm<Space> norm;
+  BOOST_HANA_DEFINE_STRUCT(Encoder, (Filter<Space, Mel>, conv1), (Filter<Space, Prime<Hidden>>, conv2),
+                           (Tensor<float, Space, Audio, Hidden>, positions), (std::vector<EncoderLayer<Space>>, layers),
+                           (Norm<Space>, norm));
 
   Encoded<Space> operator()(const Tensor<float, Space, Batch, Frame, Mel>& features) const {
     using First = Sliding<Frame, Taps, 1, SamePadding>;
     using Second = Sliding<First::Out, Taps, 2, SamePadding>;
-    const auto fine = gelu(conv<Mel, First>(features, first_weight, first_bias));
-    auto x = rename<Second::Out, Audio>(gelu(conv<Hidden, Second>(fine, second_weight, second_bias))) + positions;
+    const auto fine = gelu(conv<Mel, First>(features, conv1.weight, conv1.bias));
+    auto x = rename<Second::Out, Audio>(gelu(conv<Hidden, Second>(fine, conv2.weight, conv2.bias))) + positions;
     for (const auto& layer : layers) x = layer(std::move(x));
     return norm(x);
   }
@@ -98,8 +100,8 @@ using Text = Tensor<float, Space, Time, Batch, Beam, Hidden>;
 
 template <class Space>
 struct DecoderLayer {
-  Attention<Space> self, cross;
-  FeedForward<Space> feed_forward;
+  BOOST_HANA_DEFINE_STRUCT(DecoderLayer, (Attention<Space>, self), (Attention<Space>, cross),
+                           (FeedForward<Space>, feed_forward));
 
   Memory<Space> listen(const Encoded<Space>& audio, std::int64_t beams) const {
     return {copy_move_axis<Heads, 1>(heads(cross.key(audio))), copy_move_axis<Heads, 1>(heads(cross.value(audio))),
@@ -118,11 +120,10 @@ struct DecoderLayer {
 
 template <class Space>
 struct Decoder {
-  Tensor<float, Space, Vocab, Hidden> words;
-  Tensor<float, Space, Position, Hidden> positions;
-  std::vector<DecoderLayer<Space>> layers;
-  Norm<Space> norm;
-  Linear<Space, Hidden, Vocab> logits;
+  BOOST_HANA_DEFINE_STRUCT(Decoder, (Tensor<float, Space, Vocab, Hidden>, words),
+                           (Tensor<float, Space, Position, Hidden>, positions),
+                           (std::vector<DecoderLayer<Space>>, layers), (Norm<Space>, norm),
+                           (nn::LinearWithoutBias<Hidden, Vocab, float, Space>, logits));
 
   std::vector<Memory<Space>> listen(const Encoded<Space>& audio, std::int64_t beams) const {
     std::vector<Memory<Space>> memory;
@@ -142,8 +143,7 @@ struct Decoder {
 
 template <class Space>
 struct Model {
-  Encoder<Space> encoder;
-  Decoder<Space> decoder;
+  BOOST_HANA_DEFINE_STRUCT(Model, (Encoder<Space>, encoder), (Decoder<Space>, decoder));
 };
 
 }  // namespace whisper

@@ -1,6 +1,6 @@
 #include "transcriber.hpp"
 
-#include "weights.hpp"
+#include "model.hpp"
 
 namespace whisper {
 namespace {
@@ -8,6 +8,27 @@ namespace {
 struct Token : Dynamic {};
 
 constexpr float never = -std::numeric_limits<float>::infinity();
+
+/// The weight of the logits is the table of the words.
+Naming published_names() {
+  return {replacing({{"encoder", "model.encoder"},
+                     {"decoder", "model.decoder"},
+                     {"words", "embed_tokens.weight"},
+                     {"logits", "embed_tokens"},
+                     {"positions", "embed_positions.weight"},
+                     {"self.norm", "self_attn_layer_norm"},
+                     {"cross.norm", "encoder_attn_layer_norm"},
+                     {"feed_forward.norm", "final_layer_norm"},
+                     {"norm", "layer_norm"},
+                     {"self", "self_attn"},
+                     {"cross", "encoder_attn"},
+                     {"query", "q_proj"},
+                     {"key", "k_proj"},
+                     {"value", "v_proj"},
+                     {"output", "out_proj"},
+                     {"feed_forward.expand", "fc1"},
+                     {"feed_forward.contract", "fc2"}})};
+}
 
 Labels<Vocab, Token> ids_of(const Tokens& tokens) {
   return from_values<Index<Vocab>>(Shape<Token>{Size<Token>{tokens.size()}}, tokens);
@@ -39,7 +60,8 @@ std::vector<Tokens> best_of(const Labels<Vocab, Token, Batch, Beam>& tokens, con
 
 Transcriber::Transcriber(const std::string& folder, Vocabulary vocabulary)
     : vocabulary_(std::move(vocabulary)),
-      model_(std::make_shared<Model<Host>>(Loader<Host>(folder + "/model.safetensors").model())) {}
+      model_(std::make_shared<Model<Host>>(
+          load_parameters<Model<Host>>(SafeTensors(folder + "/model.safetensors"), published_names()))) {}
 
 Data<Batch, Vocab> Transcriber::first_logits(const std::vector<Samples>& windows, const Tokens& prompt) const {
   auto memory = model_->decoder.listen(model_->encoder(log_mel(windows)), 1);

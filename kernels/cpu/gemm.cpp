@@ -199,6 +199,18 @@ void Panels<T>::pack(const Matrix& matrix, Type stored) {
 }
 
 template <class T>
+void Panels<T>::unpack(const Matrix& matrix) const {
+  const std::int64_t width = float_loops<T>().panel_width;
+  for (std::int64_t row = 0; row < depth_; row += block_depth_) {
+    for (std::int64_t column = 0; column < matrix.columns.count; column += width) {
+      const Matrix part =
+          matrix.row_range(row, rows_from(row)).column_range(column, std::min(width, matrix.columns.count - column));
+      move_matrix(part, {panel(row, column), type_, {part.rows.count, width}, {part.columns.count, 1}});
+    }
+  }
+}
+
+template <class T>
 void multiply(const Matrix& c, const Matrix& a, const Matrix& b) {
   if (c.columns.count <= few_columns && c.columns.count < c.rows.count) {
     return multiply<T>(c.transposed(), b.transposed(), a.transposed());

@@ -12,6 +12,9 @@ class Panels {
   /// Packs `matrix`, keeping its elements as `stored`, which is `T` or a 16-bit type. The memory is reused.
   void pack(const Matrix& matrix, Type stored = type_of<T>);
 
+  /// The inverse.
+  void unpack(const Matrix& matrix) const;
+
   Type type() const { return type_; }
   std::int64_t block_depth() const { return block_depth_; }
   /// The rows that the block starting at `row` holds.

@@ -159,6 +159,21 @@ Weight run(const PackWeight& call) {
   return packed;
 }
 
+void run(const UnpackWeight& call, const Weight& packed) {
+  const auto& weight = *static_cast<const PackedWeight*>(packed.get());
+  const Operand& out = call.weight;
+  std::visit(
+      [&](const auto& layer) {
+        const Type type = type_of<std::remove_pointer_t<decltype(layer.bias.data())>>;
+        if (out.data)
+          layer.weight.unpack(
+              {out.data, out.type, {call.domain.axes[0].size, out.strides[0]}, {weight.outputs, out.strides[1]}});
+        if (call.bias.data && layer.bias.data())
+          move_run(call.bias.data, call.bias.type, 1, layer.bias.data(), type, 1, weight.outputs);
+      },
+      weight.layer);
+}
+
 void run(const Linear& call, const Weight& packed) {
   const auto& weight = *static_cast<const PackedWeight*>(packed.get());
   OffsetLists rows(call.domain, all_axes(call.domain) & ~axis_bit(call.axis), {call.out.strides, call.in.strides});

@@ -95,6 +95,13 @@ void clear(void* memory, std::size_t bytes) {
   check(cudaMemsetAsync(memory, 0, bytes, target().stream), "cudaMemsetAsync");
 }
 
+int device_of(const void* data) {
+  const int current = target().device;
+  if (!data) return current;
+  const cudaPointerAttributes attributes = attributes_of(data);
+  return attributes.type == cudaMemoryTypeDevice ? attributes.device : current;
+}
+
 void check_reachable(const void* data) {
   const int device = target().device;
   const cudaPointerAttributes attributes = attributes_of(data);

@@ -265,6 +265,23 @@ Weight pack(const PackWeight& call) {
   return layer;
 }
 
+void unpack(const UnpackWeight& call, const Weight& weight) {
+  const auto& layer = *static_cast<const Layer*>(weight.get());
+  const auto move_out = [](const Operand& to, const Buffer& from, int outer, std::int64_t rows, std::int64_t columns,
+                           std::int64_t pitch) {
+    if (!to.data || !from.data()) return;
+    check_reachable(from.data());
+    unstage({{to.data, 0, {to.strides[outer], -1}, {to.strides[1 - outer], -1}, 1, rows, columns, 0, pitch}}, nullptr,
+            to.type, from.data(), {});
+  };
+  const std::int64_t inputs = call.domain.axes[0].size;
+  if (layer.panel.column_stride == 1)
+    move_out(call.weight, layer.weight, 0, inputs, layer.outputs, layer.panel.row_stride);
+  else
+    move_out(call.weight, layer.weight, 1, layer.outputs, inputs, layer.panel.column_stride);
+  move_out(call.bias, layer.bias, 0, 1, layer.outputs, 0);
+}
+
 void multiply(const Linear& call, const Weight& weight) {
   const auto& layer = *static_cast<const Layer*>(weight.get());
   for (const Buffer* buffer : {&layer.weight, &layer.bias}) {

@@ -1,3 +1,5 @@
+#include <axial/reflect.hpp>
+
 #include "compare.cuh"
 
 TEST_SUITE_BEGIN("model");
@@ -22,6 +24,14 @@ TEST_CASE("a recurrent layer") {
         .outputs;
   };
   CHECK_SAME(run, x, sample(Shape<Gates, Channel>{x.shape()}, 2), sample(Shape<Gates, Depth>{}, 3));
+}
+
+TEST_CASE("a layer moves to the GPU and back") {
+  nn::Linear<Depth, Hidden> layer;
+  randomize_parameters(layer, 1, 1);
+  const auto back = to<Host>(to<Cuda>(layer));
+  CHECK(to_vector(back.weight()) == to_vector(layer.weight()));
+  CHECK(to_vector(back.bias()) == to_vector(layer.bias()));
 }
 
 TEST_CASE("a search with a cache") {

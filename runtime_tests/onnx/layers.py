@@ -79,7 +79,8 @@ def batch_norm(node: Node) -> list[str]:
 
 @translates("RNN", "GRU", "LSTM")
 def recur(node: Node) -> list[str]:
-    if node.optional(7) is not None:
+    # Only with uniform weights does it not matter where a GRU resets.
+    if node.optional(7) is not None or (node.op == "GRU" and np.ptp(node.inputs[2]) > 0):
         raise NoCounterpart
     order = {"RNN": [0], "GRU": [1, 0, 2], "LSTM": [0, 2, 3, 1]}[node.op]
     kind = f"nn::{node.op.title()}<A<2>, {NEW}>"

@@ -33,11 +33,19 @@ MappedFile::~MappedFile() {
   if (data_) munmap(data_, size_);
 }
 
-void MappedFile::done_with(std::string_view part) {
+void MappedFile::read(std::string_view part, const std::function<void(std::string_view)>& reader) const {
+  constexpr std::size_t piece_size = std::size_t{4} << 20;
+  for (std::size_t at = 0; at < part.size(); at += piece_size) {
+    const std::string_view piece = part.substr(at, piece_size);
+    reader(piece);
+    release(piece);
+  }
+}
+
+void MappedFile::release(std::string_view part) const {
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  const std::size_t skip = -reinterpret_cast<std::uintptr_t>(part.data()) % page;
-  if (part.size() <= skip) return;
-  madvise(const_cast<char*>(part.data()) + skip, (part.size() - skip) / page * page, MADV_DONTNEED);
+  const auto first = static_cast<std::size_t>(part.data() - bytes().data()) / page * page;
+  if (part.size() >= page) madvise(static_cast<char*>(data_) + first, part.size() / page * page, MADV_DONTNEED);
 }
 
 }  // namespace axial::detail

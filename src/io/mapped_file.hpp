@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -16,8 +17,12 @@ class MappedFile {
 
   std::string_view bytes() const { return {static_cast<const char*>(data_), size_}; }
 
-  /// Says that a part of `bytes()` has been copied out, so its pages need not count as this process's memory.
-  static void done_with(std::string_view part);
+  /// Gives a `part` of `bytes()` to `reader` in pieces. Each is dropped once it is read, so that a large tensor is not
+  /// in memory twice.
+  void read(std::string_view part, const std::function<void(std::string_view)>& reader) const;
+
+  /// Says that a `part` has been read, so its pages need not count as this process's memory.
+  void release(std::string_view part) const;
 
  private:
   void* data_ = nullptr;

@@ -1,148 +1,200 @@
-// Loads the tensors that a checked header lists.
+// The safetensors format, in both directions.
 #include <algorithm>
-#include <axial/io/safetensors.hpp>
-#include <cstring>
+#include <filesystem>
 
+#include "atomic_file.hpp"
+#include "json.hpp"
 #include "mapped_file.hpp"
-#include "safetensors_header.hpp"
-
-static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "safetensors files are little-endian");
 
 namespace axial {
-
-using detail::kernels::Type;
-using detail::safetensors::Entry;
-using detail::safetensors::Kind;
-
-struct SafeTensors::File {
-  explicit File(std::string file_path)
-      : path(std::move(file_path)), mapping(path), entries(detail::safetensors::parse(path, mapping.bytes())) {}
-
-  /// How a message about the tensor `name` starts.
-  std::string about(std::string_view name) const { return path + ": tensor \"" + std::string(name) + "\": "; }
-
-  const Entry& find(std::string_view name) const {
-    const auto found = entries.find(name);
-    if (found != entries.end()) return found->second;
-    throw FormatError(about(name) + "the file has no tensor of this name" + suggestion(name));
-  }
-
-  /// Names mostly go wrong by a prefix or a typo, so the closest one shares the most at its two ends.
-  std::string suggestion(std::string_view name) const {
-    const std::string* closest = nullptr;
-    std::ptrdiff_t most = static_cast<std::ptrdiff_t>(name.size()) / 2;
-    for (const auto& [other, entry] : entries) {
-      const std::ptrdiff_t shared =
-          (std::mismatch(name.begin(), name.end(), other.begin(), other.end()).first - name.begin()) +
-          (std::mismatch(name.rbegin(), name.rend(), other.rbegin(), other.rend()).first - name.rbegin());
-      if (shared <= most) continue;
-      most = shared;
-      closest = &other;
-    }
-    return closest ? "; the closest is \"" + *closest + '"' : "";
-  }
-
-  std::string path;
-  detail::MappedFile mapping;
-  detail::safetensors::Entries entries;
-};
-
+namespace detail::io {
 namespace {
 
-/// Converts a piece of the file, which may not be aligned for its type.
-void read_floats(void* out, Type type, const Entry& entry, std::string_view piece) {
-  alignas(8) char aligned[8192];
-  for (std::size_t at = 0; at < piece.size(); at += sizeof aligned) {
-    const std::size_t bytes = piece.copy(aligned, sizeof aligned, at);
-    const std::int64_t first = static_cast<std::int64_t>(at) / entry.dtype.size;
-    detail::kernels::cpu::convert(static_cast<char*>(out) + first * size_of(type), type, aligned, entry.dtype.type,
-                                  static_cast<std::int64_t>(bytes) / entry.dtype.size);
+namespace fs = std::filesystem;
+
+const std::string metadata_key = "__metadata__";
+const std::string own_prefix = "axial.";
+const std::string version_key = "axial.format";
+const std::string axes_key = "axial.axes";
+const std::string version = "1";
+
+std::string_view header_of(const std::string& path, std::string_view file) {
+  if (file.size() < 8)
+    refuse(path, "the file has " + std::to_string(file.size()) + " bytes, too few for a safetensors header");
+  const std::uint64_t length = little_endian(file, 8);
+  if (length > file.size() - 8) {
+    refuse_impostor(path, file, "safetensors");
+    refuse(path, "the header claims " + std::to_string(length) + " bytes, but only " + std::to_string(file.size() - 8) +
+                     " follow: the file is truncated, or is no safetensors file");
+  }
+  return file.substr(8, length);
+}
+
+/// Fills in the type and shape of `array`, and gives its part of `data`.
+std::string_view parse_entry(const std::string& where, const json& description, std::string_view data, Array& array) {
+  const auto dtype = description.find("dtype");
+  if (dtype == description.end() || !dtype->is_string()) refuse(where, "it has no string \"dtype\"");
+  array.dtype_name = dtype->get<std::string>().substr(0, 40);
+  array.dtype = dtype_named(array.dtype_name);
+  array.shape = counts_in(where, description, "shape");
+
+  const std::vector<std::int64_t> offsets = counts_in(where, description, "data_offsets");
+  if (offsets.size() != 2 || offsets[0] > offsets[1])
+    refuse(where, "its data_offsets " + describe(offsets) + " are no range");
+  if (static_cast<std::uint64_t>(offsets[1]) > data.size()) {
+    refuse(where, "its data ends at byte " + std::to_string(offsets[1]) + ", but the file has only " +
+                      std::to_string(data.size()) + " bytes of data: it is truncated");
+  }
+  const std::int64_t bytes = byte_count(where, array);
+  // A type that we do not know stops only the loading of that tensor.
+  if (array.dtype.kind != Kind::unsupported && bytes != offsets[1] - offsets[0]) {
+    refuse(where, array.dtype_name + describe(array.shape) + " needs " + std::to_string(bytes) +
+                      " bytes, but its data_offsets give it " + std::to_string(offsets[1] - offsets[0]));
+  }
+  return data.substr(static_cast<std::size_t>(offsets[0]), static_cast<std::size_t>(offsets[1] - offsets[0]));
+}
+
+/// Each part is the bytes and the name of a tensor.
+void check_overlaps(const std::string& path, std::vector<std::pair<std::string_view, std::string_view>> parts) {
+  std::stable_sort(parts.begin(), parts.end(),
+                   [](const auto& a, const auto& b) { return a.first.data() < b.first.data(); });
+  for (std::size_t i = 1; i < parts.size(); ++i) {
+    if (parts[i - 1].first.data() + parts[i - 1].first.size() <= parts[i].first.data()) continue;
+    refuse(path, "the data of the tensors " + io::quoted(parts[i - 1].second) + " and " + io::quoted(parts[i].second) +
+                     " overlap");
   }
 }
 
-template <class T>
-void read_integers(T* out, const Entry& entry, std::string_view piece, const std::string& about) {
-  const auto size = static_cast<std::size_t>(entry.dtype.size);
-  const std::uint64_t sign = entry.dtype.kind == Kind::signed_integer ? std::uint64_t{1} << (8 * size - 1) : 0;
-  for (std::size_t at = 0; at < piece.size(); at += size) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, piece.data() + at, size);
-    if (entry.dtype.kind == Kind::boolean) bits = bits != 0 ? 1 : 0;
-    const bool negative = (bits & sign) != 0;
-    const auto value = static_cast<std::int64_t>((bits ^ sign) - sign);
-    if (negative != (value < 0) || static_cast<T>(value) != value) {
-      throw FormatError(about + "the value " + (negative ? std::to_string(value) : std::to_string(bits)) +
-                        " does not fit " + name_of(detail::kernels::type_of<T>));
-    }
-    *out++ = static_cast<T>(value);
+/// Gives the arrays their axes, and takes Axial's own keys out of the metadata.
+void read_own_metadata(Contents& file) {
+  const auto found = file.metadata.extract(version_key);
+  if (!found) return;
+  if (found.mapped() != version) {
+    refuse(file.path,
+           "it has Axial's format " + io::quoted(found.mapped()) + ", and this release reads up to " + version);
   }
+  const JsonObject records(file.path, "the record of the axes", file.metadata[axes_key]);
+  file.metadata.erase(axes_key);
+  for (auto& [name, array] : file.arrays) {
+    if (records->contains(name)) array.axes = axes_from_json(about(file.path, name), records->at(name), array.shape);
+  }
+}
+
+Contents read_file(const std::string& path) {
+  const auto mapping = std::make_shared<const MappedFile>(path);
+  const std::string_view header = header_of(path, mapping->bytes());
+  const JsonObject table(path, "the header", header);
+  Contents file{path, {}, {}};
+  std::vector<std::pair<std::string_view, std::string_view>> parts;
+  for (const auto& item : table->items()) {
+    if (item.key() == metadata_key) {
+      for (const auto& note : item.value().items()) {
+        if (note.value().is_string()) file.metadata[note.key()] = note.value().get<std::string>();
+      }
+      continue;
+    }
+    auto& [name, array] = *file.arrays.try_emplace(item.key()).first;
+    const std::string_view bytes =
+        parse_entry(about(path, name), item.value(), mapping->bytes().substr(8 + header.size()), array);
+    array.read = [mapping, bytes](const Reader& reader) { mapping->read(bytes, reader); };
+    if (!bytes.empty()) parts.emplace_back(bytes, name);
+  }
+  check_overlaps(path, std::move(parts));
+  read_own_metadata(file);
+  return file;
+}
+
+Contents read_shards(const std::string& path) {
+  const MappedFile text(path);
+  refuse_impostor(path, text.bytes(), "index");
+  const JsonObject index(path, "the index", text.bytes());
+  const auto places = index->find("weight_map");
+  if (places == index->end() || !places->is_object()) refuse(path, "the index has no object \"weight_map\"");
+  Contents all{path, {}, {}};
+  std::map<std::string, Contents> shards;
+  for (const auto& item : places->items()) {
+    const std::string name = item.value().is_string() ? item.value().get<std::string>() : "";
+    if (name.empty() || name.find_first_of({'/', '\0'}) != std::string::npos)
+      refuse(about(path, item.key()),
+             "its shard " + item.value().dump().substr(0, 200) + " is no name of a file beside the index");
+    if (shards.count(name) == 0) shards[name] = read_file(fs::path(path).replace_filename(name));
+    if (!all.arrays.insert(shards[name].arrays.extract(item.key())).inserted)
+      refuse(about(path, item.key()), "its shard " + io::quoted(name) + " does not hold it");
+    all.metadata.merge(shards[name].metadata);
+  }
+  return all;
+}
+
+Contents read_checkpoint(fs::path path) {
+  std::error_code unknown;
+  if (fs::is_directory(path, unknown)) {
+    if (fs::exists(path / "model.safetensors", unknown)) return read_file(path / "model.safetensors");
+    if (!fs::exists(path / "model.safetensors.index.json", unknown))
+      refuse(path,
+             "cannot read the file: it is a directory, without model.safetensors or model.safetensors.index.json");
+    path /= "model.safetensors.index.json";
+  }
+  return path.extension() == ".json" ? read_shards(path) : read_file(path);
+}
+
+std::size_t bytes_of(const Outgoing& tensor) {
+  return static_cast<std::size_t>(count_of(tensor) * size_of(tensor.type));
+}
+
+/// The header with its length before it, padded to whole words.
+std::string header_for(const std::string& path, const std::vector<const Outgoing*>& tensors, Metadata metadata) try {
+  for (const auto& [key, value] : metadata) {
+    if (key.rfind(own_prefix, 0) == 0) refuse(path, "the metadata key " + io::quoted(key) + " is Axial's own");
+  }
+  std::string header = "{";
+  std::string axes = "{";
+  std::size_t offset = 0;
+  for (const Outgoing* tensor : tensors) {
+    if (tensor->name == metadata_key) refuse(path, "no tensor may have the name " + metadata_key);
+    const std::size_t begin = std::exchange(offset, offset + bytes_of(*tensor));
+    const std::string key = json_string(tensor->name) + ':';
+    append_item(header, key + "{\"dtype\":" + json_string(dtype_of(tensor->type).name) +
+                            ",\"shape\":" + json_list(tensor->sizes) + ",\"data_offsets\":[" + std::to_string(begin) +
+                            ',' + std::to_string(offset) + "]}");
+    append_item(axes, key + axes_to_json(tensor->axes));
+  }
+  metadata[version_key] = version;
+  metadata[axes_key] = axes + '}';
+  std::string notes = "{";
+  for (const auto& [key, value] : metadata) append_item(notes, json_string(key) + ':' + json_string(value));
+  append_item(header, json_string(metadata_key) + ':' + notes + '}');
+  header += '}';
+  header.resize((header.size() + 7) / 8 * 8, ' ');
+  const std::uint64_t length = header.size();
+  if (length > longest_json)
+    refuse(path,
+           "the header would have " + std::to_string(length) + " bytes; the limit is " + std::to_string(longest_json));
+  return std::string(reinterpret_cast<const char*>(&length), sizeof length) + header;
+} catch (const json::type_error&) {
+  refuse(path, "a name or the metadata is no valid UTF-8");
 }
 
 }  // namespace
+}  // namespace detail::io
 
-SafeTensors::SafeTensors(const std::string& path) : file_(std::make_shared<const File>(path)) {}
+SafeTensors::SafeTensors(const std::string& path)
+    : TensorFile(std::make_shared<const detail::io::Contents>(detail::io::read_checkpoint(path))) {}
 
-std::vector<std::string> SafeTensors::names() const {
-  std::vector<std::string> names;
-  names.reserve(file_->entries.size());
-  for (const auto& entry : file_->entries) names.push_back(entry.first);
-  return names;
-}
+const Metadata& SafeTensors::metadata() const { return contents().metadata; }
 
-bool SafeTensors::contains(std::string_view name) const { return file_->entries.count(name) > 0; }
-
-void SafeTensors::check_sizes(std::string_view name, const detail::Dims& expected, bool all) const {
-  const std::vector<std::int64_t>& found = file_->find(name).shape;
-  const std::string start = file_->about(name) + "its shape is " + detail::safetensors::describe(found) + ", but ";
-  if (static_cast<int>(found.size()) != expected.rank()) {
-    std::string axes;
-    for (int axis = 0; axis < expected.rank(); ++axis)
-      axes += (axis > 0 ? ", " : "") + detail::type_in(expected.name(axis)());
-    throw ShapeError(start + "the rank asked for is " + std::to_string(expected.rank()) + ": [" + axes + "]");
-  }
-  for (int axis = 0; axis < expected.rank(); ++axis) {
-    if ((!all && expected.info(axis).size_slot >= 0) || found.data()[axis] == expected.size(axis)) continue;
-    throw ShapeError(start + detail::type_in(expected.name(axis)()) + " has size " +
-                     std::to_string(expected.size(axis)) + ", not " + std::to_string(found.data()[axis]));
-  }
-}
-
-void SafeTensors::bind(std::string_view name, const detail::DimsWriter& shape) const {
-  check_sizes(name, shape, false);
-  const std::vector<std::int64_t>& found = file_->find(name).shape;
-  for (int axis = 0; axis < shape.rank(); ++axis) shape.set_size(axis, found.data()[axis]);
-}
-
-void SafeTensors::check_type(std::string_view name, Type type) const {
-  const Entry& entry = file_->find(name);
-  const Kind kind = entry.dtype.kind;
-  const std::string start = file_->about(name) + "its type " + entry.dtype_name;
-  if (kind == Kind::unsupported) throw FormatError(start + " is not supported");
-  if ((kind == Kind::real) != is_float(type) || (type == Type::boolean && kind != Kind::boolean)) {
-    throw FormatError(start + " does not convert to " + name_of(type) + "; load it as it is, and cast<T>() it");
-  }
-}
-
-void SafeTensors::read_elements(std::string_view name, void* out, Type type) const {
-  const Entry& entry = file_->find(name);
-  const std::string about = file_->about(name);
-  // Pieces are dropped as they are read, so a large tensor is not in memory twice.
-  constexpr std::size_t piece_size = std::size_t{4} << 20;
-  for (std::size_t at = 0; at < entry.bytes.size(); at += piece_size) {
-    const std::string_view piece = entry.bytes.substr(at, piece_size);
-    void* target = static_cast<char*>(out) + static_cast<std::int64_t>(at) / entry.dtype.size * size_of(type);
-    if (entry.dtype.type == type)
-      std::memcpy(target, piece.data(), piece.size());
-    else if (is_float(type))
-      read_floats(target, type, entry, piece);
-    else if (type == Type::i64)
-      read_integers(static_cast<std::int64_t*>(target), entry, piece, about);
-    else if (type == Type::i32)
-      read_integers(static_cast<std::int32_t*>(target), entry, piece, about);
-    else
-      read_integers(static_cast<std::uint8_t*>(target), entry, piece, about);
-    detail::MappedFile::done_with(piece);
-  }
+void save_safetensors(const std::string& path, const std::vector<NamedTensor>& tensors, const Metadata& metadata) {
+  detail::io::check_names(path, tensors);
+  std::vector<const detail::Outgoing*> order;
+  order.reserve(tensors.size());
+  for (const NamedTensor& tensor : tensors) order.push_back(&outgoing_of(tensor));
+  // With the widest elements first, all are aligned.
+  std::stable_sort(order.begin(), order.end(), [](auto* a, auto* b) { return size_of(a->type) > size_of(b->type); });
+  const std::string header = detail::io::header_for(path, order, metadata);
+  detail::AtomicFile file(path);
+  file.write(header);
+  for (const detail::Outgoing* tensor : order)
+    file.write({static_cast<const char*>(tensor->elements().data), detail::io::bytes_of(*tensor)});
+  file.commit();
 }
 
 }  // namespace axial

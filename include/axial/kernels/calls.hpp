@@ -115,6 +115,13 @@ struct PackWeight {
 /// What a space makes of that.
 using Weight = std::shared_ptr<const void>;
 
+/// The inverse: it writes the dense `weight` and `bias`, those that have data. A missing bias is left as it is.
+struct UnpackWeight {
+  Domain domain;
+  Operand weight;
+  Operand bias;
+};
+
 /// `out = activation(in * weight + bias)`, summed over `axis`. The outputs of each row are adjacent in `out`.
 struct Linear {
   Domain domain;

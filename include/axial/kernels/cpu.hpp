@@ -14,6 +14,7 @@ bool run(const Reduce& call);
 void run(const Normalize& call);
 void run(const Product& call);
 Weight run(const PackWeight& call);
+void run(const UnpackWeight& call, const Weight& weight);
 void run(const Linear& call, const Weight& weight);
 void run(const Attention& call);
 BadId run(const Gather& call);

@@ -52,8 +52,23 @@ class Linear {
       pack(weight, bias);
   }
 
-  /// The sizes of the weight.
-  Shape<Input, Out> shape() const { return detail::derive<Shape<Input, Out>>(name, extents_); }
+  /// That of the weight.
+  Shape<Out, Input> shape() const { return detail::derive<Shape<Out, Input>>(name, extents_); }
+
+  /// A copy of the weight.
+  Tensor<T, Space, Out, Input> weight() const {
+    auto out = detail::uninitialized<T, Space>(name, shape());
+    unpack(out, detail::Absent{});
+    return out;
+  }
+
+  /// A copy of the bias; zeros if there is none.
+  Tensor<T, Space, Out> bias() const {
+    auto out = detail::uninitialized<T, Space>(name, detail::derive<Shape<Out>>(name, extents_));
+    detail::fill_all(name, out, T{});
+    unpack(detail::Absent{}, out);
+    return out;
+  }
 
   /// The result has the other axes of `x`, and then `Out`. It costs in proportion to the valid entries.
   template <class X, detail::if_operand<X> = 0>
@@ -73,6 +88,14 @@ class Linear {
     const detail::kernels::PackWeight call{detail::domain(extents_), detail::operand<Axes>(name, weight),
                                            detail::operand<Axes>(name, bias), detail::kernel_type<T>};
     weight_ = detail::Backend<Space>::run(name, call, extents_, weight, bias);
+  }
+
+  template <class Weight, class Bias>
+  void unpack(const Weight& weight, const Bias& bias) const {
+    if (!weight_) detail::fail<Error>(name, {"the layer has no weight"});
+    const detail::kernels::UnpackWeight call{detail::domain(extents_), detail::operand<Axes>(name, weight),
+                                             detail::operand<Axes>(name, bias)};
+    detail::Backend<Space>::run(name, call, weight_, extents_, weight, bias);
   }
 
   template <class S, class X>
@@ -97,6 +120,16 @@ class Linear {
 
   detail::Extents<Axes> extents_;
   detail::kernels::Weight weight_;
+};
+
+/// A layer that never has a bias, so that its files have none.
+template <class In, class Out, class T = float, class Space = Host>
+class LinearWithoutBias : public Linear<In, Out, T, Space> {
+ public:
+  LinearWithoutBias() = default;
+
+  template <class Weight, detail::if_operand<Weight> = 0>
+  explicit LinearWithoutBias(const Weight& weight) : Linear<In, Out, T, Space>(weight) {}
 };
 
 }  // namespace axial::nn

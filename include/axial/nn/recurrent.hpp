@@ -64,6 +64,10 @@ using TakesState = mp_if<std::is_same<Given, Absent>, Ok,
 template <class Cell>
 using InvalidUnrolled = nn::Unrolled<Invalid, StateOf<Cell, Invalid>>;
 
+/// Reaches the parts of a layer for reflection.
+template <class Layer>
+struct Members;
+
 /// Gives each kind of layer its two calls. It has `Rule<A, X, State>`, `Failed` and `run<A>(x, state)`.
 template <class Layer>
 class Unrolling {
@@ -116,8 +120,7 @@ class Recurrent : public detail::Unrolling<Recurrent<Cell, In, Hidden, T, Space>
   /// From the maps of the input and of the state, each with its own bias or none.
   Recurrent(Linear<In, Gates, T, Space> input, Linear<Hidden, Gates, T, Space> hidden)
       : input_(std::move(input)), hidden_(std::move(hidden)) {
-    const Shape<Gates> gates{Size<Gates>{Cell::gates * width()}};
-    detail::derive<Shape<Gates>>(Cell::name, gates, input_.shape(), hidden_.shape());
+    check_sizes();
   }
 
   const Linear<In, Gates, T, Space>& input() const { return input_; }
@@ -125,6 +128,8 @@ class Recurrent : public detail::Unrolling<Recurrent<Cell, In, Hidden, T, Space>
 
  private:
   friend class detail::Unrolling<Recurrent>;
+  template <class>
+  friend struct detail::Members;
   template <class>
   friend class Bidirectional;
   template <class>
@@ -150,6 +155,11 @@ class Recurrent : public detail::Unrolling<Recurrent<Cell, In, Hidden, T, Space>
 
   std::int64_t width() const { return axial::size<Hidden>(hidden_.shape()); }
 
+  void check_sizes() const {
+    const Shape<Gates> gates{Size<Gates>{Cell::gates * width()}};
+    detail::derive<Shape<Gates>>(Cell::name, gates, input_.shape(), hidden_.shape());
+  }
+
   template <class X>
   static const X& to_above(const X& outputs) {
     return outputs;
@@ -160,6 +170,8 @@ class Recurrent : public detail::Unrolling<Recurrent<Cell, In, Hidden, T, Space>
     using S = typename Shapes<A, X>::type;
     using Ends = typename Shapes<A, X>::State;
     using Frames = rules::Select<S, Hidden>;
+    // A file may have replaced the weights.
+    check_sizes();
     const Frames frames = detail::derive<Frames>(Cell::name, x.shape());
     const Shape<Hidden> line{Size<Hidden>{width()}};
     Ends ends = detail::derive<Ends>(Cell::name, frames, line);
@@ -229,6 +241,8 @@ class Bidirectional : public detail::Unrolling<Bidirectional<Layer>> {
  private:
   friend class detail::Unrolling<Bidirectional>;
   template <class>
+  friend struct detail::Members;
+  template <class>
   friend class Stacked;
 
   using Out = typename Layer::Out;
@@ -282,6 +296,8 @@ class Stacked : public detail::Unrolling<Stacked<Layer>> {
 
  private:
   friend class detail::Unrolling<Stacked>;
+  template <class>
+  friend struct detail::Members;
 
   using Failed = Unrolled<Invalid, std::vector<decltype(Layer::Failed::state)>>;
   template <class State>

@@ -108,8 +108,7 @@ struct Traits<Expression<T, In, S, Codes...>> {
   using Extent = S;
   using Formula = mp_front<mp_fold_q<mp_list<mp_int<Codes>...>, mp_list<>, Decoder>>;
 
-  // This spells the type afresh. nvcc remembers the aliases by which a type was reached, and would take exponential
-  // time in the length of a chain to walk them.
+  // This spells the type afresh, for the reason given at `ExpressionsOver`.
   static Expression<T, In, S, Codes...> make(S shape) { return {Unset{}, std::move(shape)}; }
 
   template <class E>
@@ -133,6 +132,16 @@ constexpr int arranged_code(std::initializer_list<int> codes, std::initializer_l
   return codes.begin()[place] + (codes.begin()[place] % 4 == 0 ? *arrangement : 0);
 }
 
+// nvcc remembers the aliases by which a type and its arguments were first reached, and walks them. If those led back
+// along a chain of expressions, that would take exponential time. Here they lead only to the first of its kind.
+template <class T, class Space, class S>
+struct ExpressionsOver {
+  template <int... Codes>
+  struct With {
+    using type = Expression<T, Space, S, Codes...>;
+  };
+};
+
 template <class T, class Space, class S, class Codes, class Inputs,
           class = std::make_index_sequence<mp_size<Codes>::value>>
 struct ExpressionOfImpl;
@@ -141,7 +150,7 @@ struct ExpressionOfImpl<T, Space, S, mp_list<mp_int<Codes>...>, mp_list<Inputs..
   static constexpr int code(std::size_t place) {
     return arranged_code({Codes...}, {detail::arrangement_code<AxesOf<S>>(Inputs{})...}, place);
   }
-  using type = Expression<T, Space, S, code(Place)...>;
+  using type = typename ExpressionsOver<T, Space, S>::template With<code(Place)...>::type;
 };
 
 /// The expression for `Formula` of the operands `Xs...`.

@@ -234,6 +234,11 @@ struct WrongState {
 };
 
 template <class Type>
+struct NotAModel {
+  static_assert(never<Type>, "axial: this type's fields are not known. Declare them with BOOST_HANA_DEFINE_STRUCT or BOOST_HANA_ADAPT_STRUCT.");
+};
+
+template <class Type>
 struct NotAnIndex {
   static_assert(never<Type>, "axial: a position must name its axis. Use Index<Axis>{i}, or cast<Index<Axis>>(ids) for a tensor.");
 };
@@ -313,7 +318,7 @@ using AllErrors =
               errors::PackedAxis, errors::BadResampling, errors::NotPacked, errors::CannotPack,
               errors::KeyAxisInQueries, errors::NotAQueryAxis, errors::BadOption, errors::RaggedWeight,
               errors::NotAWindow, errors::BadWindow, errors::AxesDiffer, errors::BadLossOption, errors::OddSize,
-              errors::BadCache, errors::BadSearchOption, errors::WrongState, errors::NotAnIndex,
+              errors::BadCache, errors::BadSearchOption, errors::WrongState, errors::NotAModel, errors::NotAnIndex,
               errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType, errors::MixedSpaces,
               errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion, errors::ReadOnly,
               errors::NotAScalar, errors::NotATensor>;

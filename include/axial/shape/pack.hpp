@@ -71,7 +71,8 @@ inline void unpack_dims(const DimsWriter& to, const Source& from, int packed) {
   for (int axis = 0; axis < dims.rank(); ++axis) {
     if (!dims.is_parent(packed, axis) || !dims.lengths(axis)) continue;
     const int place = from.places[axis];
-    if (dims.table(axis)->before_packing) to.set_table(place, dims.table(axis)->before_packing);
+    // These may come from a file, so they are checked.
+    if (dims.table(axis)->before_packing) set_lengths(to, place, dims.table(axis)->before_packing->values);
     if (to.is_parent(inner, place)) continue;
     to.for_each_sequence(place, [&](const Point& derived) {
       Point point = from.trace_back(derived);

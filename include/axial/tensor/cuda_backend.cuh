@@ -227,6 +227,11 @@ struct Backend<Cuda> {
     return kernels::cuda::pack(call);
   }
 
+  template <class... Typed>
+  static void dispatch(const kernels::UnpackWeight& call, const kernels::Weight& weight, const Typed&... /*typed*/) {
+    kernels::cuda::unpack(call, weight);
+  }
+
   template <class Axes, class Out, class X>
   static void dispatch(const kernels::Linear& call, const kernels::Weight& weight, const Extents<Axes>& joint,
                        const Out& out, const X& /*x*/) {

@@ -7,6 +7,9 @@ namespace axial::detail {
 
 Allocation device_storage(const char* operation, std::int64_t count, std::size_t element_size);
 
+/// The device that holds `data`.
+int device_of(const char* operation, const void* data);
+
 /// The lengths of `axis` on the device; null if it has no padding.
 const std::int64_t* device_lengths(const Dims& dims, int axis);
 

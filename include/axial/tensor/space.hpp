@@ -61,8 +61,8 @@ struct Backend<Host> {
     return kernels::cpu::run(call);
   }
 
-  template <class... Typed>
-  static void run(const char* /*operation*/, const kernels::Linear& call, const kernels::Weight& weight,
+  template <class Call, class... Typed>
+  static void run(const char* /*operation*/, const Call& call, const kernels::Weight& weight,
                   const Typed&... /*typed*/) {
     kernels::cpu::run(call, weight);
   }

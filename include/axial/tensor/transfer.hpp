@@ -55,6 +55,11 @@ TensorOf<element_t<X>, Host, shape_t<X>> zero_padded(const char* operation, cons
   return out;
 }
 
+template <class T>
+std::string element_name() {
+  return is_index_v<T> ? detail::name_of<T>() : kernels::name_of(kernel_type<T>);
+}
+
 std::string describe_elements(const Dims& dims, const void* data, kernels::Type type, int precision);
 
 }  // namespace detail
@@ -96,8 +101,7 @@ std::string get_description([[maybe_unused]] const X& x) {
   else if constexpr (detail::is_shape_v<X>)
     return axial::to_string(x);
   else
-    return (detail::is_index_v<T> ? detail::name_of<T>() : detail::kernels::name_of(detail::kernel_type<T>)) +
-           axial::to_string(x.shape());
+    return detail::element_name<T>() + axial::to_string(x.shape());
 }
 
 /// Prints the element type, the shape, and the elements with zeros for padding. A large tensor is abridged.

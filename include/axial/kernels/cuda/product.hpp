@@ -10,6 +10,7 @@ namespace axial::detail::kernels::cuda {
 bool multiply(const Product& call);
 
 Weight pack(const PackWeight& call);
+void unpack(const UnpackWeight& call, const Weight& weight);
 void multiply(const Linear& call, const Weight& weight);
 
 }  // namespace axial::detail::kernels::cuda

@@ -94,6 +94,9 @@ void clear(void* memory, std::size_t bytes);
 /// Throws unless kernels on the current device can use the memory at `data`.
 void check_reachable(const void* data);
 
+/// The device that holds `data`; for memory that none does, the current one.
+int device_of(const void* data);
+
 /// `values` on the device. They are uploaded once for each scope, and `copies` keeps them.
 const std::int64_t* resident(const std::vector<std::int64_t>& values, std::shared_ptr<void>& copies);
 

@@ -1,0 +1,174 @@
+// Walking over the fields of a model.
+#pragma once
+
+#include <axial/nn/recurrent.hpp>
+#include <boost/hana/accessors.hpp>
+#include <boost/hana/at.hpp>
+#include <boost/hana/concept/struct.hpp>
+#include <boost/hana/first.hpp>
+#include <boost/hana/length.hpp>
+#include <boost/hana/second.hpp>
+#include <boost/hana/string.hpp>
+
+namespace axial::detail {
+
+/// `visit(f, x, others...)` calls `f(name, x.member, others.member...)` for each member.
+template <class X>
+struct Members {
+  static constexpr bool exist = boost::hana::Struct<X>::value;
+
+  template <class F, class... Xs>
+  static void visit(const F& f, Xs&... xs) {
+    mp_for_each<mp_iota_c<decltype(boost::hana::length(boost::hana::accessors<X>()))::value>>([&](auto place) {
+      const auto accessor = [](auto& x) {
+        return boost::hana::at_c<decltype(place)::value>(boost::hana::accessors<Plain<decltype(x)>>());
+      };
+      f(boost::hana::first(boost::hana::at_c<decltype(place)::value>(boost::hana::accessors<X>())).c_str(),
+        boost::hana::second(accessor(xs))(xs)...);
+    });
+  }
+};
+
+template <class Cell, class In, class Hidden, class T, class Space>
+struct Members<nn::Recurrent<Cell, In, Hidden, T, Space>> {
+  static constexpr bool exist = true;
+
+  template <class F, class... Xs>
+  static void visit(const F& f, Xs&... xs) {
+    f("input", xs.input_...);
+    f("hidden", xs.hidden_...);
+  }
+};
+
+template <class Layer>
+struct Members<nn::Bidirectional<Layer>> {
+  static constexpr bool exist = true;
+
+  template <class F, class... Xs>
+  static void visit(const F& f, Xs&... xs) {
+    f("forward", xs.forward_...);
+    f("backward", xs.backward_...);
+  }
+};
+
+template <class Layer>
+struct Members<nn::Stacked<Layer>> {
+  static constexpr bool exist = true;
+
+  template <class F, class... Xs>
+  static void visit(const F& f, Xs&... xs) {
+    f("first", xs.first_...);
+    f("upper", xs.upper_...);
+  }
+};
+
+/// The parameters of a linear layer.
+template <class X>
+struct LinearParts {
+  static constexpr bool exist = false;
+};
+template <class In, class Out, class T, class Space>
+struct LinearParts<nn::Linear<In, Out, T, Space>> {
+  static constexpr bool exist = true;
+  static constexpr bool has_bias = true;
+  using Weight = Tensor<T, Space, Out, WeightInput<In, Out>>;
+  using Bias = Tensor<T, Space, Out>;
+};
+template <class In, class Out, class T, class Space>
+struct LinearParts<nn::LinearWithoutBias<In, Out, T, Space>> : LinearParts<nn::Linear<In, Out, T, Space>> {
+  static constexpr bool has_bias = false;
+};
+
+/// A linear layer with the parameters that `make(name, mp_identity<Type>)` gives.
+template <class Layer, class Make>
+Layer make_linear(const Make& make) {
+  using Parts = LinearParts<Layer>;
+  const auto weight = make("weight", mp_identity<typename Parts::Weight>{});
+  if constexpr (Parts::has_bias)
+    return Layer(weight, make("bias", mp_identity<typename Parts::Bias>{}));
+  else
+    return Layer(weight);
+}
+
+template <class X>
+struct ListOf {
+  static constexpr bool exists = false;
+  using Item = void;
+};
+template <class X, std::size_t N>
+struct ListOf<X[N]> {
+  static constexpr bool exists = true;
+  using Item = X;
+};
+template <class X, std::size_t N>
+struct ListOf<std::array<X, N>> : ListOf<X[1]> {};
+template <class X, class Allocator>
+struct ListOf<std::vector<X, Allocator>> : ListOf<X[1]> {};
+
+template <class X>
+inline constexpr bool is_vector_v = mp_similar<X, std::vector<int>>::value;
+
+/// Whether `X` is, or may hold, parameters.
+template <class X>
+constexpr bool is_model() {
+  if constexpr (ListOf<X>::exists)
+    return is_model<typename ListOf<X>::Item>();
+  else
+    return is_tensor_v<X> || LinearParts<X>::exist || Members<X>::exist;
+}
+
+template <class X>
+using Reflects = mp_if_c<is_error_v<X>, X, Require<is_model<X>(), errors::NotAModel<X>>>;
+
+inline std::string join_path(const std::string& path, const std::string& name) {
+  return path.empty() ? name : path + '.' + name;
+}
+
+/// Calls `f(path, x, others...)` for each tensor, linear layer and other field, in step in all the models. For each
+/// `std::vector` of parameters, it first calls `f.enter(path, x, others...)`, and goes on if that is true.
+template <class F, class X, class... Others>
+void walk(F& f, const std::string& path, X& x, Others&... others) {
+  using Type = std::remove_const_t<X>;
+  if constexpr (ListOf<Type>::exists && (is_model<Type>() || std::is_array_v<Type>)) {
+    if constexpr (is_vector_v<Type>) {
+      if (!f.enter(path, x, others...)) return;
+    }
+    for (std::size_t i = 0; i < std::size(x); ++i)
+      detail::walk(f, join_path(path, std::to_string(i)), x[i], others[i]...);
+  } else if constexpr (Members<Type>::exist) {
+    Members<Type>::visit(
+        [&](const char* name, auto&... members) { detail::walk(f, join_path(path, name), members...); }, x, others...);
+  } else {
+    f(path, x, others...);
+  }
+}
+
+template <class Visit>
+struct Reading {
+  template <class List>
+  static bool enter(const std::string& /*path*/, const List& /*list*/) {
+    return true;
+  }
+
+  template <class X>
+  void operator()([[maybe_unused]] const std::string& path, [[maybe_unused]] const X& x) const {
+    if constexpr (is_tensor_v<X>) {
+      visit(path, x.shape(), [&x]() -> const X& { return x; });
+    } else if constexpr (LinearParts<X>::exist) {
+      visit(join_path(path, "weight"), x.shape(), [&x] { return x.weight(); });
+      if constexpr (LinearParts<X>::has_bias)
+        visit(join_path(path, "bias"), shape_t<typename LinearParts<X>::Bias>{x.shape()}, [&x] { return x.bias(); });
+    }
+  }
+
+  const Visit& visit;
+};
+
+/// Calls `visit(path, shape, fetch)` for each parameter, which `fetch()` gives.
+template <class Model, class Visit>
+void read_parameters(const Model& model, const Visit& visit) {
+  const Reading<Visit> reading{visit};
+  detail::walk(reading, "", model);
+}
+
+}  // namespace axial::detail

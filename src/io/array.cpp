@@ -1,0 +1,141 @@
+#include "array.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+namespace axial::detail {
+namespace io {
+namespace {
+
+using kernels::Type;
+
+constexpr Dtype dtypes[] = {
+    {"F64", Kind::real, 8, Type::f64},
+    {"F32", Kind::real, 4, Type::f32},
+    {"F16", Kind::real, 2, Type::f16},
+    {"BF16", Kind::real, 2, Type::bf16},
+    {"I64", Kind::signed_integer, 8, Type::i64},
+    {"I32", Kind::signed_integer, 4, Type::i32},
+    {"I16", Kind::signed_integer, 2, Type::none},
+    {"I8", Kind::signed_integer, 1, Type::none},
+    {"U64", Kind::unsigned_integer, 8, Type::none},
+    {"U32", Kind::unsigned_integer, 4, Type::none},
+    {"U16", Kind::unsigned_integer, 2, Type::none},
+    {"U8", Kind::unsigned_integer, 1, Type::u8},
+    // A file's byte may be neither 0 nor 1.
+    {"BOOL", Kind::boolean, 1, Type::none},
+};
+
+template <class Matches>
+Dtype find_dtype(Matches matches) {
+  const Dtype* found = std::find_if(std::begin(dtypes), std::end(dtypes), matches);
+  return found == std::end(dtypes) ? unknown_dtype : *found;
+}
+
+/// What a failed or mistaken download leaves in the place of weights.
+const char* impostor(std::string_view file) {
+  const auto starts_with = [&](std::string_view prefix) { return file.substr(0, prefix.size()) == prefix; };
+  if (starts_with("version https://git-lfs")) return "a Git LFS pointer; fetch the weights with git lfs pull";
+  if (starts_with("PK\x03\x04")) return "a zip archive, such as an npz file or a PyTorch checkpoint";
+  if (starts_with("GGUF")) return "a GGUF file";
+  if (starts_with("\x93NUMPY")) return "an npy file";
+  if (starts_with("\x1F\x8B")) return "a gzip file";
+  if (starts_with("\xEF\xBB\xBF")) file.remove_prefix(3);
+  file.remove_prefix(std::min(file.size(), file.substr(0, 64).find_first_not_of(" \t\r\n")));
+  if (starts_with("<!") || starts_with("<html") || starts_with("<HTML") || starts_with("<?xml"))
+    return "an HTML or XML page";
+  return nullptr;
+}
+
+}  // namespace
+
+Dtype dtype_named(std::string_view name) {
+  return find_dtype([&](const Dtype& dtype) { return dtype.name == name; });
+}
+
+Dtype dtype_of(Kind kind, std::int64_t size) {
+  return find_dtype([&](const Dtype& dtype) { return dtype.kind == kind && dtype.size == size; });
+}
+
+Dtype dtype_of(Type type) {
+  return find_dtype(
+      [&](const Dtype& dtype) { return type == Type::boolean ? dtype.kind == Kind::boolean : dtype.type == type; });
+}
+
+void refuse(const std::string& where, const std::string& cause) { throw FormatError(where + ": " + cause); }
+
+std::string about(const std::string& path, std::string_view name) {
+  return name.empty() ? path : path + ": tensor " + io::quoted(name);
+}
+
+std::string quoted(std::string_view text) {
+  constexpr std::size_t most = 200;
+  std::string shown(text.substr(0, most));
+  std::replace_if(
+      shown.begin(), shown.end(), [](unsigned char letter) { return letter < ' '; }, '?');
+  return '"' + shown + (text.size() > most ? "...\"" : "\"");
+}
+
+std::string describe(const std::vector<std::int64_t>& shape) {
+  constexpr std::size_t most = 16;
+  std::string text = "[";
+  for (std::size_t i = 0; i < std::min(shape.size(), most); ++i) text += (i > 0 ? ", " : "") + std::to_string(shape[i]);
+  return text + (shape.size() > most ? ", ...]" : "]");
+}
+
+std::int64_t byte_count(const std::string& where, const Array& array) {
+  std::int64_t bytes = array.dtype.size;
+  for (const std::int64_t size : array.shape) {
+    if (size > 0 && __builtin_mul_overflow(bytes, size, &bytes))
+      refuse(where, "the size of its shape " + describe(array.shape) + " overflows");
+  }
+  return std::count(array.shape.begin(), array.shape.end(), 0) > 0 ? 0 : bytes;
+}
+
+void refuse_impostor(const std::string& path, std::string_view file, const std::string& format) {
+  if (const char* kind = impostor(file)) refuse(path, "this is no " + format + " file, but " + kind);
+}
+
+std::uint64_t little_endian(std::string_view bytes, std::size_t size) {
+  std::uint64_t number = 0;
+  bytes.copy(reinterpret_cast<char*>(&number), size);
+  return number;
+}
+
+void check_names(const std::string& path, const std::vector<NamedTensor>& tensors) {
+  std::set<std::string_view> seen;
+  for (const NamedTensor& tensor : tensors) {
+    if (!seen.insert(tensor.name()).second) refuse(path, "two tensors have the name " + io::quoted(tensor.name()));
+  }
+}
+
+std::int64_t count_of(const Outgoing& tensor) {
+  return std::accumulate(tensor.sizes.begin(), tensor.sizes.end(), std::int64_t{1}, std::multiplies<>());
+}
+
+}  // namespace io
+
+Outgoing describe_outgoing(std::string name, kernels::Type type, const Dims& dims,
+                           std::vector<std::string> axis_names) {
+  Outgoing tensor{std::move(name), type, {}, {}, {}};
+  for (int axis = 0; axis < dims.rank(); ++axis) {
+    const AxisInfo& info = dims.info(axis);
+    tensor.sizes.push_back(dims.size(axis));
+    tensor.axes.push_back({std::move(axis_names.data()[axis]),
+                           dims.is_packed(axis),
+                           {info.parents, info.parents + info.parent_count},
+                           info.table_slot < 0 ? nullptr : dims.table(axis)});
+  }
+  return tensor;
+}
+
+bool is_ready_to_write(const Dims& dims, const std::int64_t* strides) {
+  std::int64_t stride = 1;
+  for (int axis = dims.rank() - 1; axis >= 0; stride *= dims.size(axis--)) {
+    if (dims.lengths(axis) || (dims.size(axis) != 1 && strides[axis] != stride)) return false;
+  }
+  return true;
+}
+
+}  // namespace axial::detail

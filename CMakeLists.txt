@@ -15,14 +15,16 @@ endif()
 option(AXIAL_OPTIMIZE_KERNELS "Optimise the compiled library even in a debug build" ON)
 option(AXIAL_WARNINGS_AS_ERRORS "Fail on warnings in Axial's own code" OFF)
 option(AXIAL_BUILD_EXAMPLES "Build the examples even without the tests" OFF)
-option(AXIAL_BUILD_BENCHMARKS "Build the benchmarks, which need OpenBLAS and Google Benchmark" OFF)
+option(AXIAL_BUILD_BENCHMARKS "Build the benchmarks, with the peers that are installed" OFF)
 option(AXIAL_BUILD_GPU_CHECKS "Build the device tests and the GPU benchmarks, even without the other tests" OFF)
 option(AXIAL_BUILD_FUZZER "Build the fuzzer of the file formats, which needs clang++ and a sanitizer" OFF)
 option(AXIAL_TEST_EMULATED "Test the CUDA kernels on the CPU, which needs Boost.Context" ON)
 option(AXIAL_TEST_COMPOSED "Test the operations that are composed from the kernels" ON)
 option(AXIAL_TEST_CONFORMANCE "Test against the results of RETURNN and ONNX" ON)
-option(AXIAL_JOIN_TESTS "Compile many tests as one file, which is faster from scratch" OFF)
+option(AXIAL_JOIN_TESTS "Compile many tests and sources as one file, which is faster from scratch" OFF)
 option(AXIAL_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/join.cmake)
 
 function(axial_warnings target)
   set(host -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wshadow)
@@ -76,6 +78,11 @@ add_library(axial
   src/checks.cpp
   src/erase.cpp
   src/filter.cpp
+  src/graph/dot.cpp
+  src/graph/graph.cpp
+  src/graph/markup.cpp
+  src/graph/outline.cpp
+  src/graph/picture.cpp
   src/io/array.cpp
   src/io/atomic_file.cpp
   src/io/json.cpp
@@ -92,11 +99,18 @@ add_library(axial
   src/picks.cpp
   src/print.cpp
   src/random.cpp
+  src/recorder.cpp
   src/space.cpp
-  src/windows.cpp)
+  src/windows.cpp
+  src/work.cpp)
+include(cmake/sentences.cmake)
+join_sources(axial support kernels/cpu/copy.cpp kernels/cpu/gemm.cpp kernels/cpu/m*.cpp
+             kernels/cpu/nest.cpp kernels/cpu/product.cpp kernels/cpu/threads.cpp)
+join_sources(axial shapes src/*.cpp src/nn/*.cpp src/graph/*.cpp)
+join_sources(axial files src/io/*.cpp)
 add_library(axial::axial ALIAS axial)
-set_target_properties(axial PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
-target_include_directories(axial PRIVATE kernels/cpu)
+set_target_properties(axial PROPERTIES DEFINE_SYMBOL "" POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
+target_include_directories(axial PRIVATE kernels/cpu ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(axial PUBLIC axial::shape
                             PRIVATE AxialZip::zip hwy::hwy OpenMP::OpenMP_CXX $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 # Under a sanitizer, clang cannot vectorise the `omp simd` loops, and would warn about each.
@@ -132,7 +146,6 @@ endif()
 if(BUILD_TESTING OR AXIAL_BUILD_GPU_CHECKS)
   find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
   set(embed_test Python3::Interpreter ${PROJECT_SOURCE_DIR}/runtime_tests/minilm/embed_test.py)
-  include(cmake/join.cmake)
   add_subdirectory(runtime_tests/cuda)
 endif()
 if(BUILD_TESTING)

@@ -1,158 +1,185 @@
-// Single operations against memcpy and OpenBLAS. Axial allocates its result each time; the peers do not.
-#include <cblas.h>
-
+// Single operations. Axial allocates its result each time; but for the small sum, the peers do not.
 #include <axial/nn.hpp>
 #include <cmath>
 #include <cstring>
 
-#include "compare.hpp"
+#include "peers/peers.hpp"
+#include "python.hpp"
 
 namespace bench {
 namespace {
 
 using namespace axial;
+using Floats = std::vector<float>;
 
 struct A : Dynamic {};
 struct B : Dynamic {};
 struct C : Dynamic {};
 struct D : Dynamic {};
 
-template <class Run>
-void add(const std::string& name, Run run, int turns = 101) {
-  benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(turns);
-}
-
-std::string by(std::initializer_list<int> sizes) {
+std::string by(std::initializer_list<std::int64_t> sizes, const char* between = "x") {
   std::string text;
-  for (const int size : sizes) text += (text.empty() ? "" : "x") + std::to_string(size);
+  for (const std::int64_t size : sizes) text += (text.empty() ? "" : between) + std::to_string(size);
   return text;
 }
 
-/// Times `work` against copying the bytes of `x`.
-template <class X, class Work>
-void against_memcpy(benchmark::State& state, const X& x, Work work) {
-  X target = x;
-  const std::size_t bytes = to_vector(x).size() * sizeof(float);
-  compare(
-      state, "memcpy", [&] { benchmark::DoNotOptimize(work().data()); },
-      [&] { std::memcpy(target.data(), x.data(), bytes); });
+/// Tensors that the sides share, and that live as long as any of them.
+template <class X>
+std::shared_ptr<X> shared(X x) {
+  return std::make_shared<X>(std::move(x));
 }
 
-template <class Moved, int Position>
-void add_copy(const std::string& what, int a, int b, int c, int d) {
-  add("copy " + by({a, b, c, d}) + ", " + what, [=](benchmark::State& state) {
-    const auto x = random_uniform(Shape<A, B, C, D>{Size<A>{a}, Size<B>{b}, Size<C>{c}, Size<D>{d}}, 1);
-    const auto y = copy_move_axis<Moved, Position>(x);
-    for (const auto i : indices<A>(x)) {
-      for (const auto j : indices<B>(x)) {
-        for (const auto k : indices<C>(x)) {
-          for (const auto l : indices<D>(x)) {
-            if (x(i, j, k, l) != y(i, j, k, l)) return give_up(state, "wrong result");
-          }
-        }
-      }
+/// Axial's side, and those of the peers, which write into `out`.
+template <class Job, class Out, class Work>
+std::vector<Side> checked_sides(const Job& job, int threads, const std::shared_ptr<Out>& out, const Floats& expected,
+                                double tolerance, Work work) {
+  check("Axial", to_vector(work()), expected, tolerance);
+  std::vector<Side> sides{side("Axial", [work, out] { use(work()); })};
+  for (const auto ways : peers<Job>()) {
+    for (const Side& way : (assign(*out, NAN), ways(job, threads))) {
+      way.time(1);
+      check(way.name, to_vector(*out), expected, tolerance);
+      assign(*out, NAN);
+      sides.push_back(way);
     }
-    against_memcpy(state, x, [&] { return copy_move_axis<Moved, Position>(x); });
+  }
+  return sides;
+}
+
+Side copying(float* out, const float* in, std::size_t count, int threads) {
+  return side("memcpy", [=] {
+    const std::size_t part = count / static_cast<std::size_t>(threads);
+#pragma omp parallel for num_threads(threads) if (threads > 1)
+    for (int i = 0; i < threads; ++i) std::memcpy(out + i * part, in + i * part, part * sizeof(float));
   });
 }
 
-/// `row(values)` is the same work, in place, on one row of doubles.
-template <class Work, class Row>
-void add_rowwise(const std::string& what, int rows, int columns, Work work, Row row) {
-  add(what + " " + by({rows, columns}), [=](benchmark::State& state) {
-    const auto x = random_normal(Shape<A, B>{Size<A>{rows}, Size<B>{columns}}, 1);
-    const auto gain = full(Shape<B>{x.shape()}, 2);
-    const auto bias = full(Shape<B>{x.shape()}, 0.5);
-    std::vector<double> expected = to_vector(cast<double>(select(x, Index<A>{rows - 1})));
-    row(expected);
-    const std::vector<float> found = to_vector(select(work(x, gain, bias), Index<A>{rows - 1}));
-    for (std::size_t i = 0; i < found.size(); ++i) {
-      if (!(std::abs(found[i] - expected[i]) < 1e-5)) return give_up(state, "wrong result");
+Case swap_case(const std::string& what, std::int64_t a, std::int64_t b, std::int64_t c, std::int64_t d) {
+  const auto prepare = [=](int threads) {
+    const auto x = shared(random_uniform(Shape<A, B, C, D>{Size<A>{a}, Size<B>{b}, Size<C>{c}, Size<D>{d}}, 1));
+    const auto out = shared(zeros(Shape<A, C, B, D>{x->shape()}));
+    Floats expected;
+    for (std::int64_t i = 0; i < a * b * c; ++i) {
+      const float* const row = x->data() + (i / (b * c) * b * c + i % b * c + i / b % c) * d;
+      expected.insert(expected.end(), row, row + d);
     }
-    against_memcpy(state, x, [&] { return work(x, gain, bias); });
-  });
+    auto sides = checked_sides(Swap{a, b, c, d, x->data(), out->data()}, threads, out, expected, 0,
+                               [x] { return copy_move_axis<C, 1>(*x); });
+    sides.push_back(copying(out->data(), x->data(), expected.size(), threads));
+    add_python_sides(sides, threads, "swap\t" + by({a, b, c, d}, "\t"));
+    return sides;
+  };
+  return {"copy " + by({a, b, c, d}) + ", " + what, prepare, {{"memcpy", 1 / (d > 1 ? 1.3 : 1.8)}, {"best", 0.95}}};
 }
 
-void add_rowwise_cases() {
-  add_rowwise(
-      "fused relu(x * gain + bias)", 8192, 512,
-      [](const auto& x, const auto& gain, const auto& bias) { return eval(relu(lazy(x) * gain + bias)); },
-      [](std::vector<double>& row) {
-        for (double& value : row) value = std::max(2 * value + 0.5, 0.0);
-      });
-  add_rowwise(
-      "layer norm", 8192, 512,
-      [](const auto& x, const auto& gain, const auto& bias) { return layer_norm<B>(x, gain, bias, 0); },
-      [](std::vector<double>& row) {
-        double mean = 0;
-        double square = 0;
-        for (const double value : row) mean += value / static_cast<double>(row.size());
-        for (const double value : row) square += (value - mean) * (value - mean) / static_cast<double>(row.size());
-        for (double& value : row) value = 2 * (value - mean) / std::sqrt(square) + 0.5;
-      });
-  add_rowwise(
-      "softmax", 8192, 512, [](const auto& x, const auto&, const auto&) { return softmax<B>(x); },
-      [](std::vector<double>& row) {
-        double total = 0;
-        for (const double value : row) total += std::exp(value);
-        for (double& value : row) value = std::exp(value) / total;
-      });
+/// One row's result, by way of doubles.
+void append_row(Floats& results, const Rows& job, const float* x) {
+  const auto count = static_cast<double>(job.columns);
+  double mean = 0;
+  double variance = 0;
+  double total = 0;
+  for (std::int64_t i = 0; i < job.columns; ++i) mean += x[i] / count;
+  for (std::int64_t i = 0; i < job.columns; ++i) variance += (x[i] - mean) * (x[i] - mean) / count;
+  for (std::int64_t i = 0; job.kind == Rows::softmax && i < job.columns; ++i) total += std::exp(double{x[i]});
+  for (std::int64_t i = 0; i < job.columns; ++i) {
+    results.push_back(static_cast<float>(job.kind == Rows::softmax ? std::exp(double{x[i]}) / total
+                                         : job.kind == Rows::chain
+                                             ? std::max(x[i] * job.gain[i] + job.bias[i], 0.0F)
+                                             : (x[i] - mean) / std::sqrt(variance + 1e-5) * job.gain[i] + job.bias[i]));
+  }
 }
 
-/// With `packed`, the right matrix is a layer's weight, and OpenBLAS gets it in whichever order is faster.
-void add_product(int m, int k, int n, bool packed) {
-  add(
-      std::string(packed ? "Linear " : "dot ") + by({m, k}) + " by " + by({k, n}),
-      [=](benchmark::State& state) {
-        const auto a = random_normal(Shape<A, B>{Size<A>{m}, Size<B>{k}}, 1);
-        const auto b = random_normal(Shape<B, C>{Size<B>{k}, Size<C>{n}}, 2);
-        const auto transposed = copy_move_axis<C, 0>(b);
-        const nn::Linear<B, C> layer(b);
-        auto c = zeros(Shape<A, C>{a.shape(), b.shape()});
-        const auto ours = [&] { return packed ? layer(a) : dot<B>(a, b); };
-        const auto blas = [&](bool swapped) {
-          cblas_sgemm(CblasRowMajor, CblasNoTrans, swapped ? CblasTrans : CblasNoTrans, m, n, k, 1, a.data(), k,
-                      swapped ? transposed.data() : b.data(), swapped ? k : n, 0, c.data(), n);
-        };
-        const auto best_of = [&](bool swapped) {
-          double best = INFINITY;
-          for (int i = 0; i < 5; ++i) best = std::min(best, seconds_of([&] { blas(swapped); }));
-          return best;
-        };
-        const bool swapped = packed && best_of(true) < best_of(false);
-        blas(swapped);
-        if (!(item(max<A, C>(abs(ours() - c))) < 1e-3)) return give_up(state, "wrong result");
-        compare(
-            state, "OpenBLAS", [&] { benchmark::DoNotOptimize(ours().data()); }, [&] { blas(swapped); });
-      },
-      std::int64_t{m} * k * n > 100'000'000 ? 15 : 101);
+Case rows_case(Rows::Kind kind, std::int64_t rows, std::int64_t columns) {
+  const std::string name = kind == Rows::chain ? "fused chain" : kind == Rows::softmax ? "softmax" : "layer norm";
+  const auto prepare = [=](int threads) {
+    const auto x = shared(random_normal(Shape<A, B>{Size<A>{rows}, Size<B>{columns}}, 1));
+    const auto gain = shared(random_normal(Shape<B>{x->shape()}, 2));
+    const auto bias = shared(random_normal(gain->shape(), 3));
+    const auto out = shared(zeros(x->shape()));
+    const Rows job{kind, rows, columns, x->data(), gain->data(), bias->data(), out->data()};
+    Floats expected;
+    for (std::int64_t row = 0; row < rows; ++row) append_row(expected, job, job.in + row * columns);
+    auto sides = checked_sides(job, threads, out, expected, kind == Rows::softmax ? 1e-6 : 1e-4, [=] {
+      return kind == Rows::chain     ? eval(relu(lazy(*x) * *gain + *bias))
+             : kind == Rows::softmax ? softmax<B>(*x)
+                                     : layer_norm<B>(*x, *gain, *bias);
+    });
+    sides.push_back(copying(job.out, job.in, expected.size(), threads));
+    add_python_sides(sides, threads, name + '\t' + by({rows, columns}, "\t"));
+    return sides;
+  };
+  return {name + ' ' + by({rows, columns}),
+          prepare,
+          {{"memcpy", 1 / (kind == Rows::chain     ? 1.2
+                           : kind == Rows::softmax ? 1.8
+                                                   : 1.4)}}};
+}
+
+/// With `is_weight`, the right matrix is known beforehand.
+Case product_case(std::int64_t m, std::int64_t k, std::int64_t n, bool is_weight) {
+  const auto prepare = [=](int threads) {
+    const auto a = shared(random_normal(Shape<A, B>{Size<A>{m}, Size<B>{k}}, 1));
+    const auto b = shared(random_normal(Shape<B, C>{Size<B>{k}, Size<C>{n}}, 2));
+    const auto transposed = shared(copy_move_axis<C, 0>(*b));
+    const auto out = shared(zeros(Shape<A, C>{a->shape(), b->shape()}));
+    const nn::Linear<B, C> layer(*b);
+    const auto work = [a, b, transposed, layer, is_weight] { return is_weight ? layer(*a) : dot<B>(*a, *b); };
+    // Plain sums check the last row, and the peers all the others.
+    const Floats found = to_vector(work());
+    Floats last(static_cast<std::size_t>(n));
+    for (std::int64_t i = 0; i < k * n; ++i) last.data()[i % n] += a->data()[(m - 1) * k + i / n] * b->data()[i];
+    check("Axial", {found.end() - n, found.end()}, last, 2e-3);
+    return checked_sides(Product{m, k, n, a->data(), b->data(), is_weight ? transposed->data() : nullptr, out->data()},
+                         threads, out, found, 2e-3, work);
+  };
+  return {(is_weight ? "Linear " : "dot ") + by({m, k}) + " by " + by({k, n}),
+          prepare,
+          {{"best", m <= 16 ? 1.2 : 0.95}},
+          m <= 16 ? 0 : 1.8};
+}
+
+Case ragged_case() {
+  const auto prepare = [](int /*threads*/) {
+    std::vector<int> counts(32);
+    for (int i = 0; i < 32; ++i) counts.data()[i] = 1 + 2 * (i * 13 % 32);
+    const auto full = random_normal(Shape<Batch, Time, B>{Size<Batch>{32}, Size<Time>{128}, Size<B>{384}}, 1);
+    const auto w = random_normal(Shape<B, C>{full.shape(), Size<C>{768}}, 2);
+    const auto ours = [x = with_lengths<Time>(full, counts), w] { return dot<B>(x, w); };
+    check("Axial", to_vector(ours()), to_vector(with_lengths<Time>(dot<B>(full, w), counts)), 1e-3);
+    return std::vector{side("Axial", [=] { use(ours()); }), side("the full batch", [=] { use(dot<B>(full, w)); })};
+  };
+  return {"dot 32x128x384 by 384x768, a quarter full", prepare, {{"the full batch", 1 / 0.35}}};
+}
+
+Case sum_case(std::int64_t rows, std::int64_t columns) {
+  const auto prepare = [=](int threads) {
+    const auto a = shared(random_normal(Shape<A, B>{Size<A>{rows}, Size<B>{columns}}, 1));
+    const auto b = shared(random_normal(a->shape(), 2));
+    const auto out = shared(zeros(a->shape()));
+    Floats expected = to_vector(*a);
+    for (std::size_t i = 0; i < expected.size(); ++i) expected[i] += b->data()[i];
+    return checked_sides(Sum{rows, columns, a->data(), b->data(), out->data()}, threads, out, expected, 0,
+                         [a, b] { return *a + *b; });
+  };
+  return {"add " + by({rows, columns}), prepare, {{"xtensor", 1}}, -1};
 }
 
 }  // namespace
 
-void register_kernels() {
-  openblas_set_num_threads(1);
-  add_copy<B, 0>("to time-major", 32, 256, 1, 512);
-  add_copy<C, 1>("heads before time", 32, 256, 8, 64);
-  add_copy<D, 1>("feature before time", 32, 256, 1, 512);
-  add_copy<D, 1>("feature before time", 31, 255, 1, 509);
-  add_copy<D, 0>("last axis to the front", 32, 256, 1, 512);
-  add_copy<D, 0>("square transpose", 1, 1, 2048, 2048);
-  add_copy<D, 0>("square transpose", 1, 1, 1024, 1024);
-  add_copy<D, 0>("square transpose", 1, 1, 1000, 1000);
-  add_copy<D, 0>("transpose", 1, 1, 3001, 2003);
-  add_copy<D, 1>("channels first", 32, 224, 224, 3);
-  add_copy<B, -1>("channels last", 32, 3, 224, 224);
-  add_copy<B, -1>("channels last", 32, 64, 56, 56);
-  add_rowwise_cases();
-  add_product(256, 256, 256, false);
-  add_product(1024, 1024, 1024, false);
-  add_product(2048, 2048, 2048, false);
-  add_product(1001, 777, 515, false);
-  add_product(2048, 384, 1536, true);
-  add_product(2048, 1536, 384, true);
-  add_product(16, 384, 1536, true);
-  add_product(5, 384, 1536, true);
+void add_kernels(Cases& cases) {
+  cases.insert(cases.end(),
+               {swap_case("to time-major", 1, 32, 256, 512), swap_case("heads before time", 32, 256, 8, 64),
+                swap_case("heads before time", 7, 301, 12, 33), swap_case("feature before time", 32, 256, 512, 1),
+                swap_case("feature before time", 31, 255, 509, 1), swap_case("transpose", 1, 1024, 1024, 1),
+                swap_case("transpose", 1, 3001, 2003, 1), swap_case("channels first", 32, 50176, 3, 1),
+                swap_case("channels last", 32, 64, 3136, 1)});
+  for (const Rows::Kind kind : {Rows::chain, Rows::layer_norm, Rows::softmax})
+    cases.insert(cases.end(), {rows_case(kind, 8192, 512), rows_case(kind, 3001, 1003)});
+  cases.insert(cases.end(),
+               {product_case(1024, 1024, 1024, false), product_case(2048, 2048, 2048, false),
+                product_case(1001, 777, 515, false), product_case(2048, 384, 1536, true), ragged_case(),
+                product_case(16, 384, 1536, true), product_case(11, 1000, 999, true), product_case(5, 384, 1536, true),
+                product_case(1, 768, 3072, true), sum_case(4, 8), sum_case(3, 7)});
 }
 
 }  // namespace bench

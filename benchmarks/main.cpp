@@ -1,59 +1,36 @@
-// Runs the benchmarks and prints one line for each.
-#include <axial/axial.hpp>
-#include <cstdio>
+// Runs the cases whose name, with "; 1" or "; 2" for the threads after it, matches.
+#include <iostream>
+#include <regex>
+#include <utility>
 
 #include "compare.hpp"
+#include "python.hpp"
 
-namespace {
-
-class Table : public benchmark::BenchmarkReporter {
- public:
-  bool ReportContext(const Context& /*context*/) override {
-    std::printf("%d thread(s), %s kernels. Medians over turns; a speed above 1 means that Axial is faster.\n\n",
-                bench::threads(), axial::cpu_target());
-    std::printf("%-52s %10s  %-9s %10s %7s %7s\n", "work", "Axial ms", "peer", "peer ms", "time", "speed");
-    return true;
+int main(int argc, char** argv) try {
+  if (argc != 2 && argc != 5) throw std::runtime_error("usage: bench REGEX [PYTHON PEER_SCRIPT MODELS_DIR]");
+  const std::regex filter(argv[1], std::regex::icase);
+  bench::Cases cases;
+  bench::add_kernels(cases);
+  if (argc == 5) {
+    bench::python_command() = {argv[2], "-B", argv[3]};
+    bench::add_models(cases, argv[4]);
   }
-
-  void ReportRuns(const std::vector<Run>& runs) override {
-    for (const Run& run : runs) {
-      const std::string& name = run.run_name.function_name;
-      if (run.counters.count("axial_seconds") == 0) {
-        std::printf("%-52s FAILED: %s\n", name.c_str(), run.report_label.c_str());
-        failed_ = true;
-        continue;
+  int status = 0;
+  bool has_head = false;
+  for (const bench::Case& work : cases) {
+    for (int threads = 1; threads <= (work.gain < 0 ? 1 : 2); ++threads) {
+      if (!std::regex_search(work.name + "; " + std::to_string(threads), filter)) continue;
+      if (!std::exchange(has_head, true)) bench::print_head();
+      try {
+        bench::measure(work, threads);
+      } catch (const std::exception& error) {
+        std::cerr << "bench: " << work.name << ": " << error.what() << '\n';
+        status = 1;
       }
-      const double ours = run.counters.at("axial_seconds");
-      const double peer = run.counters.at("peer_seconds");
-      const double ratio = run.counters.at("ratio");
-      std::printf("%-52s %10.3f  %-9s %10.3f %6.2fx %6.2fx\n", name.c_str(), ours * 1e3, run.report_label.c_str(),
-                  peer * 1e3, ratio, 1 / ratio);
     }
-    (void)std::fflush(stdout);
   }
-
-  bool failed() const { return failed_; }
-
- private:
-  bool failed_ = false;
-};
-
-}  // namespace
-
-int main(int argc, char** argv) {
-  benchmark::Initialize(&argc, argv);
-  if (argc != 1 && argc != 4) {
-    (void)std::fputs("usage: bench [--benchmark_filter=REGEX] [PYTHON SCRIPT_DIR MODELS_DIR]\n", stderr);
-    return 2;
-  }
-  const axial::ThreadLimit limit(bench::threads());
-  bench::register_kernels();
-  if (argc == 4) {
-    const bench::Peers peers{argv[1], argv[2], argv[3]};
-    bench::register_minilm(peers);
-    bench::register_whisper(peers);
-  }
-  Table table;
-  benchmark::RunSpecifiedBenchmarks(&table);
-  return table.failed() ? 1 : 0;
+  return status;
+} catch (const std::exception& error) {
+  std::cerr << "bench: " << error.what() << '\n';
+  return 2;
 }

@@ -38,7 +38,7 @@ def fused(x: torch.Tensor, gain: torch.Tensor) -> Forms:
 
 def minilm(lines: int, device: str) -> Forms:
     import transformers
-    from minilm_peer import embed
+    from peers.minilm import embed
 
     config = transformers.BertConfig(
         hidden_size=384, num_hidden_layers=6, num_attention_heads=12, intermediate_size=1536

@@ -12,3 +12,32 @@ function(join_tests list name)
   file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/${name} CONTENT "${text}")
   set(${list} ${CMAKE_CURRENT_BINARY_DIR}/${name} PARENT_SCOPE)
 endfunction()
+
+# join_programs(LIST NAME START) always does so, after the text START, and with a namespace for each source.
+function(join_programs list name text)
+  foreach(program IN LISTS ${list})
+    list(FIND ${list} ${program} number)
+    string(APPEND text "namespace program_${number} {\n#include \"${program}\"  // NOLINT\n}\n")
+  endforeach()
+  file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/${name} CONTENT "${text}")
+  set(${list} ${CMAKE_CURRENT_BINARY_DIR}/${name} PARENT_SCOPE)
+endfunction()
+
+# join_sources(TARGET NAME PATTERN...) is `join_tests` for those sources of a target that match.
+function(join_sources target name)
+  if(AXIAL_JOIN_TESTS)
+    file(GLOB matches ${ARGN})
+    set_source_files_properties(${matches} PROPERTIES UNITY_GROUP ${name})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+                                               UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE")
+  endif()
+endfunction()
+
+# clang++ takes twice as long over a test with these checks, and AddressSanitizer sees what they would.
+set(quick_to_compile -O0)
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize=address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  list(APPEND quick_to_compile -fno-sanitize=null,vptr,function -fsanitize-address-outline-instrumentation)
+elseif(CMAKE_CXX_FLAGS MATCHES -fsanitize=address AND AXIAL_JOIN_TESTS)
+  # Only the library has the checks then. The build with clang++ has them in the tests too.
+  list(APPEND quick_to_compile -fno-sanitize=all)
+endif()

@@ -21,8 +21,8 @@ int main() {
     const Shape<Batch, Time, Channel> shape{Size<Batch>{2}, Lengths<Time>{3, 1}};
     const auto x = from_values<float, Cuda>(shape, {8, 0, 8, 4, 8, 4, 2, 6, 0, 0, 0, 0});
     auto out = zeros<float, Cuda>(copy_as_time_major(shape));
-    smooth<<<static_cast<unsigned>(size<Batch>(x)), static_size_v<Channel>, 0, cuda_stream()>>>(out.span(), x.span(),
-                                                                                                0.5F);
+    const auto blocks = static_cast<unsigned>(size<Batch>(x));
+    smooth<<<blocks, static_size_v<Channel>, 0, cuda_stream()>>>(out.span(), x.span(), 0.5F);
     if (const cudaError_t status = cudaGetLastError()) throw CudaError(cudaGetErrorString(status));
     std::cout << last<Time>(out) << '\n';
   } catch (const CudaError& error) {

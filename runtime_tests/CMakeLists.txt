@@ -8,24 +8,26 @@ set(evaluator elementwise_test.cpp math_test.cpp)
 set(kernels attention_test.cpp large_test.cpp layout_test.cpp normalize_test.cpp product_test.cpp reduce_test.cpp
             safetensors_test.cpp sequence_test.cpp shape_test.cpp tensor_test.cpp)
 # These test what is composed from the kernels.
-set(algebra extend_test.cpp idiom_test.cpp join_test.cpp property_test.cpp scatter_test.cpp template_test.cpp)
+set(algebra docs_test.cpp dynet_test.cpp extend_test.cpp idiom_test.cpp join_test.cpp property_test.cpp scatter_test.cpp template_test.cpp)
 set(models label_test.cpp pytorch/pytorch_test.cpp search_test.cpp window_test.cpp)
-set(boundary dlpack_test.cpp reflect_test.cpp save_test.cpp)
+set(boundary dlpack_test.cpp graph_test.cpp minilm/parts_test.cpp reflect_test.cpp save_test.cpp)
 foreach(group evaluator kernels algebra models boundary)
   join_tests(${group} ${group}.cpp)
 endforeach()
-# Optimising code that only calls the library, with the sanitizers' checks in it, takes minutes.
-if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
-  set_source_files_properties(main.cpp minilm/parts_test.cpp ${kernels} PROPERTIES COMPILE_OPTIONS -O0)
-endif()
-set_source_files_properties(main.cpp ${algebra} ${models} ${boundary} PROPERTIES COMPILE_OPTIONS -O0)
-add_executable(runtime_tests main.cpp minilm/parts_test.cpp reference.cpp ${evaluator} ${kernels})
+# Optimising code that only calls the library takes minutes.
+set_source_files_properties(main.cpp reference.cpp ${kernels} ${algebra} ${models} ${boundary}
+                            PROPERTIES COMPILE_OPTIONS "${quick_to_compile}")
+add_executable(runtime_tests main.cpp reference.cpp ${evaluator} ${kernels})
 if(AXIAL_TEST_COMPOSED)
-  target_sources(runtime_tests PRIVATE ${algebra} ${models} ${boundary})
+  target_sources(runtime_tests PRIVATE ${algebra} ${models})
+endif()
+if(AXIAL_TEST_COMPOSED OR NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  target_sources(runtime_tests PRIVATE ${boundary})
+  target_link_libraries(runtime_tests PRIVATE minilm)
 endif()
 target_include_directories(runtime_tests PRIVATE ../static_tests)
 target_compile_definitions(runtime_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS AXIAL_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(runtime_tests PRIVATE axial::axial minilm doctest::doctest rapidcheck Threads::Threads)
+target_link_libraries(runtime_tests PRIVATE axial::axial doctest::doctest rapidcheck Threads::Threads)
 axial_warnings(runtime_tests)
 
 # Three threads, so that the work does not divide evenly, also on a machine with fewer cores.
@@ -79,9 +81,18 @@ if(AXIAL_TEST_CONFORMANCE)
   add_subdirectory(onnx)
 endif()
 
-add_test(NAME readme COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/readme_test.py
-                             $<TARGET_FILE:first_program> ${boost_flags})
+add_test(NAME docs COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/docs_test.py
+                           $<TARGET_FILE:first_program> $<TARGET_FILE:draw> $<TARGET_FILE:runtime_tests> ${boost_flags})
+add_test(NAME tutorial COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tutorial_test.py $<TARGET_FILE:axial>)
+
+# Never built: it tells clang-tidy how to read the tutorial's solutions.
+file(GLOB solutions ${PROJECT_SOURCE_DIR}/tutorial/solutions/*.cpp)
+join_programs(solutions solutions.cpp "#include <axial/axial.hpp>\n#include \"${PROJECT_SOURCE_DIR}/tutorial/expect.hpp\"\n")
+add_library(solutions OBJECT EXCLUDE_FROM_ALL ${solutions})
+target_link_libraries(solutions PRIVATE axial::axial)
 
 foreach(way installed subdirectory fetched)
   add_test(NAME package.${way} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/run ${way})
 endforeach()
+# The second then finds the objects of the first in ccache.
+set_tests_properties(package.fetched PROPERTIES DEPENDS package.subdirectory)

@@ -16,20 +16,15 @@ if(AXIAL_TEST_CONFORMANCE)
   axial_warnings(conformance)
 endif()
 
-set(check Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_errors.py)
+set(check Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/check_errors.py)
 add_test(NAME errors.coverage COMMAND ${check} coverage)
 
 file(GLOB programs CONFIGURE_DEPENDS must_not_compile/*.cpp)
 file(GLOB cuda_programs CONFIGURE_DEPENDS must_not_compile/*.cu)
 
 # The corrected programs share one translation unit, which spares most of their time.
-set(text "#include <axial/reflect.hpp>\n#include <iostream>\n#include \"axes.hpp\"\n#include \"mirror.hpp\"\n")
-foreach(program IN LISTS programs)
-  list(FIND programs ${program} number)
-  string(APPEND text "namespace twin_${number} {\n#include \"${program}\"  // NOLINT\n}\n")
-endforeach()
-set(twins ${CMAKE_CURRENT_BINARY_DIR}/twins.cpp)
-file(GENERATE OUTPUT ${twins} CONTENT "${text}")
+set(twins ${programs})
+join_programs(twins twins.cpp "#include <axial/reflect.hpp>\n#include <iostream>\n#include \"axes.hpp\"\n#include \"mirror.hpp\"\n")
 
 # Never built: it tells clang-tidy how to read them.
 add_library(twins OBJECT EXCLUDE_FROM_ALL ${twins})
@@ -48,7 +43,8 @@ foreach(name IN LISTS AXIAL_ERROR_COMPILERS)
   endif()
   add_test(NAME errors.${name}.fixed COMMAND ${check} --fixed ${twins} ${compiler} ${boost_flags})
   set(alone ${programs})
-  if(AXIAL_JOIN_TESTS)
+  # This also compares the guide with the messages of g++.
+  if(AXIAL_JOIN_TESTS OR name STREQUAL g++)
     add_test(NAME errors.${name} COMMAND ${check} all ${compiler} ${boost_flags})
     set_tests_properties(errors.${name} PROPERTIES COST 100)
     set(alone)

@@ -12,6 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import guide
+
 HERE = Path(__file__).resolve().parent
 PROGRAMS = HERE / "must_not_compile"
 INCLUDE = HERE.parent / "include"
@@ -85,8 +87,11 @@ def check_broken(command: list[str], source: Path) -> list[str]:
     return faults_of(source, output)
 
 
-def check_together(command: list[str]) -> list[str]:
-    """Compiles the programs as one file, each with axes of its own. Any that does not pass there is judged alone."""
+def check_together(command: list[str], rewrites_guide: bool) -> list[str]:
+    """Compiles the programs as one file, each with axes of its own. Any that does not pass there is judged alone.
+
+    The messages of g++ must also be those that the guide shows.
+    """
     everything = sorted(PROGRAMS.glob("*.cpp"))
     # The message for a deleted constructor has no first line by which to cut it out.
     programs = [program for program in everything if not program.name.startswith("NoConversion")]
@@ -106,7 +111,12 @@ def check_together(command: list[str]) -> list[str]:
     strays = [message for message in messages if not any(message in some for some in own.values())]
     doubtful = [p for p in everything if strays or p not in own or faults_of(p, "".join(own[p]), head)]
     print(f"{len(everything) - len(doubtful)} programs passed together", *strays[:1])
-    return [f"{program.name}: {fault}" for program in doubtful for fault in check_broken(command, program)]
+    faults = [f"{program.name}: {fault}" for program in doubtful for fault in check_broken(command, program)]
+    if Path(command[0]).name == "g++" and not faults:
+        shown = [PROGRAMS / f"{name}.cpp" for name in sentences()]
+        said = {p: compile_program(command, p)[1] if p in doubtful else own[p][0] for p in shown}
+        faults += guide.check(said, rewrites_guide)
+    return faults
 
 
 def check_fixed(command: list[str], source: Path) -> list[str]:
@@ -130,13 +140,14 @@ def check_coverage() -> list[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fixed", action="store_true", help="the program must compile once corrected")
+    parser.add_argument("--write-guide", action="store_true", help="with all and g++: rewrite the guide")
     parser.add_argument("what", help='a program, "all" or "coverage"')
     parser.add_argument("command", nargs=argparse.REMAINDER, help="the compiler, and flags that find Boost")
     arguments = parser.parse_args()
     if arguments.what == "coverage":
         faults = check_coverage()
     elif arguments.what == "all":
-        faults = check_together(arguments.command)
+        faults = check_together(arguments.command, arguments.write_guide)
     elif arguments.fixed:
         faults = check_fixed(arguments.command, Path(arguments.what))
     else:

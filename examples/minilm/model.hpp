@@ -40,11 +40,21 @@ struct Layer {
                            (Norm<Space>, output_norm));
 
   States<Space> operator()(const States<Space>& x) const {
+    const NameScope scope("layer");
+    return feed_forward(attend(x));
+  }
+
+  States<Space> attend(const States<Space>& x) const {
+    const NameScope scope("self-attention");
     const auto q = split<Hidden, Heads, Depth>(query(x));
     const auto k = rename<Time, Key>(split<Hidden, Heads, Depth>(key(x)));
     const auto v = rename<Time, Key>(split<Hidden, Heads, Depth>(value(x)));
-    const auto y = attention_norm(x + output(merge_as<Hidden, Heads, Depth>(attention<Key, Depth>(q, k, v))));
-    return output_norm(y + contract(expand(y, nn::Activation::gelu)));
+    return attention_norm(x + output(merge_as<Hidden, Heads, Depth>(attention<Key, Depth>(q, k, v))));
+  }
+
+  States<Space> feed_forward(const States<Space>& x) const {
+    const NameScope scope("feed-forward");
+    return output_norm(x + contract(expand(x, nn::Activation::gelu)));
   }
 };
 
@@ -56,10 +66,16 @@ struct Model {
                            (Tensor<float, Space, Segment, Hidden>, segments),    //
                            (Norm<Space>, norm), (std::vector<Layer<Space>>, layers));
 
-  Tensor<float, Space, Batch, Hidden> operator()(const Tensor<Index<Vocab>, Space, Batch, Time>& ids) const {
+  States<Space> embed(const Tensor<Index<Vocab>, Space, Batch, Time>& ids) const {
+    const NameScope scope("embeddings");
     const auto segment = select(segments, Index<Segment>{0});
-    auto x = norm(gather(words, ids) + segment + slice_as<Position, Time>(positions, 0, size<Time>(ids)));
+    return norm(gather(words, ids) + segment + slice_as<Position, Time>(positions, 0, size<Time>(ids)));
+  }
+
+  Tensor<float, Space, Batch, Hidden> operator()(const Tensor<Index<Vocab>, Space, Batch, Time>& ids) const {
+    auto x = embed(ids);
     for (const auto& layer : layers) x = layer(x);
+    const NameScope scope("pooling");
     return l2_normalize<Hidden>(mean<Time>(x));
   }
 };

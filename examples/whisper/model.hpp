@@ -44,8 +44,9 @@ struct FeedForward {
                            (Linear<Space, Inner, Hidden>, contract));
 
   template <class X>
-  auto operator()(const X& x) const {
-    return contract(expand(norm(x), nn::Activation::gelu));
+  void add_to(X& x) const {
+    const NameScope scope("feed-forward");
+    x += contract(expand(norm(x), nn::Activation::gelu));
   }
 };
 
@@ -56,12 +57,18 @@ template <class Space>
 struct EncoderLayer {
   BOOST_HANA_DEFINE_STRUCT(EncoderLayer, (Attention<Space>, self), (FeedForward<Space>, feed_forward));
 
-  Encoded<Space> operator()(Encoded<Space> x) const {
+  void attend(Encoded<Space>& x) const {
+    const NameScope scope("self-attention");
     const auto y = self.norm(x);
     const auto k = rename<Audio, Prime<Audio>>(heads(self.key(y)));
     const auto v = rename<Audio, Prime<Audio>>(heads(self.value(y)));
     x += self.joined(attention<Prime<Audio>, Depth>(heads(self.query(y)), k, v));
-    x += feed_forward(x);
+  }
+
+  Encoded<Space> operator()(Encoded<Space> x) const {
+    const NameScope scope("layer");
+    attend(x);
+    feed_forward.add_to(x);
     return x;
   }
 };
@@ -79,6 +86,7 @@ struct Encoder {
                            (Norm<Space>, norm));
 
   Encoded<Space> operator()(const Tensor<float, Space, Batch, Frame, Mel>& features) const {
+    const NameScope scope("encoder");
     using First = Sliding<Frame, Taps, 1, SamePadding>;
     using Second = Sliding<First::Out, Taps, 2, SamePadding>;
     const auto fine = gelu(conv<Mel, First>(features, conv1.weight, conv1.bias));
@@ -104,16 +112,28 @@ struct DecoderLayer {
                            (FeedForward<Space>, feed_forward));
 
   Memory<Space> listen(const Encoded<Space>& audio, std::int64_t beams) const {
+    const NameScope scope("keys and values");
     return {copy_move_axis<Heads, 1>(heads(cross.key(audio))), copy_move_axis<Heads, 1>(heads(cross.value(audio))),
             decltype(Memory<Space>::text)({audio.shape(), Size<Beam>{beams}, Size<Time>{static_size_v<Position>}})};
   }
 
-  Text<Space> operator()(Text<Space> x, Memory<Space>& memory) const {
+  void recall(Text<Space>& x, Memory<Space>& memory) const {
+    const NameScope scope("self-attention");
     const auto y = self.norm(x);
     memory.text.append(heads(self.key(y)), heads(self.value(y)));
     x += self.joined(memory.text.template attend<Depth>(heads(self.query(y))));
+  }
+
+  void hear(Text<Space>& x, const Memory<Space>& memory) const {
+    const NameScope scope("cross-attention");
     x += cross.joined(attention<Audio, Depth>(heads(cross.query(cross.norm(x))), memory.keys, memory.values));
-    x += feed_forward(x);
+  }
+
+  Text<Space> operator()(Text<Space> x, Memory<Space>& memory) const {
+    const NameScope scope("layer");
+    recall(x, memory);
+    hear(x, memory);
+    feed_forward.add_to(x);
     return x;
   }
 };
@@ -134,6 +154,7 @@ struct Decoder {
   /// The logits of the token after `tokens`, which follow those in `memory`.
   Tensor<float, Space, Batch, Beam, Vocab> operator()(const Tensor<Index<Vocab>, Space, Time, Batch, Beam>& tokens,
                                                       std::vector<Memory<Space>>& memory) const {
+    const NameScope scope("decoder");
     const std::int64_t seen = size<Time>(memory.front().text.shape());
     auto x = gather(words, tokens) + slice_as<Position, Time>(positions, seen, seen + size<Time>(tokens));
     for (std::size_t i = 0; i < layers.size(); ++i) x = layers[i](std::move(x), memory[i]);

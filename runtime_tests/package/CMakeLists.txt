@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.21)
 project(user LANGUAGES CXX)
 
 if(SOURCE_FOLDER)
-  add_subdirectory(${SOURCE_FOLDER} axial)
+  add_subdirectory(${SOURCE_FOLDER} _deps/axial-build)
 elseif(GIT_URL)
   include(FetchContent)
   FetchContent_Declare(axial GIT_REPOSITORY ${GIT_URL} GIT_TAG main)

@@ -1,13 +1,13 @@
 """Stores what transformers makes of the recordings in Debian's pocketsphinx-testdata.
 
-Run it from the top folder, as `PYTHONPATH=benchmarks python runtime_tests/whisper/make_expected.py`.
+Run it from the top folder, as `PYTHONPATH=benchmarks/peers python runtime_tests/whisper/make_expected.py`.
 """
 
 from pathlib import Path
 
 import transformers
 from safetensors.torch import save_file
-from whisper_peer import Whisper, read_samples
+from whisper import Whisper, read_samples
 
 MODEL = "openai/whisper-tiny"
 RECORDINGS = Path("/usr/share/pocketsphinx/test/data")

@@ -113,7 +113,7 @@ template <class X, class Managed>
 auto from_dlpack([[maybe_unused]] Managed* managed) {
   using Rule = detail::mp_if_c<detail::is_tensor_v<X> || detail::is_view_v<X>, shape_t<X>, errors::NotATensor<X>>;
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(Rule), __func__);
   } else {
     using T = detail::mp_front<X>;
     const char* const operation = "from_dlpack";

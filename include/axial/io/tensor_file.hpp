@@ -51,7 +51,7 @@ class TensorFile {
   X load([[maybe_unused]] std::string_view name, Option... /*option*/) const {
     using Rule = detail::Loadable<X>;
     if constexpr (is_error_v<Rule>)
-      return detail::reject(sizeof(Rule));
+      return detail::reject<Rule>(sizeof(Rule), __func__);
     else
       return read<X>(name, shape_for<X>(name, sizeof...(Option) > 0));
   }
@@ -140,7 +140,7 @@ template <class X>
 X load_npy([[maybe_unused]] const std::string& path) {
   using Rule = detail::Loadable<X>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(Rule), __func__);
   else
     return detail::NpyFile(path).load<X>("");
 }

@@ -210,6 +210,16 @@ struct Sin : Function<Floats, false> {
 struct Cos : Function<Floats, false> {
   AXIAL_SCALAR T scalar(T a) { return std::cos(a); }
 };
+struct LogGamma : Function<Floats, false> {
+  AXIAL_SCALAR T scalar(T a) {
+#ifdef __CUDA_ARCH__
+    return std::lgamma(a);
+#else
+    int sign = 0;  // The standard function keeps it in a global variable.
+    return static_cast<T>(lgamma_r(a, &sign));
+#endif
+  }
+};
 struct RoundToEven : Function<Floats, false> {
   AXIAL_SCALAR T scalar(T a) { return std::nearbyint(a); }
 };

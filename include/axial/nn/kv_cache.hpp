@@ -78,7 +78,7 @@ class KvCache {
     using Rule = detail::FirstError<Holds<K>, Holds<V>, detail::Covered<shape_t<K>, shape_t<V>>,
                                     detail::Covered<shape_t<V>, shape_t<K>>>;
     if constexpr (is_error_v<Rule>)
-      (void)sizeof(Rule);
+      detail::reject<Rule>(sizeof(detail::Raised<Rule, K, V>), "KvCache::append", keys, values);
     else
       store(keys, values);
   }
@@ -93,7 +93,7 @@ class KvCache {
                        errors::BadOption>,
         typename detail::AttentionPlan<Q, Pool, Pool, Slot, Depth, Options...>::Rule>;
     if constexpr (is_error_v<Rule>)
-      return detail::reject(sizeof(Rule));
+      return detail::reject<Rule>(sizeof(detail::Raised<Rule, Q>), "KvCache::attend", queries);
     else
       return attended<Depth>(queries, options...);
   }
@@ -105,7 +105,7 @@ class KvCache {
         detail::FirstError<Check, detail::Present<S, Beam>, detail::Present<detail::Dense<Src>, Beam>,
                            detail::Fits<shape_t<Src>, Shape<B, Beam>>, detail::Alike<Tensor<Index<Beam>, Space>, Src>>;
     if constexpr (is_error_v<Rule>) {
-      (void)sizeof(Rule);
+      detail::reject<Rule>(sizeof(detail::Raised<Rule, Src>), "KvCache::reorder", src_beams);
     } else {
       const char* const operation = "KvCache::reorder";
       const auto shape = detail::derive<Shape<B, Beam>>(operation, keys_.shape(), src_beams.shape());
@@ -144,6 +144,7 @@ class KvCache {
   template <class K, class V>
   void store(const K& keys, const V& values) {
     const char* const operation = "KvCache::append";
+    const detail::AsOne<Space> one(operation);
     const auto shape = detail::derive<Over<K>>(operation, keys_.shape(), keys.shape(), values.shape());
     if (detail::beam_size_of(shape, 1) == 0)
       detail::fail<ShapeError>(operation, {"Beam has size 0, and needs at least 1"});
@@ -158,6 +159,7 @@ class KvCache {
   template <class Depth, class Q, class... Options>
   auto attended(const Q& queries, const Options&... options) const {
     const char* const operation = "KvCache::attend";
+    const detail::AsOne<Space> one(operation);
     const shape_t<Pool> used{
         detail::derive<rules::Select<shape_t<Pool>, Slot>>(operation, keys_.shape(), queries.shape()),
         Lengths<Slot>{ledger_.extents()}};
@@ -185,6 +187,7 @@ class KvCache {
 
   Tensor<T, Space, Axes...> in_order(const Pool& pool) const {
     const char* const operation = "KvCache";
+    const detail::AsOne<Space> one(operation);
     const S whole = shape();
     const auto ids =
         detail::from_lists<std::int64_t, Space>(operation, detail::derive<Over<S>>(operation, whole), ledger_.paths());

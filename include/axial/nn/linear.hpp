@@ -76,7 +76,7 @@ class Linear {
     using Result = rules::Linear<detail::Dense<X>, In, Out>;
     using Rule = detail::FirstError<Result, detail::Alike<Tensor<T, Space>, X>, Result>;
     if constexpr (is_error_v<Rule>)
-      return detail::reject(sizeof(Rule));
+      return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), name, x, shape());
     else
       return apply<Rule>(x, activation);
   }

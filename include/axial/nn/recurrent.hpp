@@ -64,6 +64,14 @@ using TakesState = mp_if<std::is_same<Given, Absent>, Ok,
 template <class Cell>
 using InvalidUnrolled = nn::Unrolled<Invalid, StateOf<Cell, Invalid>>;
 
+template <class Failed>
+Failed failed_as(const Invalid& failed) {
+  if constexpr (mp_similar<decltype(Failed::state), std::vector<int>>::value)
+    return {failed, {}};
+  else
+    return {failed, detail::map_state([&](const Invalid& /*part*/) { return failed; }, decltype(Failed::state){})};
+}
+
 /// Reaches the parts of a layer for reflection.
 template <class Layer>
 struct Members;
@@ -77,8 +85,8 @@ class Unrolling {
   auto operator()([[maybe_unused]] const X& x, [[maybe_unused]] const State& state = {}) const {
     using Rule = typename Layer::template Rule<TimeRole, X, State>;
     if constexpr (is_error_v<Rule>) {
-      (void)sizeof(Rule);
-      return typename Layer::Failed{};
+      return detail::failed_as<typename Layer::Failed>(
+          detail::reject<Rule>(sizeof(Raised<Rule, X>), "recurrent layer", x, state));
     } else {
       return static_cast<const Layer&>(*this).template run<TimeRole>(x, state);
     }
@@ -89,8 +97,8 @@ class Unrolling {
   auto along([[maybe_unused]] const X& x, [[maybe_unused]] const State& state = {}) const {
     using Rule = typename Layer::template Rule<A, X, State>;
     if constexpr (is_error_v<Rule>) {
-      (void)sizeof(Rule);
-      return typename Layer::Failed{};
+      return detail::failed_as<typename Layer::Failed>(
+          detail::reject<Rule>(sizeof(Raised<Rule, X>), "recurrent layer", x, state));
     } else {
       return static_cast<const Layer&>(*this).template run<A>(x, state);
     }
@@ -170,6 +178,7 @@ class Recurrent : public detail::Unrolling<Recurrent<Cell, In, Hidden, T, Space>
     using S = typename Shapes<A, X>::type;
     using Ends = typename Shapes<A, X>::State;
     using Frames = rules::Select<S, Hidden>;
+    const detail::AsOne<X> one(Cell::name);
     // A file may have replaced the weights.
     check_sizes();
     const Frames frames = detail::derive<Frames>(Cell::name, x.shape());
@@ -177,6 +186,7 @@ class Recurrent : public detail::Unrolling<Recurrent<Cell, In, Hidden, T, Space>
     Ends ends = detail::derive<Ends>(Cell::name, frames, line);
     const detail::Schedule schedule =
         detail::schedule_of(detail::dims(frames), axis_position_v<Frames, typename Shapes<A, X>::Along>, reversed);
+    one.unroll(schedule.active, reversed);
     const auto inputs = detail::to_lanes(Cell::name, input_(x), schedule.frames);
 
     std::vector<Tensor<T, Space, detail::Lane, Hidden>> state;
@@ -188,7 +198,8 @@ class Recurrent : public detail::Unrolling<Recurrent<Cell, In, Hidden, T, Space>
           [&](const auto& part) {
             ends = detail::derive<Ends>(Cell::name, ends, part.shape());
             state.push_back(detail::to_lanes(
-                Cell::name, detail::Relayout<detail::Plain<decltype(part)>>::apply(part, ends), schedule.sequences));
+                Cell::name, detail::Relayout<detail::Plain<decltype(part)>>::apply(Cell::name, part, ends),
+                schedule.sequences));
             return 0;
           },
           given);
@@ -271,6 +282,7 @@ class Bidirectional : public detail::Unrolling<Bidirectional<Layer>> {
     const auto ahead = forward_.template run<A>(x, half(0));
     const auto back = backward_.template run<A>(x, half(1), true);
     using S = Rule<A, X, State>;
+    const detail::AsOne<X> one("Bidirectional");
     auto outputs = detail::join_all<S, detail::Stacking<Direction, X, X>>("Bidirectional", ahead.outputs, back.outputs);
     auto ends = detail::map_state([](const auto& a, const auto& b) { return axial::stack<Direction>(a, b); },
                                   ahead.state, back.state);

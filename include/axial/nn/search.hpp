@@ -79,7 +79,7 @@ std::int64_t beam_size_of([[maybe_unused]] const X& x, [[maybe_unused]] std::int
 template <class X, class S>
 std::vector<std::int64_t> integers_over(const char* operation, const X& x, const S& shape) {
   std::vector<std::int64_t> values;
-  const auto on_host = axial::to<Host>(x);
+  const auto on_host = detail::peek(x);
   for (const auto value : axial::to_vector(detail::repeated(on_host, detail::derive<S>(operation, shape, x.shape()))))
     values.push_back(kernels::bit_cast<Stored<element_t<X>>>(value));
   return values;
@@ -199,12 +199,12 @@ inline constexpr detail::KeepBeams keep_beams{};
 /// An option of `beam_search`: the last hypothesis takes these labels, whatever they score, and no other repeats it.
 /// It extends `src_beams`, by default the last one.
 template <class... Ids, detail::if_operand<Ids...> = 0>
-auto gold([[maybe_unused]] const Ids&... labels_and_src_beams) {
+auto gold(const Ids&... labels_and_src_beams) {
   using Rule =
       detail::FirstError<detail::Dense<Ids>...,
                          detail::Require<sizeof...(Ids) <= 2, errors::BadSearchOption<detail::mp_list<Ids...>>>>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Ids...>), __func__, labels_and_src_beams...);
   else
     return detail::Gold<std::tuple<detail::ConstView<Ids>...>>{{labels_and_src_beams...}};
 }
@@ -213,12 +213,13 @@ auto gold([[maybe_unused]] const Ids&... labels_and_src_beams) {
 /// scores are those of whole hypotheses; without `Beam` they extend a single one. `A` may be left out if it is the only
 /// other axis but the batch. Where there are too few candidates, the rest score minus infinity.
 template <class A = void, class X, class... Options, detail::if_shaped<X> = 0>
-auto beam_search([[maybe_unused]] const X& scores, [[maybe_unused]] std::int64_t beam_size,
-                 [[maybe_unused]] const Options&... options) {
+auto beam_search(const X& scores, [[maybe_unused]] std::int64_t beam_size, const Options&... options) {
   using Plan = detail::SearchPlan<X, A, Options...>;
   using Rule = typename Plan::Rule;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return SearchChoices<Invalid, Invalid, Invalid>{detail::reject(sizeof(Rule)), {}, {}};
+    return detail::all_failed(SearchChoices<Invalid, Invalid, Invalid>{},
+                              detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, scores, options...));
   } else {
     return detail::searched<Plan>(scores, beam_size, detail::find_option<typename Plan::Golden>(options...).parts);
   }
@@ -229,25 +230,26 @@ template <class X, class Src, detail::if_operand<X> = 0>
 auto select_src_beams([[maybe_unused]] const X& x, [[maybe_unused]] const Src& src_beams) {
   using Rule = detail::Reordering<X, Src>;
   [[maybe_unused]] const char* const operation = "select_src_beams";
+  const detail::AsOne<X, Src> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Src>), __func__, x, src_beams);
   else if constexpr (has_axis_v<X, Beam>)
     return detail::gathered<Rule>(operation, x, src_beams);
   else
-    return detail::Relayout<X>::apply(x, detail::derive<Rule>(operation, x.shape(), src_beams.shape()));
+    return detail::Relayout<X>::apply(operation, x, detail::derive<Rule>(operation, x.shape(), src_beams.shape()));
 }
 
 /// The scores of the next labels, where each hypothesis that has `ended` can only take `end_label`, at no cost.
 template <class X, class Ended, class I, detail::if_shaped<X> = 0>
-auto filter_ended_scores([[maybe_unused]] const X& x, [[maybe_unused]] const Ended& ended,
-                         [[maybe_unused]] I end_label) {
+auto filter_ended_scores(const X& x, const Ended& ended, [[maybe_unused]] I end_label) {
   using A = detail::IndexedAxis<I>;
   using Others = detail::SelectAt<detail::Dense<X>, I>;
   using Rule = detail::FirstError<Others, detail::Fits<detail::Dense<Ended>, Others>, detail::SameSpace<X, Ended>,
                                   detail::OfKind<element_t<Ended>, detail::fn::Bools>,
                                   detail::OfKind<element_t<X>, detail::fn::Floats>>;
+  const detail::AsOne<X, Ended> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Ended>), __func__, x, ended);
   } else {
     const char* const operation = "filter_ended_scores";
     const auto shape = detail::derive<shape_t<X>>(operation, x.shape(), ended.shape());

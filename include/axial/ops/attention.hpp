@@ -24,6 +24,15 @@ struct Mask {
   X tensor;
 };
 
+template <class X>
+struct trace::Exhibit<Bias<X>> {
+  static void add(Arguments& arguments, const Bias<X>& option) { Exhibit<X>::add(arguments, option.tensor); }
+};
+template <class X>
+struct trace::Exhibit<Mask<X>> {
+  static void add(Arguments& arguments, const Mask<X>& option) { Exhibit<X>::add(arguments, option.tensor); }
+};
+
 /// The option among `Options...` that is a `Kind`, or one that holds `Absent`.
 template <template <class> class Kind, class... Options>
 using OptionOf = FrontOr<mp_copy_if_q<mp_list<Options...>, mp_bind_back<mp_similar, Kind<void>>>, Kind<Absent>>;
@@ -110,20 +119,20 @@ detail::Scale<double> scale(Number factor) {
 
 /// An option of `attention`: added to the scaled scores, of whose axes it may have any.
 template <class X, detail::if_operand<X> = 0>
-auto bias([[maybe_unused]] const X& x) {
+auto bias(const X& x) {
   using Rule = detail::Dense<X>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::Bias<detail::ViewOf<const element_t<X>, space_t<X>, Rule>>{x};
 }
 
 /// An option of `attention`: a key is seen only where the mask is true.
 template <class X, detail::if_operand<X> = 0>
-auto mask([[maybe_unused]] const X& x) {
+auto mask(const X& x) {
   using Rule = detail::Dense<X>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::Mask<detail::ViewOf<const element_t<X>, space_t<X>, Rule>>{x};
 }
@@ -131,12 +140,11 @@ auto mask([[maybe_unused]] const X& x) {
 /// The softmax over `Key` of the scaled `dot<Depth>(q, k)`, applied to `v`, without storing the scores. The result has
 /// the order of `q`, with the axes of a value in the place of `Depth`. A query that sees no key gives zeros.
 template <class Key, class Depth, class Q, class K, class V, class... Options, detail::if_operand<Q, K, V> = 0>
-auto attention([[maybe_unused]] const Q& q, [[maybe_unused]] const K& k, [[maybe_unused]] const V& v,
-               [[maybe_unused]] const Options&... options) {
+auto attention(const Q& q, const K& k, const V& v, const Options&... options) {
   using Plan = detail::AttentionPlan<Q, K, V, Key, Depth, Options...>;
   using Rule = typename Plan::Rule;
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Q, K, V>), __func__, q, k, v, options...);
   } else {
     return detail::attended<Key, Depth, Plan>(
         q, k, v, detail::find_option<detail::OptionOf<detail::Scale, Options...>>(options...).value,

@@ -95,11 +95,12 @@ auto deconvolved(const X& x, const Weight& weight) {
 /// zeros past its own ends. The named axes and the taps are summed, and the weight's own axes take the place of the
 /// first named one. Other shared axes are groups. A weight whose output is `In` too has its input as `Prime<In>`.
 template <class... Named, class X, class Weight, class... Bias, detail::if_operand<X, Weight> = 0>
-auto conv([[maybe_unused]] const X& x, [[maybe_unused]] const Weight& weight, [[maybe_unused]] const Bias&... bias) {
+auto conv(const X& x, const Weight& weight, const Bias&... bias) {
   using Plan = detail::ConvImpl<detail::Dense<X>, detail::Dense<Weight>, Named...>;
   using Rule = detail::Convolving<typename Plan::type, X, Weight, Bias...>;
+  const detail::AsOne<X, Weight, Bias...> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Weight, Bias...>), __func__, x, weight, bias...);
   else
     return (detail::convolved<Plan>(x, weight) + ... + bias);
 }
@@ -107,12 +108,12 @@ auto conv([[maybe_unused]] const X& x, [[maybe_unused]] const Weight& weight, [[
 /// The adjoint of `conv`: each entry spreads over its window. A length `n` becomes `(n - 1) * Stride` plus the window's
 /// reach, less the padding, of which `After` may be negative. With `SamePadding` it becomes `n * Stride`.
 template <class... Named, class X, class Weight, class... Bias, detail::if_operand<X, Weight> = 0>
-auto conv_transpose([[maybe_unused]] const X& x, [[maybe_unused]] const Weight& weight,
-                    [[maybe_unused]] const Bias&... bias) {
+auto conv_transpose(const X& x, const Weight& weight, const Bias&... bias) {
   using Plan = detail::ConvImpl<detail::Dense<X>, detail::Dense<Weight>, Named...>;
   using Rule = detail::Convolving<typename Plan::Transposed, X, Weight, Bias...>;
+  const detail::AsOne<X, Weight, Bias...> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Weight, Bias...>), __func__, x, weight, bias...);
   else
     return (detail::deconvolved<Plan>(x, weight) + ... + bias);
 }

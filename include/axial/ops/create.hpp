@@ -52,38 +52,39 @@ void fill_uniform(void* data, kernels::Type type, std::int64_t count, std::uint6
 }  // namespace detail
 
 template <class T = float, class Space = Host, class S, class Value, detail::if_shaped<S> = 0>
-auto full([[maybe_unused]] const S& shape, [[maybe_unused]] Value value) {
+auto full(const S& shape, [[maybe_unused]] Value value) {
   using Rule = detail::Create<T, Space, S, Value>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Space>), __func__, shape);
   else
     return detail::filled<T, Space>("full", detail::shape_of(shape), value);
 }
 
 template <class T = float, class Space = Host, class S, detail::if_shaped<S> = 0>
-auto zeros([[maybe_unused]] const S& shape) {
+auto zeros(const S& shape) {
   using Rule = detail::Create<T, Space, S>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Space>), __func__, shape);
   else
     return detail::filled<T, Space>("zeros", detail::shape_of(shape), 0);
 }
 
 template <class T = float, class Space = Host, class S, detail::if_shaped<S> = 0>
-auto ones([[maybe_unused]] const S& shape) {
+auto ones(const S& shape) {
   using Rule = detail::Create<T, Space, S>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Space>), __func__, shape);
   else
     return detail::filled<T, Space>("ones", detail::shape_of(shape), 1);
 }
 
 /// With the shape, lengths and space of `x`, and its element type unless `T` is given.
 template <class T = void, class X, class Value, detail::if_shaped<X> = 0>
-auto full_like([[maybe_unused]] const X& x, [[maybe_unused]] Value value) {
+auto full_like(const X& x, [[maybe_unused]] Value value) {
   using Rule = detail::Create<detail::Like<T, X>, space_t<X>, X, Value>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::filled<detail::Like<T, X>, space_t<X>>("full_like", detail::shape_of(x), value);
 }
@@ -101,21 +102,23 @@ auto ones_like(const X& x) {
 /// Takes one value for each element, in storage order, padding slots included.
 template <class T = float, class Space = Host, class S, detail::if_shaped<S> = 0>
 auto from_values(
-    [[maybe_unused]] const S& shape,
+    const S& shape,
     [[maybe_unused]] std::initializer_list<typename detail::mp_identity<detail::Literal<T>>::type> values) {
   using Rule = detail::Create<T, Space, S>;
+  const detail::AsOne<Space> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Space>), __func__, shape);
   else
     return detail::from_range<T, Space>(detail::shape_of(shape), values,
                                         [](detail::Literal<T> entry) { return entry.value; });
 }
 
 template <class T = float, class Space = Host, class S, class Value, detail::if_shaped<S> = 0>
-auto from_values([[maybe_unused]] const S& shape, [[maybe_unused]] const std::vector<Value>& values) {
+auto from_values(const S& shape, const std::vector<Value>& values) {
   using Rule = detail::Create<T, Space, S, Value>;
+  const detail::AsOne<Space> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Space>), __func__, shape, values);
   } else {
     return detail::from_range<T, Space>(detail::shape_of(shape), values,
                                         [](Value value) { return detail::to_element<T>("from_values", value); });
@@ -124,11 +127,12 @@ auto from_values([[maybe_unused]] const S& shape, [[maybe_unused]] const std::ve
 
 /// Each element's own position along `A`, as an `Index<A>`. Given a tensor, the result is in its space.
 template <class A, class Space = void, class S, detail::if_shaped<S> = 0>
-auto iota([[maybe_unused]] const S& shape) {
+auto iota(const S& shape) {
   using In = detail::mp_if<std::is_void<Space>, space_t<S>, Space>;
   using Rule = detail::FirstError<detail::Present<shape_t<S>, A>, detail::Create<Index<A>, In, S>>;
+  const detail::AsOne<Space> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Space>), __func__, shape);
   } else {
     const std::int64_t count = axial::size<A>(shape);
     auto line = detail::uninitialized<Index<A>, Host>("iota", Shape<A>{Size<A>{count}});
@@ -141,10 +145,12 @@ auto iota([[maybe_unused]] const S& shape) {
 
 /// Standard normal values. The seed and an element's place in storage decide it, in every space.
 template <class T = float, class Space = Host, class S, detail::if_shaped<S> = 0>
-auto random_normal([[maybe_unused]] const S& shape, [[maybe_unused]] std::uint64_t seed) {
+auto random_normal(const S& shape, [[maybe_unused]] std::uint64_t seed) {
   using Rule = detail::FirstError<detail::OfKind<T, detail::fn::Floats>, detail::Create<T, Space, S>>;
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Space>), __func__, shape);
+  } else if constexpr (detail::is_traced_v<Space>) {
+    return detail::filled<T, Space>(__func__, detail::shape_of(shape), 0);
   } else {
     auto out = detail::uninitialized<T, Host>("random_normal", detail::shape_of(shape));
     detail::fill_normal(out.data(), detail::kernel_type<T>, detail::element_count(out.shape()), seed);
@@ -154,11 +160,13 @@ auto random_normal([[maybe_unused]] const S& shape, [[maybe_unused]] std::uint64
 
 /// Uniform values from `low` up to, but never at, `high`.
 template <class T = float, class Space = Host, class S, detail::if_shaped<S> = 0>
-auto random_uniform([[maybe_unused]] const S& shape, [[maybe_unused]] std::uint64_t seed,
-                    [[maybe_unused]] double low = 0, [[maybe_unused]] double high = 1) {
+auto random_uniform(const S& shape, [[maybe_unused]] std::uint64_t seed, [[maybe_unused]] double low = 0,
+                    [[maybe_unused]] double high = 1) {
   using Rule = detail::FirstError<detail::OfKind<T, detail::fn::Floats>, detail::Create<T, Space, S>>;
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Space>), __func__, shape);
+  } else if constexpr (detail::is_traced_v<Space>) {
+    return detail::filled<T, Space>(__func__, detail::shape_of(shape), 0);
   } else {
     auto out = detail::uninitialized<T, Host>("random_uniform", detail::shape_of(shape));
     detail::fill_uniform(out.data(), detail::kernel_type<T>, detail::element_count(out.shape()), seed, low, high);

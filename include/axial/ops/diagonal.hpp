@@ -51,22 +51,24 @@ TensorLike<X, S> diagonal_of(const X& x, mp_list<Along...> /*axes*/) {
 /// `x` on the diagonal of each of `Axes...`, by default all, with its `Prime`, which is added at the end. The rest is
 /// 0.
 template <class... Axes, class X, detail::if_shaped<X> = 0>
-auto diag([[maybe_unused]] const X& x) {
+auto diag(const X& x) {
   using Plan = detail::DiagonalImpl<detail::Dense<X>, Axes...>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<typename Plan::type>)
-    return detail::reject(sizeof(typename Plan::type));
+    return detail::reject<typename Plan::type>(sizeof(detail::Raised<typename Plan::type, X>), __func__, x);
   else
     return detail::diagonal_of<typename Plan::type>(x, typename Plan::Named{});
 }
 
 /// A view of the entries with equal positions on `A` and `Other`, without `Other`. Their sizes and lengths must agree.
 template <class A, class Other = Prime<A>, class X, detail::if_shaped<X> = 0>
-auto diag_part([[maybe_unused]] X&& x) {
+auto diag_part(X&& x) {
   using Rule = detail::FirstError<detail::Band<detail::Dense<X>, A, Other>,
                                   rules::Rename<rules::Exclude<shape_t<X>, A>, Other, A>,
                                   detail::Childless<shape_t<X>, Other>, rules::Exclude<shape_t<X>, Other>>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
     using Swapped = detail::mp_replace<detail::mp_replace<detail::AxesOf<X>, A, void>, Other, A>;
     Rule shape{detail::Unset{}};
@@ -82,11 +84,11 @@ auto diag_part([[maybe_unused]] X&& x) {
 /// True where the position on `Column`, less that on `Row`, is from `lowest` to `highest`. The mask has those two axes
 /// of the shape or tensor `x`, and its space.
 template <class Row, class Column, class X, detail::if_shaped<X> = 0>
-auto band_mask([[maybe_unused]] const X& x, [[maybe_unused]] std::int64_t lowest,
-               [[maybe_unused]] std::int64_t highest) {
+auto band_mask(const X& x, [[maybe_unused]] std::int64_t lowest, [[maybe_unused]] std::int64_t highest) {
   using Rule = detail::Band<detail::Usable<X>, Row, Column>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::band<Row, Column>("band_mask", x, lowest, highest);
 }
@@ -94,24 +96,24 @@ auto band_mask([[maybe_unused]] const X& x, [[maybe_unused]] std::int64_t lowest
 /// The band up to the diagonal `highest`.
 template <class Row, class Column, class X, detail::if_shaped<X> = 0>
 auto lower_triangle_mask(const X& x, std::int64_t highest = 0) {
-  (void)sizeof(detail::Band<detail::Usable<X>, Row, Column>);
+  (void)sizeof(detail::Raised<detail::Band<detail::Usable<X>, Row, Column>, X>);
   return axial::band_mask<Row, Column>(x, INT64_MIN, highest);
 }
 
 /// The band from the diagonal `lowest` on.
 template <class Row, class Column, class X, detail::if_shaped<X> = 0>
 auto upper_triangle_mask(const X& x, std::int64_t lowest = 0) {
-  (void)sizeof(detail::Band<detail::Usable<X>, Row, Column>);
+  (void)sizeof(detail::Raised<detail::Band<detail::Usable<X>, Row, Column>, X>);
   return axial::band_mask<Row, Column>(x, lowest, INT64_MAX);
 }
 
 /// `x` with zeros outside the band.
 template <class Row, class Column, class X, detail::if_shaped<X> = 0>
-auto band_part([[maybe_unused]] const X& x, [[maybe_unused]] std::int64_t lowest,
-               [[maybe_unused]] std::int64_t highest) {
+auto band_part(const X& x, [[maybe_unused]] std::int64_t lowest, [[maybe_unused]] std::int64_t highest) {
   using Rule = detail::Band<detail::Dense<X>, Row, Column>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return axial::where(detail::band<Row, Column>("band_part", x, lowest, highest), x, 0);
 }

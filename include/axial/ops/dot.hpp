@@ -28,12 +28,12 @@ TensorLike<A, S> contracted(const char* operation, const A& a, const B& b) {
 /// Sums `a * b` over `Axes...`; other shared axes are batch axes. The result has the remaining axes of `a`, then the
 /// new ones of `b`. It costs in proportion to the valid entries.
 template <class... Axes, class A, class B, detail::if_operand<A, B> = 0>
-auto dot([[maybe_unused]] const A& a, [[maybe_unused]] const B& b) {
+auto dot(const A& a, const B& b) {
   using Result = rules::Dot<detail::Dense<A>, detail::Dense<B>, Axes...>;
   using Rule =
       detail::FirstError<Result, detail::Alike<A, B>, detail::OfKind<element_t<A>, detail::fn::Numbers>, Result>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, A, B>), __func__, a, b);
   else
     return detail::contracted<Rule>("dot", a, b);
 }

@@ -122,6 +122,13 @@ auto erf(X&& x) {
   return detail::map<detail::fn::Erf>("erf", std::forward<X>(x));
 }
 
+/// The logarithm of the gamma function's absolute value.
+template <class X, detail::if_operand<X> = 0>
+auto lgamma(X&& x) {
+  (void)sizeof(detail::MapRule<detail::fn::LogGamma, X>);
+  return detail::map<detail::fn::LogGamma>("lgamma", std::forward<X>(x));
+}
+
 /// `1 / (1 + exp(-x))`.
 template <class X, detail::if_operand<X> = 0>
 auto sigmoid(X&& x) {

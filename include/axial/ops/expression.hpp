@@ -18,9 +18,9 @@ using Steps =
             fn::Add, fn::Subtract, fn::Multiply, fn::Divide, fn::Negate, fn::Abs, fn::Minimum, fn::Maximum, fn::Clip,
             fn::Relu, fn::Equal, fn::NotEqual, fn::Less, fn::LessEqual, fn::Greater, fn::GreaterEqual, fn::And, fn::Or,
             fn::Xor, fn::Not, fn::Where, fn::Exp, fn::Log, fn::Sqrt, fn::Rsqrt, fn::Tanh, fn::Erf, fn::Sigmoid,
-            fn::Silu, fn::Gelu, fn::GeluTanh, fn::Sin, fn::Cos, fn::Pow, fn::RoundToEven, fn::Convert<float>,
-            fn::Convert<double>, fn::Convert<std::int32_t>, fn::Convert<std::int64_t>, fn::Convert<std::uint8_t>,
-            fn::Convert<bool>, fn::Round<Half>, fn::Round<BFloat16>>;
+            fn::Silu, fn::Gelu, fn::GeluTanh, fn::Sin, fn::Cos, fn::Pow, fn::LogGamma, fn::RoundToEven,
+            fn::Convert<float>, fn::Convert<double>, fn::Convert<std::int32_t>, fn::Convert<std::int64_t>,
+            fn::Convert<std::uint8_t>, fn::Convert<bool>, fn::Round<Half>, fn::Round<BFloat16>>;
 
 template <class Formula>
 struct Encode {
@@ -101,6 +101,9 @@ inline constexpr bool is_expression_v<Expression<T, Space, S, Codes...>> = true;
 template <class T, class Space, class S, int... Codes>
 inline constexpr bool is_operand_v<Expression<T, Space, S, Codes...>> = true;
 
+template <class T, class S, int... Codes>
+inline constexpr bool is_sketched_v<Expression<T, Sketch, S, Codes...>> = true;
+
 template <class T, class In, class S, int... Codes>
 struct Traits<Expression<T, In, S, Codes...>> {
   using Element = T;
@@ -114,6 +117,16 @@ struct Traits<Expression<T, In, S, Codes...>> {
   template <class E>
   static auto* leaves(E& expression) {
     return &expression.leaves_[0];
+  }
+};
+
+template <class T, class Space, class S, int... Codes>
+struct trace::Exhibit<Expression<T, Space, S, Codes...>> {
+  using X = Expression<T, Space, S, Codes...>;
+
+  static void add(Arguments& arguments, const X& x) {
+    arguments.push_back({{}, trace::form_of<T>(x.shape())});
+    for (int i = 0; i < Traits<X>::Formula::input_count; ++i) arguments.push_back({Traits<X>::leaves(x)[i].owner});
   }
 };
 

@@ -56,10 +56,11 @@ using Fills = mp_if<std::is_same<Filler, PadMode>, Ok, Accepts<element_t<X>, Fil
 
 /// Each sequence along `A` backwards, within its own length.
 template <class A, class X, detail::if_shaped<X> = 0>
-auto reverse([[maybe_unused]] const X& x) {
+auto reverse(const X& x) {
   using Rule = rules::Resize<detail::Dense<X>, A, A>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
     using Plan = detail::Picking<Rule, A, A>;
     return Plan::take("reverse", x, detail::reversed_picks(Plan::lengths(x.shape())), axial::size<A>(x));
@@ -68,20 +69,22 @@ auto reverse([[maybe_unused]] const X& x) {
 
 /// Each sequence `Repeats` times in a row, along `Affine<A, Repeats, 0>`.
 template <class A, int Repeats, class X, detail::if_shaped<X> = 0>
-auto tile([[maybe_unused]] const X& x) {
+auto tile(const X& x) {
   using Rule = rules::Tile<detail::Dense<X>, A, Repeats>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::tiled<A, rules::AffineOf<A, Repeats, 0>>(x, Repeats);
 }
 
 /// The same along a run-time axis, which keeps its name.
 template <class A, class X, detail::if_shaped<X> = 0>
-auto tile([[maybe_unused]] const X& x, [[maybe_unused]] std::int64_t repeats) {
+auto tile(const X& x, [[maybe_unused]] std::int64_t repeats) {
   using Rule = rules::ResizeAtRunTime<detail::Dense<X>, A>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::tiled<A, A>(x, repeats);
 }
@@ -89,22 +92,24 @@ auto tile([[maybe_unused]] const X& x, [[maybe_unused]] std::int64_t repeats) {
 /// Each sequence with more entries at its own ends, along `Affine<A, 1, Before + After>`. The `filler` is a value or a
 /// `PadMode`; those throw `ShapeError` for an empty sequence.
 template <class A, int Before, int After, class X, class Filler = int, detail::if_shaped<X> = 0>
-auto pad([[maybe_unused]] const X& x, [[maybe_unused]] Filler filler = 0) {
+auto pad(const X& x, [[maybe_unused]] Filler filler = 0) {
   using Rule = detail::FirstError<rules::Pad<detail::Dense<X>, A, Before, After>, detail::Fills<X, Filler>>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::padded<A, rules::AffineOf<A, 1, Before + After>>(x, Before, After, filler);
 }
 
 /// The same along a run-time axis, which keeps its name.
 template <class A, class X, class Filler = int, detail::if_shaped<X> = 0>
-auto pad([[maybe_unused]] const X& x, [[maybe_unused]] std::int64_t before, [[maybe_unused]] std::int64_t after,
+auto pad(const X& x, [[maybe_unused]] std::int64_t before, [[maybe_unused]] std::int64_t after,
          [[maybe_unused]] Filler filler = 0) {
   using Rule = detail::FirstError<rules::ResizeAtRunTime<detail::Dense<X>, A>, detail::Childless<shape_t<X>, A>,
                                   detail::Fills<X, Filler>>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::padded<A, A>(x, before, after, filler);
 }

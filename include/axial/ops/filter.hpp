@@ -119,10 +119,11 @@ using EditDistance =
 /// The entries along `A` where `mask` is true, along `To`. The mask has `A`, and may have the parents of a ragged `To`,
 /// which then gets a length for each sequence.
 template <class A, class To = A, class X, class Mask, detail::if_shaped<X> = 0>
-auto boolean_mask([[maybe_unused]] const X& x, [[maybe_unused]] const Mask& mask) {
+auto boolean_mask(const X& x, const Mask& mask) {
   using Rule = detail::Filtering<X, A, To, Mask, detail::fn::Bools>;
+  const detail::AsOne<X, Mask> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Mask>), __func__, x, mask);
   else
     return detail::Picking<shape_t<X>, A, To>::take("boolean_mask", x,
                                                     detail::picks_by<A, To>("boolean_mask", x, mask, 2)[1]);
@@ -161,10 +162,12 @@ auto nonzero([[maybe_unused]] const X& x) {
 /// The distinct entries along `A`, along `To`; for each sequence by itself if either is ragged. An entry spans all
 /// other axes. All NaNs count as one value, the largest.
 template <class A, class To = A, class X, detail::if_shaped<X> = 0>
-auto unique([[maybe_unused]] const X& x, [[maybe_unused]] UniqueOrder order = UniqueOrder::first_seen) {
+auto unique(const X& x, [[maybe_unused]] UniqueOrder order = UniqueOrder::first_seen) {
   using Rule = detail::FirstError<rules::ResizeAtRunTime<detail::Dense<X>, A, To>, detail::Childless<shape_t<X>, A>>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return Unique<Invalid, Invalid, Invalid, Invalid>{detail::reject(sizeof(Rule)), {}, {}, {}};
+    return detail::all_failed(Unique<Invalid, Invalid, Invalid, Invalid>{},
+                              detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x));
   } else {
     const char* const operation = "unique";
     using Plan = detail::Picking<shape_t<X>, A, To>;
@@ -182,13 +185,15 @@ auto unique([[maybe_unused]] const X& x, [[maybe_unused]] UniqueOrder order = Un
 /// The entries along `A` of `x` that are not among those along `B` of `y`, in order, along `To`. Both may have the
 /// parents of a ragged `To`, and no other axes.
 template <class A, class B = A, class To = A, class X, class Y, detail::if_shaped<X> = 0>
-auto list_diff([[maybe_unused]] const X& x, [[maybe_unused]] const Y& y) {
+auto list_diff(const X& x, const Y& y) {
   using Over = detail::OverOf<X, A, To>;
   using Rule = detail::FirstError<detail::Filtering<X, A, To, X, detail::fn::Anything>,
                                   detail::Present<detail::Dense<Y>, B>, detail::Alike<X, Y>,
                                   detail::Fits<shape_t<Y>, detail::MakeShape<detail::mp_push_back<Over, B>>>>;
+  const detail::AsOne<X, Y> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return ListDiff<Invalid, Invalid>{detail::reject(sizeof(Rule)), {}};
+    return detail::all_failed(ListDiff<Invalid, Invalid>{},
+                              detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Y>), __func__, x, y));
   } else {
     const char* const operation = "list_diff";
     using Plan = detail::Picking<shape_t<X>, A, To>;
@@ -206,13 +211,19 @@ auto list_diff([[maybe_unused]] const X& x, [[maybe_unused]] const Y& y) {
 template <class A, class B = A, class X, class Y, detail::if_shaped<X> = 0>
 auto edit_distance([[maybe_unused]] const X& x, [[maybe_unused]] const Y& y) {
   using Rule = detail::EditDistance<A, B, X, Y>;
+  const detail::AsOne<X, Y> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Y>), __func__, x, y);
   } else {
     const char* const operation = "edit_distance";
     using Over = detail::AxesOf<Rule>;
     auto out =
         detail::uninitialized<std::int64_t, Host>(operation, detail::derive<Rule>(operation, x.shape(), y.shape()));
+    if constexpr (detail::is_traced_v<X>) {
+      auto traced = detail::send<space_t<X>>(out);
+      detail::trace::record(operation, {}, detail::trace::arguments_of(traced, x, y), 0);
+      return traced;
+    }
     detail::edit_distances(detail::sequences_of<Over, A>(operation, x, out.shape()),
                            detail::sequences_of<Over, B>(operation, y, out.shape()), out.data());
     return detail::send<space_t<X>>(std::move(out));
@@ -221,10 +232,11 @@ auto edit_distance([[maybe_unused]] const X& x, [[maybe_unused]] const Y& y) {
 
 /// That distance over the length of `truth`, as `float`: infinite if only the truth is empty, and 0 if both are.
 template <class A, class B = A, class X, class Y, detail::if_shaped<X> = 0>
-auto normalized_edit_distance([[maybe_unused]] const X& hypothesis, [[maybe_unused]] const Y& truth) {
+auto normalized_edit_distance(const X& hypothesis, const Y& truth) {
   using Rule = detail::EditDistance<A, B, X, Y>;
+  const detail::AsOne<X, Y> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Y>), __func__, hypothesis, truth);
   } else {
     const auto distance = axial::cast<float>(axial::lazy(axial::edit_distance<A, B>(hypothesis, truth)));
     const auto length = axial::cast<float>(axial::lazy(axial::lengths_tensor<B>(truth)));

@@ -56,13 +56,13 @@ TensorLike<X, S> gathered(const char* operation, const X& x, const Ids& ids, Tru
 /// The entries of `x` that `ids` name. The element type of `ids` says which axis they index, and their own axes take
 /// its place; other axes that both have are batch axes. An id outside its sequence throws `IndexError`.
 template <class X, class Ids, detail::if_operand<X, Ids> = 0>
-auto gather([[maybe_unused]] const X& x, [[maybe_unused]] const Ids& ids) {
+auto gather(const X& x, const Ids& ids) {
   using Id = element_t<Ids>;
   using Rule = detail::FirstError<detail::Dense<X>, detail::Dense<Ids>, detail::SameSpace<X, Ids>,
                                   detail::Require<detail::is_index_v<Id>, errors::NotAnIndex<Id>>,
                                   rules::Gather<shape_t<X>, detail::IndexedAxis<Id>, shape_t<Ids>>>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Ids>), __func__, x, ids);
   else
     return detail::gathered<Rule>("gather", x, ids);
 }

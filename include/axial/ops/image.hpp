@@ -89,12 +89,12 @@ auto blurred(const X& x, double deviation, std::int64_t radius) {
 /// The image at the points with the coordinates `rows` along `H` and `columns` along `W`, whose axes take the place of
 /// those two. A point outside the image takes the nearest on its edge; an empty image throws `IndexError`.
 template <class H, class W, class Image, class Rows, class Columns, detail::if_shaped<Image> = 0>
-auto interpolate_bilinear([[maybe_unused]] const Image& image, [[maybe_unused]] const Rows& rows,
-                          [[maybe_unused]] const Columns& columns) {
+auto interpolate_bilinear(const Image& image, const Rows& rows, const Columns& columns) {
   using Plan = detail::Sampling<Image, H, W, Rows, Columns>;
   using Rule = typename Plan::Rule;
+  const detail::AsOne<Image, Rows, Columns> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Image, Rows, Columns>), __func__, image, rows, columns);
   } else {
     const char* const operation = "interpolate_bilinear";
     const auto parents = detail::derive<detail::ToShape<typename Plan::Parents>>(operation, image.shape());
@@ -107,14 +107,14 @@ auto interpolate_bilinear([[maybe_unused]] const Image& image, [[maybe_unused]] 
 
 /// Each pixel taken from its own position less `down` along `H` and `right` along `W`, which have some axes of `image`.
 template <class H, class W, class Image, class Down, class Right, detail::if_shaped<Image> = 0>
-auto dense_image_warp([[maybe_unused]] const Image& image, [[maybe_unused]] const Down& down,
-                      [[maybe_unused]] const Right& right) {
+auto dense_image_warp(const Image& image, const Down& down, const Right& right) {
   using Plan = detail::Sampling<Image, H, W, Image, Image>;
   using Rule = detail::FirstError<typename Plan::Rule, detail::Fits<detail::Dense<Down>, shape_t<Image>>,
                                   detail::Fits<detail::Dense<Right>, shape_t<Image>>, detail::Alike<Image, Down, Right>,
                                   shape_t<Image>>;
+  const detail::AsOne<Image, Down, Right> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Image, Down, Right>), __func__, image, down, right);
   } else {
     const char* const operation = "dense_image_warp";
     using Moving =
@@ -132,14 +132,15 @@ auto dense_image_warp([[maybe_unused]] const Image& image, [[maybe_unused]] cons
 /// Blurs along `H` and `W` with a Gaussian of that standard deviation, and zeros outside the image. It reaches `radius`
 /// pixels to each side, by default `2 * deviation + 1`.
 template <class H, class W, class X, detail::if_shaped<X> = 0>
-auto gaussian_blur_2d([[maybe_unused]] const X& image, [[maybe_unused]] double deviation = 1,
+auto gaussian_blur_2d(const X& image, [[maybe_unused]] double deviation = 1,
                       [[maybe_unused]] std::int64_t radius = -1) {
   using Rule =
       detail::FirstError<detail::AllPresent<detail::Dense<X>, detail::mp_list<H, W>>,
                          rules::Pool<detail::Dense<X>, Windowed<H, 1>>, rules::Pool<detail::Dense<X>, Windowed<W, 1>>,
                          detail::OfKind<element_t<X>, detail::fn::Floats>>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, image);
   } else {
     return detail::narrowed<element_t<X>>(
         detail::blurred<W>(detail::blurred<H>(image, deviation, radius), deviation, radius));

@@ -89,50 +89,55 @@ auto join_range(const char* operation, const Range& xs) {
 /// Joins along one axis, or along one of each tensor; the other axes must be the same. A run-time axis keeps its name,
 /// and else the result has `Concat<...>`. Ragged sequences are joined without a gap, and the padded sizes add up.
 template <class... Axes, class X, class... Others, detail::if_operand<X> = 0>
-auto concat([[maybe_unused]] const X& x, [[maybe_unused]] const Others&... others) {
+auto concat(const X& x, const Others&... others) {
   using Plan = detail::JoinImpl<detail::mp_list<Axes...>, detail::Dense<X>, detail::Dense<Others>...>;
   using Rule = detail::FirstError<typename Plan::type, detail::Alike<X, Others...>, typename Plan::type>;
+  const detail::AsOne<X, Others...> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Others...>), __func__, x, others...);
   else
     return detail::join_all<Rule, Plan>("concat", x, others...);
 }
 
 /// The same for any number of tensors or views, along a run-time axis. None give run-time sizes of 0.
 template <class A, class X, detail::if_operand<X> = 0>
-auto concat([[maybe_unused]] const std::vector<X>& xs) {
+auto concat(const std::vector<X>& xs) {
   using Rule = detail::FirstError<detail::Resizable<detail::Dense<X>, A>, rules::Join<Shape<A>, detail::Dense<X>>>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, xs);
   else
     return detail::join_range<Rule, A, A>("concat", xs);
 }
 
 /// The tensors as the entries of the new first axis `A`. Ragged axes under `A` may differ in size, and get lengths.
 template <class A, class X, class... Others, detail::if_operand<X> = 0>
-auto stack([[maybe_unused]] const X& x, [[maybe_unused]] const Others&... others) {
+auto stack(const X& x, const Others&... others) {
   using Result = rules::Stack<A, detail::Dense<X>, detail::Dense<Others>...>;
   using Rule = detail::FirstError<Result, detail::Alike<X, Others...>, Result>;
+  const detail::AsOne<X, Others...> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Others...>), __func__, x, others...);
   else
     return detail::join_all<Rule, detail::Stacking<A, X, Others...>>("stack", x, others...);
 }
 
 template <class A, class X, detail::if_operand<X> = 0>
-auto stack([[maybe_unused]] const std::vector<X>& xs) {
+auto stack(const std::vector<X>& xs) {
   using Rule = typename detail::StackImpl<A, detail::Dense<X>>::type;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, xs);
   else
     return detail::join_range<Rule, A, void>("stack", xs);
 }
 
 template <class A, class X, detail::if_operand<X> = 0>
-auto stack([[maybe_unused]] std::initializer_list<X> xs) {
+auto stack(std::initializer_list<X> xs) {
   using Rule = typename detail::StackImpl<A, detail::Dense<X>>::type;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, std::vector<X>(xs));
   else
     return detail::join_range<Rule, A, void>("stack", xs);
 }

@@ -56,46 +56,50 @@ struct TargetsConsumeTime {};
 
 /// The labels along `A`, by default the time axis, without the repeats of the one before. They lie along `To`.
 template <class A = TimeRole, class To = A, class X, detail::if_shaped<X> = 0>
-auto batched_uniq([[maybe_unused]] const X& labels) {
+auto batched_uniq(const X& labels) {
   using Plan = detail::LabelFilter<X, A, To>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<typename Plan::Rule>)
-    return detail::reject(sizeof(typename Plan::Rule));
+    return detail::reject<typename Plan::Rule>(sizeof(detail::Raised<typename Plan::Rule, X>), __func__, labels);
   else
     return Plan::apply("batched_uniq", labels, true, {});
 }
 
 /// The same without all those that are among `removed`.
 template <class A = TimeRole, class To = A, class X, detail::if_shaped<X> = 0>
-auto remove_labels([[maybe_unused]] const X& labels, [[maybe_unused]] const std::vector<std::int64_t>& removed) {
+auto remove_labels(const X& labels, [[maybe_unused]] const std::vector<std::int64_t>& removed) {
   using Plan = detail::LabelFilter<X, A, To>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<typename Plan::Rule>)
-    return detail::reject(sizeof(typename Plan::Rule));
+    return detail::reject<typename Plan::Rule>(sizeof(detail::Raised<typename Plan::Rule, X>), __func__, labels);
   else
     return Plan::apply("remove_labels", labels, false, removed);
 }
 
 /// Each label's entry in `table`, which has the axis that they index and no other, in the order of `labels`.
 template <class Labels, class Table, detail::if_operand<Labels, Table> = 0>
-auto map_labels([[maybe_unused]] const Labels& labels, [[maybe_unused]] const Table& table) {
+auto map_labels(const Labels& labels, const Table& table) {
   using A = detail::IndexedAxis<element_t<Labels>>;
   using Rule =
       detail::FirstError<detail::Dense<Labels>, detail::Dense<Table>,
                          detail::Require<detail::is_index_v<element_t<Labels>>, errors::NotAnIndex<A>>,
                          rules::Transpose<shape_t<Table>, A>, detail::SameSpace<Labels, Table>, shape_t<Labels>>;
+  const detail::AsOne<Labels, Table> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Labels, Table>), __func__, labels, table);
   else
     return detail::gathered<Rule>("map_labels", table, labels);
 }
 
 /// The best label along `Classes` of each frame, without repeats and then without `blank`, by default the last label.
 template <class Classes, class A = TimeRole, class To = A, class X, class... Blank, detail::if_shaped<X> = 0>
-auto ctc_greedy_decode([[maybe_unused]] const X& logits, [[maybe_unused]] Blank... blank) {
+auto ctc_greedy_decode(const X& logits, [[maybe_unused]] Blank... blank) {
   using Best = detail::FirstError<detail::Present<detail::Dense<X>, Classes>, rules::Reduce<detail::Dense<X>, Classes>>;
   using Plan = detail::LabelFilter<detail::TensorOf<Index<Classes>, space_t<X>, Best>, A, To>;
   using Rule = detail::FirstError<Best, detail::Accepts<Index<Classes>, Blank>..., typename Plan::Rule>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, logits);
   } else {
     const char* const operation = "ctc_greedy_decode";
     std::int64_t label = axial::size<Classes>(logits) - 1;
@@ -108,10 +112,11 @@ auto ctc_greedy_decode([[maybe_unused]] const X& logits, [[maybe_unused]] Blank.
 /// For each position along `Out` of a shape, the position along `In` at the same part of its sequence. Given a tensor,
 /// the result is in its space.
 template <class In, class Out, class Space = void, class X, detail::if_shaped<X> = 0>
-auto get_linear_alignment_out_to_in_indices([[maybe_unused]] const X& x) {
+auto get_linear_alignment_out_to_in_indices(const X& x) {
   using Rule = detail::Aligned<shape_t<X>, In, Out, Out>;
+  const detail::AsOne<Space, X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Space, X>), __func__, x);
   } else {
     const char* const operation = "get_linear_alignment_out_to_in_indices";
     const auto& whole = detail::shape_of(x);
@@ -139,8 +144,9 @@ auto get_rnnt_linear_aligned_output([[maybe_unused]] const X& input, [[maybe_unu
       Result, detail::Fits<shape_t<Labels>, detail::Aligned<Both, In, Target, Target>>,
       detail::OfKind<detail::Stored<element_t<Labels>>, detail::Integers>, detail::Accepts<element_t<Labels>, Blank>,
       detail::Require<std::is_same_v<Option, detail::TargetsConsumeTime>, errors::BadOption<Option>>..., Result>;
+  const detail::AsOne<X, Labels> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Labels>), __func__, input, targets);
   } else {
     const char* const operation = "get_rnnt_linear_aligned_output";
     using Over = detail::mp_pop_back<detail::AxesOf<Rule>>;

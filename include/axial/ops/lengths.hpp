@@ -40,41 +40,45 @@ void count_prefixes(const Dims& dims, const bool* mask, std::int64_t* lengths);
 
 /// The lengths of `A` as a tensor of `int64_t` over its parents.
 template <class A, class X, detail::if_shaped<X> = 0>
-auto lengths_tensor([[maybe_unused]] const X& x) {
+auto lengths_tensor(const X& x) {
   using Rule = rules::LengthsOf<detail::Usable<X>, A>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::lengths_in<A, space_t<X>>("lengths_tensor", detail::shape_of(x));
 }
 
 /// A view of `x` in which `A` has other lengths, each at most its padded size.
 template <class A, class X, class Integer = std::int64_t, detail::if_shaped<X> = 0>
-auto with_lengths([[maybe_unused]] X&& x, [[maybe_unused]] const std::vector<Integer>& lengths) {
+auto with_lengths(X&& x, const std::vector<Integer>& lengths) {
   using Rule = detail::FirstError<rules::WithLengths<detail::Dense<X>, A>, detail::OfKind<Integer, detail::Integers>>;
+  const detail::AsOne<X, Integer> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Integer>), __func__, x, lengths);
   else
     return detail::view_with_lengths<A>(std::forward<X>(x), Lengths<A>(lengths).values);
 }
 
 // The axis of the lengths is deduced, so that a braced list cannot mean this overload.
 template <class A, class X, class Of, detail::if_shaped<X> = 0>
-auto with_lengths([[maybe_unused]] X&& x, [[maybe_unused]] const Lengths<Of>& lengths) {
+auto with_lengths(X&& x, [[maybe_unused]] const Lengths<Of>& lengths) {
   using Rule = detail::FirstError<rules::WithLengths<detail::Dense<X>, A>, detail::Present<Shape<Of>, A>>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::view_with_lengths<A>(std::forward<X>(x), lengths.values);
 }
 
 /// The same with a tensor of integers over some or all of the parents of `A`.
 template <class A, class X, class L, detail::if_shaped<X> = 0, detail::if_operand<L> = 0>
-auto with_lengths([[maybe_unused]] X&& x, [[maybe_unused]] const L& lengths) {
+auto with_lengths(X&& x, const L& lengths) {
   using Rule = detail::FirstError<rules::WithLengths<detail::Dense<X>, A, detail::Dense<L>>,
                                   detail::OfKind<element_t<L>, detail::Integers>>;
+  const detail::AsOne<X, L> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, L>), __func__, x, lengths);
   } else {
     using Parents = rules::LengthsOf<shape_t<X>, A>;
     const auto parents = detail::derive<Parents>("with_lengths", x.shape(), lengths.shape());
@@ -85,10 +89,11 @@ auto with_lengths([[maybe_unused]] X&& x, [[maybe_unused]] const L& lengths) {
 
 /// True where `A` is valid, over `A` and its parents. The mask itself has no padding along `A`.
 template <class A, class X, detail::if_shaped<X> = 0>
-auto sequence_mask([[maybe_unused]] const X& x) {
+auto sequence_mask(const X& x) {
   using Rule = rules::SequenceMask<detail::Usable<X>, A>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
     const auto valid = detail::derive<Rule>("sequence_mask", detail::shape_of(x));
     auto mask = axial::zeros<bool, space_t<X>>(detail::without_padding<detail::mp_list<A>>(valid));
@@ -99,24 +104,26 @@ auto sequence_mask([[maybe_unused]] const X& x) {
 
 /// The same with `Broadcast` axes, in the order of `x`. By default `A` is the axis with the time role.
 template <class A = TimeRole, class X, detail::if_shaped<X> = 0>
-auto get_sequence_mask_broadcast([[maybe_unused]] const X& x) {
+auto get_sequence_mask_broadcast(const X& x) {
   using Along = detail::mp_if<std::is_same<A, TimeRole>, detail::WithRole<detail::Usable<X>, TimeRole>, A>;
   using Rule =
       detail::FirstError<Along, rules::WithLengths<detail::Usable<X>, detail::AxisOrVoid<Along>>,
                          rules::CompatibleTo<rules::SequenceMask<shape_t<X>, detail::AxisOrVoid<Along>>, shape_t<X>>>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
-    return detail::relayout<Rule>(axial::sequence_mask<Along>(x));
+    return detail::relayout<Rule>(__func__, axial::sequence_mask<Along>(x));
 }
 
 /// The number of true entries along `A`, as a tensor of `int64_t`. A mask that is no prefix throws `ShapeError`.
 template <class A, class X, detail::if_shaped<X> = 0>
-auto lengths_from_mask([[maybe_unused]] const X& mask) {
+auto lengths_from_mask(const X& mask) {
   using Rule = detail::FirstError<detail::Present<detail::Dense<X>, A>, detail::Childless<shape_t<X>, A>,
                                   detail::OfKind<element_t<X>, detail::fn::Bools>, rules::Select<shape_t<X>, A>>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, mask);
   } else {
     const char* const operation = "lengths_from_mask";
     const auto rows = detail::zero_padded(operation, axial::copy_move_axis<A, -1>(mask));
@@ -128,11 +135,12 @@ auto lengths_from_mask([[maybe_unused]] const X& mask) {
 
 /// A copy with `value` in the padding of `Axes...`, by default all of them, whose sequences are then full.
 template <class... Axes, class X, class Value, detail::if_shaped<X> = 0>
-auto fill_padding([[maybe_unused]] const X& x, [[maybe_unused]] Value value) {
+auto fill_padding(const X& x, [[maybe_unused]] Value value) {
   using Named = detail::mp_if_c<sizeof...(Axes) == 0, detail::AxesOf<X>, detail::Selected<detail::AxesOf<X>, Axes...>>;
   using Rule = detail::FirstError<detail::AllPresent<detail::Dense<X>, Named>, detail::Accepts<element_t<X>, Value>>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
     auto out =
         detail::filled<element_t<X>, space_t<X>>("fill_padding", detail::without_padding<Named>(x.shape()), value);

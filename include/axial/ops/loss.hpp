@@ -92,10 +92,11 @@ inline constexpr detail::PerEntry per_entry{};
 
 /// `(a - b)^2`.
 template <class A, class B, class... Option, detail::if_operand<A, B> = 0>
-auto mse([[maybe_unused]] const A& a, [[maybe_unused]] const B& b, [[maybe_unused]] Option... option) {
+auto mse(const A& a, const B& b, [[maybe_unused]] Option... option) {
   using Rule = detail::FirstError<detail::Comparing<A, B>, detail::LossOption<Option>...>;
+  const detail::AsOne<A, B> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, A, B>), __func__, a, b);
   } else {
     const auto difference = detail::difference_of("mse", a, b);
     return detail::loss_of<element_t<A>>(difference * difference, option...);
@@ -104,20 +105,22 @@ auto mse([[maybe_unused]] const A& a, [[maybe_unused]] const B& b, [[maybe_unuse
 
 /// `|a - b|`.
 template <class A, class B, class... Option, detail::if_operand<A, B> = 0>
-auto l1_loss([[maybe_unused]] const A& a, [[maybe_unused]] const B& b, [[maybe_unused]] Option... option) {
+auto l1_loss(const A& a, const B& b, [[maybe_unused]] Option... option) {
   using Rule = detail::FirstError<detail::Comparing<A, B>, detail::LossOption<Option>...>;
+  const detail::AsOne<A, B> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, A, B>), __func__, a, b);
   else
     return detail::loss_of<element_t<A>>(axial::abs(detail::difference_of("l1_loss", a, b)), option...);
 }
 
 /// Half the square of `a - b` up to a given distance, by default 1, and linear beyond.
 template <class A, class B, class... Option, detail::if_operand<A, B> = 0>
-auto huber_loss([[maybe_unused]] const A& a, [[maybe_unused]] const B& b, [[maybe_unused]] Option... option) {
+auto huber_loss(const A& a, const B& b, [[maybe_unused]] Option... option) {
   using Rule = detail::FirstError<detail::Comparing<A, B>, detail::AmountOptions<Option...>>;
+  const detail::AsOne<A, B> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, A, B>), __func__, a, b);
   } else {
     const double delta = detail::amount_in(1, option...);
     if (!(delta > 0))
@@ -130,11 +133,11 @@ auto huber_loss([[maybe_unused]] const A& a, [[maybe_unused]] const B& b, [[mayb
 
 /// `-t * log(p) - (1 - t) * log(1 - p)` for probabilities `p` and targets `t`. No logarithm counts as less than -100.
 template <class P, class Targets, class... Option, detail::if_operand<P, Targets> = 0>
-auto binary_log_loss([[maybe_unused]] const P& probabilities, [[maybe_unused]] const Targets& targets,
-                     [[maybe_unused]] Option... option) {
+auto binary_log_loss(const P& probabilities, const Targets& targets, [[maybe_unused]] Option... option) {
   using Rule = detail::FirstError<detail::Comparing<P, Targets>, detail::LossOption<Option>...>;
+  const detail::AsOne<P, Targets> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, P, Targets>), __func__, probabilities, targets);
   } else {
     detail::derive<shape_t<P>>("binary_log_loss", probabilities.shape(), targets.shape());
     const auto p = detail::widened(probabilities);
@@ -147,12 +150,12 @@ auto binary_log_loss([[maybe_unused]] const P& probabilities, [[maybe_unused]] c
 /// The sum of `max(0, margin + score - the label's score)` over the other classes. The labels name their axis, and
 /// the margin is 1 unless it is given.
 template <class Scores, class Labels, class... Option, detail::if_operand<Scores, Labels> = 0>
-auto hinge_loss([[maybe_unused]] const Scores& scores, [[maybe_unused]] const Labels& labels,
-                [[maybe_unused]] Option... option) {
+auto hinge_loss(const Scores& scores, const Labels& labels, [[maybe_unused]] Option... option) {
   using Result = detail::Classifying<Scores, Labels>;
   using Rule = detail::FirstError<Result, detail::AmountOptions<Option...>>;
+  const detail::AsOne<Scores, Labels> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Scores, Labels>), __func__, scores, labels);
   } else {
     using A = detail::IndexedAxis<element_t<Labels>>;
     const auto right = detail::widened(detail::gathered<Result>("hinge_loss", scores, labels));
@@ -167,12 +170,12 @@ auto hinge_loss([[maybe_unused]] const Scores& scores, [[maybe_unused]] const La
 /// Minus the logarithm of the softmax at the labels, which name their axis. A number after them is the label
 /// smoothing: the share of the target that is spread evenly over all classes.
 template <class Logits, class Labels, class... Option, detail::if_operand<Logits, Labels> = 0>
-auto cross_entropy([[maybe_unused]] const Logits& logits, [[maybe_unused]] const Labels& labels,
-                   [[maybe_unused]] Option... option) {
+auto cross_entropy(const Logits& logits, const Labels& labels, [[maybe_unused]] Option... option) {
   using Result = detail::Classifying<Logits, Labels>;
   using Rule = detail::FirstError<Result, detail::AmountOptions<Option...>>;
+  const detail::AsOne<Logits, Labels> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Logits, Labels>), __func__, logits, labels);
   } else {
     const double smoothing = detail::amount_in(0, option...);
     detail::check_share("cross_entropy", "the smoothing", smoothing);
@@ -183,12 +186,12 @@ auto cross_entropy([[maybe_unused]] const Logits& logits, [[maybe_unused]] const
 
 /// The cross entropy against a distribution along `A`. A class with a target of 0 does not count.
 template <class A, class Logits, class Targets, class... Option, detail::if_operand<Logits, Targets> = 0>
-auto soft_cross_entropy([[maybe_unused]] const Logits& logits, [[maybe_unused]] const Targets& targets,
-                        [[maybe_unused]] Option... option) {
+auto soft_cross_entropy(const Logits& logits, const Targets& targets, [[maybe_unused]] Option... option) {
   using Rule =
       detail::FirstError<detail::Present<detail::Comparing<Logits, Targets>, A>, detail::LossOption<Option>...>;
+  const detail::AsOne<Logits, Targets> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Logits, Targets>), __func__, logits, targets);
   } else {
     detail::derive<shape_t<Logits>>("soft_cross_entropy", logits.shape(), targets.shape());
     const auto t = detail::widened(targets);
@@ -201,12 +204,12 @@ auto soft_cross_entropy([[maybe_unused]] const Logits& logits, [[maybe_unused]] 
 /// RETURNN's form of label smoothing, for each entry: `smoothing` goes to the other classes alone, and the entropy of
 /// that target is subtracted, so that the best value is 0.
 template <class Logits, class Labels, detail::if_operand<Logits, Labels> = 0>
-auto smoothing_cross_entropy([[maybe_unused]] const Logits& logits, [[maybe_unused]] const Labels& labels,
-                             [[maybe_unused]] double smoothing) {
+auto smoothing_cross_entropy(const Logits& logits, const Labels& labels, [[maybe_unused]] double smoothing) {
   using A = detail::IndexedAxis<element_t<Labels>>;
   using Result = detail::Classifying<Logits, Labels>;
+  const detail::AsOne<Logits, Labels> one(__func__);
   if constexpr (is_error_v<Result>) {
-    return detail::reject(sizeof(Result));
+    return detail::reject<Result>(sizeof(detail::Raised<Result, Logits, Labels>), __func__, logits, labels);
   } else {
     const char* const operation = "smoothing_cross_entropy";
     if (detail::dims(logits.shape()).lengths(axis_position_v<Logits, A>))

@@ -164,14 +164,14 @@ struct Mapper {
 };
 
 template <class F, class... Xs>
-using MapRule = typename Mapping<F, Plain<Xs>...>::Rule;
+using MapRule = Raised<typename Mapping<F, Plain<Xs>...>::Rule, Xs...>;
 
 /// `F(xs...)`. The caller takes `sizeof(MapRule<F, Xs...>)`, as for `reject`.
 template <class F, class... Xs>
-auto map([[maybe_unused]] const char* name, [[maybe_unused]] Xs&&... xs) {
+auto map(const char* name, Xs&&... xs) {
   using Plan = Mapping<F, Plain<Xs>...>;
   if constexpr (is_error_v<typename Plan::Rule>) {
-    return Invalid{};
+    return detail::reject<typename Plan::Rule>(0, name, xs...);
   } else {
     using T = typename Plan::T;
     return Mapper<F, Plan, Plain<decltype(detail::as_argument<T>(name, xs))>...>::apply(
@@ -182,8 +182,12 @@ auto map([[maybe_unused]] const char* name, [[maybe_unused]] Xs&&... xs) {
 void check_no_repeats(const char* operation, const Dims& dims, const std::int64_t* strides);
 
 template <class F, class Y, class X>
-using UpdateRule = FirstError<Dense<Y>, rules::Assign<shape_t<Y>, ExtentOf<X>>,
-                              Require<is_writable_v<Y>, errors::ReadOnly<shape_t<Y>>>, MapRule<F, Y, X>>;
+using Updating =
+    FirstError<Dense<Y>, rules::Assign<shape_t<Y>, ExtentOf<X>>,
+               Require<is_writable_v<Y>, errors::ReadOnly<shape_t<Y>>>, typename Mapping<F, Plain<Y>, X>::Rule>;
+
+template <class F, class Y, class X>
+using UpdateRule = Raised<Updating<F, Y, X>, Y, X>;
 
 /// `y = F(xs...)`, where `x` is the one of them that is not `y`.
 template <class F, class Y, class X, class... Xs>
@@ -203,8 +207,15 @@ void write(const char* operation, const Y& y, const X& x, const Xs&... xs) {
 
 /// `y = F(y, x)`, or `y = x` for the identity. The caller takes `sizeof(UpdateRule<F, Y, X>)`.
 template <class F, class Y, class X>
-void update([[maybe_unused]] const char* name, [[maybe_unused]] Y&& y, [[maybe_unused]] const X& x) {
-  if constexpr (!is_error_v<UpdateRule<F, Y, X>>) {
+void update(const char* name, Y&& y, const X& x) {
+  if constexpr (is_error_v<Updating<F, Y, X>>) {
+    [[maybe_unused]] const Invalid failed = detail::reject<Updating<F, Y, X>>(0, name, y, x);
+    if constexpr (std::is_same_v<Plain<Y>, Invalid> && !std::is_const_v<std::remove_reference_t<Y>>)
+      y = failed;
+    else if constexpr (is_traced_v<Plain<Y>>)
+      trace::spoil(trace::argument(y), failed.fault);
+  } else {
+    const AsOne<Y> one(name);
     const auto& argument = detail::as_argument<element_t<Y>>(name, x);
     if constexpr (std::is_same_v<F, fn::Identity>)
       detail::write<F>(name, y, argument, argument);

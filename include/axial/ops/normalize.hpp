@@ -37,71 +37,70 @@ TensorLike<X, shape_t<X>> normalized(const char* operation, X&& x, double epsilo
 
 /// A line with no valid entry, or with only minus infinities, gives zeros.
 template <class A, class X, detail::if_shaped<X> = 0>
-auto softmax([[maybe_unused]] X&& x) {
+auto softmax(X&& x) {
   using Rule = detail::Normalization<X, A>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::normalized<A, detail::kernels::Normalization::softmax>("softmax", std::forward<X>(x));
 }
 
 /// `log(softmax<A>(x))`, without its underflow.
 template <class A, class X, detail::if_shaped<X> = 0>
-auto log_softmax([[maybe_unused]] X&& x) {
+auto log_softmax(X&& x) {
   using Rule = detail::Normalization<X, A>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::normalized<A, detail::kernels::Normalization::log_softmax>("log_softmax", std::forward<X>(x));
 }
 
 /// `(x - mean) / sqrt(variance + epsilon) * gain + bias`. The gain and bias may have any of the axes of `x`.
 template <class A, class X, class Gain, class Bias, detail::if_shaped<X> = 0>
-auto layer_norm([[maybe_unused]] X&& x, [[maybe_unused]] const Gain& gain, [[maybe_unused]] const Bias& bias,
-                [[maybe_unused]] double epsilon = 1e-5) {
+auto layer_norm(X&& x, const Gain& gain, const Bias& bias, [[maybe_unused]] double epsilon = 1e-5) {
   using Rule = detail::Normalization<X, A, Gain, Bias>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Gain, Bias>), __func__, x, gain, bias);
   else
     return detail::normalized<A, detail::kernels::Normalization::layer_norm>("layer_norm", std::forward<X>(x), epsilon,
                                                                              gain, bias);
 }
 
 template <class A, class X, detail::if_shaped<X> = 0>
-auto layer_norm([[maybe_unused]] X&& x, [[maybe_unused]] double epsilon = 1e-5) {
+auto layer_norm(X&& x, [[maybe_unused]] double epsilon = 1e-5) {
   using Rule = detail::Normalization<X, A>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::normalized<A, detail::kernels::Normalization::layer_norm>("layer_norm", std::forward<X>(x), epsilon);
 }
 
 /// `x / sqrt(mean(x * x) + epsilon) * gain`.
 template <class A, class X, class Gain, detail::if_shaped<X> = 0, detail::if_shaped<Gain> = 0>
-auto rms_norm([[maybe_unused]] X&& x, [[maybe_unused]] const Gain& gain, [[maybe_unused]] double epsilon = 1e-6) {
+auto rms_norm(X&& x, const Gain& gain, [[maybe_unused]] double epsilon = 1e-6) {
   using Rule = detail::Normalization<X, A, Gain>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Gain>), __func__, x, gain);
   else
     return detail::normalized<A, detail::kernels::Normalization::rms_norm>("rms_norm", std::forward<X>(x), epsilon,
                                                                            gain);
 }
 
 template <class A, class X, detail::if_shaped<X> = 0>
-auto rms_norm([[maybe_unused]] X&& x, [[maybe_unused]] double epsilon = 1e-6) {
+auto rms_norm(X&& x, [[maybe_unused]] double epsilon = 1e-6) {
   using Rule = detail::Normalization<X, A>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::normalized<A, detail::kernels::Normalization::rms_norm>("rms_norm", std::forward<X>(x), epsilon);
 }
 
 /// `x / max(sqrt(sum(x * x)), epsilon)`, so zeros stay zeros.
 template <class A, class X, detail::if_shaped<X> = 0>
-auto l2_normalize([[maybe_unused]] X&& x, [[maybe_unused]] double epsilon = 1e-12) {
+auto l2_normalize(X&& x, [[maybe_unused]] double epsilon = 1e-12) {
   using Rule = detail::Normalization<X, A>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::normalized<A, detail::kernels::Normalization::l2>("l2_normalize", std::forward<X>(x), epsilon);
 }

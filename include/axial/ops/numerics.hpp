@@ -32,14 +32,14 @@ using RealFor = mp_if_c<sizeof(Q) == 1, kernels::Computed<T>, double>;
 /// `round(x / scale) + zero_point` as the integer `Q`, saturating. Each parameter is a number, or a tensor with some
 /// of the axes of `x`: the scale with its element type, and the zero point with `Q`.
 template <class Q = std::uint8_t, class X, class Scale, class Zero = int, detail::if_shaped<X> = 0>
-auto quantize([[maybe_unused]] const X& x, [[maybe_unused]] const Scale& scale,
-              [[maybe_unused]] const Zero& zero_point = 0) {
+auto quantize(const X& x, const Scale& scale, const Zero& zero_point = 0) {
   using T = element_t<X>;
   using Rule = detail::FirstError<detail::Dense<X>, detail::OfKind<T, detail::fn::Floats>,
                                   detail::Storable<Q, space_t<X>>, detail::OfKind<Q, detail::Integers>,
                                   detail::Quantizes<X, T, Scale>, detail::Quantizes<X, Q, Zero>>;
+  const detail::AsOne<X, Scale, Zero> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Scale, Zero>), __func__, x, scale, zero_point);
   } else {
     using Real = detail::RealFor<T, Q>;
     const auto steps = axial::round(axial::cast<Real>(axial::lazy(x)) / detail::as_real<Real, T>("quantize", scale));
@@ -49,14 +49,14 @@ auto quantize([[maybe_unused]] const X& x, [[maybe_unused]] const Scale& scale,
 
 /// `(x - zero_point) * scale` as the float `T`.
 template <class T = float, class X, class Scale, class Zero = int, detail::if_shaped<X> = 0>
-auto dequantize([[maybe_unused]] const X& x, [[maybe_unused]] const Scale& scale,
-                [[maybe_unused]] const Zero& zero_point = 0) {
+auto dequantize(const X& x, const Scale& scale, const Zero& zero_point = 0) {
   using Q = element_t<X>;
   using Rule =
       detail::FirstError<detail::Dense<X>, detail::OfKind<Q, detail::Integers>, detail::OfKind<T, detail::fn::Floats>,
                          detail::Quantizes<X, T, Scale>, detail::Quantizes<X, Q, Zero>>;
+  const detail::AsOne<X, Scale, Zero> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Scale, Zero>), __func__, x, scale, zero_point);
   } else {
     using Real = detail::RealFor<T, Q>;
     const auto steps = axial::cast<Real>(axial::lazy(x)) - detail::as_real<Real, Q>("dequantize", zero_point);
@@ -67,13 +67,14 @@ auto dequantize([[maybe_unused]] const X& x, [[maybe_unused]] const Scale& scale
 /// Throws `Error` if a valid entry is NaN or infinite; the message calls the tensor `name`. Gives a view of `x`, or a
 /// tensor for an rvalue tensor.
 template <class X, detail::if_shaped<X> = 0>
-auto check_numerics([[maybe_unused]] X&& x, [[maybe_unused]] std::string_view name = "the tensor") {
+auto check_numerics(X&& x, [[maybe_unused]] std::string_view name = "the tensor") {
   using Rule = detail::FirstError<detail::Dense<X>, detail::OfKind<element_t<X>, detail::fn::Floats>>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
     const auto is_finite = axial::eval(axial::abs(axial::lazy(x)) < std::numeric_limits<float>::infinity());
-    if (!axial::item(axial::all<AllAxes>(is_finite))) {
+    if (!detail::is_traced_v<space_t<X>> && !axial::item(axial::all<AllAxes>(is_finite))) {
       std::int64_t nans = 0;
       std::int64_t infinities = 0;
       for (const auto value : axial::to_vector(x)) {

@@ -71,22 +71,24 @@ TensorLike<X, S> unpacked(const X& x) {
 
 /// Packs the valid entries of the batch and time axes into `Packed<Batch, Time>`, which goes first.
 template <class X, detail::if_shaped<X> = 0>
-auto copy_time_flattened([[maybe_unused]] const X& x) {
+auto copy_time_flattened(const X& x) {
   using Parts = detail::FlattenTimeImpl<detail::Dense<X>>;
   using Rule = typename Parts::type;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::packed<Rule, typename Parts::Outer, typename Parts::Inner>(x);
 }
 
 /// The inverse: the two axes take the place of the `Packed` one, padded as they were.
 template <class X, detail::if_shaped<X> = 0>
-auto copy_time_unflattened([[maybe_unused]] const X& x) {
+auto copy_time_unflattened(const X& x) {
   using Parts = detail::UnflattenTimeImpl<detail::Dense<X>>;
   using Rule = typename Parts::type;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::unpacked<Rule, typename Parts::Outer, typename Parts::Inner>(x);
 }

@@ -96,10 +96,11 @@ auto split_into([[maybe_unused]] X&& x) {
 /// A view without `Axes...`, whose sizes and lengths must be 1. With none named, the axes of the static size 1 go: a
 /// batch of one stays.
 template <class... Axes, class X, detail::if_shaped<X> = 0>
-auto squeeze([[maybe_unused]] X&& x) {
+auto squeeze(X&& x) {
   using Plan = detail::SqueezeImpl<detail::Dense<X>, Axes...>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<typename Plan::type>)
-    return detail::reject(sizeof(typename Plan::type));
+    return detail::reject<typename Plan::type>(sizeof(detail::Raised<typename Plan::type, X>), __func__, x);
   else
     return detail::squeezed(x, typename Plan::Named{});
 }
@@ -107,10 +108,11 @@ auto squeeze([[maybe_unused]] X&& x) {
 /// Adds `A` if it has the static size 1, and else `Broadcast<A>`, at `Position` or as `copy_add_dim_by_tag` does. Gives
 /// a view, or a tensor for an rvalue tensor.
 template <class A, int Position = detail::by_default, class X, detail::if_shaped<X> = 0>
-auto expand_dims([[maybe_unused]] X&& x) {
+auto expand_dims(X&& x) {
   using Rule = rules::Insert<detail::Dense<X>, detail::mp_if<detail::IsUnit<A>, A, Broadcast<A>>, Position>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::reshaped(std::forward<X>(x), detail::derive<Rule>("expand_dims", x.shape()),
                             detail::strides_for<Rule>(x));
@@ -118,10 +120,11 @@ auto expand_dims([[maybe_unused]] X&& x) {
 
 /// A view of each sequence without its first `Before` and last `After` entries. It undoes `pad`.
 template <class A, int Before, int After, class X, detail::if_shaped<X> = 0>
-auto crop([[maybe_unused]] X&& x) {
+auto crop(X&& x) {
   using Rule = rules::Crop<detail::Dense<X>, A, Before, After>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
     const auto strides = detail::strides_of(x);
     const auto shorten = [](std::int64_t length) { return detail::affine_size(length, 1, -Before - After); };
@@ -138,8 +141,8 @@ auto copy_split_feature_dim([[maybe_unused]] const X& x, [[maybe_unused]] Size<S
   using Rule = detail::FirstError<
       A, Result, typename detail::SplitSizesImpl<detail::mp_list<Parts...>, detail::mp_list<Sized...>>::type, Result>;
   if constexpr (is_error_v<Rule>) {
-    (void)sizeof(Rule);
-    return detail::relayout<Rule>(x);
+    (void)sizeof(detail::Raised<Rule, X>);
+    return detail::relayout<Rule>(__func__, x);
   } else if constexpr (detail::is_shape_v<X>) {
     return detail::split_shape<Rule, A, sizeof...(Parts)>("copy_split_feature_dim", x, sizes...);
   } else {

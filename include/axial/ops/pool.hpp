@@ -33,10 +33,11 @@ T lowest_element() {
 /// The largest entry of each window, as in `max_pool<Windowed<Height, 2, 2>, Windowed<Width, 2, 2>>(x)`. What lies past
 /// the ends of a sequence does not count, and the largest of nothing is as for `max`.
 template <class... Windows, class X, detail::if_shaped<X> = 0>
-auto max_pool([[maybe_unused]] const X& x) {
+auto max_pool(const X& x) {
   using Rule = detail::Pooling<X, detail::fn::Numbers, Windows...>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
     return detail::pooled<detail::kernels::Reduction::max, Windows...>("max_pool", x,
                                                                        detail::lowest_element<element_t<X>>());
@@ -47,8 +48,9 @@ auto max_pool([[maybe_unused]] const X& x) {
 template <class... Windows, class X, detail::if_shaped<X> = 0>
 auto avg_pool([[maybe_unused]] const X& x, [[maybe_unused]] PoolCount count = PoolCount::valid) {
   using Rule = detail::Pooling<X, detail::fn::Floats, Windows...>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
     using namespace detail;
     const char* const operation = "avg_pool";

@@ -75,13 +75,14 @@ TensorLike<X, shape_t<X>> rotated(const X& x, RopePairs pairs, const Offset& off
 /// The sines and then the cosines of `positions`, a tensor of numbers or ids, along the new last axis `Channels`, with
 /// timescales that grow geometrically. An odd last channel is 0. `size` is that of a run-time axis.
 template <class Channels, class T = float, class X, detail::if_shaped<X> = 0>
-auto get_positional_encoding([[maybe_unused]] const X& positions, [[maybe_unused]] Size<Channels> size,
+auto get_positional_encoding(const X& positions, [[maybe_unused]] Size<Channels> size,
                              [[maybe_unused]] double min_timescale = 1, [[maybe_unused]] double max_timescale = 1e4) {
   using Result = rules::Insert<detail::Dense<X>, Channels, -1>;
   using Rule = detail::FirstError<Result, detail::OfKind<element_t<X>, detail::Ordered>,
                                   detail::OfKind<T, detail::fn::Floats>, Result>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, positions);
   } else {
     const Shape<Channels> line{size};
     const detail::Sinusoids waves = detail::encoding_sinusoids(size.value, min_timescale, max_timescale);
@@ -97,11 +98,12 @@ auto get_positional_encoding([[maybe_unused]] const X& positions, [[maybe_unused
 
 /// The same for a static axis.
 template <class Channels, class T = float, class X, detail::if_shaped<X> = 0>
-auto get_positional_encoding([[maybe_unused]] const X& positions, [[maybe_unused]] double min_timescale = 1,
+auto get_positional_encoding(const X& positions, [[maybe_unused]] double min_timescale = 1,
                              [[maybe_unused]] double max_timescale = 1e4) {
   using Rule = detail::FirstError<rules::Insert<detail::Dense<X>, Channels, -1>, rules::Construct<Shape<Channels>>>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, positions);
   } else {
     return axial::get_positional_encoding<Channels, T>(positions, Size<Channels>{static_size_v<Channels>},
                                                        min_timescale, max_timescale);
@@ -114,8 +116,9 @@ template <class A, class Depth, class X, class Offset = int, detail::if_shaped<X
 auto rope([[maybe_unused]] const X& x, [[maybe_unused]] RopePairs pairs = RopePairs::halves,
           [[maybe_unused]] const Offset& offset = 0, [[maybe_unused]] double base = 1e4) {
   using Rule = detail::Rope<X, A, Depth, Offset>;
+  const detail::AsOne<X, Offset> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Offset>), __func__, x, offset);
   } else if constexpr (std::is_integral_v<Offset>) {
     return detail::rotated<A, Depth>(x, pairs, detail::filled<std::int64_t, space_t<X>>("rope", Shape<>{}, offset),
                                      base);

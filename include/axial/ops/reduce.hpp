@@ -49,100 +49,101 @@ TensorOf<T, space_t<X>, shape_t<X>> narrowed(X x) {
 
 /// The sum of nothing is 0. Floats are added as doubles, and integers wrap around.
 template <class... Axes, class X, detail::if_shaped<X> = 0>
-auto sum([[maybe_unused]] const X& x) {
+auto sum(const X& x) {
   using Rule = detail::Reduction<X, detail::fn::Numbers, Axes...>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::reduced<Rule, element_t<X>, detail::kernels::Reduction::sum>("sum", x);
 }
 
 /// Averages all valid entries of `Axes...` together. The mean of nothing is 0.
 template <class... Axes, class X, detail::if_shaped<X> = 0>
-auto mean([[maybe_unused]] const X& x) {
+auto mean(const X& x) {
   using Rule = detail::Reduction<X, detail::fn::Floats, Axes...>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::reduced<Rule, element_t<X>, detail::kernels::Reduction::mean>("mean", x);
 }
 
 /// The product of nothing is 1.
 template <class... Axes, class X, detail::if_shaped<X> = 0>
-auto prod([[maybe_unused]] const X& x) {
+auto prod(const X& x) {
   using Rule = detail::Reduction<X, detail::fn::Numbers, Axes...>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::reduced<Rule, element_t<X>, detail::kernels::Reduction::prod>("prod", x);
 }
 
 /// The largest of nothing is minus infinity, or the lowest integer.
 template <class... Axes, class X, detail::if_shaped<X> = 0>
-auto max([[maybe_unused]] const X& x) {
+auto max(const X& x) {
   using Rule = detail::Reduction<X, detail::Ordered, Axes...>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::reduced<Rule, element_t<X>, detail::kernels::Reduction::max>("max", x);
 }
 
 /// The smallest of nothing is infinity, or the highest integer.
 template <class... Axes, class X, detail::if_shaped<X> = 0>
-auto min([[maybe_unused]] const X& x) {
+auto min(const X& x) {
   using Rule = detail::Reduction<X, detail::Ordered, Axes...>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::reduced<Rule, element_t<X>, detail::kernels::Reduction::min>("min", x);
 }
 
 /// False for nothing.
 template <class... Axes, class X, detail::if_shaped<X> = 0>
-auto any([[maybe_unused]] const X& x) {
+auto any(const X& x) {
   using Rule = detail::Reduction<X, detail::fn::Bools, Axes...>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::reduced<Rule, element_t<X>, detail::kernels::Reduction::max>("any", x);
 }
 
 /// True for nothing.
 template <class... Axes, class X, detail::if_shaped<X> = 0>
-auto all([[maybe_unused]] const X& x) {
+auto all(const X& x) {
   using Rule = detail::Reduction<X, detail::fn::Bools, Axes...>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::reduced<Rule, element_t<X>, detail::kernels::Reduction::min>("all", x);
 }
 
 /// The position of the first largest entry, or of the first NaN. An empty sequence throws `ShapeError`.
 template <class A, class X, detail::if_shaped<X> = 0>
-auto argmax([[maybe_unused]] const X& x) {
+auto argmax(const X& x) {
   using Rule = detail::FirstError<detail::Present<detail::Dense<X>, A>, detail::Reduction<X, detail::fn::Anything, A>>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::reduced<Rule, Index<A>, detail::kernels::Reduction::argmax>("argmax", x);
 }
 
 /// The position of the first smallest entry, or of the first NaN. An empty sequence throws `ShapeError`.
 template <class A, class X, detail::if_shaped<X> = 0>
-auto argmin([[maybe_unused]] const X& x) {
+auto argmin(const X& x) {
   using Rule = detail::FirstError<detail::Present<detail::Dense<X>, A>, detail::Reduction<X, detail::fn::Anything, A>>;
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::reduced<Rule, Index<A>, detail::kernels::Reduction::argmin>("argmin", x);
 }
 
 /// The mean squared distance from the mean, without Bessel's correction. The variance of nothing is 0.
 template <class... Axes, class X, detail::if_shaped<X> = 0>
-auto variance([[maybe_unused]] const X& x) {
+auto variance(const X& x) {
   using Rule = detail::Reduction<X, detail::fn::Floats, Axes...>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
     auto centered = axial::eval(detail::widened(x) - detail::widened(axial::mean<Axes...>(x)));
     // What rounding left of the mean would count as spread.
@@ -155,10 +156,11 @@ auto variance([[maybe_unused]] const X& x) {
 
 /// `log(sum(exp(x)))`, without overflow. For nothing it is minus infinity.
 template <class... Axes, class X, detail::if_shaped<X> = 0>
-auto logsumexp([[maybe_unused]] const X& x) {
+auto logsumexp(const X& x) {
   using Rule = detail::Reduction<X, detail::fn::Floats, Axes...>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
     const auto top = detail::widened(axial::max<Axes...>(x));
     const auto shift = axial::eval(axial::where(axial::abs(top) < std::numeric_limits<float>::infinity(), top, 0));

@@ -42,7 +42,7 @@ auto merge_into(const char* operation, X&& x, mp_list<First, Rest...> /*parts*/)
   merge_dims(detail::writer(operation, shape), place, detail::source_for<AxesOf<S>>(x.shape()),
              axis_set<AxesOf<X>, Parts>, axis_position_v<X, First>);
   const auto dense = detail::strides_of(shape);
-  const auto copy = [&] { return detail::reshaped(detail::relayout<Adjacent>(x), shape, dense); };
+  const auto copy = [&] { return detail::reshaped(detail::relayout<Adjacent>(operation, x), shape, dense); };
   if constexpr (is_view_v<Plain<X>>) {
     // Only the strides tell whether this is a copy, so it is read-only: a write could get lost.
     using Result = ViewOf<const element_t<X>, space_t<X>, S>;
@@ -61,10 +61,11 @@ auto merge_into(const char* operation, X&& x, mp_list<First, Rest...> /*parts*/)
 
 /// A view with the axes in the order `Order...`, which names them all.
 template <class... Order, class X, detail::if_shaped<X> = 0>
-auto transpose([[maybe_unused]] X&& x) {
+auto transpose(X&& x) {
   using Rule = rules::Transpose<detail::Dense<X>, Order...>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::view_of(std::forward<X>(x), detail::derive<Rule>("transpose", x.shape()),
                            detail::strides_for<Rule>(x));
@@ -73,10 +74,11 @@ auto transpose([[maybe_unused]] X&& x) {
 /// Calls `From` by the name `To`. The sizes must agree; if `To` cannot hold the lengths, every sequence must be full.
 /// Gives a view, or a tensor for an rvalue tensor.
 template <class From, class To, class X, detail::if_shaped<X> = 0>
-auto rename([[maybe_unused]] X&& x) {
+auto rename(X&& x) {
   using Rule = rules::Rename<detail::Dense<X>, From, To>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::split_as<Rule, From, 1>("rename", std::forward<X>(x));
 }
@@ -84,12 +86,13 @@ auto rename([[maybe_unused]] X&& x) {
 /// Splits `A` into `Parts...`, the first outermost. Run-time parts take a `Size`, but for one, which is inferred.
 /// The first part takes the lengths, which must divide. Gives a view, or a tensor for an rvalue tensor.
 template <class A, class... Parts, class X, class... Sized, detail::if_shaped<X> = 0>
-auto split([[maybe_unused]] X&& x, [[maybe_unused]] Size<Sized>... sizes) {
+auto split(X&& x, [[maybe_unused]] Size<Sized>... sizes) {
   using Result = rules::Split<detail::Dense<X>, A, Parts...>;
   using Rule = detail::FirstError<
       Result, typename detail::SplitSizesImpl<detail::mp_list<Parts...>, detail::mp_list<Sized...>>::type, Result>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::split_as<Rule, A, sizeof...(Parts)>("split", std::forward<X>(x), sizes...);
 }
@@ -97,22 +100,24 @@ auto split([[maybe_unused]] X&& x, [[maybe_unused]] Size<Sized>... sizes) {
 /// Merges `Parts...` into `To`, in the first part's place. It copies only if the parts are not adjacent in memory.
 /// Gives a read-only view for a view, a view for an lvalue tensor that needs no copy, and else a tensor.
 template <class To, class... Parts, class X, detail::if_shaped<X> = 0>
-auto merge_as([[maybe_unused]] X&& x) {
+auto merge_as(X&& x) {
   using Rule = rules::MergeAs<detail::Dense<X>, To, Parts...>;
   using Named = detail::Selected<detail::AxesOf<X>, Parts...>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::merge_into<Rule, To>("merge_as", std::forward<X>(x), Named{});
 }
 
 /// `merge_as<Merged<Parts...>, Parts...>(x)`.
 template <class... Parts, class X, detail::if_shaped<X> = 0>
-auto merge([[maybe_unused]] X&& x) {
+auto merge(X&& x) {
   using Rule = rules::Merge<detail::Dense<X>, Parts...>;
   using Named = detail::Selected<detail::AxesOf<X>, Parts...>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::merge_into<Rule, detail::mp_rename<Named, Merged>>("merge", std::forward<X>(x), Named{});
 }

@@ -30,26 +30,27 @@ void draw_keep_mask(const Dims& dims, double rate, std::uint64_t seed, bool* kee
 
 /// `(x - mean) / sqrt(variance + epsilon) * gain + bias`, with stored statistics for each entry of `Channels...`.
 template <class... Channels, class X, class Mean, class Variance, class Gain, class Bias, detail::if_operand<Gain> = 0>
-auto batch_norm([[maybe_unused]] const X& x, [[maybe_unused]] const Mean& mean,
-                [[maybe_unused]] const Variance& variance, [[maybe_unused]] const Gain& gain,
-                [[maybe_unused]] const Bias& bias, [[maybe_unused]] double epsilon = 1e-5) {
+auto batch_norm(const X& x, const Mean& mean, const Variance& variance, const Gain& gain, const Bias& bias,
+                [[maybe_unused]] double epsilon = 1e-5) {
   using Rule = detail::FirstError<
       rules::Reduce<detail::Dense<X>, Channels...>,
       detail::PerChannel<X, detail::Selected<detail::AxesOf<X>, Channels...>, Mean, Variance, Gain, Bias>>;
+  const detail::AsOne<X, Mean, Variance, Gain, Bias> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Mean, Variance, Gain, Bias>), __func__, x, mean,
+                                variance, gain, bias);
   else
     return detail::standardized(x, mean, variance, gain, bias, epsilon);
 }
 
 /// The same with the statistics of the valid entries of `x` itself, over all other axes.
 template <class... Channels, class X, class Gain, class Bias, detail::if_shaped<X> = 0>
-auto batch_norm([[maybe_unused]] const X& x, [[maybe_unused]] const Gain& gain, [[maybe_unused]] const Bias& bias,
-                [[maybe_unused]] double epsilon = 1e-5) {
+auto batch_norm(const X& x, const Gain& gain, const Bias& bias, [[maybe_unused]] double epsilon = 1e-5) {
   using Rule = detail::FirstError<rules::Reduce<detail::Dense<X>, Channels...>,
                                   detail::PerChannel<X, detail::Selected<detail::AxesOf<X>, Channels...>, Gain, Bias>>;
+  const detail::AsOne<X, Gain, Bias> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Gain, Bias>), __func__, x, gain, bias);
   } else {
     return detail::standardized(x, axial::mean<Except<Channels...>>(x), axial::variance<Except<Channels...>>(x), gain,
                                 bias, epsilon);
@@ -59,11 +60,12 @@ auto batch_norm([[maybe_unused]] const X& x, [[maybe_unused]] const Gain& gain, 
 /// Sets a share `rate` of the entries to 0, and scales the others by `1 / (1 - rate)`. One draw holds all along the
 /// axes `Shared...`. The seed and an entry's position decide it, whatever the padding and the order of the axes.
 template <class... Shared, class X, detail::if_shaped<X> = 0>
-auto dropout([[maybe_unused]] const X& x, [[maybe_unused]] double rate, [[maybe_unused]] std::uint64_t seed) {
+auto dropout(const X& x, [[maybe_unused]] double rate, [[maybe_unused]] std::uint64_t seed) {
   using Drawn = rules::Exclude<detail::Dense<X>, Shared...>;
   using Rule = detail::FirstError<Drawn, detail::OfKind<element_t<X>, detail::fn::Floats>>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
     auto keep = detail::uninitialized<bool, Host>("dropout", detail::derive<Drawn>("dropout", x.shape()));
     detail::draw_keep_mask(detail::dims(keep.shape()), rate, seed, keep.data());

@@ -87,45 +87,48 @@ using Resamples =
 /// Resamples run-time axes to new sizes, with `Nearest{}` or `Bilinear{}`. Every sequence is stretched to the full
 /// size.
 template <class X, class Method, class... Axes, detail::if_shaped<X> = 0>
-auto resize([[maybe_unused]] const X& x, [[maybe_unused]] const Method& method, [[maybe_unused]] Size<Axes>... sizes) {
+auto resize(const X& x, const Method& method, [[maybe_unused]] Size<Axes>... sizes) {
   using Rule =
       detail::FirstError<detail::AllPresent<detail::Dense<X>, detail::mp_list<Axes...>>,
                          detail::Require<(sizeof...(Axes) > 0), errors::NoAxisNamed<shape_t<X>>>,
                          rules::ResizeAtRunTime<detail::Dense<X>, Axes>..., detail::Resamples<X, Method, Axes>...>;
+  const detail::AsOne<X, Method> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Method>), __func__, x, method);
   else
     return detail::resampled_to(x, method, sizes...);
 }
 
 /// Resamples any axis `A` to `To`, which is static, or else has a `Size`.
 template <class A, class To, class X, class Method, class... Sized, detail::if_shaped<X> = 0>
-auto resize_as([[maybe_unused]] const X& x, [[maybe_unused]] const Method& method,
-               [[maybe_unused]] Size<Sized>... size) {
+auto resize_as(const X& x, const Method& method, [[maybe_unused]] Size<Sized>... size) {
   using Rule = detail::FirstError<rules::Resize<detail::Dense<X>, A, To>, rules::Construct<Shape<To>, Size<Sized>...>,
                                   detail::Resamples<X, Method, A>>;
+  const detail::AsOne<X, Method> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Method>), __func__, x, method);
   else
     return detail::resampled<A, To>(x, method, {axial::size<To>(Shape<To>{size...}), -1});
 }
 
 /// Resamples each sequence to `Factor` times its length, along `Affine<A, Factor, 0>`.
 template <class A, int Factor, class X, class Method, detail::if_shaped<X> = 0>
-auto resize_by([[maybe_unused]] const X& x, [[maybe_unused]] const Method& method) {
+auto resize_by(const X& x, const Method& method) {
   using Rule = detail::FirstError<rules::Tile<detail::Dense<X>, A, Factor>, detail::Resamples<X, Method, A>>;
+  const detail::AsOne<X, Method> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Method>), __func__, x, method);
   else
     return detail::resampled<A, rules::AffineOf<A, Factor, 0>>(x, method, {0, Factor});
 }
 
 /// The same for any factor along a run-time axis, which keeps its name. The lengths are rounded down.
 template <class A, class X, class Method, detail::if_shaped<X> = 0>
-auto resize_by([[maybe_unused]] const X& x, [[maybe_unused]] const Method& method, [[maybe_unused]] double factor) {
+auto resize_by(const X& x, const Method& method, [[maybe_unused]] double factor) {
   using Rule = detail::FirstError<rules::ResizeAtRunTime<detail::Dense<X>, A>, detail::Resamples<X, Method, A>>;
+  const detail::AsOne<X, Method> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Method>), __func__, x, method);
   } else {
     if (!(factor >= 0))
       detail::fail<ShapeError>("resize", {"the factor for ", &detail::signature_of<A>, " must not be negative, but is ",

@@ -74,11 +74,12 @@ using Ranking = FirstError<
 
 /// The running sum along `A`, within each sequence. Floats are added as doubles, and integers wrap around.
 template <class A, class X, detail::if_shaped<X> = 0>
-auto cumsum([[maybe_unused]] const X& x, [[maybe_unused]] Running which = Running::inclusive) {
+auto cumsum(const X& x, [[maybe_unused]] Running which = Running::inclusive) {
   using Rule =
       detail::FirstError<detail::Present<detail::Dense<X>, A>, detail::OfKind<element_t<X>, detail::fn::Numbers>>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::scanned<A>(x, which, detail::ChildrenOf<shape_t<X>, A>{});
 }
@@ -87,20 +88,24 @@ auto cumsum([[maybe_unused]] const X& x, [[maybe_unused]] Running which = Runnin
 /// the size `k`. NaN is largest, and of equal entries the first comes first. A sequence with fewer entries gives them
 /// all if `To` is ragged, and else throws `ShapeError`.
 template <class A, class To = A, class X, class... K, detail::if_shaped<X> = 0>
-auto top_k([[maybe_unused]] const X& x, [[maybe_unused]] K... k) {
+auto top_k(const X& x, [[maybe_unused]] K... k) {
   using Rule = detail::Ranking<X, A, To, K...>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return Ranked<Invalid, Invalid>{detail::reject(sizeof(Rule)), {}};
+    return detail::all_failed(Ranked<Invalid, Invalid>{},
+                              detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x));
   else
     return detail::ranked<Rule, A, To>("top_k", x, axial::size<To>(Shape<To>{Size<To>{k}...}), true);
 }
 
 /// The same for the smallest entries, in rising order.
 template <class A, class To = A, class X, class... K, detail::if_shaped<X> = 0>
-auto bottom_k([[maybe_unused]] const X& x, [[maybe_unused]] K... k) {
+auto bottom_k(const X& x, [[maybe_unused]] K... k) {
   using Rule = detail::Ranking<X, A, To, K...>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return Ranked<Invalid, Invalid>{detail::reject(sizeof(Rule)), {}};
+    return detail::all_failed(Ranked<Invalid, Invalid>{},
+                              detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x));
   else
     return detail::ranked<Rule, A, To>("bottom_k", x, axial::size<To>(Shape<To>{Size<To>{k}...}), false);
 }

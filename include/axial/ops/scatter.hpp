@@ -91,11 +91,11 @@ struct StitchImpl {
 /// A copy of `target`, or zeros if that is a shape, with `updates` at the entries that `gather(target, ids)` would
 /// read. Of the updates with one id, any one stays. An id outside its sequence throws `IndexError`.
 template <class Target, class Ids, class Updates, detail::if_shaped<Target> = 0>
-auto scatter([[maybe_unused]] const Target& target, [[maybe_unused]] const Ids& ids,
-             [[maybe_unused]] const Updates& updates) {
+auto scatter(const Target& target, const Ids& ids, const Updates& updates) {
   using Rule = detail::Scattering<Target, Ids, Updates>;
+  const detail::AsOne<Target, Ids, Updates> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Target, Ids, Updates>), __func__, target, ids, updates);
   } else {
     auto out = detail::writable<element_t<Updates>, space_t<Updates>>("scatter", target);
     detail::scatter_into<false>("scatter", out, ids, updates);
@@ -105,25 +105,26 @@ auto scatter([[maybe_unused]] const Target& target, [[maybe_unused]] const Ids& 
 
 /// The same, but all updates are added. It is the adjoint of `gather`.
 template <class Target, class Ids, class Updates, detail::if_shaped<Target> = 0>
-auto scatter_add([[maybe_unused]] const Target& target, [[maybe_unused]] const Ids& ids,
-                 [[maybe_unused]] const Updates& updates) {
+auto scatter_add(const Target& target, const Ids& ids, const Updates& updates) {
   using Rule = detail::FirstError<detail::Scattering<Target, Ids, Updates>,
                                   detail::OfKind<element_t<Updates>, detail::fn::Numbers>>;
+  const detail::AsOne<Target, Ids, Updates> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Target, Ids, Updates>), __func__, target, ids, updates);
   else
     return detail::scattered_sum("scatter_add", target, ids, updates);
 }
 
 /// The axes of `ids` and then the one that they index, with 1 at each id. `parts...` give its size, as for a `Shape`.
 template <class T = float, class Ids, class... Parts, detail::if_operand<Ids> = 0>
-auto one_hot([[maybe_unused]] const Ids& ids, [[maybe_unused]] const Parts&... parts) {
+auto one_hot(const Ids& ids, const Parts&... parts) {
   using A = detail::IndexedAxis<element_t<Ids>>;
   using Result = detail::Completed<rules::Insert<detail::IdShape<Ids>, A, -1>, A, Parts...>;
   using Rule =
       detail::FirstError<Result, detail::Storable<T, space_t<Ids>>, rules::Scatter<Result, A, shape_t<Ids>, Shape<>>>;
+  const detail::AsOne<Ids> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Ids>), __func__, ids, parts...);
   } else {
     auto out = detail::filled<T, space_t<Ids>>("one_hot", Rule{ids.shape(), parts...}, 0);
     detail::scatter_into<false>("one_hot", out, ids, axial::ones<T, space_t<Ids>>(Shape<>{}));
@@ -133,17 +134,18 @@ auto one_hot([[maybe_unused]] const Ids& ids, [[maybe_unused]] const Parts&... p
 
 /// For ids into `B` along `A`, the ids into `A` along `B` that undo them. Throws `IndexError` for no permutation.
 template <class A, class Ids, detail::if_operand<Ids> = 0>
-auto invert_permutation([[maybe_unused]] const Ids& ids) {
+auto invert_permutation(const Ids& ids) {
   using B = detail::IndexedAxis<element_t<Ids>>;
   using Rule = rules::Scatter<rules::Rename<detail::IdShape<Ids>, A, B>, B, shape_t<Ids>, shape_t<Ids>>;
+  const detail::AsOne<Ids> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Ids>), __func__, ids);
   } else {
     const char* const operation = "invert_permutation";
     auto out =
         detail::filled<Index<A>, space_t<Ids>>(operation, detail::split_shape<Rule, A, 1>(operation, ids.shape()), -1);
     detail::scatter_into<false>(operation, out, ids, axial::iota<A>(ids));
-    if (axial::item(axial::min<AllAxes>(out)).value < 0) {
+    if (axial::item(detail::peek(axial::min<AllAxes>(out))).value < 0) {
       detail::fail<IndexError>(
           operation, {"the ids along ", &detail::signature_of<A>, " are no permutation: one of them is repeated"});
     }
@@ -153,11 +155,11 @@ auto invert_permutation([[maybe_unused]] const Ids& ids) {
 
 /// Zeros of the given shape, into which each of `values` is scattered by its `ids`, in order.
 template <class S, class Ids, class X, detail::if_shaped<S> = 0>
-auto dynamic_stitch([[maybe_unused]] const S& shape, [[maybe_unused]] const std::vector<Ids>& ids,
-                    [[maybe_unused]] const std::vector<X>& values) {
+auto dynamic_stitch(const S& shape, const std::vector<Ids>& ids, const std::vector<X>& values) {
   using Rule = detail::Scattering<shape_t<S>, Ids, X>;
+  const detail::AsOne<S, Ids, X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, S, Ids, X>), __func__, shape, ids, values);
   else
     return detail::stitched(detail::shape_of(shape), ids, values);
 }
@@ -165,10 +167,11 @@ auto dynamic_stitch([[maybe_unused]] const S& shape, [[maybe_unused]] const std:
 /// The same, where the indexed axis takes the place of the axes of the ids. Unless it is static, it ends at the largest
 /// id.
 template <class Ids, class X, detail::if_operand<Ids, X> = 0>
-auto dynamic_stitch([[maybe_unused]] const std::vector<Ids>& ids, [[maybe_unused]] const std::vector<X>& values) {
+auto dynamic_stitch(const std::vector<Ids>& ids, const std::vector<X>& values) {
   using Rule = typename detail::StitchImpl<Ids, X>::type;
+  const detail::AsOne<Ids, X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, Ids, X>), __func__, ids, values);
   } else {
     using A = detail::IndexedAxis<element_t<Ids>>;
     std::int64_t size = is_static_v<A> ? static_size_v<A> : 0;

@@ -38,10 +38,11 @@ void check_not_empty(const char* operation, const Dims& dims, int axis);
 /// A view of one position of an axis, without that axis. It throws `IndexError` if the position is padding in any
 /// sequence. Selecting the last parent of a ragged axis gives that sequence without its padding.
 template <class X, class I, detail::if_shaped<X> = 0>
-auto select([[maybe_unused]] X&& x, [[maybe_unused]] I index) {
+auto select(X&& x, [[maybe_unused]] I index) {
   using Rule = detail::SelectAt<detail::Dense<X>, I>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::selected<Rule, detail::IndexedAxis<I>>(std::forward<X>(x), index.value);
 }
@@ -52,8 +53,9 @@ auto select([[maybe_unused]] const X& x, [[maybe_unused]] I index, [[maybe_unuse
   using Result = detail::SelectAt<detail::Dense<X>, I>;
   using Rule = detail::FirstError<Result, detail::Accepts<element_t<X>, Value>, Result>;
   using A = detail::IndexedAxis<I>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else if constexpr (!is_ragged_v<A>) {
     return detail::TensorLike<X, Rule>(detail::selected<Rule, A>(x, index.value));
   } else {
@@ -68,11 +70,12 @@ auto select([[maybe_unused]] const X& x, [[maybe_unused]] I index, [[maybe_unuse
 
 /// A view of every `step`th position from `begin` up to `end` of a run-time axis. Each length keeps what lies there.
 template <class A, class X, detail::if_shaped<X> = 0>
-auto slice([[maybe_unused]] X&& x, [[maybe_unused]] std::int64_t begin, [[maybe_unused]] std::int64_t end,
+auto slice(X&& x, [[maybe_unused]] std::int64_t begin, [[maybe_unused]] std::int64_t end,
            [[maybe_unused]] std::int64_t step = 1) {
   using Rule = rules::Slice<detail::Dense<X>, A>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::sliced<Rule, A>("slice", std::forward<X>(x), begin, end, step);
 }
@@ -80,21 +83,23 @@ auto slice([[maybe_unused]] X&& x, [[maybe_unused]] std::int64_t begin, [[maybe_
 /// A view of a part of a static axis, which becomes `Sliced<A, Begin, End>`, or with a step, `Windowed<` that `, 1,
 /// Step>`.
 template <class A, int Begin, int End, int Step = 1, class X, detail::if_shaped<X> = 0>
-auto slice([[maybe_unused]] X&& x) {
+auto slice(X&& x) {
   using Rule = rules::StridedSlice<detail::Dense<X>, A, Begin, End, Step>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::sliced<Rule, A>("slice", std::forward<X>(x), Begin, End, Step);
 }
 
 /// A view of a run-time part of any axis, under the name `To`.
 template <class A, class To, class X, detail::if_shaped<X> = 0>
-auto slice_as([[maybe_unused]] X&& x, [[maybe_unused]] std::int64_t begin, [[maybe_unused]] std::int64_t end,
+auto slice_as(X&& x, [[maybe_unused]] std::int64_t begin, [[maybe_unused]] std::int64_t end,
               [[maybe_unused]] std::int64_t step = 1) {
   using Rule = rules::SliceAs<detail::Dense<X>, A, To>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::sliced<Rule, A>("slice_as", std::forward<X>(x), begin, end, step);
 }
@@ -104,8 +109,9 @@ template <class A, class X, detail::if_shaped<X> = 0>
 auto last([[maybe_unused]] const X& x) {
   using Parents = rules::LengthsOf<detail::Dense<X>, A>;
   using Rule = rules::Gather<detail::Dense<X>, A, Parents>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
     detail::check_not_empty("last", detail::dims(x.shape()), axis_position_v<X, A>);
     if constexpr (is_ragged_v<A>) {

@@ -47,12 +47,13 @@ auto folded(X x, const Target& target, mp_list<A, Rest...> /*open*/) {
 /// Sums `x` to the shape of `target`: over the axes that this lacks or has as `Broadcast<A>`, and over the repeats of a
 /// tiled axis. That is an `Affine` multiple of the target's, or a run-time axis of another size.
 template <class X, class Target, detail::if_shaped<X> = 0>
-auto sum_to([[maybe_unused]] const X& x, [[maybe_unused]] const Target& target) {
+auto sum_to(const X& x, const Target& target) {
   using Plan = detail::SumToImpl<detail::Dense<X>, shape_t<Target>>;
   using Rule =
       detail::FirstError<typename Plan::type, detail::OfKind<element_t<X>, detail::fn::Numbers>, typename Plan::type>;
+  const detail::AsOne<X, Target> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Target>), __func__, x, target);
   } else {
     using Left = detail::ToShape<detail::Without<detail::AxesOf<X>, typename Plan::Gone>>;
     auto sums = detail::folded<Plan>(detail::reduced<Left, element_t<X>, detail::kernels::Reduction::sum>("sum_to", x),

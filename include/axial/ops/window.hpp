@@ -42,10 +42,11 @@ void write_flat_positions(const Dims& ids, int count, Signature whole, const std
 /// A copy of the `Sliding` windows of `x`: their positions and then their taps take the place of each axis. Each
 /// sequence has zeros past its own ends.
 template <class... Windows, class X, detail::if_shaped<X> = 0>
-auto windowed_nd([[maybe_unused]] const X& x) {
+auto windowed_nd(const X& x) {
   using Rule = rules::WindowedNd<detail::Dense<X>, Windows...>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
     return detail::TensorLike<X, Rule>(detail::patches_of<detail::AxesOf<X>, detail::AxesOf<X>>(
         "windowed_nd", x, element_t<X>{}, detail::mp_list<Windows...>{}));
@@ -55,24 +56,25 @@ auto windowed_nd([[maybe_unused]] const X& x) {
 /// The entries along `A` from each position in the tensor `start` on, with zeros outside the sequence. They lie along
 /// `To`, which is static, or else has the given `size`.
 template <class A, class To = A, class X, class Start, class... Count, detail::if_shaped<X> = 0>
-auto slice_nd([[maybe_unused]] const X& x, [[maybe_unused]] const Start& start, [[maybe_unused]] Count... size) {
+auto slice_nd(const X& x, const Start& start, [[maybe_unused]] Count... size) {
   using Result = rules::SliceNd<detail::Dense<X>, A, To, detail::Dense<Start>>;
   using Rule = detail::FirstError<
       Result, detail::SameSpace<X, Start>, detail::Positions<Start, A>, detail::OfKind<Count, detail::Integers>...,
       detail::Require<is_static_v<To> || sizeof...(Count) == 1, errors::MissingSize<To, shape_t<X>>>, Result>;
+  const detail::AsOne<X, Start> one(__func__);
   if constexpr (is_error_v<Rule>)
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Start>), __func__, x, start);
   else
     return detail::sliced_from<Rule, A, To>("slice_nd", x, start, axial::size<To>(Shape<To>{Size<To>{size}...}));
 }
 
 /// The positions from `begin` up to `end` of each sequence, which may lie outside it and then give zeros.
 template <class A, class To = A, class X, detail::if_shaped<X> = 0>
-auto slice_pad_zeros([[maybe_unused]] const X& x, [[maybe_unused]] std::int64_t begin,
-                     [[maybe_unused]] std::int64_t end) {
+auto slice_pad_zeros(const X& x, [[maybe_unused]] std::int64_t begin, [[maybe_unused]] std::int64_t end) {
   using Rule = rules::SliceNd<detail::Dense<X>, A, To, Shape<>>;
+  const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
     const char* const operation = "slice_pad_zeros";
     if (end < begin) {
@@ -88,13 +90,14 @@ auto slice_pad_zeros([[maybe_unused]] const X& x, [[maybe_unused]] std::int64_t 
 /// Splits each sequence along `A` into `Parts...` with lengths of its own, the first outermost. `sizes...` give those,
 /// as for a `Shape`, and must multiply to the sequence's length.
 template <class A, class... Parts, class X, class... Sizes, detail::if_shaped<X> = 0>
-auto unflatten_nd([[maybe_unused]] const X& x, [[maybe_unused]] const Sizes&... sizes) {
+auto unflatten_nd(const X& x, const Sizes&... sizes) {
   using Plan = detail::UnflattenImpl<detail::Dense<X>, A, Parts...>;
   using Parents = rules::LengthsOf<shape_t<X>, A>;
   using Rule = detail::FirstError<typename Plan::type, rules::Construct<typename Plan::Ids, Parents, Sizes...>,
                                   typename Plan::type>;
+  const detail::AsOne<X, Sizes...> one(__func__);
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Sizes...>), __func__, x, sizes...);
   } else {
     const char* const operation = "unflatten_nd";
     const auto parents = detail::derive<Parents>(operation, x.shape());

@@ -74,7 +74,8 @@ class Loading {
   template <class X>
   void operator()([[maybe_unused]] const std::string& path, [[maybe_unused]] X& x) {
     if constexpr (is_tensor_v<X>) {
-      if (const auto name = find<X>(path); name && reads_) replace(x, audit_.file().load<X>(*name));
+      if (const auto name = find<X>(path); name && reads_)
+        replace(x, detail::as_parameter(path, audit_.file().load<X>(*name)));
     } else if constexpr (LinearParts<X>::exist) {
       using Parts = LinearParts<X>;
       const auto weight = find<typename Parts::Weight>(join_path(path, "weight"));
@@ -85,7 +86,9 @@ class Loading {
       });
       if (!weight || !bias || !reads_) return;
       replace(x, detail::make_linear<X>([&](std::string_view part, auto type) {
-                return audit_.file().load<typename decltype(type)::type>(part == "weight" ? *weight : *bias);
+                return detail::as_parameter(
+                    join_path(path, std::string(part)),
+                    audit_.file().load<typename decltype(type)::type>(part == "weight" ? *weight : *bias));
               }));
     }
   }

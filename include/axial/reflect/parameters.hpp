@@ -29,17 +29,18 @@ struct Moving {
   }
 
   template <class Out, class In>
-  void operator()(const std::string& /*path*/, Out& out, const In& in) const {
+  void operator()([[maybe_unused]] const std::string& path, Out& out, const In& in) const {
     if constexpr (std::is_same_v<Out, In>) {
       out = in;
     } else if constexpr (is_tensor_v<Out>) {
-      out = axial::to<space_t<Out>>(in);
+      out = detail::as_parameter(path, axial::to<space_t<Out>>(in));
     } else {
       using Space = space_t<typename LinearParts<Out>::Weight>;
+      const auto weight = detail::as_parameter(join_path(path, "weight"), axial::to<Space>(in.weight()));
       if constexpr (LinearParts<Out>::has_bias)
-        out = Out(axial::to<Space>(in.weight()), axial::to<Space>(in.bias()));
+        out = Out(weight, detail::as_parameter(join_path(path, "bias"), axial::to<Space>(in.bias())));
       else
-        out = Out(axial::to<Space>(in.weight()));
+        out = Out(weight);
     }
   }
 };
@@ -54,9 +55,11 @@ struct Filling {
   template <class X>
   void operator()([[maybe_unused]] const std::string& path, [[maybe_unused]] X& x) const {
     if constexpr (is_tensor_v<X>)
-      x = make(path, mp_identity<X>{});
+      x = detail::as_parameter(path, make(path, mp_identity<X>{}));
     else if constexpr (LinearParts<X>::exist)
-      x = detail::make_linear<X>([&](const char* part, auto type) { return make(join_path(path, part), type); });
+      x = detail::make_linear<X>([&](const char* part, auto type) {
+        return detail::as_parameter(join_path(path, part), make(join_path(path, part), type));
+      });
   }
 
   const Make& make;
@@ -97,7 +100,7 @@ template <class Space, class Model,
 auto to([[maybe_unused]] const Model& model) {
   using Rule = detail::FirstError<detail::Reflects<Model>, detail::Runs<Space>>;
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(Rule), __func__);
   } else {
     typename detail::InSpace<Model, Space>::type moved{};
     const detail::Moving moving;
@@ -129,12 +132,21 @@ auto randomize_parameters([[maybe_unused]] Model& model, [[maybe_unused]] std::u
     std::uint64_t next = seed << 32;
     detail::fill_parameters(model, [&](const std::string& /*path*/, auto type) {
       using X = typename decltype(type)::type;
-      if constexpr (detail::is_float_v<element_t<X>>)
+      if constexpr (detail::is_traced_v<X>)
+        return detail::given<element_t<X>, space_t<X>>(shape_t<X>{sizes});
+      else if constexpr (detail::is_float_v<element_t<X>>)
         return detail::send<space_t<X>>(axial::random_normal<element_t<X>>(shape_t<X>{sizes}, next++) * deviation);
       else
         return axial::zeros<element_t<X>, space_t<X>>(shape_t<X>{sizes});
     });
   }
+}
+
+/// Gives each parameter of a model in `Trace` or `Sketch` its shape, and its path as its name in graphs.
+template <class Model, class Sizes = Shape<>>
+auto declare_parameters(Model& model, const Sizes& sizes = {}) {
+  (void)sizeof(detail::Reflects<Model>);
+  axial::randomize_parameters(model, 0, 0, sizes);
 }
 
 /// The number of elements in all parameters.

@@ -19,16 +19,16 @@ constexpr int get_default_new_axis_for_dim_tag() {
 template <class A, int Position = detail::by_default, class X, detail::if_shaped<X> = 0>
 auto copy_add_dim_by_tag(const X& x) {
   using Rule = rules::AddAxis<detail::Usable<X>, A, Position>;
-  (void)sizeof(Rule);
-  return detail::relayout<Rule>(x);
+  (void)sizeof(detail::Raised<Rule, X>);
+  return detail::relayout<Rule>(__func__, x);
 }
 
 /// Adds `Broadcast<Batch>`.
 template <int Position = 0, class X, detail::if_shaped<X> = 0>
 auto copy_add_batch_dim(const X& x) {
   using Rule = rules::AddBatchAxis<detail::Usable<X>, Position>;
-  (void)sizeof(Rule);
-  return detail::relayout<Rule>(x);
+  (void)sizeof(detail::Raised<Rule, X>);
+  return detail::relayout<Rule>(__func__, x);
 }
 
 /// `copy_add_dim_by_tag` for a spatial axis.
@@ -36,8 +36,8 @@ template <class A = Time, int Position = detail::by_default, class X, detail::if
 auto copy_add_spatial_dim(const X& x) {
   using Rule =
       detail::FirstError<detail::Usable<X>, detail::OfRole<A, Spatial>, rules::AddAxis<detail::Usable<X>, A, Position>>;
-  (void)sizeof(Rule);
-  return detail::relayout<Rule>(x);
+  (void)sizeof(detail::Raised<Rule, X>);
+  return detail::relayout<Rule>(__func__, x);
 }
 
 /// `copy_add_dim_by_tag` for a feature axis.
@@ -45,16 +45,16 @@ template <class A = Feature<1>, int Position = detail::by_default, class X, deta
 auto copy_add_feature_dim(const X& x) {
   using Rule = detail::FirstError<detail::Usable<X>, detail::OfRole<A, FeatureRole>,
                                   rules::AddAxis<detail::Usable<X>, A, Position>>;
-  (void)sizeof(Rule);
-  return detail::relayout<Rule>(x);
+  (void)sizeof(detail::Raised<Rule, X>);
+  return detail::relayout<Rule>(__func__, x);
 }
 
 /// Drops `Axes...`, which have the static size 1; with none named, all such axes.
 template <class... Axes, class X, detail::if_shaped<X> = 0>
 auto copy_squeeze_axes(const X& x) {
   using Rule = typename detail::SqueezeImpl<detail::Usable<X>, Axes...>::Known;
-  (void)sizeof(Rule);
-  return detail::relayout<Rule>(x);
+  (void)sizeof(detail::Raised<Rule, X>);
+  return detail::relayout<Rule>(__func__, x);
 }
 
 /// Repeats each entry of the batch along `Beam`, which goes after it. If `x` has that axis, its size must agree.
@@ -62,11 +62,11 @@ template <class X, detail::if_shaped<X> = 0>
 auto copy_extend_with_beam([[maybe_unused]] const X& x, [[maybe_unused]] Size<Beam> beam) {
   using Rule = rules::ExtendWithBeam<detail::Usable<X>>;
   if constexpr (is_error_v<Rule>) {
-    (void)sizeof(Rule);
-    return detail::relayout<Rule>(x);
+    (void)sizeof(detail::Raised<Rule, X>);
+    return detail::relayout<Rule>(__func__, x);
   } else {
     return detail::Relayout<X>::apply(
-        x, detail::derive<Rule>("copy_extend_with_beam", detail::shape_of(x), Shape<Beam>{beam}));
+        __func__, x, detail::derive<Rule>("copy_extend_with_beam", detail::shape_of(x), Shape<Beam>{beam}));
   }
 }
 

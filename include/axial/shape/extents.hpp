@@ -20,7 +20,7 @@ struct Places<mp_list<From...>, To> {
 };
 
 template <class T, std::size_t N>
-struct Slots {  // NOLINT(bugprone-reserved-identifier, readability-identifier-naming): in its implicit copy
+struct Slots {  // NOLINT(readability-identifier-naming): in its implicit copy
   T values[N]{};
   AXIAL_HOST_DEVICE T* slots() { return values; }
   AXIAL_HOST_DEVICE const T* slots() const { return values; }

@@ -1,17 +1,28 @@
-// What keeps one mistake at one message: a result that everything accepts, and that no running program ever holds.
+// What keeps one mistake at one message: a result that everything accepts. Only a `Sketch` runs on with it.
 #pragma once
 
 #include <axial/shape/layout_members.hpp>
+#include <cstdint>
 
 namespace axial {
 namespace detail {
 
-struct InvalidShape : LayoutMembers<InvalidShape> {};
+/// The node of a failed operation.
+struct Fault {
+  std::uint64_t graph = 0;
+  int node = -1;
+};
+
+struct InvalidShape : LayoutMembers<InvalidShape> {
+  Fault fault = {};
+};
 
 }  // namespace detail
 
 struct Invalid : detail::LayoutMembers<Invalid> {
-  detail::InvalidShape shape() const { return {}; }
+  detail::Fault fault = {};
+
+  detail::InvalidShape shape() const { return {{}, fault}; }
   float* data() const { return nullptr; }
   Invalid span() const { return {}; }
   template <class... Indices>
@@ -26,10 +37,6 @@ struct Invalid : detail::LayoutMembers<Invalid> {
 };
 
 namespace detail {
-
-/// Used as `return reject(sizeof(Rule))`. Taking the size of an error stops the build with its message, and doing so
-/// in the operation itself keeps helpers out of the compiler's trace.
-inline Invalid reject(std::size_t /*size_of_rule*/) { return {}; }
 
 /// Specialised for tensors, views and expressions.
 template <class X>

@@ -3,6 +3,7 @@
 
 #include <axial/kernels/formula.hpp>
 #include <axial/shape/dims.hpp>
+#include <axial/shape/invalid.hpp>
 #include <axial/tensor/storage.hpp>
 #include <cstddef>
 #include <memory>
@@ -14,6 +15,12 @@ struct Host {};
 
 /// The memory of an NVIDIA GPU. Operations on its tensors need nvcc and `<axial/cuda.cuh>`.
 struct Cuda {};
+
+/// Shapes without elements. Its operations check and compute shapes, and a `Graph` records them.
+struct Trace {};
+
+/// `Trace` for the classroom: an operation that breaks a rule compiles, and is a red node of the graph.
+struct Sketch {};
 
 /// While it lives, operations on this thread use at most `threads` threads. It cannot raise an enclosing limit.
 class ThreadLimit {
@@ -38,6 +45,13 @@ std::size_t cached_bytes();
 const char* cpu_target();
 
 namespace detail {
+
+template <>
+inline constexpr bool is_sketched_v<Sketch> = true;
+
+/// Whether `X` is a space without elements, or an operand in one.
+template <class X>
+inline constexpr bool is_traced_v = std::is_same_v<X, Trace> || std::is_same_v<X, Sketch>;
 
 /// Specialised for each space; docs/architecture.md gives the contract.
 template <class Space>

@@ -31,6 +31,8 @@ class Storage {
     if (block_) let_go(block_);
   }
 
+  Block* block() const { return block_; }
+
   bool is_sole_owner() const { return block_ && block_->owners.load(std::memory_order_acquire) == 1; }
 
  private:

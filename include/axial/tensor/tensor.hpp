@@ -1,7 +1,7 @@
 #pragma once
 
 #include <axial/shape/layout_copies.hpp>
-#include <axial/tensor/erase.hpp>
+#include <axial/tensor/trace.hpp>
 
 namespace axial {
 namespace detail {
@@ -10,6 +10,10 @@ namespace detail {
 template <class From, class To>
 inline constexpr bool is_mismatch_v = is_operand_v<From> && !is_error_v<From> && !is_error_v<shape_t<To>> &&
                                       !(std::is_same_v<shape_t<From>, shape_t<To>> && !is_error_v<Alike<From, To>>);
+
+/// In a `Sketch`, such a conversion is a red node.
+template <class From, class To>
+inline constexpr bool is_refused_v = is_mismatch_v<From, To> && !is_sketched_v<To>;
 
 }  // namespace detail
 
@@ -27,7 +31,10 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
       (void)sizeof(Rule);
     } else {
       allocate("Tensor");
-      detail::fill_all("Tensor", *this, T{});
+      if constexpr (detail::is_traced_v<Space>)
+        detail::trace::give(detail::trace::argument(*this));
+      else
+        detail::fill_all("Tensor", *this, T{});
     }
   }
 
@@ -47,10 +54,20 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
     copy_from(view);
   }
 
-  Tensor(const Invalid&) : shape_(detail::Unset{}) {}
+  Tensor([[maybe_unused]] const Invalid& failed) : shape_(detail::Unset{}) {
+    if constexpr (std::is_same_v<Space, Sketch>) {
+      detail::trace::guess_sizes(detail::writer("Tensor", shape_), failed.fault);
+      allocate("Tensor");
+      detail::trace::spoil(detail::trace::argument(*this), failed.fault);
+    }
+  }
+
+  template <class Other,
+            std::enable_if_t<detail::is_mismatch_v<Other, Tensor> && detail::is_sketched_v<Tensor>, bool> = true>
+  Tensor(const Other& other) : Tensor(detail::reject<errors::NoConversion<Other, Tensor>>(0, "operator=", other)) {}
 
   // Deleted, so that type traits see no conversion. The comment is the message: compilers show its line, but for nvcc.
-  template <class Other, std::enable_if_t<detail::is_mismatch_v<Other, Tensor>, int> = 0>
+  template <class Other, std::enable_if_t<detail::is_refused_v<Other, Tensor>, int> = 0>
 #ifndef __NVCC__
   // clang-format off
   Tensor(const Other&) = delete;  // axial: the types differ. Fix the declared type, or transpose, rename, cast or eval the value.
@@ -162,12 +179,20 @@ using Labels = Tensor<Index<A>, Host, Axes...>;
 
 namespace detail {
 
+template <>
+struct Relayout<Invalid> {
+  template <class Rule, class... Xs>
+  static Invalid fail(const char* operation, const Xs&... xs) {
+    return detail::reject<Rule>(0, operation, xs...);
+  }
+};
+
 template <class T, class Space, class... Axes>
-struct Relayout<Tensor<T, Space, Axes...>> {
+struct Relayout<Tensor<T, Space, Axes...>> : Relayout<Invalid> {
   template <class X, class S>
-  static TensorLike<X, S> apply(const X& x, S shape) {
-    auto out = detail::uninitialized<T, Space>("copy", std::move(shape));
-    detail::copy_over("copy", out.shape(), out, x);
+  static TensorLike<X, S> apply(const char* operation, const X& x, S shape) {
+    auto out = detail::uninitialized<T, Space>(operation, std::move(shape));
+    detail::copy_over(operation, out.shape(), out, x);
     return out;
   }
 };
@@ -199,7 +224,7 @@ class Output {
 
   template <class X, class... Others>
   static Out* find_donor([[maybe_unused]] X&& x, Others&&... others) {
-    if constexpr (std::is_same_v<X, Out>) {
+    if constexpr (std::is_same_v<X, Out> && !is_traced_v<X>) {
       if (Access::storage(x).is_sole_owner()) return &x;
     }
     return find_donor(std::forward<Others>(others)...);

@@ -53,6 +53,16 @@ inline constexpr bool is_operand_v<Tensor<T, Space, Axes...>> = true;
 template <class T, class Space, class... Axes>
 inline constexpr bool is_operand_v<View<T, Space, Axes...>> = true;
 
+template <class T, class Space, class... Axes>
+inline constexpr bool is_traced_v<Tensor<T, Space, Axes...>> = is_traced_v<Space>;
+template <class T, class Space, class... Axes>
+inline constexpr bool is_traced_v<View<T, Space, Axes...>> = is_traced_v<Space>;
+
+template <class T, class... Axes>
+inline constexpr bool is_sketched_v<Tensor<T, Sketch, Axes...>> = true;
+template <class T, class... Axes>
+inline constexpr bool is_sketched_v<View<T, Sketch, Axes...>> = true;
+
 template <class X>
 inline constexpr bool is_tensor_v = mp_similar<X, Tensor<void, void>>::value;
 template <class X>
@@ -115,8 +125,9 @@ using Storable = FirstError<Holdable<T, Space>, Runs<Space>>;
 
 /// Checks `x(indices...)`.
 template <class X, class... Indices>
-using ElementAccess = FirstError<rules::Element<shape_t<X>, Indices...>,
-                                 Require<!std::is_same_v<space_t<X>, Cuda>, errors::NotOnHost<space_t<X>>>>;
+using ElementAccess =
+    FirstError<rules::Element<shape_t<X>, Indices...>,
+               Require<!std::is_same_v<space_t<X>, Cuda> && !is_traced_v<X>, errors::NotOnHost<space_t<X>>>>;
 
 template <class X, class... Others>
 using SameSpace = FirstError<

@@ -11,12 +11,13 @@ template <class Space, class X, detail::if_shaped<X> = 0>
 auto to([[maybe_unused]] const X& x) {
   using Rule = detail::FirstError<detail::Dense<X>, detail::Storable<element_t<X>, Space>, detail::Dense<X>>;
   if constexpr (is_error_v<Rule>) {
-    return detail::reject(sizeof(Rule));
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else if constexpr (std::is_same_v<Space, space_t<X>>) {
     return detail::TensorLike<X, Rule>(x);
   } else if constexpr (detail::is_view_v<X>) {
     return axial::to<Space>(detail::TensorLike<X, Rule>(x));
-  } else if constexpr (!std::is_same_v<Space, Host> && !std::is_same_v<space_t<X>, Host>) {
+  } else if constexpr (!std::is_same_v<Space, Host> && !std::is_same_v<space_t<X>, Host> &&
+                       !detail::is_traced_v<Space>) {
     return axial::to<Space>(axial::to<Host>(x));
   } else {
     if (!x.data()) detail::fail_on_moved_from("to");
@@ -37,6 +38,18 @@ auto send(X tensor) {
     return axial::to<Space>(tensor);
 }
 
+/// `x` on the host, for a use that decides no shape. Zeros stand for what is only traced.
+template <class X>
+TensorOf<element_t<X>, Host, shape_t<X>> peek(const X& x) {
+  if constexpr (is_traced_v<X>) {
+    auto out = detail::uninitialized<element_t<X>, Host>("to", x.shape());
+    detail::fill_all("to", out, element_t<X>{});
+    return out;
+  } else {
+    return axial::to<Host>(x);
+  }
+}
+
 /// Writes the valid elements of `x` to their places in a dense array.
 template <class X>
 void read_into(const char* operation, element_t<X>* values, const X& x) {
@@ -53,11 +66,6 @@ TensorOf<element_t<X>, Host, shape_t<X>> zero_padded(const char* operation, cons
   detail::fill_all(operation, out, element_t<X>{});
   detail::read_into(operation, out.data(), x);
   return out;
-}
-
-template <class T>
-std::string element_name() {
-  return is_index_v<T> ? detail::name_of<T>() : kernels::name_of(kernel_type<T>);
 }
 
 std::string describe_elements(const Dims& dims, const void* data, kernels::Type type, int precision);
@@ -111,6 +119,8 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
   if constexpr (is_error_v<Rule>) {
     (void)sizeof(Rule);
     return out;
+  } else if constexpr (detail::is_traced_v<X>) {
+    return out << axial::get_description(x);
   } else {
     using T = element_t<X>;
     const auto dense = detail::zero_padded("print", x);

@@ -27,7 +27,9 @@ class View : public detail::LayoutMembers<View<T, Space, Axes...>> {
   View(X&& x)  // NOLINT(bugprone-forwarding-reference-overload): it excludes View
       : shape_(x.shape()), strides_(detail::strides_of(x)), storage_(detail::Access::storage(x)), data_(x.data()) {}
 
-  View(const Invalid&) : View() {}
+  View([[maybe_unused]] const Invalid& failed) : View() {
+    if constexpr (std::is_same_v<Space, Sketch>) *this = Owner(failed);
+  }
 
   // As for `Tensor`. A writable view of const elements ends here too.
   template <class Other,
@@ -104,11 +106,21 @@ Strides<rank_v<S>> strides_for(const X& x) {
   return strides;
 }
 
+/// The storage of the elements of `x` under a new `shape`.
+template <class X, class S>
+Storage share(const X& x, [[maybe_unused]] const S& shape) {
+  if constexpr (is_traced_v<X>)
+    return trace::record_view(trace::argument(x), trace::form_of<element_t<X>>(shape));
+  else
+    return Access::storage(x);
+}
+
 /// A view of the elements of `x`, from `offset` on.
 template <class X, class S>
 ViewLike<X, S> view_of(X&& x, S shape, const Strides<rank_v<S>>& strides, std::int64_t offset = 0) {
-  auto* data = x.data() && detail::element_count(shape) > 0 ? x.data() + offset : x.data();
-  return Access::make<ViewLike<X, S>>(std::move(shape), strides, Access::storage(x), data);
+  auto* data = x.data() && detail::element_count(shape) > 0 && !is_traced_v<Plain<X>> ? x.data() + offset : x.data();
+  Storage storage = detail::share(x, shape);
+  return Access::make<ViewLike<X, S>>(std::move(shape), strides, std::move(storage), data);
 }
 
 template <class X>
@@ -124,7 +136,8 @@ ViewOf<const element_t<X>, space_t<X>, S> repeated(const X& x, S shape) {
 template <class X, class S>
 auto reshaped(X&& x, S shape, [[maybe_unused]] const Strides<rank_v<S>>& strides) {
   if constexpr (is_expiring_v<X>) {
-    auto out = Access::make<TensorLike<X, S>>(std::move(shape), Access::storage(x), x.data());
+    Storage storage = detail::share(x, shape);
+    auto out = Access::make<TensorLike<X, S>>(std::move(shape), std::move(storage), x.data());
     Access::release(x);
     return out;
   } else {

@@ -1,4 +1,4 @@
-#pragma once
+#include "python.hpp"
 
 #include <spawn.h>
 #include <sys/wait.h>
@@ -7,15 +7,16 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <iterator>
 #include <sstream>
-#include <vector>
 
 namespace bench {
+namespace {
 
 /// A child process that answers each line with a line.
-class Peer {
+class Child {
  public:
-  explicit Peer(std::vector<std::string> command) {
+  explicit Child(std::vector<std::string> command) {
     int down[2];
     int up[2];
     if (pipe(down) != 0 || pipe(up) != 0) throw std::runtime_error("cannot make a pipe");
@@ -34,24 +35,23 @@ class Peer {
     answers_ = fdopen(up[0], "r");
     (void)std::signal(SIGPIPE, SIG_IGN);
   }
-  Peer(const Peer&) = delete;
-  Peer& operator=(const Peer&) = delete;
-  ~Peer() {
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child() {
     (void)std::fclose(requests_);
     (void)std::fclose(answers_);
     if (child_ != 0) waitpid(child_, nullptr, 0);
   }
 
-  /// The numbers in the answer; none if the child has died.
-  std::vector<double> ask(const std::string& request) {
+  std::string ask(const std::string& request) {
     (void)std::fprintf(requests_, "%s\n", request.c_str());
     (void)std::fflush(requests_);
-    std::stringstream answer;
-    for (int c = std::fgetc(answers_); c != '\n' && c != EOF; c = std::fgetc(answers_))
-      answer.put(static_cast<char>(c));
-    std::vector<double> numbers;
-    for (double number = 0; answer >> number;) numbers.push_back(number);
-    return numbers;
+    std::string answer;
+    for (int c = std::fgetc(answers_); c != '\n'; c = std::fgetc(answers_)) {
+      if (c == EOF) throw std::runtime_error("the peers in Python have stopped");
+      answer += static_cast<char>(c);
+    }
+    return answer;
   }
 
  private:
@@ -59,5 +59,29 @@ class Peer {
   std::FILE* requests_;
   std::FILE* answers_;
 };
+
+}  // namespace
+
+std::vector<std::string>& python_command() {
+  static std::vector<std::string> command;
+  return command;
+}
+
+void add_python_sides(std::vector<Side>& sides, int threads, const std::string& request,
+                      const std::vector<float>& expected, double tolerance) {
+  if (python_command().empty()) return;
+  static Child child(python_command());
+  std::istringstream names(child.ask("prepare\t" + std::to_string(threads) + '\t' + request));
+  int count = 0;
+  for (std::string name; std::getline(names, name, '\t');) {
+    const std::string which = std::to_string(count++);
+    if (!expected.empty()) {
+      std::istringstream numbers(child.ask("result\t" + which));
+      check(name, {std::istream_iterator<float>(numbers), {}}, expected, tolerance);
+    }
+    sides.push_back(
+        {name, [which](int runs) { return std::stod(child.ask("time\t" + which + '\t' + std::to_string(runs))); }});
+  }
+}
 
 }  // namespace bench

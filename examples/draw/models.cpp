@@ -1,0 +1,70 @@
+// The examples' own models, in the spaces that only record.
+#include <minilm/model.hpp>
+#include <tagger.hpp>
+#include <whisper/model.hpp>
+
+#include "draw.hpp"
+
+namespace draw {
+namespace {
+
+using namespace axial;
+
+void trace_minilm() {
+  using minilm::Vocab;
+  minilm::Model<Trace> model;
+  model.layers.resize(6);
+  declare_parameters(model, Shape<Vocab>{Size<Vocab>{30522}});
+  model(placeholder<Index<Vocab>>("tokens", Shape<Batch, Time>{Size<Batch>{3}, Lengths<Time>{12, 5, 8}}));
+}
+
+void trace_whisper() {
+  using whisper::Vocab, whisper::Frame, whisper::Mel;
+  whisper::Model<Trace> model;
+  model.encoder.layers.resize(4);
+  model.decoder.layers.resize(4);
+  declare_parameters(model, Shape<Vocab>{Size<Vocab>{51865}});
+  const Shape<Time, Batch, Beam> text{Size<Time>{4}, Size<Batch>{1}, Size<Beam>{1}};
+  auto memory = model.decoder.listen(model.encoder(placeholder("log-mel features", Shape<Batch, Frame, Mel>{text})), 5);
+  const auto logits = model.decoder(placeholder<Index<Vocab>>("prompt", text), memory);
+  const NameScope scope("search");
+  beam_search(log_softmax<Vocab>(logits), 5);
+}
+
+void trace_tagger() {
+  tagger::Tagger<Trace> model;
+  declare_parameters(model);
+  model(placeholder("frames", Shape<Batch, Time, tagger::Input>{Size<Batch>{3}, Lengths<Time>{4, 2, 3}}));
+}
+
+/// Attention whose heads are not merged before the residual connection.
+void trace_broken() {
+  using minilm::Hidden, minilm::Heads, minilm::Depth, minilm::Key;
+  const auto x = placeholder<float, Sketch>("x", Shape<Batch, Time, Hidden>{Size<Batch>{2}, Lengths<Time>{5, 3}});
+  const auto gain = parameter<float, Sketch>("gain", Shape<Hidden>{});
+  const auto heads = split<Hidden, Heads, Depth>(x);
+  const auto keys = rename<Time, Key>(heads);
+  mean<Time>(rms_norm<Hidden>(x + attention<Key, Depth>(heads, keys, keys), gain));
+}
+
+}  // namespace
+
+bool trace_model(const std::string& name, DrawOptions& options) {
+  if (name == "minilm") {
+    options.title = "all-MiniLM-L6-v2";
+    trace_minilm();
+  } else if (name == "whisper") {
+    options.title = "whisper-tiny: the first step of a search";
+    options.depth = 2;
+    trace_whisper();
+  } else if (name == "bilstm") {
+    options.title = "A bidirectional LSTM tagger";
+    trace_tagger();
+  } else if (name == "broken") {
+    options.title = "Heads that were never merged";
+    trace_broken();
+  }
+  return !options.title.empty();
+}
+
+}  // namespace draw

@@ -1,0 +1,89 @@
+// What the spaces without elements tell the graph that this thread is recording. With none, they record nothing.
+#pragma once
+
+#include <axial/kernels/calls.hpp>
+#include <axial/shape/invalid.hpp>
+#include <axial/tensor/storage.hpp>
+#include <string_view>
+
+namespace axial::detail::trace {
+
+struct Recording;
+
+/// An element type and a shape.
+struct Form;
+using FormPtr = std::shared_ptr<const Form>;
+
+FormPtr form_of(const Dims& dims, std::string element, std::size_t element_size);
+
+/// A tensor, view, number, shape or failed result. It has what applies to it.
+struct Argument {
+  Storage storage = {};
+  FormPtr form = nullptr;
+  Fault fault = {};
+  bool is_number = false;
+  double number = 0;
+};
+using Arguments = std::vector<Argument>;
+
+/// One call of a kernel.
+struct Work {
+  /// The valid positions that it visits.
+  std::int64_t positions = 0;
+  double flops = 0;
+  bool is_copy = false;
+  /// The axes that it works along, or the functions that it fuses.
+  std::string detail = {};
+};
+
+Work work_of(const kernels::Copy& call, const Dims& joint);
+Work work_of(const kernels::Reduce& call, const Dims& joint);
+Work work_of(const kernels::Normalize& call, const Dims& joint);
+Work work_of(const kernels::Product& call, const Dims& joint);
+Work work_of(const kernels::Attention& call, const Dims& joint);
+Work work_of(const kernels::Lookup& call, const Dims& joint);
+Work work_of(const kernels::Scan& call, const Dims& joint);
+Work work_of(const kernels::TopK& call, const Dims& joint);
+Work work_of(const kernels::Linear& call, const Dims& joint, std::int64_t outputs);
+Work work_of(Signature formula, const Dims& joint);
+
+/// A buffer without memory. Its pointer is not null, and must not be followed.
+Allocation allocate();
+
+/// The argument at `result` is written, and the others are read.
+void record(const char* operation, const Work& work, const Arguments& arguments, std::size_t result);
+
+/// The storage of a new view of `source`.
+Storage record_view(const Argument& source, FormPtr form);
+
+/// Makes a new buffer one whose elements come from outside.
+void give(const Argument& tensor);
+
+void set_name(const Storage& storage, std::string_view name);
+void mark_parameter(const Storage& storage);
+
+/// Records that `rule`, an error or an earlier failure, stopped an operation. Throws `ShapeError` if nothing records.
+Fault record_fault(const char* operation, Signature rule, const Arguments& arguments);
+
+/// Gives a `shape` the sizes that its axes last had before `fault`.
+void guess_sizes(const DimsWriter& shape, Fault fault);
+
+/// Makes `tensor` the result of the failed operation.
+void spoil(const Argument& tensor, Fault fault);
+
+/// While it lives, all that is recorded makes one operation, whose results are the tensors that outlive it.
+class OneOperation {
+ public:
+  explicit OneOperation(const char* name);
+  OneOperation(const OneOperation&) = delete;
+  OneOperation& operator=(const OneOperation&) = delete;
+  ~OneOperation();
+
+  /// Says that it is a recurrence, with that many sequences at each step.
+  void unroll(const std::vector<std::int64_t>& active, bool reversed) const;
+
+ private:
+  std::shared_ptr<Recording> recording_;
+};
+
+}  // namespace axial::detail::trace

@@ -1,0 +1,246 @@
+// Draws an outline.
+#include <algorithm>
+#include <set>
+
+#include "markup.hpp"
+#include "outline.hpp"
+
+namespace axial::detail::graph {
+namespace {
+
+class Drawing {
+ public:
+  Drawing(const trace::Recording& recording, const DrawOptions& options)
+      : recording_(recording), options_(options), outline_(outline_of(recording, options)) {
+    std::map<int, int> rows;
+    for (auto& [key, box] : outline_.boxes) {
+      for (const int input : box.inputs) {
+        rows[key] = std::max(rows[key], rows[input] + 1);
+        // An input is drawn where it is first read.
+        if (Box& source = outline_.boxes.at(input); source.kind == Kind::input && source.scope == 0)
+          source.scope = part_of(0, box.scope);
+      }
+      // The axes that the data flow along get their colours first.
+      for (const auto& form : box.kind == Kind::operation ? box.results : std::vector<trace::FormPtr>()) {
+        for (const trace::Form::Axis& axis : form->axes) colour_of(type_in(axis.name()), axes_);
+      }
+      has_columns_ = has_columns_ || (options.compact && rows[key] > most_rows);
+    }
+  }
+
+  std::string text() {
+    for (const auto& [key, box] : outline_.boxes) {
+      contents_[box.scope] += node(key, box);
+      if (box.kind == Kind::input && box.scope > 0) tops_.emplace(box.scope, id(key));
+      if (box.kind == Kind::recurrence) {
+        const std::string row = steps(key, box);
+        contents_[box.scope] += row;
+      } else {
+        for (const int input : box.inputs) connect(input, id(key), box);
+      }
+    }
+    // A scope has a higher number than the one around it.
+    while (!contents_.empty() && contents_.rbegin()->first > 0) {
+      const auto inner = contents_.extract(contents_.rbegin()->first);
+      const int outer = scope(inner.key()).parent;
+      // Graphviz lays inner clusters out from the last to the first.
+      contents_[outer].insert(outer > 0 ? contents_[outer].size() : 0, cluster(inner.key(), inner.mapped()));
+    }
+    return preamble() + "graph [newrank=true, ranksep=0.28, nodesep=0.25, labelloc=t" +
+           (options_.title.empty() ? "" : ", label=<" + sized(22, tagged("b", escaped(options_.title))) + '>') + "]\n" +
+           "node [shape=box, style=\"rounded,filled\", color=\"#667085\", fillcolor=white, margin=\"0.14,0.06\", "
+           "height=0.3]\n" +
+           contents_[0] + top_row() + edges_ + "}\n";
+  }
+
+ private:
+  /// A taller picture has its scopes side by side, to suit a page or a slide. A label stands for an edge between two.
+  static constexpr int most_rows = 12;
+
+  const trace::Scope& scope(int number) const { return recording_.scopes.data()[number]; }
+
+  /// The child of the scope `outer` that is or holds `inner`, or 0.
+  int part_of(int outer, int inner) const {
+    while (inner > 0 && scope(inner).parent != outer) inner = scope(inner).parent;
+    return inner;
+  }
+
+  static std::string id(int key) { return 'v' + std::to_string(key); }
+
+  static std::string times(int count) { return count > 1 ? " × " + std::to_string(count) : ""; }
+
+  std::string name(int key) const {
+    const std::string& given = outline_.boxes.at(key).name;
+    return given.empty() ? id(key) : given;
+  }
+
+  /// Given shapes are bold.
+  std::string shape(const trace::Form& form, const Box& box) {
+    const bool is_grey = box.follows_fault && box.sentence.empty();
+    std::string markup = options_.compact ? "[" : escaped(form.element) + '[';
+    for (const trace::Form::Axis& axis : form.axes) {
+      const std::string axis_name = type_in(axis.name());
+      // The long names of derived axes would set the width of the picture.
+      const bool is_cut = options_.compact && axis_name.size() > 26 && box.sentence.empty();
+      std::string text = (is_cut ? axis_name.substr(0, axis_name.find('<')) + "<…>" : axis_name) +
+                         (axis.is_static ? ':' : '=') + std::to_string(axis.size);
+      if (axis.table && (!options_.compact || box.is_source())) {
+        const std::vector<std::int64_t>& lengths = axis.table->values;
+        for (std::size_t i = 0; i < std::min<std::size_t>(lengths.size(), 6); ++i)
+          text += (i == 0 ? '{' : ',') + std::to_string(lengths[i]);
+        text += lengths.empty() ? "" : lengths.size() > 6 ? ",…}" : "}";
+      }
+      markup += (&axis == form.axes.data()     ? ""
+                 : box.kind == Kind::parameter ? ",<br/>"
+                                               : ", ") +
+                coloured(is_grey ? grey : colour_of(axis_name, axes_), escaped(text));
+    }
+    markup += escaped("]");
+    return sized(box.kind == Kind::parameter ? 10 : 11, box.is_source() ? tagged("b", markup) : markup);
+  }
+
+  std::string heading(int key, const Box& box) const {
+    if (box.is_source()) {
+      // The scope around a parameter says where it is.
+      const std::size_t cut = options_.compact && box.scope > 0 ? box.name.rfind('.') + 1 : 0;
+      return escaped(box.name.empty() ? (options_.compact ? "" : id(key) + " = ") + box.operation
+                                      : box.name.substr(cut));
+    }
+    std::string title = title_of(box) + (box.is_scope ? times(box.runs) : "");
+    if (box.kind == Kind::recurrence)
+      title = (box.is_bidirectional ? "bidirectional " : box.is_reversed ? "backward " : "") + title;
+    std::vector<std::string> arguments;
+    for (const int input : options_.compact ? std::vector<int>() : box.inputs) arguments.push_back(name(input));
+    for (const double number : box.numbers) arguments.push_back(short_number(number));
+    for (const std::string& argument : arguments) title += (&argument == arguments.data() ? "(" : ", ") + argument;
+    title += arguments.empty() ? "" : ")";
+    for (const std::string& view : box.views) title += ", " + view;
+    return (options_.compact && box.name.empty() ? "" : escaped(name(key)) + " = ") + tagged("b", escaped(title));
+  }
+
+  std::string costs(const Box& box) const {
+    std::string text;
+    if (box.is_scope && box.cost.parameters > 0)
+      text = with_prefix(static_cast<double>(box.cost.parameters)) + " parameters";
+    if ((box.is_scope || !options_.compact) && box.cost.flops > 0)
+      text += (text.empty() ? "" : ", ") + with_prefix(box.cost.flops) + " FLOPs";
+    return text;
+  }
+
+  std::string node(int key, const Box& box) {
+    std::vector<std::string> lines{heading(key, box)};
+    const bool is_red = !box.sentence.empty();
+    // The results of what only follows a fault are not known.
+    for (std::size_t i = 0; i < box.results.size() && (box.kind != Kind::fault || is_red); ++i) {
+      const bool is_bias = box.kind == Kind::parameter && i > 0 && box.results[i]->axes.size() == 1;
+      if (is_bias) continue;
+      const std::string line = shape(*box.results[i], box);
+      if (is_red || line != lines.back()) lines.push_back(line);
+    }
+    if (is_red) lines.push_back(coloured("#b00000", sized(12, wrapped(box.sentence, 56))));
+    if (!costs(box).empty()) lines.push_back(coloured("#555555", sized(11, costs(box))));
+    std::string label;
+    for (const std::string& line : lines) label += "<tr><td>" + line + "</td></tr>";
+    const char* style = is_red              ? ", color=red, penwidth=2.5, fillcolor=\"#ffe5e5\""
+                        : box.follows_fault ? ", color=grey, fontcolor=\"#8c8c8c\", fillcolor=\"#f2f2f2\""
+                        : box.kind == Kind::parameter
+                            ? ", shape=ellipse, margin=0, color=\"#b8a04a\", fillcolor=\"#fff9e0\""
+                        : box.kind == Kind::input ? ", style=filled, fillcolor=\"#dff3e4\""
+                        : box.is_scope            ? ", fillcolor=\"#dfe9fb\""
+                        : box.kind == Kind::view  ? ", style=\"rounded,dashed,filled\""
+                                                  : "";
+    return id(key) + " [label=<<table border=\"0\" cellspacing=\"0\" cellpadding=\"1\">" + label + "</table>>" + style +
+           (box.is_final && !is_red ? ", penwidth=2" : "") + "]\n";
+  }
+
+  void connect(int from, const std::string& to, const Box& reader) {
+    const Box& source = outline_.boxes.at(from);
+    std::string start = id(from);
+    for (int outer = 0; has_columns_ && part_of(outer, source.scope) > 0 && part_of(outer, reader.scope) > 0;) {
+      const int earlier = part_of(outer, source.scope);
+      outer = part_of(outer, reader.scope);
+      if (outer == earlier) continue;
+      start = (source.name.empty() ? 's' + std::to_string(earlier) : start) + "_in" + std::to_string(reader.scope);
+      tops_.emplace(outer, start);
+      if (!written_.insert(start).second) break;
+      const std::string origin = (source.name.empty() ? "" : source.name + ", ") + "from " + scope(earlier).name;
+      contents_[reader.scope] += start +
+                                 " [shape=cds, margin=\"0.2,0.16\", style=filled, fillcolor=\"#e4e7ec\", label=<" +
+                                 escaped(origin) + ">]\n";
+      break;
+    }
+    // All steps of a recurrence share its parameters, which stand beside it.
+    const char* style = source.kind != Kind::parameter    ? "weight=8"
+                        : reader.kind == Kind::recurrence ? "minlen=0"
+                                                          : "weight=1";
+    const std::string edge = start + " -> " + to + " [" + style + (reader.follows_fault ? ", color=grey]\n" : "]\n");
+    if (written_.insert(edge).second) edges_ += edge;
+  }
+
+  /// Keeps the columns level, and in their order.
+  std::string top_row() const {
+    std::string row;
+    for (const auto& top : tops_) row += (row.empty() ? "" : " -> ") + top.second;
+    return has_columns_ && tops_.size() > 1 ? "{rank=same " + row + " [style=invis]}\n" : "";
+  }
+
+  /// The steps of a recurrence, in a row between its inputs and its results.
+  std::string steps(int key, const Box& box) {
+    const auto count = static_cast<int>(box.active.size());
+    const int shown = std::min(count, std::max(options_.most_steps, 3));
+    std::string row;
+    for (int place = 0; place < shown; ++place) {
+      const std::string step = id(key) + '_' + std::to_string(place);
+      const int time = place == shown - 1 ? count - 1 : place;
+      if (place > 0) {
+        edges_ += id(key) + '_' + std::to_string(place - 1) + " -> " + step +
+                  " [style=dotted, penwidth=1.8, minlen=2, dir=" +
+                  (box.is_bidirectional ? "both"
+                   : box.is_reversed    ? "back"
+                                        : "forward") +
+                  "]\n";
+      }
+      if (shown < count && place == shown - 2) {
+        row += step + " [label=\"…\", shape=plain, style=\"\"]\n";
+        continue;
+      }
+      const std::int64_t active = box.active.data()[time];
+      row += step + " [peripheries=2, label=<t = " + std::to_string(time) + "<br/>" +
+             sized(10, std::to_string(active) + (active == 1 ? " sequence" : " sequences")) + '>' +
+             (box.follows_fault ? ", color=grey, fontcolor=grey]\n" : "]\n");
+      edges_ += step + " -> " + id(key) + " [weight=8]\n";
+      for (const int input : box.inputs) {
+        if (outline_.boxes.at(input).kind != Kind::parameter) connect(input, step, box);
+      }
+    }
+    for (const int input : box.inputs) {
+      if (count == 0 || outline_.boxes.at(input).kind == Kind::parameter) connect(input, id(key), box);
+    }
+    return "{rank=same\n" + row + "}\n";
+  }
+
+  std::string cluster(int number, const std::string& contents) const {
+    const std::string label = escaped(scope(number).name) + times(outline_.repeats.data()[number]);
+    return "subgraph cluster" + std::to_string(number) + " {\ngraph [label=<" + tagged("b", label) +
+           ">, labeljust=l, style=\"rounded,filled\", color=\"#b9c4d6\", fillcolor=\"#5b7fbf14\"]\n" + contents + "}\n";
+  }
+
+  const trace::Recording& recording_;
+  const DrawOptions& options_;
+  Outline outline_;
+  std::vector<std::string> axes_;
+  /// For each scope, its nodes, and the one at its top.
+  std::map<int, std::string> contents_;
+  std::map<int, std::string> tops_;
+  std::set<std::string> written_;
+  std::string edges_;
+  bool has_columns_ = false;
+};
+
+}  // namespace
+
+std::string to_dot(const trace::Recording& recording, const DrawOptions& options) {
+  return Drawing(recording, options).text();
+}
+
+}  // namespace axial::detail::graph

@@ -1,0 +1,252 @@
+#include "outline.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "markup.hpp"
+
+namespace axial::detail::graph {
+namespace {
+
+using trace::Node;
+using trace::Recording;
+
+template <class List, class Item>
+void add_once(List& list, const Item& item) {
+  if (std::find(list.begin(), list.end(), item) == list.end()) list.push_back(item);
+}
+
+std::string last_part(const std::string& path) { return path.substr(path.rfind('.') + 1); }
+std::string first_parts(const std::string& path) { return path.substr(0, path.rfind('.')); }
+
+class Outliner {
+ public:
+  Outliner(const Recording& recording, const DrawOptions& options)
+      : recording_(recording), options_(options), members_(recording.scopes.size()) {
+    outline_.repeats.assign(recording.scopes.size(), 1);
+    for (const Node& node : recording.nodes) add(node);
+    if (options.fold_repeats) fold_repeats();
+    close_scopes();
+    if (options.collapse_bidirectional) join_directions();
+    if (options.compact) join_neighbours();
+    if (!options.show_parameters) drop_parameters();
+  }
+
+  Outline take() { return std::move(outline_); }
+
+ private:
+  const trace::Scope& scope(int number) const { return recording_.scopes.data()[number]; }
+  std::vector<int>& members(int number) { return members_.data()[number]; }
+  Box& box(int key) { return outline_.boxes.at(key); }
+
+  void add(const Node& node) {
+    const int key = static_cast<int>(outline_.boxes.size());
+    Box& added = outline_.boxes[key];
+    static_cast<Node&>(added) = node;
+    added.is_final = true;
+    for (const int input : node.inputs) {
+      Box& source = box(input);
+      added.follows_fault = added.follows_fault || source.follows_fault || source.kind == Kind::fault;
+      if (std::exchange(source.is_final, false) && source.kind == Kind::parameter)
+        added.cost.parameters += source.results[0]->padded;
+    }
+    for (int outer = node.scope; outer >= 0; outer = scope(outer).parent) members(outer).push_back(key);
+  }
+
+  /// Removes boxes. What read a key of `successors` then reads its value, or nothing for -1.
+  void replace(const std::map<int, int>& successors) {
+    for (const auto& gone : successors) outline_.boxes.erase(gone.first);
+    for (auto& [key, reader] : outline_.boxes) {
+      for (int input : std::exchange(reader.inputs, {})) {
+        for (auto next = successors.find(input); next != successors.end(); next = successors.find(input))
+          input = next->second;
+        if (input >= 0 && input != key) add_once(reader.inputs, input);
+      }
+    }
+  }
+
+  std::vector<int> operations_in(int number) {
+    std::vector<int> keys = members(number);
+    keys.erase(std::remove_if(keys.begin(), keys.end(),
+                              [&](int key) { return recording_.nodes.data()[key].kind == Kind::parameter; }),
+               keys.end());
+    return keys;
+  }
+
+  /// Equal for scopes that do the same, to the same shapes.
+  std::string signature(int number) {
+    const std::vector<int> keys = operations_in(number);
+    std::string text = scope(number).name;
+    for (const int key : keys) {
+      const Node& node = recording_.nodes.data()[key];
+      text += '\n' + node.operation + node.detail + scope(node.scope).name;
+      for (const auto& form : node.results) text += form->element + form->text;
+      for (const double value : node.numbers) text += ' ' + short_number(value);
+      for (const int input : node.inputs) {
+        if (const auto own = std::lower_bound(keys.begin(), keys.end(), input); own != keys.end() && *own == input)
+          text += ',' + std::to_string(own - keys.begin());
+      }
+    }
+    return text;
+  }
+
+  bool follows_at_once(int earlier, int later) {
+    const auto nodes = recording_.nodes.begin();
+    return std::all_of(nodes + members(earlier).back() + 1, nodes + members(later).front(),
+                       [](const Node& node) { return node.is_source(); });
+  }
+
+  void fold_repeats() {
+    // For each scope, the first and the last child of its latest run of equal ones.
+    std::map<int, std::pair<int, int>> runs;
+    std::vector<std::pair<int, int>> folds;
+    for (int number = 1; number < static_cast<int>(members_.size()); ++number) {
+      if (members(number).empty()) continue;
+      auto& [first, last] = runs[scope(number).parent];
+      if (first > 0 && follows_at_once(last, number) && signature(first) == signature(number))
+        folds.emplace_back(number, first);
+      else
+        first = number;
+      last = number;
+    }
+    // Inner scopes first, so that an outer one takes their sums along.
+    std::stable_sort(folds.begin(), folds.end(), [&](auto a, auto b) { return level_of(a.first) > level_of(b.first); });
+    std::map<int, int> successors;
+    for (const auto& [number, first] : folds) {
+      ++outline_.repeats.data()[first];
+      const std::vector<int> own = operations_in(number);
+      const std::vector<int> model = operations_in(first);
+      for (std::size_t i = 0; i < own.size(); ++i) {
+        if (!successors.emplace(own[i], model[i]).second) continue;
+        box(model[i]).cost += box(own[i]).cost;
+        box(model[i]).runs += box(own[i]).runs;
+        box(model[i]).is_final = box(own[i]).is_final;
+        for (const int input : box(own[i]).inputs) {
+          if (input < members(first).front() || (box(input).kind == Kind::input && box(input).scope == 0))
+            add_once(box(model[i]).inputs, input);
+        }
+      }
+      for (const int key : members(number)) successors.emplace(key, -1);
+    }
+    replace(successors);
+  }
+
+  int level_of(int number) const { return number == 0 ? 0 : 1 + level_of(scope(number).parent); }
+
+  void close_scopes() {
+    std::map<int, int> successors;
+    for (int number = 1; number < static_cast<int>(members_.size()); ++number) {
+      if (level_of(number) - 1 != std::max(options_.depth, 0)) continue;
+      std::vector<int> keys = members(number);
+      keys.erase(std::remove_if(keys.begin(), keys.end(), [&](int key) { return outline_.boxes.count(key) == 0; }),
+                 keys.end());
+      if (keys.empty()) continue;
+      Box whole;
+      whole.is_scope = true;
+      whole.kind = Kind::operation;
+      whole.operation = scope(number).name;
+      whole.scope = scope(number).parent;
+      whole.runs = outline_.repeats.data()[number];
+      for (const int key : keys) {
+        const Box& part = box(key);
+        whole.cost += part.cost;
+        whole.inputs.insert(whole.inputs.end(), part.inputs.begin(), part.inputs.end());
+        if (key != keys.front()) successors[key] = keys.front();
+        if (!whole.sentence.empty() || part.kind == Kind::parameter) continue;
+        whole.results = part.results;
+        whole.sentence = part.sentence;
+        whole.follows_fault = part.follows_fault;
+        whole.is_final = part.is_final;
+      }
+      box(keys.front()) = whole;
+    }
+    replace(successors);
+  }
+
+  void join_directions() {
+    std::map<int, int> successors;
+    for (auto& [key, both] : outline_.boxes) {
+      if (both.is_scope || both.operation != "Bidirectional" || both.inputs.size() != 2) continue;
+      for (const int half : std::exchange(both.inputs, {})) {
+        both.kind = Kind::recurrence;
+        both.operation = box(half).operation;
+        both.active = box(half).active;
+        both.cost += box(half).cost;
+        both.inputs.insert(both.inputs.end(), box(half).inputs.begin(), box(half).inputs.end());
+        successors[half] = key;
+      }
+      both.is_bidirectional = true;
+    }
+    replace(successors);
+  }
+
+  void join_neighbours() {
+    std::map<int, int> readers;
+    for (const auto& entry : outline_.boxes) {
+      for (const int input : entry.second.inputs) ++readers[input];
+    }
+    std::map<int, int> successors;
+    for (auto& [key, own] : outline_.boxes) {
+      std::map<std::string, int> layers;
+      for (const int input : own.inputs) {
+        Box& part = box(input);
+        const bool in_layer = last_part(part.name) == "weight" || last_part(part.name) == "bias";
+        if (part.kind != Kind::parameter || !in_layer || first_parts(part.name) == part.name ||
+            successors.count(input) > 0)
+          continue;
+        const auto [layer, is_new] =
+            layers.emplace(first_parts(own.kind == Kind::recurrence ? first_parts(part.name) : part.name), input);
+        part.name = layer->first;
+        if (is_new) continue;
+        box(layer->second).results.push_back(part.results[0]);
+        successors[input] = layer->second;
+      }
+      if (own.kind != Kind::view || own.inputs.size() != 1 || readers[own.inputs[0]] != 1) continue;
+      const int source = successors.count(own.inputs[0]) > 0 ? successors[own.inputs[0]] : own.inputs[0];
+      Box& viewed = box(source);
+      if (viewed.is_scope || viewed.scope != own.scope || !viewed.name.empty() ||
+          (viewed.kind != Kind::operation && viewed.kind != Kind::view))
+        continue;
+      viewed.views.push_back(own.operation);
+      viewed.results = own.results;
+      viewed.name = own.name;
+      viewed.is_final = own.is_final;
+      successors[key] = source;
+    }
+    replace(successors);
+  }
+
+  void drop_parameters() {
+    std::map<int, int> successors;
+    for (const auto& [key, own] : outline_.boxes) {
+      if (own.kind == Kind::parameter) successors[key] = -1;
+    }
+    replace(successors);
+  }
+
+  const Recording& recording_;
+  const DrawOptions& options_;
+  /// The nodes in each scope, and in those within it.
+  std::vector<std::vector<int>> members_;
+  Outline outline_;
+};
+
+}  // namespace
+
+Outline outline_of(const Recording& recording, const DrawOptions& options) {
+  return Outliner(recording, options).take();
+}
+
+std::string title_of(const Box& box) {
+  if (box.is_scope) return box.operation;
+  std::string title = box.operation.rfind("operator", 0) == 0 ? box.operation.substr(8) : box.operation;
+  if (box.detail.empty() || box.kind == Kind::fault) return title;
+  // Axes are in upper case, and functions are not.
+  if (box.detail[0] < 'a') return title + '<' + box.detail + '>';
+  return title == "Linear" || title == "eval" || box.detail.find(',') != std::string::npos
+             ? title + " (" + box.detail + ')'
+             : title;
+}
+
+}  // namespace axial::detail::graph

@@ -1,0 +1,106 @@
+#include <axial/graph/picture.hpp>
+
+#include "markup.hpp"
+
+namespace axial {
+
+using namespace detail::graph;
+
+namespace {
+
+constexpr std::int64_t most_cells = 1000;
+
+std::string cell(const std::string& attributes, const std::string& markup) {
+  return "<td " + attributes + '>' + markup + "</td>";
+}
+
+/// Draws the last two axes as a grid, and one such grid for each position of the others.
+struct Grids {
+  std::string label(int axis, const std::string& more = "") const {
+    const std::string name = detail::type_in(dims.name(axis)());
+    return coloured(colour_of(name, axes), sized(12, escaped(name) + more));
+  }
+
+  std::string element(std::int64_t offset) const {
+    const std::string frame = R"(width="34" height="26" border="1" )";
+    if (!dims.is_valid(point, ~detail::AxisBits{0}))
+      return cell(frame + R"(color="#b0b0b0" style="dashed" bgcolor="#ececec")", coloured(grey, sized(9, "pad")));
+    return cell(frame + R"(color="#667085" bgcolor="#eef4ff")",
+                values.empty() ? "" : short_number(values.data()[offset]));
+  }
+
+  std::string grid() {
+    const int across = dims.rank() - 1;
+    const int down = dims.rank() - 2;
+    const std::int64_t columns = across < 0 ? 1 : dims.size(across);
+    const std::int64_t rows = down < 0 ? 1 : dims.size(down);
+    const std::string span = "colspan=\"" + std::to_string(columns) + '"';
+    const std::string corner = down < 0 ? "" : "<td></td>";
+    std::string markup;
+    for (int axis = 0; axis < down; ++axis)
+      markup += "<tr>" + corner + cell(span, label(axis, " = " + std::to_string(point.data()[axis]))) + "</tr>";
+    if (across >= 0) markup += "<tr>" + corner + cell(span, label(across, " →")) + "</tr>";
+    for (std::int64_t row = 0; row < rows; ++row) {
+      markup += "<tr>";
+      if (down >= 0) point.data()[down] = row;
+      if (down >= 0 && row == 0) markup += cell("rowspan=\"" + std::to_string(rows) + '"', label(down, " ↓"));
+      for (std::int64_t column = 0; column < columns; ++column) {
+        if (across >= 0) point.data()[across] = column;
+        markup += element(next++);
+      }
+      markup += "</tr>";
+    }
+    return R"(<table border="0" cellspacing="0">)" + markup + "</table>";
+  }
+
+  std::string all() {
+    std::string markup;
+    const detail::AxisBits leading = dims.rank() > 2 ? detail::bit(dims.rank() - 2) - 1 : 0;
+    dims.for_each_point(leading, point, [&] { markup += "<td>" + grid() + "</td>"; });
+    return R"(<table border="0"><tr>)" + markup + "</tr></table>";
+  }
+
+  const detail::Dims& dims;
+  const std::vector<double>& values;
+  std::vector<std::string>& axes;
+  detail::Point point{};
+  std::int64_t next = 0;
+};
+
+std::int64_t cell_count(const detail::Dims& dims) {
+  std::int64_t count = 1;
+  for (int axis = 0; axis < dims.rank(); ++axis) count *= dims.size(axis);
+  return count;
+}
+
+}  // namespace
+
+void Picture::check(const detail::Dims& dims, const std::vector<int>& from) const {
+  if (cell_count(dims) > most_cells) {
+    detail::fail<ShapeError>("Picture", {detail::describe(dims).c_str(), " has ", cell_count(dims),
+                                         " elements, and at most ", most_cells, " are drawn. slice() it"});
+  }
+  for (const int panel : from) {
+    if (panel < 0 || panel >= panels_)
+      detail::fail<IndexError>(
+          "Picture", {"there is no panel ", std::int64_t{panel}, " among the ", std::int64_t{panels_}, " so far"});
+  }
+}
+
+int Picture::add_panel(const std::string& caption, const detail::Dims& dims, const std::vector<double>& values,
+                       const std::vector<int>& from) {
+  const std::string id = 'p' + std::to_string(panels_);
+  std::string text = id + R"( [label=<<table border="0" cellspacing="0"><tr><td>)" + tagged("b", escaped(caption)) +
+                     "</td></tr><tr><td>" + coloured("#555555", sized(11, escaped(detail::describe(dims)))) +
+                     "</td></tr><tr><td>" + (cell_count(dims) == 0 ? "no elements" : Grids{dims, values, axes_}.all()) +
+                     "</td></tr></table>>]\n";
+  for (const int panel : from) text += 'p' + std::to_string(panel) + " -> " + id + '\n';
+  body_ += text;
+  return panels_++;
+}
+
+std::string Picture::dot() const {
+  return preamble() + "graph [rankdir=LR, ranksep=0.5]\nnode [shape=plain]\n" + body_ + "}\n";
+}
+
+}  // namespace axial

@@ -1,0 +1,12 @@
+// To average the loss over all tokens, this flattens the batch as reshape(-1) would: with the padding in it.
+#include <axial/axial.hpp>
+
+#include "../expect.hpp"
+
+using namespace axial;
+
+int main() {
+  const auto losses = from_values(Shape<Batch, Time>{Size<Batch>{2}, Lengths<Time>{3, 1}}, {1, 2, 3, 6, 99, 99});
+  const auto tokens = merge<Batch, Time>(losses);
+  return expect(item(mean<AllAxes>(tokens)), "3");
+}

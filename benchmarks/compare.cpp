@@ -1,5 +1,7 @@
 #include "compare.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <axial/tensor/space.hpp>
 #include <cmath>
@@ -99,7 +101,7 @@ void print_head() {
 }
 
 void measure(const Case& work, int threads) {
-  const axial::ThreadLimit limit(threads);
+  omp_set_num_threads(threads);
   std::vector<Side> all = work.prepare(threads);
   std::vector<Target> targets = work.targets;
   if (threads > 1) {

@@ -184,4 +184,17 @@ TEST_CASE("an expression owns its operands, and reads them at eval") {
   CHECK(to_vector(eval(twice)) == Floats{4, 6});
 }
 
+TEST_CASE("the end of a row is computed once, also in place") {
+  for (const int count : {7, 8, 9, 21, 45, 4099}) {
+    auto x = sample(grid(3, count), 1);
+    const auto twice = reference::apply(table(x), [](double value) { return 2 * value; });
+    const auto gain = full(Shape<Column>{x.shape()}, 2);
+    auto y = x;
+    CHECK(mismatch(2 * x, twice) == "");
+    CHECK(mismatch(x * gain, twice) == "");
+    CHECK(mismatch(x += x, twice) == "");
+    CHECK(mismatch(y *= gain, twice) == "");
+  }
+}
+
 TEST_SUITE_END();

@@ -49,6 +49,20 @@ TEST_CASE("a bad id throws from any thread") {
   CHECK_THROWS_AS(gather(ones(Shape<Vocab>{Size<Vocab>{5}}), ids), IndexError);
 }
 
+TEST_CASE("a large copy of whole rows") {
+  for (const int width : {64, 257}) {
+    const auto x = random_uniform(Shape<Row, Column, Channel>{grid(3, 720'000 / width), Size<Channel>{width}}, 1);
+    const auto y = copy_move_axis<Column, 0>(x);
+    bool same = true;
+    for (const auto r : indices<Row>(x)) {
+      for (const auto c : indices<Column>(x))
+        same = same && std::equal(&x(r, c, Index<Channel>{0}), &x(r, c, Index<Channel>{0}) + width,
+                                  &y(r, c, Index<Channel>{0}));
+    }
+    CHECK(same);
+  }
+}
+
 TEST_SUITE_END();
 
 TEST_SUITE_BEGIN("large");
@@ -73,6 +87,20 @@ TEST_CASE("offsets are right past 2^31 elements") {
   CHECK(to_vector(cast<float>(last<Time>(slice<Batch>(weights + x, 2, 3)))) == Floats{1.5});
   CHECK(to_vector(cast<float>(dot<Time>(x, weights))) == Floats{1, 0, 1});
   CHECK(to_vector(cast<float>(sum<Time>(x))) == Floats{1, 0, 2});
+}
+
+TEST_CASE("a large copy of whole rows") {
+  for (const int width : {64, 257}) {
+    const auto x = random_uniform(Shape<Row, Column, Channel>{grid(3, 720'000 / width), Size<Channel>{width}}, 1);
+    const auto y = copy_move_axis<Column, 0>(x);
+    bool same = true;
+    for (const auto r : indices<Row>(x)) {
+      for (const auto c : indices<Column>(x))
+        same = same && std::equal(&x(r, c, Index<Channel>{0}), &x(r, c, Index<Channel>{0}) + width,
+                                  &y(r, c, Index<Channel>{0}));
+    }
+    CHECK(same);
+  }
 }
 
 TEST_SUITE_END();

@@ -85,4 +85,15 @@ TEST_CASE("norms use only valid entries, and survive a large offset") {
   CHECK_THROWS_AS(rms_norm<Row>(offset, -1), Error);
 }
 
+TEST_CASE("lines of every length around a vector's, also in place and far from zero") {
+  for (int count = 1; count < 70; count += count < 20 ? 1 : 7) {
+    const auto x = sample(grid(2, count), 1);
+    CHECK(mismatch(softmax<Column>(x * 1), reference::softmax(table(x), "Column")) == "");
+    for (const float offset : {0.0F, 2.0F, -1e4F}) {
+      const auto far = x + offset;
+      CHECK(mismatch(layer_norm<Column>(far * 1), reference::layer_norm(table(far), "Column", 1e-5)) == "");
+    }
+  }
+}
+
 TEST_SUITE_END();

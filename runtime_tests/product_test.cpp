@@ -126,4 +126,14 @@ TEST_CASE("a layer checks its run-time sizes") {
   CHECK(to_vector(Layer(ones(grid(0, 2)), full(Shape<>{}, 5))(zeros(rows(0)))) == Floats{5, 5});
 }
 
+TEST_CASE("one or two rows times many columns") {
+  const auto w = sample(Shape<Column, Channel>{Size<Column>{5}, Size<Channel>{301}}, 2);
+  for (const int count : {1, 2}) {
+    const auto x = sample(grid(count, 5), 1);
+    const auto expected = reference::dot(table(x), table(w), {"Column"});
+    CHECK(mismatch(dot<Column>(x, w), expected) == "");
+    CHECK(mismatch(nn::Linear<Column, Channel>(w)(x), expected) == "");
+  }
+}
+
 TEST_SUITE_END();

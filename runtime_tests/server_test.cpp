@@ -49,6 +49,9 @@ TEST_CASE("an operation starts threads only within its thread's limit") {
     return thread_count() - before;
   };
   std::async(std::launch::async, [&] {
+    const std::ptrdiff_t at_first = thread_count();
+    model(1);
+    CHECK_MESSAGE(thread_count() == at_first, "small tensors need none");
     CHECK(started(1) == 0);
     CHECK(started(2) == 1);
   }).get();

@@ -1,5 +1,4 @@
-#include <omp.h>
-
+// Its threads are those of OpenMP, like Axial's.
 #include <dnnl.hpp>
 
 #include "peers.hpp"
@@ -26,8 +25,7 @@ Side running(const dnnl::primitive& primitive, const std::unordered_map<int, mem
   return side("oneDNN", [=, stream = dnnl::stream(engine())] { primitive.execute(stream, arguments); });
 }
 
-std::vector<Side> swap(const Swap& job, int threads) {
-  omp_set_num_threads(threads);
+std::vector<Side> swap(const Swap& job, int /*threads*/) {
   const memory::dims sizes{job.outer, job.first, job.second, job.inner};
   const std::int64_t plane = job.first * job.second * job.inner;
   const memory in = strided(job.in, sizes, {plane, job.second * job.inner, job.inner, 1});
@@ -35,8 +33,7 @@ std::vector<Side> swap(const Swap& job, int threads) {
   return {running(dnnl::reorder(in, out), {{DNNL_ARG_FROM, in}, {DNNL_ARG_TO, out}})};
 }
 
-std::vector<Side> rows(const Rows& job, int threads) {
-  omp_set_num_threads(threads);
+std::vector<Side> rows(const Rows& job, int /*threads*/) {
   const memory in = matrix(job.in, job.rows, job.columns);
   const memory out = matrix(job.out, job.rows, job.columns);
   const auto inference = dnnl::prop_kind::forward_inference;
@@ -67,8 +64,7 @@ std::vector<Side> rows(const Rows& job, int threads) {
        {DNNL_ARG_ATTR_MULTIPLE_POST_OP(0) | DNNL_ARG_SRC_1, bias}})};
 }
 
-std::vector<Side> product(const Product& job, int threads) {
-  omp_set_num_threads(threads);
+std::vector<Side> product(const Product& job, int /*threads*/) {
   std::vector<Side> sides{side(
       "oneDNN", [=] { dnnl::sgemm('N', 'N', job.m, job.n, job.k, 1, job.a, job.k, job.b, job.n, 0, job.c, job.n); })};
   if (!job.transposed) return sides;

@@ -22,7 +22,6 @@ constexpr double streamed_bytes = 8 << 20;
 
 /// A transposition for main memory, which it reads and writes in long runs, by way of a buffer in the cache.
 void transpose_streamed(const Plane& out, const Plane& in, std::int64_t rows, std::int64_t columns) {
-  constexpr std::int64_t strip = 8;
   const std::int64_t size = size_of(in.type);
   const std::int64_t line = cache_line / size;
   const std::int64_t height = 8 * line;
@@ -39,11 +38,11 @@ void transpose_streamed(const Plane& out, const Plane& in, std::int64_t rows, st
     for (std::int64_t column = 0; column < columns; column += width) {
       const std::int64_t first = std::max<std::int64_t>(column - overlap, 0);
       const std::int64_t end = std::min(column + width, columns);
-      for (std::int64_t next = first; next < end; next += strip) {
-        const std::int64_t c = std::max(first, std::min(next, end - strip));
+      for (std::int64_t next = first; next < end; next += strip_columns) {
+        const std::int64_t c = std::max(first, std::min(next, end - strip_columns));
         move_plane({&buffer[(c - first) * size], in.type, pitch, 1},
                    {advance(in.data, in.type, row + c * in.column_stride), in.type, 1, in.column_stride}, count,
-                   std::min(strip, end - c));
+                   std::min(strip_columns, end - c));
       }
       void* const target = advance(out.data, out.type, row * out.row_stride);
       for (std::int64_t r = 0; r < count; ++r) {
@@ -57,6 +56,21 @@ void transpose_streamed(const Plane& out, const Plane& in, std::int64_t rows, st
   simd().end_streaming();
 }
 
+/// The same for rows that are adjacent on both sides.
+void stream_rows(const Plane& out, const Plane& in, std::int64_t rows, std::int64_t columns) {
+  const std::int64_t bytes = columns * size_of(in.type);
+  for (std::int64_t row = 0; row < rows; ++row) {
+    // The processor does not foresee the jump to a later row.
+    const auto* later =
+        static_cast<const char*>(advance(in.data, in.type, std::min(row + 1 + 2048 / bytes, rows - 1) * in.row_stride));
+    for (std::int64_t at = 0; at < std::min<std::int64_t>(bytes, 2048); at += cache_line)
+      __builtin_prefetch(later + at);
+    simd().stream(advance(out.data, out.type, row * out.row_stride), advance(in.data, in.type, row * in.row_stride),
+                  bytes);
+  }
+  simd().end_streaming();
+}
+
 void copy_apart(const Domain& domain, const Operand& out, const Operand& in) {
   Nest nest(domain, all_axes(domain), {out.strides, in.strides});
   if (nest.column_stride(1) != 1) {
@@ -66,11 +80,17 @@ void copy_apart(const Domain& domain, const Operand& out, const Operand& in) {
   }
   const double elements = volume(domain, all_axes(domain));
   const bool transposes = nest.column_stride(0) == 1 && nest.row_stride(1) == 1 && std::abs(nest.column_stride(1)) > 1;
-  const bool streamed = transposes && elements * static_cast<double>(size_of(in.type)) >= streamed_bytes;
+  const bool has_rows = nest.column_stride(0) == 1 && nest.column_stride(1) == 1;
+  const bool is_large = elements * static_cast<double>(size_of(in.type)) >= streamed_bytes;
   nest.parallel(elements, 0, [&](const Window& window) {
     Cursor cursor = nest.start();
     nest.for_each_block(cursor, window, [&](std::int64_t rows, std::int64_t columns) {
-      const auto move = streamed && rows >= 32 && columns >= 32 ? transpose_streamed : move_plane;
+      const std::int64_t row_bytes = columns * size_of(in.type);
+      const bool fills_lines =
+          row_bytes >= 16 * cache_line || (row_bytes >= 4 * cache_line && row_bytes % cache_line == 0);
+      const auto move = is_large && transposes && rows >= 32 && columns >= 32 ? transpose_streamed
+                        : is_large && has_rows && rows > 1 && fills_lines     ? stream_rows
+                                                                              : move_plane;
       move({address(out, cursor.offsets[0]), out.type, nest.row_stride(0), nest.column_stride(0)},
            {address(in, cursor.offsets[1]), in.type, nest.row_stride(1), nest.column_stride(1)}, rows, columns);
     });

@@ -1,6 +1,7 @@
 // Feeds a formula's row function, which wants whole vectors of adjacent elements in their computed type.
 #include <atomic>
 #include <cstdlib>
+#include <cstring>
 #include <vector>
 
 #include "copy.hpp"
@@ -23,12 +24,13 @@ class Evaluator {
     for (int i = 0; i < count(); ++i) {
       const std::int64_t stride = nest.column_stride(i + 1);
       direct_ = direct_ && (stride == 0 || (stride == 1 && input(i).type == computed_as(input(i).type)));
+      is_uniform_ = is_uniform_ && (stride == 0 || size_of(input(i).type) == size_of(out.type));
     }
   }
 
   void block(const std::int64_t* offsets, std::int64_t rows, std::int64_t columns) {
     const bool direct = direct_ && (columns >= shortest_direct_row || (rows == 1 && columns % row_step == 0));
-    const std::int64_t whole = direct ? columns / row_step * row_step : 0;
+    const std::int64_t whole = !direct ? 0 : is_uniform_ ? columns : columns / row_step * row_step;
     for (std::int64_t row = 0; direct && row < rows; ++row) in_place(offsets, row, whole);
     for (std::int64_t column = whole; column < columns; column += stage_size) {
       const std::int64_t width = std::min(stage_size, columns - column);
@@ -69,7 +71,8 @@ class Evaluator {
       const Plane in = plane(input(i), i + 1, offsets, row, 0);
       rows_.data()[i] = in.column_stride == 0 ? repeat(i, in.data) : RowInput{in.data, -1};
     }
-    defined_ &= function_(plane(out_, 0, offsets, row, 0).data, rows_.data(), columns);
+    defined_ &=
+        run_row(function_, plane(out_, 0, offsets, row, 0).data, rows_.data(), count(), columns, size_of(out_.type));
   }
 
   /// Evaluates a rectangle of at most `stage_size` elements through buffers.
@@ -102,6 +105,8 @@ class Evaluator {
   SmallVector<Repeated> repeated_;
   Scratch<std::int64_t> stage_;
   bool direct_;
+  /// Whether `run_row` can take the end of a row too.
+  bool is_uniform_ = count() <= most_row_inputs;
   bool defined_ = true;
 };
 
@@ -130,7 +135,7 @@ std::int64_t single_row(const Map& call) {
     }
     count *= call.domain.axes[axis].size;
   }
-  bool plain = count % row_step == 0 && count <= 16 * stage_size && !is_short_float(call.out.type);
+  bool plain = count % row_step == 0 && count <= longest_single_row && !is_short_float(call.out.type);
   for (int i = 0; plain && i < call.input_count; ++i) {
     plain = !is_short_float(call.inputs[i].type) && !conflicts(call.domain, call.out, call.inputs[i]);
   }
@@ -138,6 +143,26 @@ std::int64_t single_row(const Map& call) {
 }
 
 }  // namespace
+
+bool run_row(RowFunction function, void* out, const RowInput* inputs, int input_count, std::int64_t count,
+             std::int64_t size) {
+  const std::int64_t rest = count % row_step;
+  if (rest == 0) return function(out, inputs, count);
+  // The last vector overlaps the one before.
+  const std::int64_t skip = (count - row_step) * size;
+  char* const end = static_cast<char*>(out) + skip;
+  RowInput ends[most_row_inputs];
+  bool in_place = false;
+  for (int i = 0; i < input_count; ++i) {
+    ends[i] = {static_cast<const char*>(inputs[i].data) + (skip & inputs[i].mask), inputs[i].mask};
+    in_place = in_place || inputs[i].data == out;
+  }
+  if (!in_place) return function(out, inputs, count - rest) && function(end, ends, row_step);
+  std::int64_t last[row_step];
+  if (!function(last, ends, row_step) || !function(out, inputs, count - rest)) return false;
+  for (std::int64_t at = 0; at < row_step * size; at += 8) std::memcpy(end + at, &last[at / 8], 8);
+  return true;
+}
 
 bool run(const Map& call, RowFunction function) {
   const double elements = volume(call.domain, all_axes(call.domain));

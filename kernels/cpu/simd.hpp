@@ -93,6 +93,9 @@ struct Simd {
 /// The rows of `c` that the matrix product holds in registers.
 inline constexpr int tile_rows = 6;
 
+/// `transpose` takes so many columns for one strip of many, and fetches the next.
+inline constexpr std::int64_t strip_columns = 8;
+
 /// The loops for the best instruction set of this processor, or for the one that `AXIAL_CPU_TARGET` names.
 const Simd& simd();
 

@@ -6,9 +6,16 @@
 
 namespace axial::detail::kernels::cpu {
 
+/// Up to this many adjacent elements are not worth planning loops for.
+inline constexpr std::int64_t longest_single_row = 8192;
+inline constexpr int most_row_inputs = 8;
+
 void run(const Copy& call);
 /// Returns false if `function` met an element for which it is undefined.
 bool run(const Map& call, RowFunction function);
+/// The same for one row of at least `row_step` elements, whose inputs and result all have elements of `size` bytes.
+bool run_row(RowFunction function, void* out, const RowInput* inputs, int input_count, std::int64_t count,
+             std::int64_t size);
 /// Returns false if it was asked for the position of the largest or smallest of nothing.
 bool run(const Reduce& call);
 void run(const Normalize& call);

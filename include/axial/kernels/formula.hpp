@@ -81,6 +81,12 @@ AXIAL_INLINE bool evaluate_row(void* out, const RowInput* inputs, std::int64_t c
   std::memcpy(local, inputs, sizeof local);
   bool defined = true;
   for (std::int64_t i = 0; i < count; i += Count) {
+    // A large tensor would otherwise wait for memory. The address may lie past the end, where a pointer may not point.
+    for (const void* row : {static_cast<const void*>(out), local[0].data}) {
+      const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(row) +
+                                   static_cast<std::uintptr_t>(i) * sizeof(typename Formula::type) + 2048;
+      __builtin_prefetch(reinterpret_cast<const void*>(ahead));  // NOLINT(performance-no-int-to-ptr)
+    }
     Lanes<typename Formula::type, Count> result;
     Formula::template evaluate<Count, 0>(result, local, i, defined);
     store_lanes<Count>(static_cast<typename Formula::type*>(out) + i, result);

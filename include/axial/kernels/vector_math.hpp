@@ -159,11 +159,18 @@ AXIAL_INLINE void erf(V& out, const V& x) {
 
 template <class V>
 AXIAL_INLINE void gelu(V& out, const V& x) {
-  V a, tail;
+  // The normal distribution's tail beyond |x| is a power of 2, whose exponent is smooth. From 5.7 on it is 0.
+  V a, exponent, tail;
   abs(a, x);
-  a *= 0.707106781F;
-  erfc(tail, a);
-  tail *= 0.5F;
+  const Bits<V> within = a < 5.7F;
+  a = (V)((Bits<V>)a & within);
+  polynomial(exponent, a, -2.07626855e-06F, 3.04119958e-05F, -0.000144298539F, -0.000235864164F, 0.00718868515F,
+             -0.0525788503F, -0.459183099F, -1.15110765F, 0.0F);
+  const Bits<V> whole = (Bits<V>)(exponent + rounder) - (Bits<V>)(V{} + rounder);
+  exponent -= __builtin_convertvector(whole, V);
+  polynomial(tail, exponent, 0.00132647423F / 2, 0.00967151798F / 2, 0.0555073376F / 2, 0.24022242F / 2,
+             0.693146978F / 2, 0.5F);
+  tail = (V)(((Bits<V>)tail + whole * (1 << 23)) & within);
   out = x * (x < 0.0F ? tail : 1.0F - tail);
 }
 

@@ -124,10 +124,46 @@ struct Unrounded<kernels::Apply<fn::Round<To>, Argument>> {
   using type = kernels::Apply<fn::Convert<float>, Argument>;
 };
 
+/// Whether `X` is a number, or a tensor on the host that is stored as the tensor `Out` is, and as it is computed.
+template <class X, class Out>
+inline constexpr bool runs_along_v = (std::is_same_v<X, Out> || std::is_same_v<X, Scalar<element_t<Out>>>)&&is_tensor_v<
+    Out>&& std::is_same_v<space_t<Out>, Host>&& std::is_floating_point_v<element_t<Out>>;
+
+/// An operand of a row function.
+template <class T>
+struct RowOperand {
+  template <class X>
+  explicit RowOperand(const X& tensor) : input{tensor.data(), -1} {}
+  explicit RowOperand(const Scalar<T>& scalar) : input{copies, 0} {
+    for (T& copy : copies) copy = scalar.value;
+  }
+
+  kernels::RowInput input;
+  T copies[kernels::row_step];
+};
+
+/// Small tensors without padding are one row, which takes less time than telling a kernel of their axes would.
+template <class Formula, class T, class... Rows>
+bool map_as_row(const Dims& dims, std::int64_t count, const T* out, const Rows&... rows) {
+  if (count < kernels::row_step || count > kernels::cpu::longest_single_row || !out || (!rows.input.data || ...))
+    return false;
+  for (int axis = 0; axis < dims.rank(); ++axis) {
+    if (dims.lengths(axis)) return false;
+  }
+  const kernels::RowInput inputs[] = {rows.input...};
+  return kernels::cpu::run_row(kernels::cpu::row_function<Formula>(), const_cast<T*>(out), inputs, sizeof...(Rows),
+                               count, sizeof(T));
+}
+
 /// `out = F(xs...)` over the valid positions of `shape`.
 template <class F, class S, class Out, class... Xs>
 void map_into(const char* operation, const S& shape, const Out& out, const Xs&... xs) {
   using Formula = typename Unrounded<FormulaOf<F, Xs...>>::type;
+  if constexpr ((runs_along_v<Xs, Out> && ...)) {
+    if (detail::map_as_row<Formula>(detail::dims(shape), detail::element_count(shape), out.data(),
+                                    RowOperand<element_t<Out>>(xs)...))
+      return;
+  }
   kernels::Operand inputs[Formula::input_count];
   kernels::Operand* next = inputs;
   (detail::append_operands<AxesOf<S>>(operation, next, xs), ...);

@@ -24,10 +24,18 @@ struct Slots {  // NOLINT(readability-identifier-naming): in its implicit copy
   T values[N]{};
   AXIAL_HOST_DEVICE T* slots() { return values; }
   AXIAL_HOST_DEVICE const T* slots() const { return values; }
+
+  bool holds_same(const Slots& other) const {
+    bool same = true;
+    for (std::size_t i = 0; i < N; ++i) same = same && values[i] == other.values[i];
+    return same;
+  }
 };
 template <class T>
 struct Slots<T, 0> {
   AXIAL_HOST_DEVICE T* slots() const { return nullptr; }
+
+  bool holds_same(const Slots& /*other*/) const { return true; }
 };
 
 template <class Axes>
@@ -70,6 +78,8 @@ class Extents<mp_list<As...>> : NumberSlots<mp_list<As...>>, TableSlots<mp_list<
   friend Dims dims(const Extents<List>& extents);
   template <class List>
   friend DimsWriter writer(const char* operation, Extents<List>& extents);
+  template <class List>
+  friend bool identical(const Extents<List>& a, const Extents<List>& b);
   template <class A, class List>
   friend std::int64_t extent(const Extents<List>& extents);
 };
@@ -93,6 +103,13 @@ std::int64_t extent([[maybe_unused]] const Extents<Axes>& extents) {
     return static_size_v<A>;
   else
     return static_cast<const NumberSlots<Axes>&>(extents).slots()[place_of<WithSizeSlot<Axes>, A>];
+}
+
+/// Whether the two have equal sizes and the very same tables, as those that come from one shape do.
+template <class Axes>
+bool identical(const Extents<Axes>& a, const Extents<Axes>& b) {
+  return static_cast<const NumberSlots<Axes>&>(a).holds_same(b) &&
+         static_cast<const TableSlots<Axes>&>(a).holds_same(b);
 }
 
 /// The number of elements, padding included.

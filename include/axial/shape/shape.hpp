@@ -114,18 +114,32 @@ const auto& shape_of(const X& x) {
     return x.shape();
 }
 
+/// Copies `first` if it has the `Axes`, and each of the `rest` is identical to it or has no axes.
+template <class Axes, class First, class... Rest>
+bool take_common([[maybe_unused]] Extents<Axes>& to, [[maybe_unused]] const Extents<First>& first,
+                 [[maybe_unused]] const Extents<Rest>&... rest) {
+  if constexpr (std::is_same_v<First, Axes>) {
+    [[maybe_unused]] const auto agrees = [&](const auto& other) {
+      if constexpr (std::is_same_v<decltype(other), const Extents<Axes>&>)
+        return detail::identical(first, other);
+      else
+        return true;
+    };
+    if (!(agrees(rest) && ...)) return false;
+    to = first;
+  }
+  return std::is_same_v<First, Axes>;
+}
+
 /// The shape `S` with the sizes and lengths of `from...`, which must agree.
 template <class S, class... From>
 S derive(const char* operation, const Extents<From>&... from) {
-  if constexpr (std::is_same_v<mp_list<From...>, mp_list<AxesOf<S>>>) {
-    S shape{Unset{}};
-    ((static_cast<Extents<From>&>(shape) = from), ...);
-    return shape;
-  } else {
-    S shape{Unset{}};
-    detail::meet_into(operation, shape, from...);
-    return shape;
+  S shape{Unset{}};
+  if constexpr (sizeof...(From) > 0 && ((std::is_same_v<From, AxesOf<S>> || mp_empty<From>::value) && ...)) {
+    if (detail::take_common<AxesOf<S>>(shape, from...)) return shape;
   }
+  if constexpr (!std::is_same_v<mp_list<From...>, mp_list<AxesOf<S>>>) detail::meet_into(operation, shape, from...);
+  return shape;
 }
 
 }  // namespace detail

@@ -7,6 +7,7 @@
 #define AXIAL_SIMD_COMMON_INL_HPP
 #endif
 
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #include <algorithm>
@@ -56,26 +57,25 @@ HWY_INLINE void store(T* to, Vec<T> value) {
   hn::StoreU(value, Tag<T>(), to);
 }
 
-/// Loads fewer than a vector of elements, with `fill` in the other lanes.
-template <class T>
-HWY_INLINE Vec<T> load_few(const T* from, std::int64_t count, T fill) {
-  T buffer[lanes<T>];
-  for (std::int64_t i = 0; i < lanes<T>; ++i) buffer[i] = i < count ? from[i] : fill;
-  return load(buffer);
-}
-
-template <class T>
-HWY_INLINE void store_few(T* to, std::int64_t count, Vec<T> value) {
-  T buffer[lanes<T>];
-  store(buffer, value);
-  for (std::int64_t i = 0; i < lanes<T>; ++i) {
-    if (i < count) to[i] = buffer[i];
-  }
-}
-
 template <class T>
 HWY_INLINE T sum_of_lanes(Vec<T> value) {
   return hn::GetLane(hn::SumOfLanes(Tag<T>(), value));
+}
+
+/// Memory to fetch, `step` bytes further each time.
+struct Upcoming {
+  std::uintptr_t address;
+  std::uintptr_t step;
+
+  HWY_INLINE void fetch() {
+    hwy::Prefetch(reinterpret_cast<const char*>(address));  // NOLINT(performance-no-int-to-ptr): it may lie outside
+    address += step;
+  }
+};
+
+template <class T>
+HWY_INLINE Upcoming upcoming_at(const T* first, std::int64_t stride, std::uintptr_t lead = 0) {
+  return {reinterpret_cast<std::uintptr_t>(first) + lead, static_cast<std::uintptr_t>(stride) * sizeof(T)};
 }
 
 /// Long sums leave their float lanes for a double after this many elements, which keeps them accurate.

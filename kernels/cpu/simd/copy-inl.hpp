@@ -200,25 +200,26 @@ inline void transpose(float* out, std::int64_t out_stride, const float* in, std:
     return transpose_singly(out + r * out_stride + c, out_stride, in + c * in_stride + r, in_stride, rows - r,
                             columns - c);
   }
-  if (columns == 8) {
+  if (columns == strip_columns) {
     // A strip of a larger transposition, which comes from main memory: the next strip is fetched meanwhile.
-    const auto next = reinterpret_cast<std::uintptr_t>(in) + static_cast<std::uintptr_t>(8 * in_stride) * sizeof(float);
+    const auto next =
+        reinterpret_cast<std::uintptr_t>(in) + static_cast<std::uintptr_t>(strip_columns * in_stride) * sizeof(float);
     std::int64_t r = 0;
     for (; r + 16 <= rows; r += 16) {
 #pragma GCC unroll 8
-      for (std::int64_t c = 0; c < 8; ++c) {
+      for (std::int64_t c = 0; c < strip_columns; ++c) {
         const std::uintptr_t line = next + static_cast<std::uintptr_t>(c * in_stride + r) * sizeof(float);
         // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the end, where a pointer may not point
         __builtin_prefetch(reinterpret_cast<const void*>(line), 0, 2);
       }
 #pragma GCC unroll 4
       for (std::int64_t i = r; i < r + 16; i += 4) {
-        for (std::int64_t c = 0; c < 8; c += tile_width)
+        for (std::int64_t c = 0; c < strip_columns; c += tile_width)
           transpose_tile(out + i * out_stride + c, out_stride, in + c * in_stride + i, in_stride);
       }
     }
     r = std::min(r, rows - 4);
-    return transpose_block(out + r * out_stride, out_stride, in + r, in_stride, rows - r, 8);
+    return transpose_block(out + r * out_stride, out_stride, in + r, in_stride, rows - r, strip_columns);
   }
   const bool collides = out_stride % 256 == 0 || in_stride % 256 == 0;
   for (std::int64_t row = 0; row < rows; row += block_side) {

@@ -44,46 +44,47 @@ HWY_INLINE Vec<double> exp_of_negative(Vec<double> x) {
 
 // Passes over a line are structs, not lambdas: not every compiler gives a lambda the instruction set around it.
 
-/// Calls `pass(vector, i, width)` along a line, with `fill` past its end, and `pass.flush()` after each block.
+/// The sets of partial results, which hide the latency of adding.
+inline constexpr int sets = 4;
+
+/// Calls `pass(vector, i, set, seen)` along a line, and `pass.flush()` after each block. The last vector ends with the
+/// line, and its first `seen` lanes have been there before. Meanwhile it fetches as many elements from `upcoming`.
 template <class T, class Pass>
-HWY_INLINE void sweep(const T* in, std::int64_t count, T fill, Pass& pass) {
+HWY_INLINE void sweep(const T* in, std::int64_t count, Pass& pass, Upcoming upcoming) {
+  // It is read first, as a pass may write to its input.
+  const Vec<T> last = load(in + count - lanes<T>);
+  upcoming.step = 64;
   for (std::int64_t i = 0; i < count;) {
     const std::int64_t end = std::min(count, i + sum_block);
-    // Two sets of sums hide the latency of adding.
-    for (; i + 2 * lanes<T> <= end; i += 2 * lanes<T>) {
-      pass(load(in + i), i, lanes<T>, 0);
-      pass(load(in + i + lanes<T>), i + lanes<T>, lanes<T>, 1);
+    for (; i + sets * lanes<T> <= end; i += sets * lanes<T>) {
+#pragma GCC unroll 4
+      for (int set = 0; set < sets; ++set) {
+        if (set * sizeof(Vec<T>) % 64 == 0 && sets * sizeof(Vec<T>) >= 64) upcoming.fetch();
+        pass(load(in + i + set * lanes<T>), i + set * lanes<T>, set, 0);
+      }
     }
-    for (; i + lanes<T> <= end; i += lanes<T>) pass(load(in + i), i, lanes<T>, 0);
-    if (i < end) pass(load_few(in + i, end - i, fill), i, end - i, 1);
+    for (; i + lanes<T> <= end; i += lanes<T>) pass(load(in + i), i, 0, 0);
+    if (i < end) pass(last, count - lanes<T>, 1, lanes<T> - (end - i));
     i = end;
     pass.flush();
   }
 }
 
 template <class T>
-HWY_INLINE Vec<T> load_some(const T* from, std::int64_t width) {
-  return width == lanes<T> ? load(from) : load_few(from, width, T{0});
-}
-
-template <class T>
-HWY_INLINE void store_some(T* to, std::int64_t width, Vec<T> value) {
-  if (width == lanes<T>)
-    store(to, value);
-  else
-    store_few(to, width, value);
+HWY_INLINE Vec<T> replace_first(std::int64_t count, Vec<T> x, T value) {
+  return count == 0 ? x : hn::IfThenElse(hn::FirstN(Tag<T>(), static_cast<std::size_t>(count)), splat(value), x);
 }
 
 template <class T>
 struct Sum {
-  Vec<T> partial[2];
+  Vec<T> partial[sets];
   double total = 0;
 
-  HWY_INLINE Sum() { partial[0] = partial[1] = splat(T{0}); }
-  HWY_INLINE void add(Vec<T> value, int set) { partial[set] = hn::Add(partial[set], value); }
+  HWY_INLINE Sum() { clear(); }
+  HWY_INLINE void clear() { partial[0] = partial[1] = partial[2] = partial[3] = splat(T{0}); }
   HWY_INLINE void flush() {
-    total += sum_of_lanes<T>(hn::Add(partial[0], partial[1]));
-    partial[0] = partial[1] = splat(T{0});
+    total += sum_of_lanes<T>(hn::Add(hn::Add(partial[0], partial[1]), hn::Add(partial[2], partial[3])));
+    clear();
   }
 };
 
@@ -92,7 +93,9 @@ template <class T>
 struct Largest {
   Vec<T> partial[2];
 
-  HWY_INLINE void operator()(Vec<T> x, std::int64_t, std::int64_t, int set) { partial[set] = hn::Max(partial[set], x); }
+  HWY_INLINE void operator()(Vec<T> x, std::int64_t, int set, std::int64_t seen) {
+    partial[set % 2] = hn::Max(partial[set % 2], replace_first(seen, x, -std::numeric_limits<T>::infinity()));
+  }
   HWY_INLINE void flush() {}
 };
 
@@ -102,10 +105,10 @@ struct Exponentials {
   T shift;
   Sum<T> sum;
 
-  HWY_INLINE void operator()(Vec<T> x, [[maybe_unused]] std::int64_t i, [[maybe_unused]] std::int64_t width, int set) {
+  HWY_INLINE void operator()(Vec<T> x, [[maybe_unused]] std::int64_t i, int /*set*/, std::int64_t seen) {
     const Vec<T> value = exp_of_negative(hn::Sub(x, splat(shift)));
-    if constexpr (Keep) store_some(out + i, width, value);
-    sum.add(value, set);
+    if constexpr (Keep) store(out + i, value);
+    sum.partial[0] = hn::Add(sum.partial[0], replace_first(seen, value, T{0}));
   }
   HWY_INLINE void flush() { sum.flush(); }
 };
@@ -117,10 +120,10 @@ struct Moments {
   Sum<T> first;
   Sum<T> second;
 
-  HWY_INLINE void operator()(Vec<T> x, std::int64_t, std::int64_t, int set) {
-    const Vec<T> centered = hn::Sub(x, splat(center));
-    first.add(centered, set);
-    second.add(hn::Mul(centered, centered), set);
+  HWY_INLINE void operator()(Vec<T> x, std::int64_t, int set, std::int64_t seen) {
+    const Vec<T> centered = replace_first(seen, hn::Sub(x, splat(center)), T{0});
+    first.partial[set] = hn::Add(first.partial[set], centered);
+    second.partial[set] = hn::MulAdd(centered, centered, second.partial[set]);
   }
   HWY_INLINE void flush() {
     first.flush();
@@ -138,67 +141,78 @@ struct Rescale {
   const T* gain = nullptr;
   const T* bias = nullptr;
 
-  HWY_INLINE void operator()(Vec<T> x, std::int64_t i, std::int64_t width, int) {
+  HWY_INLINE void operator()(Vec<T> x, std::int64_t i, int, std::int64_t) {
     Vec<T> value = hn::MulAdd(hn::Sub(x, splat(center)), splat(scale), splat(shift));
-    if (gain) value = hn::Mul(value, load_some(gain + i, width));
-    if (bias) value = hn::Add(value, load_some(bias + i, width));
-    store_some(out + i, width, value);
+    if (gain) value = hn::Mul(value, load(gain + i));
+    if (bias) value = hn::Add(value, load(bias + i));
+    store(out + i, value);
   }
   HWY_INLINE void flush() {}
 };
+
+// Lines mostly follow each other in memory. So that it is never idle, one pass fetches the next line's input, and
+// another one the place of a result.
 
 template <class T, bool Logarithm>
 void softmax(const Line<T>& line) {
   constexpr T lowest = -std::numeric_limits<T>::infinity();
   Largest<T> largest{{splat(lowest), splat(lowest)}};
-  sweep(line.in, line.count, lowest, largest);
+  sweep(line.in, line.count, largest, upcoming_at(line.out, 0));
   const T top = hn::GetLane(hn::MaxOfLanes(Tag<T>(), hn::Max(largest.partial[0], largest.partial[1])));
   // A line of minus infinities is left unshifted, so that its exponentials are 0 and not NaN.
   Exponentials<T, !Logarithm> exponentials{line.out, top == lowest ? T{0} : top, {}};
-  sweep(line.in, line.count, lowest, exponentials);
+  sweep(line.in, line.count, exponentials, upcoming_at(line.in + line.count, 0));
   const double total = exponentials.sum.total == 0 ? 1 : exponentials.sum.total;
-  if constexpr (Logarithm) {
-    Rescale<T> rescale{line.out, exponentials.shift, T{1}, static_cast<T>(-std::log(total))};
-    sweep(line.in, line.count, T{0}, rescale);
-  } else {
-    Rescale<T> rescale{line.out, T{0}, static_cast<T>(1 / total), T{0}};
-    sweep<T>(line.out, line.count, T{0}, rescale);
-  }
-}
-
-template <class T>
-HWY_INLINE Moments<T> moments_of(const Line<T>& line, T center) {
-  Moments<T> moments{center, {}, {}};
-  sweep(line.in, line.count, center, moments);
-  return moments;
+  Rescale<T> rescale = Logarithm ? Rescale<T>{line.out, exponentials.shift, T{1}, static_cast<T>(-std::log(total))}
+                                 : Rescale<T>{line.out, T{0}, static_cast<T>(1 / total), T{0}};
+  sweep<T>(Logarithm ? line.in : line.out, line.count, rescale, upcoming_at(line.out, 0));
 }
 
 template <class T>
 void norm(const Line<T>& line) {
-  const auto count = static_cast<double>(line.count);
-  Moments<T> moments = moments_of(line, T{0});
+  const double share = 1 / static_cast<double>(line.count);
+  const bool centers = line.kind == Normalization::layer_norm;
+  T center = 0;
   double rest = 0;
-  if (line.kind == Normalization::layer_norm) {
-    // The second pass measures what rounding left of the mean, so a large offset costs no accuracy.
-    moments = moments_of(line, static_cast<T>(moments.first.total / count));
-    rest = moments.first.total / count;
+  double squares = 0;
+  // A mean that is large against the spread would cancel its digits. A second pass then measures from that mean.
+  for (int pass = 0; pass == 0 || (pass == 1 && !(2 * rest * rest <= squares * share && std::isfinite(squares)));
+       ++pass) {
+    Moments<T> moments{center += static_cast<T>(rest), {}, {}};
+    sweep(line.in, line.count, moments, upcoming_at(line.out, 0));
+    rest = centers ? moments.first.total * share : 0;
+    squares = moments.second.total;
   }
-  const double variance = moments.second.total / count - rest * rest;
-  const double spread = line.kind == Normalization::l2 ? std::max(std::sqrt(moments.second.total), line.epsilon)
-                                                       : std::sqrt(std::max(variance, 0.0) + line.epsilon);
-  Rescale<T> rescale{line.out,  moments.center, static_cast<T>(1 / spread), static_cast<T>(-rest / spread),
-                     line.gain, line.bias};
-  sweep(line.in, line.count, T{0}, rescale);
+  const double scale =
+      1 / (line.kind == Normalization::l2 ? std::max(std::sqrt(squares), line.epsilon)
+                                          : std::sqrt(std::max(squares * share - rest * rest, 0.0) + line.epsilon));
+  Rescale<T> rescale{line.out, center, static_cast<T>(scale), static_cast<T>(-rest * scale), line.gain, line.bias};
+  sweep(line.in, line.count, rescale, upcoming_at(line.in + line.count, 0));
 }
 
 template <class T>
-void normalize(const Line<T>& line) {
+void normalize_vectors(const Line<T>& line) {
   if (line.kind == Normalization::softmax)
     softmax<T, false>(line);
   else if (line.kind == Normalization::log_softmax)
     softmax<T, true>(line);
   else
     norm(line);
+}
+
+template <class T>
+void normalize(const Line<T>& line) {
+  if (line.count >= lanes<T>) return normalize_vectors(line);
+  if (line.count == 0) return;
+  // A short line becomes the end of a vector.
+  T vectors[3][lanes<T>] = {};
+  const T* const given[3] = {line.in, line.gain, line.bias};
+  T* staged[3] = {};
+  for (int i = 0; i < 3; ++i) {
+    if (given[i]) staged[i] = std::copy_backward(given[i], given[i] + line.count, vectors[i] + lanes<T>);
+  }
+  normalize_vectors<T>({line.kind, staged[0], staged[0], line.count, staged[1], staged[2], line.epsilon});
+  std::copy_n(staged[0], line.count, line.out);
 }
 
 }  // namespace axial::detail::kernels::cpu::HWY_NAMESPACE

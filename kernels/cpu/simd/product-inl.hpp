@@ -21,16 +21,18 @@ inline constexpr int tile_vectors = (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3) || 
 template <class T>
 constexpr std::int64_t panel_width = tile_vectors* lanes<T>;
 
-/// Adds column `k` of `a` times the row `b` to `sums`.
+/// Adds column `k` of `a` times the row `b` to `sums`. A tile of few rows may span several panels.
 template <class T, int Rows, int Vectors, class B>
-HWY_INLINE void add_outer_product(Vec<T> (&sums)[Rows][Vectors], const T* const* a, std::int64_t k, const B* b) {
+HWY_INLINE void add_outer_product(Vec<T> (&sums)[Rows][Vectors], const T* const* a, std::int64_t k, const B* b,
+                                  std::int64_t panel_stride) {
   Vec<T> right[Vectors];
-#pragma GCC unroll 4
-  for (int v = 0; v < Vectors; ++v) right[v] = load_wide(b + v * lanes<T>);
+#pragma GCC unroll 8
+  for (int v = 0; v < Vectors; ++v)
+    right[v] = load_wide(b + v / tile_vectors * panel_stride + v % tile_vectors * lanes<T>);
 #pragma GCC unroll 6
   for (int r = 0; r < Rows; ++r) {
     const Vec<T> left = splat(a[r][k]);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::MulAdd(left, right[v], sums[r][v]);
   }
 }
@@ -38,41 +40,26 @@ HWY_INLINE void add_outer_product(Vec<T> (&sums)[Rows][Vectors], const T* const*
 /// How many bytes ahead a stream from main memory is asked for.
 inline constexpr std::uintptr_t stream_lead = 2048;
 
-/// Memory to fetch, `step` bytes further for each step of a tile's depth.
-struct Upcoming {
-  std::uintptr_t address;
-  std::uintptr_t step;
-
-  HWY_INLINE void fetch() {
-    hwy::Prefetch(reinterpret_cast<const char*>(address));  // NOLINT(performance-no-int-to-ptr): it may lie outside
-    address += step;
-  }
-};
-
-template <class T>
-HWY_INLINE Upcoming upcoming_at(const T* first, std::int64_t stride, std::uintptr_t lead = 0) {
-  return {reinterpret_cast<std::uintptr_t>(first) + lead, static_cast<std::uintptr_t>(stride) * sizeof(T)};
-}
-
 /// `c = a * b + addend`, for one tile; the rows of `addend` may be null.
 template <class T, int Rows, int Vectors, class B>
 HWY_INLINE void multiply_tile(const T* const* a, const B* b, std::int64_t b_stride, std::int64_t depth, T* const* c,
-                              const T* const* addend, std::int64_t column, Upcoming upcoming) {
+                              const T* const* addend, std::int64_t column, Upcoming upcoming,
+                              std::int64_t panel_stride = 0) {
   Vec<T> sums[Rows][Vectors];
 #pragma GCC unroll 6
   for (int r = 0; r < Rows; ++r) {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::Zero(Tag<T>());
   }
   // Unrolling by hand, to prefetch less often, makes g++ spill a sum.
 #pragma GCC unroll 4
   for (std::int64_t k = 0; k < depth; ++k) {
-    upcoming.fetch();
-    add_outer_product<T>(sums, a, k, b + k * b_stride);
+    if constexpr (Vectors <= tile_vectors) upcoming.fetch();
+    add_outer_product<T>(sums, a, k, b + k * b_stride, panel_stride);
   }
 #pragma GCC unroll 6
   for (int r = 0; r < Rows; ++r) {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int v = 0; v < Vectors; ++v) {
       const std::int64_t at = column + v * lanes<T>;
       store(c[r] + at, addend[0] ? hn::Add(sums[r][v], load(addend[r] + at)) : sums[r][v]);
@@ -120,6 +107,13 @@ HWY_NOINLINE void multiply_rows(const BlockProduct<T>& block, std::int64_t first
   const std::int64_t last_ahead = std::min(ahead + tile_rows, block.a_rows.count);
   std::int64_t column = 0;
   std::int64_t panel = 0;
+  // One or two rows would leave the multipliers waiting for their few sums.
+  if constexpr (constexpr int panels = 8 / (Rows * tile_vectors); panels > 1) {
+    for (; column + panels * panel_width<T> <= block.columns;
+         column += panels * panel_width<T>, panel += panels * block.b_panel_stride)
+      multiply_tile<T, Rows, panels * tile_vectors>(a, b + panel, block.b_row_stride, block.depth, c, addend, column,
+                                                    {}, block.b_panel_stride);
+  }
   for (; column + panel_width<T> <= block.columns; column += panel_width<T>, panel += block.b_panel_stride) {
 #pragma GCC unroll 6
     for (int r = 0; r < Rows; ++r) hwy::Prefetch(c[r] + column);

@@ -1,4 +1,4 @@
-"""Measures what Axial costs a user's build, and a user's own loop. The argument is the program that loops.cpp builds."""
+"""Measures what Axial costs a user's build and own loop. The argument is the program that loops.cpp builds."""
 
 import os
 import re

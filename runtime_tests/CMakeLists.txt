@@ -10,19 +10,19 @@ set(kernels attention_test.cpp large_test.cpp layout_test.cpp normalize_test.cpp
 # These test what is composed from the kernels.
 set(algebra docs_test.cpp dynet_test.cpp extend_test.cpp idiom_test.cpp join_test.cpp property_test.cpp scatter_test.cpp template_test.cpp)
 set(models label_test.cpp pytorch/pytorch_test.cpp search_test.cpp window_test.cpp)
-set(boundary dlpack_test.cpp graph_test.cpp minilm/parts_test.cpp reflect_test.cpp save_test.cpp)
+set(boundary dlpack_test.cpp graph_test.cpp reflect_test.cpp save_test.cpp)
 foreach(group evaluator kernels algebra models boundary)
   join_tests(${group} ${group}.cpp)
 endforeach()
 # Optimising code that only calls the library takes minutes.
-set_source_files_properties(main.cpp reference.cpp ${kernels} ${algebra} ${models} ${boundary}
+set_source_files_properties(main.cpp minilm/parts_test.cpp reference.cpp ${kernels} ${algebra} ${models} ${boundary}
                             PROPERTIES COMPILE_OPTIONS "${quick_to_compile}")
 add_executable(runtime_tests main.cpp reference.cpp ${evaluator} ${kernels})
 if(AXIAL_TEST_COMPOSED)
   target_sources(runtime_tests PRIVATE ${algebra} ${models})
 endif()
 if(AXIAL_TEST_COMPOSED OR NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
-  target_sources(runtime_tests PRIVATE ${boundary})
+  target_sources(runtime_tests PRIVATE ${boundary} minilm/parts_test.cpp)
   target_link_libraries(runtime_tests PRIVATE minilm)
 endif()
 target_include_directories(runtime_tests PRIVATE ../static_tests)

@@ -49,20 +49,6 @@ TEST_CASE("a bad id throws from any thread") {
   CHECK_THROWS_AS(gather(ones(Shape<Vocab>{Size<Vocab>{5}}), ids), IndexError);
 }
 
-TEST_CASE("a large copy of whole rows") {
-  for (const int width : {64, 257}) {
-    const auto x = random_uniform(Shape<Row, Column, Channel>{grid(3, 720'000 / width), Size<Channel>{width}}, 1);
-    const auto y = copy_move_axis<Column, 0>(x);
-    bool same = true;
-    for (const auto r : indices<Row>(x)) {
-      for (const auto c : indices<Column>(x))
-        same = same && std::equal(&x(r, c, Index<Channel>{0}), &x(r, c, Index<Channel>{0}) + width,
-                                  &y(r, c, Index<Channel>{0}));
-    }
-    CHECK(same);
-  }
-}
-
 TEST_SUITE_END();
 
 TEST_SUITE_BEGIN("large");

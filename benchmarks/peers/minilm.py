@@ -55,7 +55,8 @@ def in_batches(encode: Encoder, lines: list[torch.Tensor], size: int) -> Callabl
 def sides(folder: str, *texts: str) -> Iterator[tuple[str, Callable[[], torch.Tensor]]]:
     lines = [torch.tensor([int(word) for word in text.split()]) for text in texts]
     model = transformers.BertModel.from_pretrained(folder, add_pooling_layer=False, attn_implementation="sdpa").eval()
-    encoders = [("PyTorch", partial(embed, model)), *(("ONNX Runtime", way) for way in onnx_encoders(Path(folder)))]
+    encoders: list[tuple[str, Encoder]] = [("PyTorch", partial(embed, model))]
+    encoders += [("ONNX Runtime", way) for way in onnx_encoders(Path(folder))]
     for name, encode in encoders:
         yield name, in_batches(encode, lines, len(lines))
         yield from ((f"{name} sorted", in_batches(encode, lines, size)) for size in [1, 4] if size < len(lines))

@@ -30,6 +30,7 @@ def along_rows(kind: str, rows: str, columns: str) -> Iterator[Side]:
     x, gain, bias = torch.randn(int(rows), int(columns)), torch.randn(int(columns)), torch.randn(int(columns))
     out = torch.empty_like(x)
     wide = x.double()
+    work: Callable[[], torch.Tensor]
     if kind == "fused chain":
         expected, work = (wide * gain + bias).clamp(min=0), lambda: torch.addcmul(bias, x, gain, out=out).relu_()
     elif kind == "softmax":

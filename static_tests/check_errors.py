@@ -30,7 +30,14 @@ def sentences() -> dict[str, str]:
 def compile_program(command: list[str], source: Path, *flags: str) -> tuple[bool, str]:
     with tempfile.TemporaryDirectory() as folder:
         if "nvcc" in Path(command[0]).name:
-            mode = ["-x", "cu", "-c", "-o", f"{folder}/program.o"]
+            mode = [
+                "-x",
+                "cu",
+                "-c",
+                "-o",
+                f"{folder}/program.o",
+                *(["-Xcompiler=-fsyntax-only"] if source.suffix != ".cu" else []),
+            ]
         else:
             mode = ["-fsyntax-only", *(["-ferror-limit=0"] if "clang" in Path(command[0]).name else [])]
         result = subprocess.run(

@@ -1,6 +1,6 @@
 """Compiles each installed header alone, and programs that use them, with the strictest warnings.
 
-The arguments are the installed include folder, the include folder of a second Boost, and the compilers.
+The arguments are the folder of the headers, that of a second Boost, and the compilers.
 """
 
 import os

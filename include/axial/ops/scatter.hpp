@@ -1,6 +1,7 @@
 // Writing entries by id, and what is composed from that.
 #pragma once
 
+#include <axial/ops/create.hpp>
 #include <axial/ops/gather.hpp>
 #include <axial/ops/reduce.hpp>
 #include <axial/ops/regroup.hpp>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axial/kernels/calls.hpp>
+#include <axial/shape/dims.hpp>
 #include <axial/shape/invalid.hpp>
 #include <axial/tensor/storage.hpp>
 #include <string_view>

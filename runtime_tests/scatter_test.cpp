@@ -59,6 +59,10 @@ TEST_CASE("masks keep entries, with a length for each sequence") {
   const auto [b, t] = nonzero<Row>(x);
   CHECK(integers(b) == Ints{0, 0, 0, 1, 1});
   CHECK(integers(t) == Ints{0, 1, 2, 0, 1});
+  const auto [frames, sequences] = nonzero<Row>(copy_as_time_major(from_values(batch_of({2, 1}), {0, 2, 3, junk})));
+  CHECK(integers(frames) == Ints{0, 1});
+  CHECK(integers(sequences) == Ints{1, 0});
+  CHECK(integers(std::get<0>(nonzero<Column>(line({})))).empty());
 }
 
 TEST_CASE("stitching undoes partitioning") {

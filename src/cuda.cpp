@@ -1,4 +1,5 @@
 // The parts of the `Cuda` space that need no types.
+#include <axial/shape/regroup.hpp>
 #include <axial/tensor/cuda_memory.hpp>
 #include <axial/tensor/cuda_scope.hpp>
 #include <axial/tensor/erase.hpp>
@@ -26,12 +27,21 @@ Allocation device_storage(const char* operation, std::int64_t count, std::size_t
   return {Storage(block), block->buffer.data()};
 }
 
+void fail_on_finding(const cuda::Finding& finding) {
+  if (!finding.subject.axis) fail_on_division(finding.subject.operation);
+  fail_on_id(finding.subject.operation, finding.subject.axis, finding.id, finding.limit);
+}
+
 int device_of(const char* operation, const void* data) {
   return on_cuda(operation, [&] { return cuda::device_of(data); });
 }
 
+const std::int64_t* device_table(const Table& table) {
+  return table->on_device ? table->on_device : cuda::resident(table->values, table->copies);
+}
+
 const std::int64_t* device_lengths(const Dims& dims, int axis) {
-  return dims.lengths(axis) ? cuda::resident(dims.table(axis)->values, dims.table(axis)->copies) : nullptr;
+  return dims.lengths(axis) ? device_table(dims.table(axis)) : nullptr;
 }
 
 kernels::Domain device_domain(const Dims& dims) {

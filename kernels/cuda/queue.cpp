@@ -2,6 +2,7 @@
 #include "queue.hpp"
 
 #include <cstdio>
+#include <map>
 #include <utility>
 
 namespace axial::detail::kernels::cuda {
@@ -10,6 +11,7 @@ namespace {
 // These have no destructors, so that a static tensor may be freed after the thread's objects are gone.
 thread_local const Scope* innermost = nullptr;
 thread_local char postponed[200] = "";
+thread_local Preferences preferred;
 
 struct Device {
   std::mutex mutex;
@@ -30,12 +32,23 @@ std::vector<Device>& devices() {
   return *all;
 }
 
+int attribute_of(int device, cudaDeviceAttr attribute) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, device), "cudaDeviceGetAttribute");
+  return value;
+}
+
 std::shared_ptr<Queue> default_queue(int device) {
-  int most_blocks = 0;
-  check(cudaDeviceGetAttribute(&most_blocks, cudaDevAttrMaxGridDimX, device), "cudaDeviceGetAttribute");
   auto queue = std::make_shared<Queue>();
+  queue->target.device = device;
   // Stream 0 would mean another stream in files that are compiled with a default stream for each thread.
-  queue->target = {device, cudaStreamLegacy, most_blocks};
+  queue->target.stream = cudaStreamLegacy;
+  queue->target.most_blocks = attribute_of(device, cudaDevAttrMaxGridDimX);
+  queue->target.processors = attribute_of(device, cudaDevAttrMultiProcessorCount);
+  queue->target.architecture = 10 * attribute_of(device, cudaDevAttrComputeCapabilityMajor) +
+                               attribute_of(device, cudaDevAttrComputeCapabilityMinor);
+  queue->target.most_shared_bytes = attribute_of(device, cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  if (attribute_of(device, cudaDevAttrMemoryPoolsSupported) == 0) return queue;
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location.type = cudaMemLocationTypeDevice;
@@ -54,7 +67,14 @@ void throw_postponed() {
   throw Failure{cause};
 }
 
+/// The caller holds the lock.
+void free_what_others_freed(Queue& queue) {
+  for (; !queue.freed_elsewhere.empty(); queue.freed_elsewhere.pop_back()) free_in(queue, queue.freed_elsewhere.back());
+}
+
 }  // namespace
+
+Preferences& preferences() { return preferred; }
 
 void check(int status, const char* call) {
   if (status == cudaSuccess) return;
@@ -89,20 +109,41 @@ void order(const Queue& first, const Queue& waiting) {
   check(destroyed, "cudaEventDestroy");
 }
 
+void hand_over(const Queue& queue) {
+  order(queue, *queue.root);
+  ++queue.root->handovers;
+}
+
+void catch_up(Queue& queue) {
+  const std::uint64_t handovers = queue.root->handovers;
+  if (handovers == queue.handovers || queue.root == &queue || queue.graph_memory) return;
+  // Memory is put on the list after its handover, so under the lock this follows the users of all that is there.
+  const std::lock_guard<std::mutex> lock(queue.mutex);
+  order(*queue.root, queue);
+  queue.handovers = handovers;
+  free_what_others_freed(queue);
+}
+
 Scope::Scope(int device, CUstream_st* stream) : queue_(std::make_shared<Queue>()), enclosing_(innermost) {
   const auto count = static_cast<int>(devices().size());
   if (device < 0 || device >= count) {
     throw Failure{"there is no device " + std::to_string(device) + ": the number of GPUs is " + std::to_string(count)};
   }
-  on_device(device, [&] {
-    queue_->heir = queue_for(device);
-    queue_->pool = queue_->heir->pool;
-    queue_->target = queue_->heir->target;
+  if (is_capturing()) throw Failure{"a captured function cannot change its device or stream"};
+  device_ = std::make_unique<DeviceSwitch>(device);
+  try {
+    queue_->parent = queue_for(device);
+    queue_->root = queue_->parent->root;
+    queue_->handovers = queue_->parent->handovers.load();
+    queue_->thread = std::this_thread::get_id();
+    queue_->pool = queue_->parent->pool;
+    queue_->target = queue_->parent->target;
     queue_->target.stream = stream ? stream : cudaStreamLegacy;
-    order(*queue_->heir, *queue_);
-  });
-  check(cudaGetDevice(&device_before_), "cudaGetDevice");
-  check(cudaSetDevice(device), "cudaSetDevice");
+    order(*queue_->parent, *queue_);
+  } catch (...) {
+    without_throwing([&] { device_->leave(); });
+    throw;
+  }
   innermost = this;
 }
 
@@ -110,8 +151,18 @@ Scope::~Scope() {
   innermost = enclosing_;
   const std::lock_guard<std::mutex> lock(queue_->mutex);
   queue_->is_open = false;
-  without_throwing([&] { on_device(queue_->target.device, [&] { order(*queue_, *queue_->heir); }); });
-  without_throwing([&] { check(cudaSetDevice(device_before_), "cudaSetDevice"); });
+  without_throwing([&] {
+    on_device(queue_->target.device, [&] {
+      if (queue_->graph_memory) return;
+      if (!queue_->freed_elsewhere.empty()) order(*queue_->root, *queue_);
+      free_what_others_freed(*queue_);
+      if (queue_->parent.get() == queue_->root)
+        hand_over(*queue_);
+      else
+        order(*queue_, *queue_->parent);
+    });
+  });
+  without_throwing([&] { device_->leave(); });
 }
 
 const std::shared_ptr<Queue>& Scope::queue_for(int device) {
@@ -133,7 +184,40 @@ const std::shared_ptr<Queue>& Scope::queue() {
     throw Failure{"the current device is " + std::to_string(device) + ", but that of the CudaScope is " +
                   std::to_string(innermost->queue_->target.device)};
   }
-  return queue_for(device);
+  const std::shared_ptr<Queue>& found = queue_for(device);
+  catch_up(*found);
+  return found;
+}
+
+bool Scope::is_captured() { return innermost && innermost->queue_->graph_memory; }
+
+bool is_capturing() { return Scope::is_captured(); }
+
+OutsideCapture::OutsideCapture() : is_needed_(is_capturing()) {
+  if (is_needed_) check(cudaThreadExchangeStreamCaptureMode(&mode_), "cudaThreadExchangeStreamCaptureMode");
+}
+
+OutsideCapture::~OutsideCapture() {
+  if (is_needed_)
+    without_throwing(
+        [&] { check(cudaThreadExchangeStreamCaptureMode(&mode_), "cudaThreadExchangeStreamCaptureMode"); });
+}
+
+bool make_launchable(const void* kernel, int threads, int shared_bytes) {
+  static std::mutex mutex;
+  static auto& known = *new std::map<std::pair<int, const void*>, bool>;
+  const Target& to = target();
+  const std::lock_guard<std::mutex> lock(mutex);
+  if (const auto found = known.find({to.device, kernel}); found != known.end()) return found->second;
+  const OutsideCapture outside;
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), "cudaFuncGetAttributes");
+  const bool is_usable = attributes.maxThreadsPerBlock >= threads &&
+                         static_cast<int>(attributes.sharedSizeBytes) + shared_bytes <= to.most_shared_bytes;
+  if (is_usable)
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
+          "cudaFuncSetAttribute");
+  return known[{to.device, kernel}] = is_usable;
 }
 
 const Target& target() { return Scope::queue()->target; }

@@ -10,6 +10,9 @@ Allocation device_storage(const char* operation, std::int64_t count, std::size_t
 /// The device that holds `data`.
 int device_of(const char* operation, const void* data);
 
+/// The values of a table on the device, and behind them the start of each sequence.
+const std::int64_t* device_table(const Table& table);
+
 /// The lengths of `axis` on the device; null if it has no padding.
 const std::int64_t* device_lengths(const Dims& dims, int axis);
 

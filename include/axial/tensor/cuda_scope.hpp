@@ -1,11 +1,28 @@
 // Choosing the GPU and the stream. Any compiler may include this; link `axial::cuda`.
 #pragma once
 
-#include <axial/kernels/cuda/runtime.hpp>
+#include <axial/backend/cuda/checks.hpp>
 #include <axial/shape/error.hpp>
+#include <utility>
 
 namespace axial {
 namespace detail {
+
+/// Throws what the operation itself would have, had its check not been deferred.
+[[noreturn]] void fail_on_finding(const kernels::cuda::Finding& finding);
+
+/// Sets one of the thread's preferences while it lives.
+template <bool kernels::cuda::Preferences::*Which>
+class Preferring {
+ public:
+  explicit Preferring(bool value = true) : before_(std::exchange(kernels::cuda::preferences().*Which, value)) {}
+  Preferring(const Preferring&) = delete;
+  Preferring& operator=(const Preferring&) = delete;
+  ~Preferring() { kernels::cuda::preferences().*Which = before_; }
+
+ private:
+  bool before_;
+};
 
 /// `work()`, whose failure becomes a `CudaError` that names the operation.
 template <class Work>
@@ -14,6 +31,8 @@ auto on_cuda(const char* operation, const Work& work) {
     return work();
   } catch (const kernels::cuda::Failure& failure) {
     fail<CudaError>(operation, {failure.cause.c_str()});
+  } catch (const kernels::cuda::DeferredFailure& failure) {
+    fail_on_finding(failure.finding);
   }
 }
 
@@ -30,6 +49,18 @@ class CudaScope {
 
  private:
   std::unique_ptr<detail::kernels::cuda::Scope> scope_;
+};
+
+/// While it lives, this thread's operations do not wait to check ids and integer divisors. They skip a bad one and
+/// record it on the device, and the thread's next call that waits throws, also after the scope has ended.
+class CudaDeferredChecks {
+  detail::Preferring<&detail::kernels::cuda::Preferences::defers_checks> preferring_{true};
+};
+
+/// While it lives, this thread's `float` products and convolutions may round their inputs to TF32, which has 10 bits of
+/// fraction, and use tensor cores.
+class CudaAllowTf32 {
+  detail::Preferring<&detail::kernels::cuda::Preferences::allows_tf32> preferring_{true};
 };
 
 /// The number of GPUs; 0 without a driver.

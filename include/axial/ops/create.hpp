@@ -46,8 +46,23 @@ TensorOf<T, Space, S> from_range(const S& shape, const Values& values, Convert c
   return detail::send<Space>(std::move(out));
 }
 
-void fill_normal(void* data, kernels::Type type, std::int64_t count, std::uint64_t seed);
-void fill_uniform(void* data, kernels::Type type, std::int64_t count, std::uint64_t seed, double low, double high);
+void draw_on_host(const kernels::Draw& call);
+void check_uniform_range(kernels::Type type, double low, double high);
+
+/// The values of `call`, which has its distribution and its seed.
+template <class T, class Space, class S>
+TensorOf<T, Space, S> drawn(const char* operation, const S& shape, kernels::Draw call) {
+  auto out = detail::uninitialized<T, mp_if_c<has_fused_calls_v<Space>, Space, Host>>(operation, shape);
+  call.out = out.data();
+  call.count = detail::element_count(shape);
+  if constexpr (has_fused_calls_v<Space>) {
+    Backend<Space>::run(operation, call);
+    return out;
+  } else {
+    draw_on_host(call);
+    return detail::send<Space>(std::move(out));
+  }
+}
 
 }  // namespace detail
 
@@ -152,9 +167,8 @@ auto random_normal(const S& shape, [[maybe_unused]] std::uint64_t seed) {
   } else if constexpr (detail::is_traced_v<Space>) {
     return detail::filled<T, Space>(__func__, detail::shape_of(shape), 0);
   } else {
-    auto out = detail::uninitialized<T, Host>("random_normal", detail::shape_of(shape));
-    detail::fill_normal(out.data(), detail::kernel_type<T>, detail::element_count(out.shape()), seed);
-    return detail::send<Space>(std::move(out));
+    return detail::drawn<T, Space>("random_normal", detail::shape_of(shape),
+                                   {true, detail::kernel_type<T>, nullptr, 0, seed, 0, 0});
   }
 }
 
@@ -168,9 +182,9 @@ auto random_uniform(const S& shape, [[maybe_unused]] std::uint64_t seed, [[maybe
   } else if constexpr (detail::is_traced_v<Space>) {
     return detail::filled<T, Space>(__func__, detail::shape_of(shape), 0);
   } else {
-    auto out = detail::uninitialized<T, Host>("random_uniform", detail::shape_of(shape));
-    detail::fill_uniform(out.data(), detail::kernel_type<T>, detail::element_count(out.shape()), seed, low, high);
-    return detail::send<Space>(std::move(out));
+    detail::check_uniform_range(detail::kernel_type<T>, low, high);
+    return detail::drawn<T, Space>("random_uniform", detail::shape_of(shape),
+                                   {false, detail::kernel_type<T>, nullptr, 0, seed, low, high});
   }
 }
 

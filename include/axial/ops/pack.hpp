@@ -8,12 +8,11 @@
 namespace axial {
 namespace detail {
 
-/// `out = x[origin + offsets]`, where `offsets` stand for the axes of `x` that `S` lacks, and are not negative.
+/// `out = x[origin + ids]`, where `ids` stand for the axes of `x` that `S` lacks, and are not negative.
 template <class S, class X, class Offsets>
 TensorLike<X, S> gather_offsets(const char* operation, S shape, const X& x, std::int64_t origin, std::int64_t stride,
-                                Offsets offsets) {
+                                const Offsets& ids) {
   using Axes = AxesOf<S>;
-  const auto ids = detail::send<space_t<X>>(std::move(offsets));
   auto out = detail::uninitialized<element_t<X>, space_t<X>>(operation, std::move(shape));
   kernels::Gather call{{detail::domain(out.shape()),
                         stride,
@@ -28,6 +27,30 @@ TensorLike<X, S> gather_offsets(const char* operation, S shape, const X& x, std:
   return out;
 }
 
+/// The offsets of `call` for the sequences of a `packed` axis, as a tensor with that `shape`. A GPU lists them itself.
+template <class Space, class S>
+TensorOf<std::int64_t, Space, S> packing_offsets(const char* operation, S shape, const Dims& dims, int packed,
+                                                 kernels::ListPacked call) {
+  call.count = detail::element_count(shape);
+  if constexpr (has_fused_calls_v<Space>) {
+    if (const Table& table = dims.table(packed); table && call.count > 0) {
+      auto offsets = detail::uninitialized<std::int64_t, Space>(operation, std::move(shape));
+      call.out = offsets.data();
+      call.sequences = static_cast<std::int64_t>(table->values.size());
+      Backend<Space>::run(operation, call, table);
+      return offsets;
+    }
+  }
+  auto offsets = detail::uninitialized<std::int64_t, Host>(operation, std::move(shape));
+  std::int64_t* next = offsets.data();
+  std::int64_t start = call.origin;
+  for (const std::int64_t length : dims.all_lengths(packed)) {
+    for (std::int64_t t = 0; t < (call.packs ? length : call.padded_size); ++t) *next++ = start + t * call.inner_stride;
+    start += call.packs ? call.outer_stride : length;
+  }
+  return detail::send<Space>(std::move(offsets));
+}
+
 template <class S, class Outer, class Inner, class X>
 TensorLike<X, S> packed(const X& x) {
   const char* const operation = "copy_time_flattened";
@@ -40,15 +63,14 @@ TensorLike<X, S> packed(const X& x) {
     return strides.data()[axis] < 0 ? strides.data()[axis] * (size - 1) : 0;
   };
   const std::int64_t origin = lowest(outer, axial::size<Outer>(x)) + lowest(inner, axial::size<Inner>(x));
-  auto offsets = detail::uninitialized<std::int64_t, Host>(
-      operation, detail::derive<Shape<Packed<Outer, Inner>>>(operation, shape));
-  std::int64_t* next = offsets.data();
-  std::int64_t start = -origin;
-  for (const std::int64_t length : detail::dims(shape).all_lengths(0)) {
-    for (std::int64_t t = 0; t < length; ++t) *next++ = start + t * strides[inner];
-    start += strides[outer];
-  }
-  return detail::gather_offsets(operation, std::move(shape), x, origin, 1, std::move(offsets));
+  kernels::ListPacked call{};
+  call.packs = true;
+  call.origin = -origin;
+  call.outer_stride = strides[outer];
+  call.inner_stride = strides[inner];
+  const auto offsets = detail::packing_offsets<space_t<X>>(
+      operation, detail::derive<Shape<Packed<Outer, Inner>>>(operation, shape), detail::dims(shape), 0, call);
+  return detail::gather_offsets(operation, std::move(shape), x, origin, 1, offsets);
 }
 
 template <class S, class Outer, class Inner, class X>
@@ -57,14 +79,12 @@ TensorLike<X, S> unpacked(const X& x) {
   constexpr int axis = axis_position_v<X, Packed<Outer, Inner>>;
   S shape{Unset{}};
   unpack_dims(detail::writer(operation, shape), detail::source_for<AxesOf<S>>(x.shape()), axis);
-  const std::vector<std::int64_t> starts = sequence_starts(detail::dims(x.shape()), axis);
-  auto offsets =
-      detail::uninitialized<std::int64_t, Host>(operation, detail::derive<Shape<Outer, Inner>>(operation, shape));
-  std::int64_t* next = offsets.data();
-  for (std::size_t b = 0; b + 1 < starts.size(); ++b) {
-    for (std::int64_t t = 0; t < axial::size<Inner>(shape); ++t) *next++ = starts[b] + t;
-  }
-  return detail::gather_offsets(operation, std::move(shape), x, 0, detail::strides_of(x)[axis], std::move(offsets));
+  kernels::ListPacked call{};
+  call.padded_size = axial::size<Inner>(shape);
+  call.inner_stride = 1;
+  const auto offsets = detail::packing_offsets<space_t<X>>(
+      operation, detail::derive<Shape<Outer, Inner>>(operation, shape), detail::dims(x.shape()), axis, call);
+  return detail::gather_offsets(operation, std::move(shape), x, 0, detail::strides_of(x)[axis], offsets);
 }
 
 }  // namespace detail

@@ -5,12 +5,6 @@
 
 namespace axial::detail::kernels::cuda {
 
-struct IdReport {
-  int found;
-  std::int64_t id;
-  std::int64_t limit;
-};
-
 template <class T, class Nest>
 struct LookupJob {
   enum Track { direct_track, indexed_track, id_track, limit_track };
@@ -23,19 +17,15 @@ struct LookupJob {
   const std::int64_t* limits;
   std::int64_t id_stride;
   std::int64_t limit;
-  /// Null if the ids are known to be good.
-  IdReport* report;
+  Reporter reporter;
 
-  /// Finds the element `steps` further along the last loop. The first thread to find a bad id reports it.
+  /// Finds the element `steps` further along the last loop.
   AXIAL_DEVICE bool look_up(const typename Nest::At& at, std::int64_t steps, T*& element) const {
     const std::int64_t id = ids[at.offsets[id_track] + steps * loops.template stride<id_track>()];
     const std::int64_t end =
         limits ? limits[at.offsets[limit_track] + steps * loops.template stride<limit_track>()] : limit;
-    if (report && (id < 0 || id >= end)) {
-      if (atomicCAS(&report->found, 0, 1) == 0) {
-        report->id = id;
-        report->limit = end;
-      }
+    if (reporter.finding && (id < 0 || id >= end)) {
+      report(reporter, id, end);
       return false;
     }
     element = indexed + (at.offsets[indexed_track] + steps * loops.template stride<indexed_track>() + id * id_stride);
@@ -111,9 +101,9 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
   }
 }
 
-/// The domain is not empty. Unless the call has no limit, this waits for the stream.
+/// The domain is not empty. This waits for the stream, unless the call has no limit or checks are deferred.
 template <class Plan, class T>
-BadId look_up(void (*kernel)(LookupJob<T, typename Plan::type>, std::int64_t), const Lookup& call) {
+BadId look_up(void (*kernel)(LookupJob<T, typename Plan::type>, std::int64_t), const Lookup& call, Subject subject) {
   const Operand* const operands[] = {&call.direct, &call.indexed, &call.ids, &call.limits};
   LookupJob<T, typename Plan::type> job{Plan::bind(call.domain, operands),
                                         static_cast<T*>(call.direct.data),
@@ -122,30 +112,30 @@ BadId look_up(void (*kernel)(LookupJob<T, typename Plan::type>, std::int64_t), c
                                         static_cast<const std::int64_t*>(call.limits.data),
                                         call.id_stride,
                                         call.limit,
-                                        nullptr};
+                                        {}};
   const auto run = [&] { cuda::launch(kernel, job, divide_up(job.loops.count(), job.share * block_size)); };
   if (call.limit == no_limit) {
     run();
     return {false, 0, 0};
   }
-  const Report<IdReport> report;
-  job.report = report.data();
+  const Check ids(subject);
+  job.reporter = ids.reporter();
   run();
-  const IdReport bad = report.read();
+  const Finding bad = ids.outcome();
   return {bad.found != 0, bad.id, bad.limit};
 }
 
 template <class T, class L>
-BadId gather(const Lookup& call) {
+BadId gather(const Lookup& call, Subject subject) {
   using Plan = ElementLoops<L, widest<T>>;
-  return cuda::look_up<Plan, T>(gather_kernel<T, typename Plan::type>, call);
+  return cuda::look_up<Plan, T>(gather_kernel<T, typename Plan::type>, call, subject);
 }
 
 /// Atomic additions come in any order, and take neighbouring threads' elements together.
 template <bool Adds, class T, class L>
-BadId scatter(const Lookup& call) {
+BadId scatter(const Lookup& call, Subject subject) {
   using Plan = ElementLoops<L, Adds ? 1 : widest<T>>;
-  return cuda::look_up<Plan, T>(scatter_kernel<Adds, T, typename Plan::type>, call);
+  return cuda::look_up<Plan, T>(scatter_kernel<Adds, T, typename Plan::type>, call, subject);
 }
 
 }  // namespace axial::detail::kernels::cuda

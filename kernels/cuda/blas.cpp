@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
-#include "queue.hpp"
+#include "arithmetic.hpp"
+#include "handles.hpp"
+#include "thin_products.hpp"
 
 namespace axial::detail::kernels::cuda {
 namespace {
@@ -12,75 +14,41 @@ namespace {
 /// Some versions of cuBLAS put the batch into a dimension of the grid that ends at 65,535.
 constexpr std::int64_t most_matrices = 32768;
 
-/// A product with fewer multiplications takes about as long as its call.
-constexpr double small_product = 5e7;
+/// Up to this many calls are not worth staging for, nor are those of this many multiplications each.
+constexpr std::size_t few_calls = 16;
+constexpr double long_call = 5e9;
 
-void check_blas(cublasStatus_t status, const char* call) {
-  if (status != CUBLAS_STATUS_SUCCESS) throw Failure{std::string(call) + " failed: " + cublasGetStatusString(status)};
-}
+/// During a capture, cuBLAS would otherwise put allocations into the graph.
+constexpr std::size_t captured_workspace = std::size_t{32} << 20;
 
-/// A thread's handle for one device. Threads cannot share one, as it holds the stream.
-class Handle {
+/// A handle that works in the thread's stream.
+class Blas {
  public:
-  Handle() = default;
-  Handle(const Handle&) = delete;
-  Handle& operator=(const Handle&) = delete;
-  ~Handle() {
-    if (handle_)
-      without_throwing([&] { on_device(device_, [&] { check_blas(cublasDestroy(handle_), "cublasDestroy"); }); });
+  Blas() : handle_(make_blas_handle) {
+    // Otherwise, the parts of a 16-bit product may be added in 16 bits.
+    check_blas(cublasSetMathMode(get(), CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION), "cublasSetMathMode");
+    check_blas(cublasSetStream(get(), target().stream), "cublasSetStream");
+    if (!is_capturing()) return;
+    workspace_ = Buffer(captured_workspace);
+    check_blas(cublasSetWorkspace(get(), workspace_.data(), captured_workspace), "cublasSetWorkspace");
   }
 
-  cublasHandle_t for_target(const Target& to) {
-    if (!handle_) {
-      cublasHandle_t made = nullptr;
-      check_blas(cublasCreate(&made), "cublasCreate");
-      handle_ = made;
-      device_ = to.device;
-    }
-    // Otherwise, the parts of a 16-bit product may be added in 16 bits.
-    check_blas(cublasSetMathMode(handle_, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION), "cublasSetMathMode");
-    check_blas(cublasSetStream(handle_, to.stream), "cublasSetStream");
-    return handle_;
-  }
+  cublasHandle_t get() const { return handle_.get(); }
 
  private:
-  cublasHandle_t handle_ = nullptr;
-  int device_ = 0;
+  Borrowed<cublasHandle_t> handle_;
+  Buffer workspace_;
 };
-
-cublasHandle_t handle() {
-  thread_local std::map<int, Handle> handles;
-  const Target& to = target();
-  return handles[to.device].for_target(to);
-}
-
-struct Arithmetic {
-  cudaDataType data;
-  cublasComputeType_t compute;
-  const void* one;
-  const void* zero;
-};
-
-Arithmetic arithmetic_of(Type type) {
-  static constexpr float floats[] = {1, 0};
-  static constexpr double doubles[] = {1, 0};
-  if (type == Type::f64) return {CUDA_R_64F, CUBLAS_COMPUTE_64F, &doubles[0], &doubles[1]};
-  return {type == Type::f32   ? CUDA_R_32F
-          : type == Type::f16 ? CUDA_R_16F
-                              : CUDA_R_16BF,
-          CUBLAS_COMPUTE_32F, &floats[0], &floats[1]};
-}
 
 cublasOperation_t operation(std::int64_t transposed) { return transposed != 0 ? CUBLAS_OP_T : CUBLAS_OP_N; }
 
-/// The leading dimension of a column-major matrix, or 0 if it is none.
+}  // namespace
+
 std::int64_t lead_of(const Panel& panel, std::int64_t rows, std::int64_t columns) {
   if (rows > 1 && panel.row_stride != 1) return 0;
   if (columns == 1) return rows;
   return panel.column_stride >= rows ? panel.column_stride : 0;
 }
-
-}  // namespace
 
 bool suits_blas(const Panel& panel, std::int64_t rows, std::int64_t columns) {
   return panel.batch_stride >= 0 &&
@@ -127,13 +95,17 @@ bool Products::is_aligned(const std::vector<Batch>& batches) const {
   return true;
 }
 
-bool Products::is_splintered() const {
-  std::size_t extra_calls = 0;
+bool Products::is_listed(const std::vector<Batch>& batches) const { return batches.size() > 2 && is_aligned(batches); }
+
+bool Products::needs_many_calls() const {
+  std::size_t calls = 0;
+  double work = 0;
   for (const auto& [form, batches] : batches_) {
-    const double work = static_cast<double>(form.m * form.n) * static_cast<double>(form.k * batches.front().count);
-    if (work < small_product && !is_aligned(batches)) extra_calls += batches.size() - 1;
+    calls += is_listed(batches) ? 1 : batches.size();
+    for (const Batch& batch : batches)
+      work += static_cast<double>(form.m * form.n) * static_cast<double>(form.k * batch.count);
   }
-  return extra_calls > 16;
+  return calls > few_calls && work < long_call * static_cast<double>(calls);
 }
 
 void* Products::address(const Panel& panel, std::int64_t matrix, void* working_memory) const {
@@ -147,7 +119,7 @@ void Products::run_strided(const Form& form, const Batch& batch, void* working_m
   for (std::int64_t first = 0; first < batch.count; first += most_matrices) {
     check_blas(
         cublasGemmStridedBatchedEx_64(
-            handle(), operation(form.a_transposed), operation(form.b_transposed), form.m, form.n, form.k, is.one,
+            Blas().get(), operation(form.a_transposed), operation(form.b_transposed), form.m, form.n, form.k, is.one,
             address(a, first, working_memory), is.data, form.a_lead, a.batch_stride, address(b, first, working_memory),
             is.data, form.b_lead, b.batch_stride, is.zero, address(c, first, working_memory), is.data, form.c_lead,
             c.batch_stride, std::min(most_matrices, batch.count - first), is.compute, CUBLAS_GEMM_DEFAULT),
@@ -168,7 +140,7 @@ void Products::run_listed(const Form& form, const std::vector<Batch>& batches, v
   const Arithmetic is = arithmetic_of(type_);
   for (std::int64_t first = 0; first < count; first += most_matrices) {
     void* const* c = uploaded.data<void*>() + first;
-    check_blas(cublasGemmBatchedEx_64(handle(), operation(form.a_transposed), operation(form.b_transposed), form.m,
+    check_blas(cublasGemmBatchedEx_64(Blas().get(), operation(form.a_transposed), operation(form.b_transposed), form.m,
                                       form.n, form.k, is.one, c + count, is.data, form.a_lead, c + 2 * count, is.data,
                                       form.b_lead, is.zero, c, is.data, form.c_lead,
                                       std::min(most_matrices, count - first), is.compute, CUBLAS_GEMM_DEFAULT),
@@ -176,9 +148,21 @@ void Products::run_listed(const Form& form, const std::vector<Batch>& batches, v
   }
 }
 
+void Products::run_deep(const Form& form, const Batch& batch, void* working_memory) const {
+  for (std::int64_t i = 0; i < batch.count; ++i) {
+    const auto matrix = [&](const Panel& panel) {
+      return Panel{address(panel, i, working_memory), 0, 0, panel.row_stride, panel.column_stride};
+    };
+    multiply_deep(
+        {type_, matrix(batch.panels[0]), matrix(batch.panels[1]), matrix(batch.panels[2]), form.m, form.n, form.k});
+  }
+}
+
 void Products::run(void* working_memory) const {
   for (const auto& [form, batches] : batches_) {
-    if (batches.size() > 2 && is_aligned(batches)) {
+    if (is_deep(form.m, form.n, form.k)) {
+      for (const Batch& batch : batches) run_deep(form, batch, working_memory);
+    } else if (is_listed(batches)) {
       run_listed(form, batches, working_memory);
     } else {
       for (const Batch& batch : batches) run_strided(form, batch, working_memory);

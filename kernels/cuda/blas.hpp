@@ -21,6 +21,9 @@ struct Panel {
   Panel transposed() const { return {data, offset, batch_stride, column_stride, row_stride}; }
 };
 
+/// The leading dimension of a column-major matrix, or 0 if it is none.
+std::int64_t lead_of(const Panel& panel, std::int64_t rows, std::int64_t columns);
+
 /// Whether cuBLAS can take `panel` where it lies.
 bool suits_blas(const Panel& panel, std::int64_t rows, std::int64_t columns);
 
@@ -32,8 +35,8 @@ class Products {
   void add(const Panel& c, const Panel& a, const Panel& b, std::int64_t count, std::int64_t rows, std::int64_t columns,
            std::int64_t depth);
 
-  /// Whether there are many small ones that would each need a call, as they are not aligned.
-  bool is_splintered() const;
+  /// Whether there are many small ones that would each need a call, as their sizes differ or they are not aligned.
+  bool needs_many_calls() const;
 
   void run(void* working_memory) const;
 
@@ -58,8 +61,10 @@ class Products {
   };
 
   bool is_aligned(const std::vector<Batch>& batches) const;
+  bool is_listed(const std::vector<Batch>& batches) const;
   void* address(const Panel& panel, std::int64_t matrix, void* working_memory) const;
   void run_strided(const Form& form, const Batch& batch, void* working_memory) const;
+  void run_deep(const Form& form, const Batch& batch, void* working_memory) const;
   void run_listed(const Form& form, const std::vector<Batch>& batches, void* working_memory) const;
 
   Type type_;

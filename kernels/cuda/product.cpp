@@ -1,4 +1,4 @@
-// `dot` and `nn::Linear`: finds the matrices of the valid entries. cuBLAS takes them where they lie if it can, and
+// `dot`: finds the matrices of the valid entries. If there are many, cuBLAS takes them where they lie if it can, and
 // otherwise they are staged, all in one launch.
 #include <axial/kernels/cuda/product.hpp>
 #include <axial/kernels/cuda/runtime.hpp>
@@ -9,6 +9,7 @@
 
 #include "../cpu/matrix.hpp"
 #include "blas.hpp"
+#include "single_product.hpp"
 #include "stage.hpp"
 
 namespace axial::detail::kernels::cuda {
@@ -44,67 +45,70 @@ struct Matrices {
   Matrices simplified() const { return with_even_rows().transposed().with_even_rows().transposed(); }
 };
 
+/// The first of 1, 2, 3, 4, 6, 8, 12, 16, 24 and so on that is at least `size`. Many lengths have few of these.
+std::int64_t size_class(std::int64_t size) {
+  return cpu::round_up(size, std::int64_t{1} << std::max(log2_up(size) - 2, 0));
+}
+
 /// Collects the moves of one call, and gives each staged matrix its place.
 class Stager {
  public:
   explicit Stager(Type type) : type_(type) {}
 
-  /// A dense place for `count` matrices, whose moves go to `slot`.
-  Panel stage(Slot slot, const Matrices& matrices, Type type, std::int64_t count) {
+  /// A dense place for `count` matrices of `height` by `width`, whose moves go to `slot`. What `matrices` leave of it
+  /// is zeros.
+  Panel stage(Slot slot, const Matrices& matrices, std::int64_t height, std::int64_t width, std::int64_t count) {
     const Offsets& rows = matrices.rows;
     const Offsets& columns = matrices.columns;
     if (rows.count > 1 && columns.count > 1 && std::abs(rows[1] - rows[0]) < std::abs(columns[1] - columns[0])) {
-      return stage(slot, matrices.transposed(), type, count).transposed();
+      return stage(slot, matrices.transposed(), width, height, count).transposed();
     }
-    Move move = move_of(slot, matrices, type, matrices.batch_stride == 0 ? 1 : count);
+    Move move = move_of(slot, matrices, matrices.batch_stride == 0 ? 1 : count);
+    move.staged_row_stride = pitch_of(width, type_);
+    move.staged_batch_stride = height * move.staged_row_stride;
+    has_gaps_ = has_gaps_ || (slot != out_slot && (height > rows.count || width > columns.count));
     std::vector<Move>& moves = slot == out_slot ? outward_ : inward_;
     // An operand that many products share is staged once.
     if (slot != out_slot && last_[slot] && source_of(*last_[slot]) == source_of(move)) {
       move = *last_[slot];
     } else {
       move.staged = size_;
-      size_ += move.batch_count * move.row_count * move.staged_row_stride;
+      size_ += move.batch_count * move.staged_batch_stride;
       moves.push_back(move);
       last_[slot] = move;
     }
-    return {nullptr, move.staged, move.batch_count > 1 ? move.row_count * move.staged_row_stride : 0,
-            move.staged_row_stride, 1};
+    return {nullptr, move.staged, move.batch_count > 1 ? move.staged_batch_stride : 0, move.staged_row_stride, 1};
   }
 
-  /// Has results finished where they lie.
-  void finish_in_place(const Matrices& matrices, std::int64_t count) {
-    outward_.push_back(move_of(out_slot, matrices, type_, count));
-  }
-
-  /// Makes the working memory, and moves the operands, of the type `from`, into it.
-  Buffer move_in(Type from) {
+  /// Makes the working memory, and moves the operands into it.
+  Buffer move_in() {
     if (!table_.empty()) uploaded_ = Buffer(table_.data(), table_.size() * sizeof(std::int64_t));
     Buffer memory = size_ > 0 ? Buffer(static_cast<std::size_t>(size_ * size_of(type_))) : Buffer();
-    cuda::stage(inward_, uploaded_.data<std::int64_t>(), from, memory.data(), type_);
+    if (has_gaps_) clear(memory.data(), memory.size());
+    cuda::stage(inward_, uploaded_.data<std::int64_t>(), type_, memory.data());
     return memory;
   }
 
-  void move_out(const Buffer& memory, const Finish& finish) const {
-    unstage(outward_, uploaded_.data<std::int64_t>(), type_, memory.data(), finish);
-  }
+  void move_out(const Buffer& memory) const { unstage(outward_, uploaded_.data<std::int64_t>(), type_, memory.data()); }
 
  private:
-  static std::tuple<void*, std::array<std::int64_t, 8>> source_of(const Move& move) {
+  static std::tuple<void*, std::array<std::int64_t, 10>> source_of(const Move& move) {
     return {move.data,
             {move.batch_stride, move.rows.stride, move.rows.list, move.columns.stride, move.columns.list,
-             move.batch_count, move.row_count, move.column_count}};
+             move.batch_count, move.row_count, move.column_count, move.staged_row_stride, move.staged_batch_stride}};
   }
 
-  Move move_of(Slot slot, const Matrices& matrices, Type type, std::int64_t count) {
-    return {cpu::advance(matrices.data, type, matrices.offset),
+  Move move_of(Slot slot, const Matrices& matrices, std::int64_t count) {
+    return {cpu::advance(matrices.data, type_, matrices.offset),
             matrices.batch_stride,
             spacing_of(matrices.rows, last_lists_[slot][0]),
             spacing_of(matrices.columns, last_lists_[slot][1]),
             count,
             matrices.rows.count,
             matrices.columns.count,
-            -1,
-            cpu::round_up(matrices.columns.count, 16 / size_of(type_))};
+            0,
+            0,
+            0};
   }
 
   /// Puts a list into the table, unless it is there at the place `last`.
@@ -120,6 +124,7 @@ class Stager {
 
   Type type_;
   std::int64_t size_ = 0;
+  bool has_gaps_ = false;
   std::vector<Move> inward_;
   std::vector<Move> outward_;
   std::vector<std::int64_t> table_;
@@ -142,15 +147,14 @@ std::vector<std::int64_t> good_runs(const Matrices& c, const Matrices& a) {
 
 class Plan {
  public:
-  Plan(Type type, const Finish& finish, bool stages_all)
-      : type_(type), finish_(finish), stages_all_(stages_all), stager_(type), products_(type) {}
+  /// With `stages_all`, each matrix is staged, and made up to the class of its size.
+  Plan(Type type, bool stages_all) : type_(type), stages_all_(stages_all), stager_(type), products_(type) {}
 
   /// Adds `count` products `c = a * b`.
   void add(Matrices c, Matrices a, Matrices b, std::int64_t count) {
     if (c.rows.count == 0 || c.columns.count == 0) return;
     if (a.columns.count == 0) {
       has_empty_sum_ = true;
-      if (finish_.changes()) stager_.finish_in_place(c, count);
       return;
     }
     c = c.simplified();
@@ -159,20 +163,23 @@ class Plan {
     if (!stages_all_ &&
         (split_rows(c, a, b, count) || split_rows(c.transposed(), b.transposed(), a.transposed(), count)))
       return;
-    const Panel result = panel_of(out_slot, c, count);
-    if (result.data && finish_.changes()) stager_.finish_in_place(c, count);
-    const Panel left = panel_of(left_slot, a, count);
-    products_.add(result, left, panel_of(right_slot, b, count), count, c.rows.count, c.columns.count, a.columns.count);
+    const auto size_of_side = [&](const Offsets& side) { return stages_all_ ? size_class(side.count) : side.count; };
+    const std::int64_t rows = size_of_side(c.rows);
+    const std::int64_t columns = size_of_side(c.columns);
+    const std::int64_t depth = size_of_side(a.columns);
+    const Panel result = panel_of(out_slot, c, rows, columns, count);
+    const Panel left = panel_of(left_slot, a, rows, depth, count);
+    products_.add(result, left, panel_of(right_slot, b, depth, columns, count), count, rows, columns, depth);
   }
 
-  bool is_splintered() const { return products_.is_splintered(); }
+  bool needs_many_calls() const { return products_.needs_many_calls(); }
 
   /// `out` is the whole dense result.
   void run(void* out, std::int64_t out_count) {
     if (has_empty_sum_) clear(out, static_cast<std::size_t>(out_count * size_of(type_)));
-    const Buffer memory = stager_.move_in(type_);
+    const Buffer memory = stager_.move_in();
     products_.run(memory.data());
-    stager_.move_out(memory, finish_);
+    stager_.move_out(memory);
   }
 
  private:
@@ -185,16 +192,15 @@ class Plan {
     return first > 0;
   }
 
-  Panel panel_of(Slot slot, const Matrices& matrices, std::int64_t count) {
+  Panel panel_of(Slot slot, const Matrices& matrices, std::int64_t height, std::int64_t width, std::int64_t count) {
     const Panel panel{matrices.data, matrices.offset, count > 1 ? matrices.batch_stride : 0, matrices.rows.stride,
                       matrices.columns.stride};
     const bool stays = !stages_all_ && !matrices.rows.list && !matrices.columns.list &&
                        suits_blas(panel, matrices.rows.count, matrices.columns.count);
-    return stays ? panel : stager_.stage(slot, matrices, type_, count);
+    return stays ? panel : stager_.stage(slot, matrices, height, width, count);
   }
 
   Type type_;
-  Finish finish_;
   bool stages_all_;
   bool has_empty_sum_ = false;
   Stager stager_;
@@ -203,43 +209,52 @@ class Plan {
 
 /// Runs the products that `collect(plan)` adds.
 template <class Collect>
-void plan_and_run(const Operand& out, std::int64_t out_count, const Finish& finish, const Collect& collect) {
-  Plan plan(out.type, finish, false);
+void plan_and_run(const Operand& out, std::int64_t out_count, const Collect& collect) {
+  Plan plan(out.type, false);
   collect(plan);
-  if (plan.is_splintered()) {
-    plan = Plan(out.type, finish, true);
+  if (plan.needs_many_calls()) {
+    plan = Plan(out.type, true);
     collect(plan);
   }
   plan.run(out.data, out_count);
 }
 
-struct Layer {
-  std::int64_t outputs = 0;
-  Buffer weight;
-  Buffer bias;
-  Panel panel{};
-};
+/// Whether `axes` have one position, and no padding.
+bool is_single(const Domain& domain, Axes axes) {
+  for (int axis = 0; axis < domain.rank; ++axis) {
+    if ((axes & axis_bit(axis)) != 0 && (domain.axes[axis].size != 1 || domain.axes[axis].lengths)) return false;
+  }
+  return true;
+}
 
-/// A dense copy in `type` of a matrix with strides.
-Buffer copy_of(const Operand& operand, std::int64_t rows, std::int64_t columns, Type type, Panel& panel) {
-  if (!operand.data || rows * columns == 0) return {};
-  Stager stager(type);
-  panel = stager.stage(right_slot, {operand.data, 0, 0, {rows, operand.strides[0]}, {columns, operand.strides[1]}},
-                       operand.type, 1);
-  return stager.move_in(operand.type);
+void multiply_single(const Product& call, const Domains& domains, const Roles& roles) {
+  const Numbering rows = number_with_some_padding(domains, roles.rows, call.out, call.left);
+  const Numbering columns = number_with_some_padding(domains, roles.columns, call.out, call.right);
+  // The larger input decides the order of the depth, so that it is the one to stay in place.
+  const int left = rows.count() >= columns.count() ? 0 : 1;
+  const Numbering depth =
+      number_valid(domains, roles.depth, left == 0 ? call.left : call.right, left == 0 ? call.right : call.left);
+  const Type type = call.out.type;
+  multiply_walked({call.out.data, type, rows.walks[0], columns.walks[0]},
+                  {call.left.data, type, rows.walks[1], depth.walks[left]},
+                  {call.right.data, type, depth.walks[1 - left], columns.walks[1]}, {});
 }
 
 }  // namespace
 
-bool multiply(const Product& call) {
+bool multiply(const Product& call, const Domain& on_device) {
   const Domain& domain = call.domain;
   const Roles roles = product_roles(call.left_axes, call.right_axes, call.summed, cpu::ParentsIn{domain});
+  if (is_single(domain, roles.outer)) {
+    multiply_single(call, {domain, on_device}, roles);
+    return true;
+  }
   if ((roles.outer & call.summed) != 0) return false;
   const cpu::Nest nest(domain, roles.outer, {call.out.strides, call.left.strides, call.right.strides});
   cpu::OffsetLists rows(domain, roles.rows, {call.out.strides, call.left.strides});
   cpu::OffsetLists columns(domain, roles.columns, {call.out.strides, call.right.strides});
   cpu::OffsetLists depth(domain, roles.depth, {call.left.strides, call.right.strides});
-  plan_and_run(call.out, call.out_count, {}, [&](Plan& plan) {
+  plan_and_run(call.out, call.out_count, [&](Plan& plan) {
     cpu::Cursor cursor = nest.start();
     const auto add_run = [&](std::int64_t count) {
       for (cpu::OffsetLists* lists : {&rows, &columns, &depth}) lists->update(cursor.point);
@@ -255,50 +270,6 @@ bool multiply(const Product& call) {
       nest.for_each_run(cursor, {}, add_run);
   });
   return true;
-}
-
-Weight pack(const PackWeight& call) {
-  auto layer = std::make_shared<Layer>();
-  layer->outputs = call.domain.axes[1].size;
-  layer->bias = copy_of(call.bias, 1, layer->outputs, call.type, layer->panel);
-  layer->weight = copy_of(call.weight, call.domain.axes[0].size, layer->outputs, call.type, layer->panel);
-  return layer;
-}
-
-void unpack(const UnpackWeight& call, const Weight& weight) {
-  const auto& layer = *static_cast<const Layer*>(weight.get());
-  const auto move_out = [](const Operand& to, const Buffer& from, int outer, std::int64_t rows, std::int64_t columns,
-                           std::int64_t pitch) {
-    if (!to.data || !from.data()) return;
-    check_reachable(from.data());
-    unstage({{to.data, 0, {to.strides[outer], -1}, {to.strides[1 - outer], -1}, 1, rows, columns, 0, pitch}}, nullptr,
-            to.type, from.data(), {});
-  };
-  const std::int64_t inputs = call.domain.axes[0].size;
-  if (layer.panel.column_stride == 1)
-    move_out(call.weight, layer.weight, 0, inputs, layer.outputs, layer.panel.row_stride);
-  else
-    move_out(call.weight, layer.weight, 1, layer.outputs, inputs, layer.panel.column_stride);
-  move_out(call.bias, layer.bias, 0, 1, layer.outputs, 0);
-}
-
-void multiply(const Linear& call, const Weight& weight) {
-  const auto& layer = *static_cast<const Layer*>(weight.get());
-  for (const Buffer* buffer : {&layer.weight, &layer.bias}) {
-    if (buffer->data()) check_reachable(buffer->data());
-  }
-  const Axes row_axes = cpu::all_axes(call.domain) & ~axis_bit(call.axis);
-  const std::int64_t inputs = call.domain.axes[call.axis].size;
-  cpu::OffsetLists rows(call.domain, row_axes, {call.out.strides, call.in.strides});
-  rows.update({});
-  plan_and_run(
-      call.out, count_of(call.domain, row_axes) * layer.outputs, {layer.bias.data(), call.activation}, [&](Plan& plan) {
-        plan.add(
-            {call.out.data, 0, 0, rows[0], {layer.outputs, 1}},
-            {call.in.data, 0, 0, rows[1], {inputs, call.in.strides[call.axis]}},
-            {layer.weight.data(), 0, 0, {inputs, layer.panel.row_stride}, {layer.outputs, layer.panel.column_stride}},
-            1);
-      });
 }
 
 }  // namespace axial::detail::kernels::cuda

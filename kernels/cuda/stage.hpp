@@ -21,21 +21,14 @@ struct Move {
   std::int64_t batch_count;
   std::int64_t row_count;
   std::int64_t column_count;
-  /// Each row starts a multiple of 16 bytes after this. With -1, the matrices are only finished where they lie.
+  /// Each row starts a multiple of 16 bytes after this.
   std::int64_t staged;
   std::int64_t staged_row_stride;
+  std::int64_t staged_batch_stride;
 };
 
-/// What happens to the elements on their way out: the bias of their column, if it has data, and then the activation.
-struct Finish {
-  const void* bias = nullptr;
-  Activation activation = Activation::none;
-
-  bool changes() const { return bias || activation != Activation::none; }
-};
-
-/// `table` and `memory` are on the device. A 16-bit `from` may be staged as `float`.
-void stage(const std::vector<Move>& moves, const std::int64_t* table, Type from, void* memory, Type to);
-void unstage(const std::vector<Move>& moves, const std::int64_t* table, Type type, void* memory, const Finish& finish);
+/// `table` and `memory` are on the device.
+void stage(const std::vector<Move>& moves, const std::int64_t* table, Type type, void* memory);
+void unstage(const std::vector<Move>& moves, const std::int64_t* table, Type type, void* memory);
 
 }  // namespace axial::detail::kernels::cuda

@@ -8,6 +8,8 @@ namespace {
 
 using reference::Table;
 
+struct Reply : Ragged<Batch>, TimeRole {};
+
 /// `change(position, score)` may alter each scaled score.
 template <class Change>
 Table attend(const Table& q, const Table& k, const Table& v, double factor, Change change) {
@@ -114,6 +116,33 @@ TEST_CASE("uniform attention averages over time in either storage order") {
   const auto k = rename<Time, Key>(q);
   CHECK(to_vector(attention<Key, Depth>(q, k, rename<Time, Key>(x))) == Floats{2, 2, 20, 20});
   CHECK(to_vector(attention<Key, Depth>(q, k, rename<Time, Key>(copy_as_time_major(x)))) == Floats{2, 2, 20, 20});
+}
+
+TEST_CASE("within_sequences, a packed batch attends as the padded one does") {
+  using Tokens = Packed<Batch, Time>;
+  for (const Ints& sequence_lengths : {Ints{3, 0, 70, 1}, Ints{5}, Ints{0, 0}, Ints{}}) {
+    const auto x = sample(Shape<Batch, Time, Heads, Depth>{batch_of(sequence_lengths)}, 1);
+    const auto padded = rename<Time, Key>(x);
+    const auto q = copy_time_flattened(x);
+    const auto k = rename<Tokens, Prime<Tokens>>(q);
+    CHECK(mismatch(copy_time_unflattened(attention<Prime<Tokens>, Depth>(q, k, k, within_sequences)),
+                   attend(x, padded, padded)) == "");
+    CHECK(mismatch(copy_time_unflattened(attention<Prime<Tokens>, Depth>(q, k, k, causal<Tokens>, within_sequences)),
+                   table(attention<Key, Depth>(x, padded, padded, causal<Time>))) == "");
+  }
+}
+
+TEST_CASE("packed keys may have lengths of their own, for as many sequences") {
+  using Source = Packed<Batch, Time>;
+  const auto v = copy_time_flattened(from_values(batch_of({2, 1}), {1, 3, 10, junk}));
+  const auto k = zeros(Shape<Source, Depth>{v.shape()});
+  const auto queries = [](const Ints& sequence_lengths) {
+    return copy_time_flattened(rename<Time, Reply>(zeros(Shape<Batch, Time, Depth>{batch_of(sequence_lengths)})));
+  };
+  CHECK(to_vector(attention<Source, Depth>(queries({1, 2}), k, v, within_sequences)) == Floats{2, 10, 10});
+  CHECK(message_of<ShapeError>([&] {
+          attention<Source, Depth>(queries({1, 1, 1}), k, v, within_sequences);
+        }).rfind("attention: within_sequences needs equal numbers of sequences", 0) == 0);
 }
 
 TEST_SUITE_END();

@@ -86,6 +86,15 @@ TEST_CASE("costs count the valid entries") {
   CHECK(occurrences(graph.table(), "33%\n") == 5);
 }
 
+TEST_CASE("packed sequences that see only themselves cost what padded ones do") {
+  using Tokens = Packed<Batch, Time>;
+  const auto q = copy_time_flattened(traced_frames());
+  const auto keys = rename<Tokens, Prime<Tokens>>(q);
+  const Graph graph;
+  attention<Prime<Tokens>, Hidden>(q, keys, keys, within_sequences);
+  CHECK(graph.totals().flops == doctest::Approx((3 * 3 + 1 * 1) * (2 * 6 + 5 + 2 * 6)));
+}
+
 TEST_CASE("MiniLM's layers fold into one, and scopes close") {
   minilm::Model<Trace> model;
   model.layers.resize(6);

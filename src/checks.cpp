@@ -17,6 +17,8 @@ void fail_on_moved_from(const char* operation) {
   fail<Error>(operation, {"an operand has no elements: it was moved from, or is a view of nothing"});
 }
 
+void fail_on_division(const char* operation) { fail<Error>(operation, {"integer division by zero"}); }
+
 void fail_on_integer(const char* operation, bool negative, std::uint64_t bits, kernels::Type type) {
   const std::string value = negative ? std::to_string(static_cast<std::int64_t>(bits)) : std::to_string(bits);
   fail<Error>(operation, {"the value ", value.c_str(), " does not fit the element type ", kernels::name_of(type)});
@@ -96,6 +98,26 @@ void check_covers(const char* operation, const Dims& target, const Dims& part) {
                                    target.length(axis, point), " for sequence ", part.sequence_at(axis, point)});
     });
   }
+}
+
+kernels::PackedSequences packed_sequences(const Dims& joint, int queries, int keys) {
+  const int packed_keys = joint.is_packed(keys) ? keys : queries;
+  const auto count_along = [&](int axis) {
+    return joint.table(axis) ? static_cast<std::int64_t>(joint.table(axis)->values.size()) : 1;
+  };
+  const auto fail_on = [&](const char* what, std::int64_t ours, std::int64_t theirs) {
+    fail<ShapeError>("attention", {"within_sequences needs equal ", what, " of ", joint.name(queries), " and ",
+                                   joint.name(keys), ", but they are ", ours, " and ", theirs});
+  };
+  if (joint.size(keys) != joint.size(packed_keys)) fail_on("sizes", joint.size(queries), joint.size(keys));
+  const std::int64_t count = count_along(queries);
+  if (count != count_along(packed_keys)) fail_on("numbers of sequences", count, count_along(packed_keys));
+  // One sequence needs no lengths.
+  if (count <= 1) return {queries, 1, nullptr, nullptr, joint.size(queries), joint.size(keys)};
+  const std::int64_t* ours = joint.table(queries)->values.data();
+  const std::int64_t* theirs = joint.table(packed_keys)->values.data();
+  return {
+      queries, count, ours, theirs, *std::max_element(ours, ours + count), *std::max_element(theirs, theirs + count)};
 }
 
 void check_epsilon(const char* operation, double epsilon) {

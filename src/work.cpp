@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <axial/shape/print.hpp>
 #include <cctype>
+#include <numeric>
 
 #include "recording.hpp"
 
@@ -66,7 +67,15 @@ Work work_of(const kernels::Attention& call, const Dims& joint) {
     return size;
   };
   const double each_score = 2 * size_of(bit(call.depth_axis)) + 5 + 2 * size_of(call.value_axes);
-  return along(joint, bit(call.key_axis), each_score / std::max(1.0, size_of(bit(call.depth_axis) | call.value_axes)));
+  const kernels::PackedSequences& sequences = call.sequences;
+  double seen = 1;
+  if (sequences.count > 1) {
+    seen = std::inner_product(sequences.query_lengths, sequences.query_lengths + sequences.count, sequences.key_lengths,
+                              0.0) /
+           std::max(1.0, size_of(bit(sequences.axis) | bit(call.key_axis)));
+  }
+  return along(joint, bit(call.key_axis),
+               seen * each_score / std::max(1.0, size_of(bit(call.depth_axis) | call.value_axes)));
 }
 
 Work work_of(const kernels::Linear& call, const Dims& joint, std::int64_t outputs) {

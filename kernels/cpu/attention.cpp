@@ -175,9 +175,7 @@ class Head {
   Scratch<T> memory_;
 };
 
-}  // namespace
-
-void run(const Attention& call) {
+void attend_to_all(const Attention& call) {
   const Domain& domain = call.domain;
   const Axes summed = axis_bit(call.key_axis) | axis_bit(call.depth_axis);
   const Axes causal = call.causal_axis < 0 ? 0 : axis_bit(call.causal_axis);
@@ -197,6 +195,45 @@ void run(const Attention& call) {
       nest.for_each_point(cursor, window, [&] { head.attend(cursor); });
     });
   });
+}
+
+/// Each packed sequence is a call of its own.
+void attend_within_sequences(const Attention& call) {
+  const PackedSequences& sequences = call.sequences;
+  std::vector<std::pair<std::int64_t, std::int64_t>> starts{{0, 0}};
+  double scores = 0;
+  for (std::int64_t i = 0; i < sequences.count; ++i) {
+    starts.emplace_back(starts.back().first + sequences.query_lengths[i],
+                        starts.back().second + sequences.key_lengths[i]);
+    scores += static_cast<double>(sequences.query_lengths[i]) * static_cast<double>(sequences.key_lengths[i]);
+  }
+  const Axes others = all_axes(call.domain) & ~(axis_bit(sequences.axis) | axis_bit(call.key_axis));
+  // A sequence that is a large part of the work gets all threads to itself.
+  const double largest = static_cast<double>(sequences.longest_queries) * static_cast<double>(sequences.longest_keys);
+  const int threads =
+      largest * 2 * thread_limit() > scores ? 1 : threads_for(4 * product_cost(scores * volume(call.domain, others)));
+  parallel_for(threads, sequences.count, [&](std::int64_t i) {
+    if (sequences.query_lengths[i] == 0) return;
+    Attention one = call;
+    one.domain.axes[sequences.axis].size = sequences.query_lengths[i];
+    one.domain.axes[call.key_axis].size = sequences.key_lengths[i];
+    const auto [query, key] = starts.data()[i];
+    for (Operand* operand : {&one.out, &one.queries, &one.keys, &one.values, &one.bias, &one.mask}) {
+      if (operand->data)
+        operand->data =
+            address(*operand, query * operand->strides[sequences.axis] + key * operand->strides[call.key_axis]);
+    }
+    attend_to_all(one);
+  });
+}
+
+}  // namespace
+
+void run(const Attention& call) {
+  if (call.sequences.count > 1)
+    attend_within_sequences(call);
+  else
+    attend_to_all(call);
 }
 
 }  // namespace axial::detail::kernels::cpu

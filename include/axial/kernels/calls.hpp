@@ -131,6 +131,18 @@ struct Linear {
   Operand in;
 };
 
+/// Packed queries and keys, of which each sequence sees only the one with its number.
+struct PackedSequences {
+  /// The packed one of the query axes, or -1.
+  int axis = -1;
+  std::int64_t count = 0;
+  /// Null for one sequence.
+  const std::int64_t* query_lengths = nullptr;
+  const std::int64_t* key_lengths = nullptr;
+  std::int64_t longest_queries = 0;
+  std::int64_t longest_keys = 0;
+};
+
 /// `out = softmax(scale * queries . keys + bias) . values`. `bias` and `mask` may have no data.
 struct Attention {
   Domain domain;
@@ -150,6 +162,7 @@ struct Attention {
   Operand values;
   Operand bias;
   Operand mask;
+  PackedSequences sequences = {};
 };
 
 /// The limit of ids that are known to be good.

@@ -9,6 +9,8 @@ namespace detail {
 template <class Query>
 struct Causal {};
 
+struct WithinSequences {};
+
 template <class Number>
 struct Scale {
   Number value;
@@ -57,7 +59,16 @@ struct AttentionPlan {
   using Kept = mp_front<OptionOf<Mask, Options...>>;
   using QueryAxes = Without<typename Shapes::Queries, mp_append<AxesOf<K>, AxesOf<V>>>;
   using Scores = ToShape<mp_transform_q<StretchTo<typename Shapes::Joint>, AxesOf<typename Shapes::Scores>>>;
-  using Known = mp_list<Causal<Query>, OptionOf<Scale, Options...>, Bias<Added>, Mask<Kept>>;
+  using Known = mp_list<Causal<Query>, OptionOf<Scale, Options...>, Bias<Added>, Mask<Kept>, WithinSequences>;
+  static constexpr bool is_within = mp_contains<mp_list<Options...>, WithinSequences>::value;
+  /// The axis whose sequences see only themselves.
+  using Packing = mp_if_c<is_within, FrontOr<mp_copy_if<QueryAxes, IsPacked>>, void>;
+  using Separable =
+      FirstError<Require<IsPacked<Packing>::value &&
+                             (IsPacked<Key>::value ||
+                              std::is_same_v<Key, Prime<Packing>>)&&mp_contains<mp_list<Absent, Packing>, Query>::value,
+                         errors::NotPackedAlike<Key, shape_t<Q>>>,
+                 Childless<ToShape<typename Shapes::Joint>, Packing>>;
 
   template <class X, class Check>
   using IfGiven = mp_if<std::is_same<X, Absent>, Ok, Check>;
@@ -66,10 +77,14 @@ struct AttentionPlan {
       typename Shapes::type, Options..., Alike<Q, K, V>, OfKind<element_t<Q>, fn::Floats>,
       NoneOf<mp_append<Without<mp_list<Options...>, Known>, Repeated<mp_list<Options...>>>, errors::BadOption>,
       IfGiven<Query, Require<mp_contains<QueryAxes, Query>::value, errors::NotAQueryAxis<Query, shape_t<Q>>>>,
-      IfGiven<Added, FirstError<Fits<shape_t<Added>, Scores>, Alike<Q, Added>>>,
+      mp_if_c<is_within, Separable, Ok>, IfGiven<Added, FirstError<Fits<shape_t<Added>, Scores>, Alike<Q, Added>>>,
       IfGiven<Kept, FirstError<Fits<shape_t<Kept>, Scores>, SameSpace<Q, Kept>, OfKind<element_t<Kept>, fn::Bools>>>,
       typename Shapes::type>;
 };
+
+/// The sequences along the packed axis `queries`, and along `keys`, which has the same lengths unless it is packed too.
+/// Throws unless they pair up.
+kernels::PackedSequences packed_sequences(const Dims& joint, int queries, int keys);
 
 template <class Key, class Depth, class Plan, class Q, class K, class V, class Factor, class Added, class Kept>
 auto attended(const Q& q, const K& k, const V& v, [[maybe_unused]] Factor factor, const Added& added,
@@ -82,6 +97,7 @@ auto attended(const Q& q, const K& k, const V& v, [[maybe_unused]] Factor factor
   constexpr int key = place_of<Axes, Key>;
   constexpr int depth = place_of<Axes, Depth>;
   constexpr int query = place_of<Axes, typename Plan::Query>;
+  constexpr int packing = place_of<Axes, typename Plan::Packing>;
   constexpr kernels::Axes query_axes = axis_set<Axes, typename Plan::QueryAxes>;
   constexpr kernels::Axes value_axes = axis_set<Axes, typename Plan::Shapes::Value>;
   kernels::Attention call{detail::domain(all),
@@ -99,8 +115,9 @@ auto attended(const Q& q, const K& k, const V& v, [[maybe_unused]] Factor factor
                           detail::operand<Axes>(operation, added),
                           detail::operand<Axes>(operation, kept)};
   if constexpr (!std::is_same_v<Factor, Absent>) call.scale = factor;
-  Backend<space_t<Q>>::run(operation, call, all, kernels::Known<key, depth, query, query_axes, value_axes>{}, out, q, k,
-                           v, added, kept);
+  if constexpr (packing >= 0) call.sequences = packed_sequences(detail::dims(all), packing, key);
+  Backend<space_t<Q>>::run(operation, call, all, kernels::Known<key, depth, query, packing, query_axes, value_axes>{},
+                           out, q, k, v, added, kept);
   return out;
 }
 
@@ -110,6 +127,10 @@ auto attended(const Q& q, const K& k, const V& v, [[maybe_unused]] Factor factor
 /// the last query sees all keys.
 template <class Query>
 inline constexpr detail::Causal<Query> causal{};
+
+/// An option of `attention` for queries along a `Packed` axis `P`: each sequence sees only itself. The keys lie along
+/// `Prime<P>`, or along another `Packed` axis with as many sequences.
+inline constexpr detail::WithinSequences within_sequences{};
 
 /// An option of `attention`: the factor of the scores, in place of one over the root of the depth.
 template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>

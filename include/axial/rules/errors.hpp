@@ -185,7 +185,12 @@ struct NotAQueryAxis {
 
 template <class Option>
 struct BadOption {
-  static_assert(never<Option>, "axial: attention takes causal<Query>, scale(s), bias(b) and mask(m), each once at most.");
+  static_assert(never<Option>, "axial: attention takes causal<Query>, scale(s), bias(b), mask(m) and within_sequences, each once at most.");
+};
+
+template <class Key, class Queries>
+struct NotPackedAlike {
+  static_assert(never<Key>, "axial: within_sequences needs queries along a Packed axis P, keys along Prime<P>, and no causal axis but P. A padded batch needs no such option.");
 };
 
 template <class Axis>
@@ -316,12 +321,12 @@ using AllErrors =
               errors::StaticSizesDiffer, errors::CannotInferSizes, errors::SliceOfStaticAxis, errors::BadStaticSlice,
               errors::StaticAxisResized, errors::BadAmount, errors::NotSizeOne, errors::WrongCount, errors::WrongRole,
               errors::PackedAxis, errors::BadResampling, errors::NotPacked, errors::CannotPack,
-              errors::KeyAxisInQueries, errors::NotAQueryAxis, errors::BadOption, errors::RaggedWeight,
-              errors::NotAWindow, errors::BadWindow, errors::AxesDiffer, errors::BadLossOption, errors::OddSize,
-              errors::BadCache, errors::BadSearchOption, errors::WrongState, errors::NotAModel, errors::NotAnIndex,
-              errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType, errors::MixedSpaces,
-              errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion, errors::ReadOnly,
-              errors::NotAScalar, errors::NotATensor>;
+              errors::KeyAxisInQueries, errors::NotAQueryAxis, errors::BadOption, errors::NotPackedAlike,
+              errors::RaggedWeight, errors::NotAWindow, errors::BadWindow, errors::AxesDiffer, errors::BadLossOption,
+              errors::OddSize, errors::BadCache, errors::BadSearchOption, errors::WrongState, errors::NotAModel,
+              errors::NotAnIndex, errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType,
+              errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion,
+              errors::ReadOnly, errors::NotAScalar, errors::NotATensor>;
 
 /// The `Invalid` of operations that return a shape.
 struct InvalidShape;

@@ -119,6 +119,7 @@ TEST_CASE("one query sees all cached keys") {
   cache.truncate(1);
   cache.append(last<Time>(values), last<Time>(values));
   CHECK(to_vector(cache.values()) == Floats{3, 9});
+  CHECK(to_vector(cache.lengths_tensor()) == Ints{2});
   cache.clear();
   CHECK(to_vector(cache.attend<Feature<1>>(last<Time>(values))) == Floats{0});
   CHECK_THROWS_AS(cache.truncate(Lengths<Time>{1, 1}), ShapeError);

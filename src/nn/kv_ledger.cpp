@@ -24,6 +24,7 @@ std::vector<std::int64_t> Ledger::lengths() const {
 }
 
 std::vector<std::int64_t> Ledger::extents() const {
+  if (is_in_order_) return lengths();
   std::vector<std::int64_t> extents(static_cast<std::size_t>(batch_));
   for (std::int64_t i = 0; i < batch_ * beams_; ++i) {
     std::int64_t& extent = extents.data()[i / beams_];
@@ -32,11 +33,11 @@ std::vector<std::int64_t> Ledger::extents() const {
   return extents;
 }
 
-bool Ledger::is_in_order() const {
+void Ledger::note_order() {
   const auto is_straight = [](const std::vector<std::int64_t>& slots) {
     return slots.empty() || (slots.back() == length_of(slots) - 1 && std::is_sorted(slots.begin(), slots.end()));
   };
-  return beams_ == 1 && std::all_of(paths_.begin(), paths_.end(), is_straight);
+  is_in_order_ = beams_ == 1 && std::all_of(paths_.begin(), paths_.end(), is_straight);
 }
 
 void Ledger::check_room(const char* operation, std::int64_t beams) const {
@@ -51,20 +52,39 @@ void Ledger::check_beams(const char* operation, std::int64_t beams, SearchStep s
   fail<ShapeError>(operation, {"the sizes of Beam differ: ", beams_, " in the cache and ", beams});
 }
 
-Ledger::Growth Ledger::plan(const std::vector<std::int64_t>& counts, std::int64_t beams, SearchStep step) const {
+void Ledger::check_growth(const std::vector<std::int64_t>& counts, std::int64_t beams, SearchStep step) const {
   const char* const operation = "KvCache::append";
   if (beams > 0) {
     check_beams(operation, beams, step);
     check_room(operation, beams);
   }
-  Growth growth{beams, step, {}};
-  const std::vector<std::int64_t> ends = extents();
   for (std::int64_t entry = 0; entry < batch_; ++entry) {
     const std::int64_t count = counts.data()[entry];
     if (count > capacity_ - length_of(path(entry, 0))) {
       fail<ShapeError>(operation, {"sequence ", entry, " along ", time_, " would have length ",
                                    length_of(path(entry, 0)) + count, ", and the capacity is ", capacity_});
     }
+  }
+}
+
+void Ledger::extend(const std::vector<std::int64_t>& counts, SearchStep step) {
+  // With the room first, a lack of memory changes nothing.
+  for (std::size_t entry = 0; entry < paths_.size(); ++entry) {
+    const std::size_t needed = paths_[entry].size() + static_cast<std::size_t>(counts[entry]);
+    if (needed > paths_[entry].capacity()) paths_[entry].reserve(2 * needed);
+  }
+  for (std::size_t entry = 0; entry < paths_.size(); ++entry) {
+    for (std::int64_t i = 0; i < counts[entry]; ++i) paths_[entry].push_back(length_of(paths_[entry]));
+  }
+  step_ |= step;
+}
+
+Ledger::Growth Ledger::plan(const std::vector<std::int64_t>& counts, std::int64_t beams, SearchStep step) const {
+  check_growth(counts, beams, step);
+  Growth growth{beams, step, {}};
+  const std::vector<std::int64_t> ends = extents();
+  for (std::int64_t entry = 0; entry < batch_; ++entry) {
+    const std::int64_t count = counts.data()[entry];
     std::vector<char> taken(static_cast<std::size_t>(ends.data()[entry]));
     for (std::int64_t beam = 0; beam < beams_; ++beam) {
       for (const std::int64_t slot : path(entry, beam)) taken.data()[slot] = 1;
@@ -92,6 +112,7 @@ void Ledger::commit(const Growth& growth) {
   paths_ = std::move(paths);
   beams_ = beams;
   step_ |= growth.step;
+  note_order();
 }
 
 void Ledger::reorder(const std::vector<std::int64_t>& sources, std::int64_t beams, SearchStep step) {
@@ -108,6 +129,7 @@ void Ledger::reorder(const std::vector<std::int64_t>& sources, std::int64_t beam
   paths_ = std::move(paths);
   beams_ = beams;
   step_ = step;
+  note_order();
 }
 
 void Ledger::truncate(const std::vector<std::int64_t>& lengths) {
@@ -122,6 +144,7 @@ void Ledger::truncate(const std::vector<std::int64_t>& lengths) {
     std::vector<std::int64_t>& slots = paths_.data()[i];
     slots.resize(static_cast<std::size_t>(std::min(length_of(slots), lengths.data()[i / beams_])));
   }
+  if (!is_in_order_) note_order();
 }
 
 void Ledger::clear() {
@@ -129,6 +152,7 @@ void Ledger::clear() {
   for (std::vector<std::int64_t>& slots : paths_) slots.clear();
   beams_ = 1;
   step_ = 0;
+  is_in_order_ = true;
 }
 
 void Ledger::write_mask(bool* mask, std::int64_t beams, std::int64_t queries, std::int64_t slots,

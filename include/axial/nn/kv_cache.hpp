@@ -1,6 +1,7 @@
 #pragma once
 
-#include <axial/nn/kv_ledger.hpp>
+#include <axial/backend/replay.hpp>
+#include <axial/nn/kv_state.hpp>
 #include <axial/nn/search.hpp>
 
 namespace axial {
@@ -9,6 +10,9 @@ namespace detail {
 /// A place for one key and its value.
 template <class B>
 struct Slot : Ragged<B> {};
+
+/// The lengths of a cache on its device, and a count that the kernel that appends uses.
+struct Counter : Dynamic {};
 
 template <class S>
 struct CacheAxes {
@@ -42,6 +46,7 @@ class KvCache {
   using Pool = detail::TensorOf<T, Space, typename Parts::Stored>;
   using Check = detail::FirstError<typename Parts::Check, detail::OfKind<T, detail::fn::Floats>, int>;
   static_assert(sizeof(Check) > 0);
+  static constexpr bool is_fused = detail::has_fused_calls_v<Space>;
 
   template <class X>
   using Holds = detail::FirstError<
@@ -57,18 +62,38 @@ class KvCache {
   explicit KvCache([[maybe_unused]] const S& limits) {
     if constexpr (!is_error_v<Check>) {
       const std::int64_t beams = detail::beam_size_of(limits, 1);
-      ledger_ = {&detail::signature_of<Along>, axial::size<B>(limits), beams, axial::size<Along>(limits)};
-      const shape_t<Pool> shape{limits, Size<Slot>{beams * ledger_.capacity()}};
+      state_->ledger = {&detail::signature_of<Along>, axial::size<B>(limits), beams, axial::size<Along>(limits)};
+      const shape_t<Pool> shape{limits, Size<Slot>{beams * state_->ledger.capacity()}};
       keys_ = detail::uninitialized<T, Space>("KvCache", shape);
       values_ = detail::uninitialized<T, Space>("KvCache", shape);
+      if constexpr (is_fused) {
+        refuse_in_capture("KvCache");
+        lengths_ = detail::filled<std::int64_t, Space>(
+            "KvCache", Shape<detail::Counter>{Size<detail::Counter>{axial::size<B>(limits) + 1}}, 0);
+        state_->device_has_lengths = true;
+      }
     }
   }
 
-  std::int64_t capacity() const { return ledger_.capacity(); }
+  std::int64_t capacity() const { return state_->ledger.capacity(); }
 
   /// What it holds now: each sequence's length, and the hypotheses of the latest step, or 1 while they are all alike.
   S shape() const {
-    return S{keys_.shape(), Lengths<Along>{ledger_.lengths()}, detail::beam_at(ledger_.beams(), ledger_.step())};
+    if constexpr (is_fused) detail::refuse_in_capture("KvCache::shape", "Use lengths_tensor() for the positions");
+    return S{keys_.shape(), Lengths<Along>{state_->ledger.lengths()},
+             detail::beam_at(state_->ledger.beams(), state_->ledger.step())};
+  }
+
+  /// Each sequence's length, in the cache's space: the offset for `rope`, also in a captured function.
+  Tensor<std::int64_t, Space, B> lengths_tensor() const {
+    const char* const operation = "KvCache::lengths_tensor";
+    const detail::AsOne<Space> one(operation);
+    const auto batch = detail::derive<Shape<B>>(operation, keys_.shape());
+    if constexpr (is_fused) {
+      join_capture(operation);
+      if (state_->device_has_lengths) return detail::view_of(lengths_, batch, {1});
+    }
+    return axial::from_values<std::int64_t, Space>(batch, state_->ledger.lengths());
   }
 
   /// Adds keys and values at the end of each sequence: as many as its length along their time axis, and one if they
@@ -108,19 +133,25 @@ class KvCache {
       detail::reject<Rule>(sizeof(detail::Raised<Rule, Src>), "KvCache::reorder", src_beams);
     } else {
       const char* const operation = "KvCache::reorder";
+      refuse_in_capture(operation);
       const auto shape = detail::derive<Shape<B, Beam>>(operation, keys_.shape(), src_beams.shape());
-      ledger_.reorder(detail::integers_over(operation, src_beams, shape), axial::size<Beam>(shape),
-                      detail::step_of(shape));
+      state_->ledger.reorder(detail::integers_over(operation, src_beams, shape), axial::size<Beam>(shape),
+                             detail::step_of(shape));
+      state_->device_has_lengths = state_->device_has_lengths && state_->ledger.is_in_order();
     }
   }
 
   /// Cuts each sequence to at most `length`.
-  void truncate(std::int64_t length) { ledger_.truncate(std::vector<std::int64_t>(ledger_.lengths().size(), length)); }
+  void truncate(std::int64_t length) { cut(std::vector<std::int64_t>(state_->ledger.lengths().size(), length)); }
   /// The same with a length for each.
-  void truncate(const Lengths<Along>& lengths) { ledger_.truncate(lengths.values); }
+  void truncate(const Lengths<Along>& lengths) { cut(lengths.values); }
 
   /// Forgets everything, and keeps the memory.
-  void clear() { ledger_.clear(); }
+  void clear() {
+    refuse_in_capture("KvCache::clear");
+    state_->ledger.clear();
+    state_->device_has_lengths = false;
+  }
 
   /// A copy of what each hypothesis has seen, in order.
   Tensor<T, Space, Axes...> keys() const { return in_order(keys_); }
@@ -131,6 +162,25 @@ class KvCache {
   template <class X, class... More>
   using Over = detail::ToShape<
       detail::mp_push_back<detail::Within<detail::mp_list<B, Beam, Along>, detail::AxesOf<X>>, More...>>;
+
+  static void refuse_in_capture([[maybe_unused]] const char* operation) {
+    if constexpr (is_fused) detail::refuse_in_capture(operation, "Do it before or after the captured part");
+  }
+
+  void join_capture(const char* operation) const {
+    state_.join_capture(operation, lengths_.data(), [](std::int64_t* to, const std::int64_t* from, std::int64_t count) {
+      const Shape<detail::Counter> line{Size<detail::Counter>{count}};
+      auto out = axial::wrap<Space>(to, line);
+      detail::Backend<Space>::transfer(out, axial::wrap(from, line));
+    });
+  }
+
+  /// The device learns of it with the next append.
+  void cut(const std::vector<std::int64_t>& lengths) {
+    refuse_in_capture("KvCache::truncate");
+    state_->ledger.truncate(lengths);
+    state_->device_has_lengths = false;
+  }
 
   /// The positions that each sequence of `x` has.
   template <class X>
@@ -148,33 +198,92 @@ class KvCache {
     const auto shape = detail::derive<Over<K>>(operation, keys_.shape(), keys.shape(), values.shape());
     if (detail::beam_size_of(shape, 1) == 0)
       detail::fail<ShapeError>(operation, {"Beam has size 0, and needs at least 1"});
-    const detail::Ledger::Growth growth =
-        ledger_.plan(counts_in(shape), detail::beam_size_of(shape, 0), detail::step_of(shape));
-    const auto ids = detail::from_lists<Index<Slot>, Space>(operation, shape, growth.slots);
-    detail::scatter_into<false>(operation, keys_, ids, keys, detail::Trust::trusted);
-    detail::scatter_into<false>(operation, values_, ids, values, detail::Trust::trusted);
-    ledger_.commit(growth);
+    const std::vector<std::int64_t> counts = counts_in(shape);
+    const std::int64_t beams = detail::beam_size_of(shape, 0);
+    detail::Ledger& ledger = state_->ledger;
+    if constexpr (is_fused) {
+      join_capture(operation);
+      if (ledger.stays_in_order(beams)) {
+        ledger.check_growth(counts, beams, detail::step_of(shape));
+        write_both(shape, keys, values, detail::Absent{});
+        state_->device_has_lengths = false;
+        ledger.extend(counts, detail::step_of(shape));
+        state_->device_has_lengths = true;
+        return;
+      }
+      detail::refuse_in_capture(operation, "Slots for several hypotheses are chosen there, so capture with one");
+    }
+    const detail::Ledger::Growth growth = ledger.plan(counts, beams, detail::step_of(shape));
+    if constexpr (is_fused) {
+      write_both(shape, keys, values, detail::from_lists<std::int64_t, Host>(operation, shape, growth.slots));
+    } else {
+      const auto ids = detail::from_lists<Index<Slot>, Space>(operation, shape, growth.slots);
+      detail::scatter_into<false>(operation, keys_, ids, keys, detail::Trust::trusted);
+      detail::scatter_into<false>(operation, values_, ids, values, detail::Trust::trusted);
+    }
+    ledger.commit(growth);
+    state_->device_has_lengths = false;
+  }
+
+  /// Writes to the `slots`, which are on the host, or if they are absent to the next ones of each sequence.
+  template <class Entries, class K, class V, class Slots>
+  void write_both(const Entries& entries, const K& keys, const V& values, const Slots& slots) {
+    const char* const operation = "KvCache::append";
+    using All = detail::mp_append<detail::AxesOf<Entries>, typename Parts::Entry>;
+    const auto all = detail::joint<All>(operation, entries, keys_.shape(), keys.shape(), values.shape());
+    constexpr bool is_listed = !std::is_same_v<Slots, detail::Absent>;
+    if (is_listed && detail::element_count(all) == 0) return;
+    const std::vector<std::int64_t> lengths = state_->ledger.lengths();
+    const detail::kernels::Append call{detail::domain(all),
+                                       detail::strides_of(keys_)[axis_position_v<Pool, Slot>],
+                                       detail::operand<All>(operation, keys),
+                                       detail::operand<All>(operation, values),
+                                       detail::operand<All>(operation, keys_),
+                                       values_.data(),
+                                       detail::operand<All>(operation, slots),
+                                       is_listed ? detail::element_count(entries) : 0,
+                                       lengths_.data(),
+                                       state_->device_has_lengths ? nullptr : lengths.data()};
+    detail::Backend<Space>::run(operation, call, all,
+                                detail::kernels::Known<detail::place_of<All, Along>, int{rank_v<Entries>}>{}, keys,
+                                values);
+  }
+
+  /// The shape of the slots that are in use, for `queries`.
+  template <class Q>
+  shape_t<Pool> used_slots(const char* operation, const Q& queries) const {
+    const auto others = detail::derive<rules::Select<shape_t<Pool>, Slot>>(operation, keys_.shape(), queries.shape());
+    if constexpr (is_fused) join_capture(operation);
+    shape_t<Pool> used{others, Lengths<Slot>{state_->ledger.extents()}};
+    if constexpr (is_fused) {
+      if (!state_->device_has_lengths) return used;
+      const detail::DimsWriter writer = detail::writer(operation, used);
+      // A replay may see any length.
+      if (detail::captured_replays()) writer.set_size(axis_position_v<Pool, Slot>, capacity());
+      writer.set_table(axis_position_v<Pool, Slot>,
+                       std::make_shared<const detail::LengthTable>(
+                           detail::LengthTable{state_->ledger.lengths(), 0, nullptr, nullptr, lengths_.data()}));
+    }
+    return used;
   }
 
   template <class Depth, class Q, class... Options>
   auto attended(const Q& queries, const Options&... options) const {
     const char* const operation = "KvCache::attend";
     const detail::AsOne<Space> one(operation);
-    const shape_t<Pool> used{
-        detail::derive<rules::Select<shape_t<Pool>, Slot>>(operation, keys_.shape(), queries.shape()),
-        Lengths<Slot>{ledger_.extents()}};
+    const shape_t<Pool> used = used_slots(operation, queries);
     const auto keys = detail::view_of(keys_, used, detail::strides_of(keys_));
     const auto values = detail::view_of(values_, used, detail::strides_of(values_));
     if constexpr (has_axis_v<S, Beam>) {
-      ledger_.check_beams(operation, detail::beam_size_of(queries, 0), detail::step_of(queries));
-      if (!ledger_.is_in_order()) {
+      state_->ledger.check_beams(operation, detail::beam_size_of(queries, 0), detail::step_of(queries));
+      if (!state_->ledger.is_in_order()) {
         // The order of the keys does not matter to attention, so each hypothesis need only hide those of the others.
         auto seen = detail::filled<bool, Host>(operation,
                                                detail::derive<Over<Q, Slot>>(operation, queries.shape(), used), false);
         std::int64_t positions = 1;
         if constexpr (has_axis_v<Q, Along>) positions = axial::size<Along>(queries);
-        ledger_.write_mask(seen.data(), detail::beam_size_of(queries, 1), positions, axial::size<Slot>(used),
-                           counts_in(queries));
+        state_->ledger.write_mask(seen.data(), detail::beam_size_of(queries, 1), positions, axial::size<Slot>(used),
+                                  counts_in(queries));
         return axial::attention<Slot, Depth>(queries, keys, values, axial::mask(detail::send<Space>(std::move(seen))),
                                              options...);
       }
@@ -188,15 +297,17 @@ class KvCache {
   Tensor<T, Space, Axes...> in_order(const Pool& pool) const {
     const char* const operation = "KvCache";
     const detail::AsOne<Space> one(operation);
+    refuse_in_capture(operation);
     const S whole = shape();
-    const auto ids =
-        detail::from_lists<std::int64_t, Space>(operation, detail::derive<Over<S>>(operation, whole), ledger_.paths());
+    const auto ids = detail::from_lists<std::int64_t, Space>(operation, detail::derive<Over<S>>(operation, whole),
+                                                             state_->ledger.paths());
     return detail::looked_up<Slot>(operation, whole, pool, ids, detail::Trust::trusted);
   }
 
-  detail::Ledger ledger_;
+  detail::HeldCacheState state_;
   Pool keys_;
   Pool values_;
+  detail::mp_if_c<is_fused, Tensor<std::int64_t, Space, detail::Counter>, detail::Absent> lengths_;
 };
 
 }  // namespace nn

@@ -29,10 +29,17 @@ class Ledger {
   /// For each entry of the batch, the slots up to the last that is in use.
   std::vector<std::int64_t> extents() const;
   /// Whether there is one path, and each position is in the slot of its own number.
-  bool is_in_order() const;
+  bool is_in_order() const { return is_in_order_; }
+  /// Whether it still is after an append with these `beams`, 0 for none.
+  bool stays_in_order(std::int64_t beams) const { return is_in_order_ && beams <= 1; }
 
   /// Throws unless a tensor with these `beams`, 0 for none, and this `step` belongs to the present hypotheses.
   void check_beams(const char* operation, std::int64_t beams, SearchStep step) const;
+
+  /// Throws unless there is room for `counts` more positions of these hypotheses.
+  void check_growth(const std::vector<std::int64_t>& counts, std::int64_t beams, SearchStep step) const;
+  /// Adds them to a ledger that stays in order, in a time that does not depend on its lengths.
+  void extend(const std::vector<std::int64_t>& counts, SearchStep step);
 
   /// Finds free slots for `counts` more positions, and changes nothing.
   Growth plan(const std::vector<std::int64_t>& counts, std::int64_t beams, SearchStep step) const;
@@ -53,6 +60,7 @@ class Ledger {
     return paths_.data()[entry * beams_ + (beams_ == 1 ? 0 : beam)];
   }
   void check_room(const char* operation, std::int64_t beams) const;
+  void note_order();
 
   Signature time_ = nullptr;
   std::int64_t batch_ = 0;
@@ -61,6 +69,7 @@ class Ledger {
   std::int64_t beams_ = 1;
   SearchStep step_ = 0;
   Picks paths_;
+  bool is_in_order_ = true;
 };
 
 }  // namespace axial::detail

@@ -20,10 +20,14 @@ struct Schedule {
   /// The same for the sequences.
   std::vector<std::int64_t> sequences;
   std::vector<std::int64_t> lanes_of_sequences;
+  /// The place of each sorted sequence's first frame, and the distance to its next.
+  std::vector<std::int64_t> first_frames;
+  std::int64_t frame_stride = 1;
 };
 
-/// For dense frames with the time axis `along`, which is no parent.
-Schedule schedule_of(const Dims& frames, int along, bool reversed);
+/// For dense frames with the time axis `along`, which is no parent. Only with `lists_frames` does it cost time for each
+/// frame, and have their two lists.
+Schedule schedule_of(const Dims& frames, int along, bool reversed, bool lists_frames);
 
 /// The rows of the last axis of a dense tensor at the `places`.
 template <class X, class Last = mp_back<AxesOf<X>>>
@@ -49,6 +53,7 @@ TensorLike<X, S> from_lanes(const char* operation, const S& shape, const X& x, c
 
 struct RnnCell {
   static constexpr const char* name = "Rnn";
+  static constexpr kernels::CellKind kind = kernels::CellKind::tanh;
   static constexpr int gates = 1;
   static constexpr int parts = 1;
 
@@ -59,6 +64,8 @@ struct RnnCell {
 };
 
 struct ReluRnnCell : RnnCell {
+  static constexpr kernels::CellKind kind = kernels::CellKind::relu;
+
   template <class Gate, class Part>
   static void step(const Gate& input, const Gate& hidden, const Part* state) {
     axial::assign(state[0], axial::cast<element_t<Part>>(axial::relu(input(0) + hidden(0))));
@@ -67,6 +74,7 @@ struct ReluRnnCell : RnnCell {
 
 struct GruCell {
   static constexpr const char* name = "Gru";
+  static constexpr kernels::CellKind kind = kernels::CellKind::gru;
   static constexpr int gates = 3;
   static constexpr int parts = 1;
 
@@ -80,6 +88,7 @@ struct GruCell {
 
 struct LstmCell {
   static constexpr const char* name = "Lstm";
+  static constexpr kernels::CellKind kind = kernels::CellKind::lstm;
   static constexpr int gates = 4;
   static constexpr int parts = 2;
 
@@ -117,6 +126,25 @@ Tensor<T, Space, Lane, Hidden> run_steps(const nn::Linear<Hidden, Gates, T, Spac
     first += count;
   }
   return outputs;
+}
+
+/// The same with one kernel beside each step's product. It reads the dense `inputs` and writes `outputs` where their
+/// frames lie.
+template <class Cell, class T, class Space, class Hidden, class Gates, class Inputs, class Outputs>
+void run_fused_steps(const nn::Linear<Hidden, Gates, T, Space>& recurrent, const Inputs& inputs, Outputs& outputs,
+                     std::vector<Tensor<T, Space, Lane, Hidden>>& state, const Schedule& schedule) {
+  Shape<Lane, Hidden> shape = state[0].shape();
+  const std::int64_t width = axial::size<Hidden>(shape);
+  const auto first_frames = axial::from_values<std::int64_t, Space>(Shape<Lane>{shape}, schedule.first_frames);
+  std::int64_t distance = 0;
+  for (const std::int64_t count : schedule.active) {
+    detail::writer(Cell::name, shape).set_size(0, count);
+    const auto hidden = recurrent(detail::view_of(state[0], shape, {width, 1}));
+    Backend<Space>::run(Cell::name, kernels::CellStep{Cell::kind, kernel_type<T>, count, width, first_frames.data(),
+                                                      distance, inputs.data(), hidden.data(), state.front().data(),
+                                                      state.back().data(), outputs.data()});
+    distance += schedule.frame_stride;
+  }
 }
 
 }  // namespace axial::detail

@@ -184,10 +184,16 @@ class Recurrent : public detail::Unrolling<Recurrent<Cell, In, Hidden, T, Space>
     const Frames frames = detail::derive<Frames>(Cell::name, x.shape());
     const Shape<Hidden> line{Size<Hidden>{width()}};
     Ends ends = detail::derive<Ends>(Cell::name, frames, line);
-    const detail::Schedule schedule =
-        detail::schedule_of(detail::dims(frames), axis_position_v<Frames, typename Shapes<A, X>::Along>, reversed);
+    constexpr bool is_fused = detail::has_fused_calls_v<Space>;
+    const detail::Schedule schedule = detail::schedule_of(
+        detail::dims(frames), axis_position_v<Frames, typename Shapes<A, X>::Along>, reversed, !is_fused);
     one.unroll(schedule.active, reversed);
-    const auto inputs = detail::to_lanes(Cell::name, input_(x), schedule.frames);
+    const auto inputs = [&] {
+      if constexpr (is_fused)
+        return input_(x);
+      else
+        return detail::to_lanes(Cell::name, input_(x), schedule.frames);
+    }();
 
     std::vector<Tensor<T, Space, detail::Lane, Hidden>> state;
     if constexpr (std::is_same_v<State, detail::Absent>) {
@@ -204,13 +210,22 @@ class Recurrent : public detail::Unrolling<Recurrent<Cell, In, Hidden, T, Space>
           },
           given);
     }
-    const auto outputs = detail::run_steps<Cell>(hidden_, inputs, state, schedule.active);
+    const S shape = detail::derive<S>(Cell::name, frames, ends);
+    auto outputs = [&] {
+      if constexpr (is_fused) {
+        auto out = detail::uninitialized<T, Space>(Cell::name, shape);
+        detail::run_fused_steps<Cell>(hidden_, inputs, out, state, schedule);
+        return out;
+      } else {
+        return detail::from_lanes(Cell::name, shape, detail::run_steps<Cell>(hidden_, inputs, state, schedule.active),
+                                  schedule.lanes_of_frames);
+      }
+    }();
     const auto end = [&](std::size_t part) {
       return detail::from_lanes(Cell::name, ends, state[part], schedule.lanes_of_sequences);
     };
-    Unrolled<detail::TensorLike<X, S>, detail::StateOf<Cell, detail::TensorLike<X, Ends>>> result{
-        detail::from_lanes(Cell::name, detail::derive<S>(Cell::name, frames, ends), outputs, schedule.lanes_of_frames),
-        {}};
+    Unrolled<detail::TensorLike<X, S>, detail::StateOf<Cell, detail::TensorLike<X, Ends>>> result{std::move(outputs),
+                                                                                                  {}};
     if constexpr (Cell::parts == 2)
       result.state = {end(0), end(1)};
     else

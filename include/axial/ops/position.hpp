@@ -38,36 +38,71 @@ using Rope = FirstError<
     mp_if<std::is_integral<Offset>, Ok, FirstError<SameSpace<X, Offset>, OfKind<element_t<Offset>, Integers>>>,
     Dense<X>>;
 
+/// The first (0) or the second (1) entry of each pair of `x`, with the shape `half`.
+template <class Depth, class X, class S>
+auto pair_entries(X& x, const S& half, RopePairs pairs, int which) {
+  constexpr int depth = axis_position_v<X, Depth>;
+  auto strides = detail::strides_of(x);
+  const std::int64_t distance = strides[depth] * (pairs == RopePairs::halves ? axial::size<Pair>(half) : 1);
+  if (pairs == RopePairs::interleaved) strides[depth] *= 2;
+  return detail::view_of(x, half, strides, which * distance);
+}
+
+/// The offset is a tensor, or an integer.
+template <class A, class Depth, class Out, class X, class S, class Offset>
+void rotate_at_once(Out& out, const X& x, const S& half, RopePairs pairs, const std::vector<double>& frequencies,
+                    const Offset& offset) {
+  const char* const operation = "rope";
+  using Axes = AxesOf<S>;
+  if constexpr (!std::is_integral_v<Offset>) detail::derive<S>(operation, half, offset.shape());
+  const auto outs = detail::pair_entries<Depth>(out, half, pairs, 0);
+  const auto ins = detail::pair_entries<Depth>(x, half, pairs, 0);
+  kernels::Rotate call{detail::domain(half),
+                       frequencies.data(),
+                       detail::pair_entries<Depth>(out, half, pairs, 1).data() - outs.data(),
+                       detail::pair_entries<Depth>(x, half, pairs, 1).data() - ins.data(),
+                       detail::operand<Axes>(operation, outs),
+                       detail::operand<Axes>(operation, ins),
+                       {},
+                       0};
+  constexpr kernels::Known<place_of<Axes, A>, place_of<Axes, Pair>> axes;
+  if constexpr (std::is_integral_v<Offset>) {
+    call.offset = detail::to_element<std::int64_t>(operation, offset);
+    Backend<space_t<X>>::run(operation, call, half, axes, outs, Absent{});
+  } else {
+    call.offsets = detail::operand<Axes>(operation, offset);
+    Backend<space_t<X>>::run(operation, call, half, axes, outs, offset);
+  }
+}
+
 template <class A, class Depth, class X, class Offset>
 TensorLike<X, shape_t<X>> rotated(const X& x, RopePairs pairs, const Offset& offset, double base) {
   const char* const operation = "rope";
   using T = element_t<X>;
   using Pairs = ToShape<mp_replace<AxesOf<X>, Depth, Pair>>;
-  using Angles = ToShape<mp_push_back<Within<AxesOf<X>, mp_push_back<AxesOf<Offset>, A>>, Pair>>;
-  constexpr int depth = axis_position_v<X, Depth>;
   const std::vector<double> frequencies = rope_frequencies(&signature_of<Depth>, axial::size<Depth>(x), base);
   const Shape<Pair> line{Size<Pair>{frequencies.size()}};
   const Pairs half = detail::derive<Pairs>(operation, x.shape(), line);
-  const auto steps = axial::iota<A, space_t<X>>(Shape<A>{Size<A>{axial::size<A>(x)}});
-  const auto position =
-      axial::cast<double>(axial::lazy(detail::repeated(steps, detail::derive<Angles>(operation, half))));
-  const auto angle =
-      (position + axial::cast<double>(axial::lazy(offset))) * axial::from_values<double, space_t<X>>(line, frequencies);
-  const auto cosine = axial::eval(axial::cast<kernels::Computed<T>>(axial::cos(angle)));
-  const auto sine = axial::eval(axial::cast<kernels::Computed<T>>(axial::sin(angle)));
-
-  const auto part = [&](auto&& whole, int which) {
-    auto strides = detail::strides_of(whole);
-    const std::int64_t distance = strides[depth] * (pairs == RopePairs::halves ? axial::size<Pair>(line) : 1);
-    if (pairs == RopePairs::interleaved) strides[depth] *= 2;
-    return detail::view_of(whole, half, strides, which * distance);
-  };
-  auto out = detail::uninitialized<T, space_t<X>>(operation, x.shape());
-  const auto first = detail::widened(part(x, 0));
-  const auto second = detail::widened(part(x, 1));
-  axial::assign(part(out, 0), axial::cast<T>(first * cosine - second * sine));
-  axial::assign(part(out, 1), axial::cast<T>(second * cosine + first * sine));
-  return out;
+  if constexpr (has_fused_calls_v<space_t<X>>) {
+    auto out = detail::uninitialized<T, space_t<X>>(operation, x.shape());
+    detail::rotate_at_once<A, Depth>(out, x, half, pairs, frequencies, offset);
+    return out;
+  } else {
+    using Angles = ToShape<mp_push_back<Within<AxesOf<X>, mp_push_back<AxesOf<Offset>, A>>, Pair>>;
+    const auto steps = axial::iota<A, space_t<X>>(Shape<A>{Size<A>{axial::size<A>(x)}});
+    const auto position =
+        axial::cast<double>(axial::lazy(detail::repeated(steps, detail::derive<Angles>(operation, half))));
+    const auto angle = (position + axial::cast<double>(axial::lazy(offset))) *
+                       axial::from_values<double, space_t<X>>(line, frequencies);
+    const auto cosine = axial::eval(axial::cast<kernels::Computed<T>>(axial::cos(angle)));
+    const auto sine = axial::eval(axial::cast<kernels::Computed<T>>(axial::sin(angle)));
+    auto out = detail::uninitialized<T, space_t<X>>(operation, x.shape());
+    const auto first = detail::widened(detail::pair_entries<Depth>(x, half, pairs, 0));
+    const auto second = detail::widened(detail::pair_entries<Depth>(x, half, pairs, 1));
+    axial::assign(detail::pair_entries<Depth>(out, half, pairs, 0), axial::cast<T>(first * cosine - second * sine));
+    axial::assign(detail::pair_entries<Depth>(out, half, pairs, 1), axial::cast<T>(second * cosine + first * sine));
+    return out;
+  }
 }
 
 }  // namespace detail
@@ -119,7 +154,7 @@ auto rope([[maybe_unused]] const X& x, [[maybe_unused]] RopePairs pairs = RopePa
   const detail::AsOne<X, Offset> one(__func__);
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Offset>), __func__, x, offset);
-  } else if constexpr (std::is_integral_v<Offset>) {
+  } else if constexpr (std::is_integral_v<Offset> && !detail::has_fused_calls_v<space_t<X>>) {
     return detail::rotated<A, Depth>(x, pairs, detail::filled<std::int64_t, space_t<X>>("rope", Shape<>{}, offset),
                                      base);
   } else {

@@ -1,0 +1,74 @@
+// Rotary position embeddings.
+#pragma once
+
+#include <axial/backend/cuda/small_table.cuh>
+#include <axial/backend/fused_calls.hpp>
+#include <axial/kernels/cuda/layout.cuh>
+
+namespace axial::detail::kernels::cuda {
+
+template <class T, class Offset, class Nest>
+struct RotateJob {
+  enum Track { out_track, in_track, offset_track, position_track, pair_track };
+  static constexpr int share = 2;
+
+  Nest loops;
+  SmallTable<double, 128> frequencies;
+  T* out;
+  const T* in;
+  std::int64_t out_distance;
+  std::int64_t in_distance;
+  const Offset* offsets;
+  std::int64_t offset;
+};
+
+template <class T, class Offset, class Nest>
+__global__ void AXIAL_BLOCK_SIZE(block_size)
+    rotate_kernel(const __grid_constant__ RotateJob<T, Offset, Nest> job, std::int64_t first_block) {
+  using Job = RotateJob<T, Offset, Nest>;
+  constexpr double half_turns = 0.3183098861837907;
+  AXIAL_UNROLL
+  for (int i = 0; i < Job::share; ++i) {
+    const std::int64_t index = ((first_block + blockIdx.x) * Job::share + i) * block_size + thread_number();
+    const auto at = job.loops.locate(index);
+    if (index >= job.loops.count() || !job.loops.is_valid(at)) continue;
+    const Computed<T> first = job.in[at.offsets[Job::in_track]];
+    const Computed<T> second = job.in[at.offsets[Job::in_track] + job.in_distance];
+    const std::int64_t offset = job.offsets ? job.offsets[at.offsets[Job::offset_track]] : job.offset;
+    const double position = static_cast<double>(at.offsets[Job::position_track]) + static_cast<double>(offset);
+    const double angle = position * job.frequencies[at.offsets[Job::pair_track]] * half_turns;
+    Computed<T> sine;
+    Computed<T> cosine;
+    if constexpr (std::is_same_v<T, double>)
+      sincospi(angle, &sine, &cosine);
+    else
+      // What is left after the whole turns fits a float.
+      sincospif(static_cast<float>(angle - 2 * std::rint(angle / 2)), &sine, &cosine);
+    job.out[at.offsets[Job::out_track]] = static_cast<T>(first * cosine - second * sine);
+    job.out[at.offsets[Job::out_track] + job.out_distance] = static_cast<T>(second * cosine + first * sine);
+  }
+}
+
+/// The domain is not empty, and has its lengths on the device. The operands of `L` are the tracks of the job.
+template <class T, class Offset, class L, int Position, int Pair>
+void rotate(const Rotate& call) {
+  using Plan = StaticLoops<L, L::domain.all()>;
+  Operand position{};
+  Operand pair{};
+  position.strides[Position] = 1;
+  pair.strides[Pair] = 1;
+  const Operand* const operands[] = {&call.out, &call.in, &call.offsets, &position, &pair};
+  RotateJob<T, Offset, typename Plan::type> job{Plan::bind(call.domain, operands),
+                                                {},
+                                                static_cast<T*>(call.out.data),
+                                                static_cast<const T*>(call.in.data),
+                                                call.out_distance,
+                                                call.in_distance,
+                                                static_cast<const Offset*>(call.offsets.data),
+                                                call.offset};
+  const Buffer table = job.frequencies.fill(call.frequencies, call.domain.axes[Pair].size);
+  cuda::launch(rotate_kernel<T, Offset, typename Plan::type>, job,
+               divide_up(job.loops.count(), job.share * block_size));
+}
+
+}  // namespace axial::detail::kernels::cuda

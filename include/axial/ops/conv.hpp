@@ -1,9 +1,10 @@
-// Convolutions. They run on the matrix product, and cost in proportion to the valid entries.
+// Convolutions. They run on the matrix product unless a space has kernels for them, and cost in proportion to the valid
+// entries.
 #pragma once
 
 #include <axial/ops/create.hpp>
+#include <axial/ops/direct_windows.hpp>
 #include <axial/ops/dot.hpp>
-#include <axial/ops/patches.hpp>
 
 namespace axial {
 namespace detail {
@@ -13,7 +14,7 @@ using Convolving = FirstError<Result, Alike<X, Weight, Bias...>, OfKind<element_
                               Fits<Dense<Bias>, Result>..., Result>;
 
 template <class Plan, class X, class Weight>
-auto convolved(const X& x, const Weight& weight) {
+auto convolved_by_patches(const X& x, const Weight& weight) {
   const char* const operation = "conv";
   using S = typename Plan::type;
   using T = element_t<X>;
@@ -35,6 +36,30 @@ auto convolved(const X& x, const Weight& weight) {
     return detail::narrowed<T>(std::move(out));
   } else {
     return detail::contracted<S>(operation, patches, weight);
+  }
+}
+
+template <class Plan, class X, class Weight>
+TensorLike<X, typename Plan::type> convolved(const X& x, const Weight& weight) {
+  [[maybe_unused]] const char* const operation = "conv";
+  using S = typename Plan::type;
+  using Outs = typename Plan::Plan::Outs;
+  using Windows = typename Plan::Windows;
+  constexpr bool is_depthwise = mp_empty<mp_append<typename Plan::Summed, typename Plan::Added>>::value;
+  if constexpr (is_depthwise && slides_directly_v<space_t<X>, Windows>) {
+    return detail::slid<kernels::Windowing::weighted_sum, S, Outs>(operation, x, weight, Windows{});
+  } else {
+    if constexpr (has_fused_calls_v<space_t<X>> && is_float_v<element_t<X>> &&
+                  mp_size<Windows>::value <= kernels::most_windows) {
+      using Axes = Union<Outs, Without<AxesOf<Weight>, typename Plan::Plan::Taps>>;
+      const auto all =
+          detail::joint<Axes>(operation, detail::slid_shape<Outs>(operation, x, Windows{}), weight.shape());
+      auto out = detail::uninitialized<element_t<X>, space_t<X>>(operation, detail::derive<S>(operation, all));
+      const kernels::Convolve call{detail::over_windows<Outs>(operation, all, out, x, weight, Windows{}),
+                                   axis_set<Axes, AxesOf<S>>, axis_set<Axes, Outs>, axis_set<Axes, AxesOf<Weight>>};
+      if (Backend<space_t<X>>::run(operation, call)) return out;
+    }
+    return detail::convolved_by_patches<Plan>(x, weight);
   }
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <axial/ops/create.hpp>
-#include <axial/ops/patches.hpp>
+#include <axial/ops/direct_windows.hpp>
 
 namespace axial {
 
@@ -18,6 +18,15 @@ template <kernels::Reduction Kind, class... Ws, class X>
 TensorLike<X, rules::Pool<shape_t<X>, Ws...>> pooled(const char* operation, const X& x, element_t<X> filler) {
   return detail::reduced<rules::Pool<shape_t<X>, Ws...>, element_t<X>, Kind>(
       operation, detail::patches_of<AxesOf<X>, AxesOf<X>>(operation, x, filler, mp_list<SlidingOf<Ws>...>{}));
+}
+
+template <class X, class... Ws>
+inline constexpr bool pools_directly_v = slides_directly_v<space_t<X>, mp_list<SlidingOf<Ws>...>>;
+
+template <kernels::Windowing Kind, class... Ws, class X>
+auto pooled_directly(const char* operation, const X& x, bool counts_all) {
+  using S = rules::Pool<shape_t<X>, Ws...>;
+  return detail::slid<Kind, S, AxesOf<S>>(operation, x, Absent{}, mp_list<SlidingOf<Ws>...>{}, counts_all);
 }
 
 template <class T>
@@ -38,6 +47,8 @@ auto max_pool(const X& x) {
   const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
+  } else if constexpr (detail::pools_directly_v<X, Windows...>) {
+    return detail::pooled_directly<detail::kernels::Windowing::max, Windows...>("max_pool", x, false);
   } else {
     return detail::pooled<detail::kernels::Reduction::max, Windows...>("max_pool", x,
                                                                        detail::lowest_element<element_t<X>>());
@@ -51,6 +62,9 @@ auto avg_pool([[maybe_unused]] const X& x, [[maybe_unused]] PoolCount count = Po
   const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
+  } else if constexpr (detail::pools_directly_v<X, Windows...>) {
+    return detail::pooled_directly<detail::kernels::Windowing::mean, Windows...>("avg_pool", x,
+                                                                                 count == PoolCount::window);
   } else {
     using namespace detail;
     const char* const operation = "avg_pool";

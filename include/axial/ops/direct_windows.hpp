@@ -1,0 +1,72 @@
+// Operations on windows in a space that has kernels for them, and so needs no copy with margins.
+#pragma once
+
+#include <axial/ops/gather.hpp>
+#include <axial/ops/patches.hpp>
+
+namespace axial::detail {
+
+/// Whether `Space` slides the list of `Windows` itself. One thread takes a whole window, so large ones are left to the
+/// reductions.
+template <class Space, class Windows>
+inline constexpr bool slides_directly_v = false;
+template <class Space, class... Ws>
+inline constexpr bool slides_directly_v<Space, mp_list<Ws...>> = has_fused_calls_v<Space> &&
+                                                                 sizeof...(Ws) <= kernels::most_windows &&
+                                                                 (WindowOf<Ws>::slide.kernel * ...) <= 256;
+
+/// The shape of `x` with the windows' positions in the place of their axes. All its axes are called `Outs` there.
+template <class Outs, class X, class... Ws>
+ToShape<Outs> slid_shape(const char* operation, const X& x, mp_list<Ws...> /*windows*/) {
+  return detail::scaled_shape<ToShape<Outs>, Outs>(
+      operation, x.shape(), {window_count(axis_position_v<X, typename WindowOf<Ws>::Axis>, WindowOf<Ws>::slide)...});
+}
+
+template <class Axes, class W, class X, class Weight>
+kernels::WindowAxis window_axis(const X& x, const Source& from, [[maybe_unused]] const Weight& weight) {
+  using A = typename WindowOf<W>::Axis;
+  constexpr Slide slide = WindowOf<W>::slide;
+  kernels::WindowAxis axis{place_of<Axes, typename WindowOf<W>::Out>,
+                           slide.kernel,
+                           slide.stride,
+                           slide.dilation,
+                           slide.before,
+                           axial::size<A>(x),
+                           lengths_operand(from, axis_position_v<X, A>),
+                           0};
+  if constexpr (is_operand_v<Weight>)
+    axis.weight_stride = detail::strides_of(weight)[axis_position_v<Weight, typename WindowOf<W>::Taps>];
+  return axis;
+}
+
+/// The common part of the calls over `all`. `weight` may be absent.
+template <class Outs, class Axes, class Out, class X, class Weight, class... Ws>
+kernels::OverWindows over_windows(const char* operation, const Extents<Axes>& all, const Out& out, const X& x,
+                                  const Weight& weight, mp_list<Ws...> /*windows*/) {
+  const Source from{detail::dims(x.shape()), Places<Outs, Axes>::value};
+  return {detail::domain(all),
+          sizeof...(Ws),
+          {detail::window_axis<Axes, Ws>(x, from, weight)...},
+          detail::operand<Axes>(operation, out),
+          detail::operand(operation, x, from),
+          detail::operand<Axes>(operation, weight)};
+}
+
+/// A depthwise convolution, or a pool if `weight` is absent.
+template <kernels::Windowing Kind, class S, class Outs, class X, class Weight, class... Ws>
+TensorLike<X, S> slid(const char* operation, const X& x, const Weight& weight, mp_list<Ws...> windows,
+                      bool counts_all = false) {
+  auto out = detail::uninitialized<element_t<X>, space_t<X>>(
+      operation, detail::derive<S>(operation, detail::slid_shape<Outs>(operation, x, windows), weight.shape()));
+  const kernels::SlideWindows call{detail::over_windows<Outs>(operation, out.shape(), out, x, weight, windows),
+                                   counts_all};
+  using Windows =
+      mp_list<kernels::KnownWindow<axis_position_v<S, typename WindowOf<Ws>::Out>, WindowOf<Ws>::slide.kernel,
+                                   WindowOf<Ws>::slide.stride, WindowOf<Ws>::slide.dilation, WindowOf<Ws>::slide.before,
+                                   is_ragged_v<typename WindowOf<Ws>::Axis>>...>;
+  Backend<space_t<X>>::run(operation, call, out.shape(), kernels::Known<Kind>{}, Windows{},
+                           mp_list_c<int, axis_position_v<X, typename WindowOf<Ws>::Axis>...>{}, out, x, weight);
+  return out;
+}
+
+}  // namespace axial::detail

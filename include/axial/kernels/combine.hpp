@@ -28,4 +28,7 @@ constexpr T identity(Reduction kind) {
   }
 }
 
+template <class Real>
+inline constexpr Real minus_infinity = identity<Real>(Reduction::max);
+
 }  // namespace axial::detail::kernels

@@ -2,6 +2,7 @@
 // fit goes in chunks, and is read again for each pass.
 #pragma once
 
+#include <axial/backend/cuda/long_softmax.cuh>
 #include <axial/kernels/combine.hpp>
 #include <axial/kernels/cuda/layout.cuh>
 #include <axial/kernels/cuda/team.cuh>
@@ -30,14 +31,16 @@ struct LargerSums {
   }
 };
 
-/// Each thread holds `Share` packs. With `Fits`, that is known to be the whole line.
-template <class T, int Share, bool Fits, class Lines, class Line>
+/// Each thread holds `Share` packs. With `Fits`, that is known to be the whole line. Unless `FullTeam` is -1, a team
+/// of `2^FullTeam` holds exactly one line, so that no element needs a check of its own.
+template <class T, int Share, bool Fits, int FullTeam, class Lines, class Line>
 struct NormalizeJob {
   using Element = T;
   using At = typename Line::At;
   static constexpr int share = Share;
   static constexpr int width = Line::width;
   static constexpr bool fits = Fits;
+  static constexpr int full_team = FullTeam;
 
   Lines lines;
   Line line;
@@ -59,7 +62,8 @@ class LinePart {
   using Running = std::conditional_t<Job::fits, Real, double>;
   enum Track { out_track, in_track, gain_track, bias_track };
   static constexpr int count = Job::share * Job::width;
-  static constexpr Real lowest = identity<Real>(Reduction::max);
+  static constexpr Real lowest = minus_infinity<Real>;
+  static constexpr bool is_full = Job::full_team >= 0;
   static_assert(count <= 32, "the valid lanes are the bits of one word");
 
  public:
@@ -79,9 +83,9 @@ class LinePart {
       if (chunk > 0) sum *= std::exp(before - shift_for(top));
       sum += exponentiate<!Logarithm>(top);
     }
-    const Real shift = shift_for(job_.team.combine({top, 0}, exchange_, LargerSums{}).first);
+    const Real shift = shift_for(team().combine({top, 0}, exchange_, LargerSums{}).first);
     const Real weight = std::exp(top - shift);
-    Real total = job_.team.combine({static_cast<Real>(sum) * weight, 0}, exchange_, AddSums{}).first;
+    Real total = team().combine({static_cast<Real>(sum) * weight, 0}, exchange_, AddSums{}).first;
     if (total == 0) total = 1;
     const Real factor = Logarithm ? std::log(total) : weight / total;
     for (std::int64_t chunk = 0; chunk < chunks(); ++chunk) {
@@ -120,10 +124,12 @@ class LinePart {
   }
 
  private:
+  AXIAL_DEVICE Team team() const { return is_full ? Team{0, Job::full_team} : job_.team; }
+  AXIAL_DEVICE bool has(int element) const { return is_full || (valid_ >> element & 1) != 0; }
   AXIAL_DEVICE std::int64_t chunks() const { return Job::fits ? 1 : job_.chunks; }
 
   AXIAL_DEVICE std::int64_t step(std::int64_t chunk, int pack) const {
-    return (chunk * Job::share + pack) * job_.team.size() + job_.team.member();
+    return (chunk * Job::share + pack) * team().size() + team().member();
   }
 
   /// A line of minus infinities is left unshifted, so that its exponentials are 0 and not NaN.
@@ -150,11 +156,11 @@ class LinePart {
       Sums<Real> sums{0, 0};
       AXIAL_UNROLL
       for (int i = 0; i < count; ++i) {
-        if ((valid_ >> i & 1) != 0) sums = AddSums{}(sums, terms(values_[i]));
+        if (has(i)) sums = AddSums{}(sums, terms(values_[i]));
       }
       total = AddSums{}(total, Sums<Running>{sums.first, sums.second});
     }
-    return job_.team.combine({static_cast<Real>(total.first), static_cast<Real>(total.second)}, exchange_, AddSums{});
+    return team().combine({static_cast<Real>(total.first), static_cast<Real>(total.second)}, exchange_, AddSums{});
   }
 
   AXIAL_DEVICE void load(std::int64_t chunk, Real fill) {
@@ -164,13 +170,16 @@ class LinePart {
     for (int i = 0; i < Job::share; ++i) {
       const auto at = job_.line.locate(step(chunk, i), start_);
       const unsigned mask =
-          exists_ && step(chunk, i) < job_.line.count() && job_.lines.is_valid(at) ? job_.line.lanes(at) : 0;
+          !exists_ || !(is_full || step(chunk, i) < job_.line.count()) || !job_.lines.is_valid(is_full ? start_ : at)
+              ? 0
+          : is_full ? job_.line.all_lanes
+                    : job_.line.lanes(at);
       if (mask != 0) packs[i] = job_.line.template load<in_track>(job_.in, at, mask);
       valid_ |= mask << i * Job::width;
     }
     AXIAL_UNROLL
     for (int i = 0; i < count; ++i) {
-      values_[i] = (valid_ >> i & 1) != 0 ? static_cast<Real>(packs[i / Job::width].lanes[i % Job::width]) : fill;
+      values_[i] = has(i) ? static_cast<Real>(packs[i / Job::width].lanes[i % Job::width]) : fill;
     }
   }
 
@@ -178,7 +187,7 @@ class LinePart {
   AXIAL_DEVICE void store(std::int64_t chunk) const {
     AXIAL_UNROLL
     for (int i = 0; i < Job::share; ++i) {
-      const unsigned mask = valid_ >> i * Job::width & job_.line.all_lanes;
+      const unsigned mask = valid_ >> (is_full ? 0 : i * Job::width) & job_.line.all_lanes;
       if (mask == 0) continue;
       const auto at = job_.line.locate(step(chunk, i), start_);
       [[maybe_unused]] Pack<T, Job::width> gain, bias, pack;
@@ -227,19 +236,31 @@ void normalize(const Normalize& call) {
       by_rows ? Team::along_rows(packs, most, largest_team) : Team::along_columns(warp_size, packs, most, largest_team);
   constexpr bool fits = packs > 0 && packs <= most * narrowest.size();
   constexpr int share = fits ? static_cast<int>(divide_up(packs, narrowest.size())) : most;
-  using Job = NormalizeJob<T, share, fits, typename Lines::type, typename Line::type>;
-
-  const Operand* const operands[] = {&call.out, &call.in, &call.gain, &call.bias};
-  const auto lines = Lines::bind(call.domain, operands);
-  const auto line = Line::bind(call.domain, operands);
-  const Team team = by_rows ? Team::along_rows(line.count(), most, largest_team)
-                            : Team::along_columns(lines.count(), line.count(), most, largest_team);
-  const int threads = larger(team.span(), 128);
-  cuda::launch(normalize_kernel<Kind, HasGain, HasBias, Job>,
-               {lines, line, team, divide_up(line.count(), share * team.size()), static_cast<Computed<T>>(call.epsilon),
-                static_cast<T*>(call.out.data), static_cast<const T*>(call.in.data),
-                static_cast<const T*>(call.gain.data), static_cast<const T*>(call.bias.data)},
-               divide_up(lines.count(), threads / team.size()), threads);
+  constexpr bool has_whole_lines = by_rows && !L::domain.has_parent(axis_bit(Axis));
+  constexpr bool is_full = fits && has_whole_lines && Line::is_whole && packs == share * narrowest.size() &&
+                           (L::domain.ragged & axis_bit(Axis)) == 0;
+  constexpr bool has_long_kernel =
+      has_whole_lines && !fits && (Kind == Normalization::softmax || Kind == Normalization::log_softmax);
+  if constexpr (has_long_kernel) {
+    if (call.domain.axes[Axis].size > most * largest_team * Line::width)
+      return cuda::long_softmax<Kind == Normalization::log_softmax, Axis, T, L>(call);
+  }
+  if constexpr (!has_long_kernel || packs < 0) {
+    using Job = NormalizeJob<T, share, fits || has_long_kernel, is_full ? narrowest.size_log : -1, typename Lines::type,
+                             typename Line::type>;
+    const Operand* const operands[] = {&call.out, &call.in, &call.gain, &call.bias};
+    const auto lines = Lines::bind(call.domain, operands);
+    const auto line = Line::bind(call.domain, operands);
+    const Team team = by_rows ? Team::along_rows(line.count(), most, largest_team)
+                              : Team::along_columns(lines.count(), line.count(), most, largest_team);
+    const int threads = larger(team.span(), 128);
+    cuda::launch(
+        normalize_kernel<Kind, HasGain, HasBias, Job>,
+        {lines, line, team, divide_up(line.count(), share * team.size()), static_cast<Computed<T>>(call.epsilon),
+         static_cast<T*>(call.out.data), static_cast<const T*>(call.in.data), static_cast<const T*>(call.gain.data),
+         static_cast<const T*>(call.bias.data)},
+        divide_up(lines.count(), threads / team.size()), threads);
+  }
 }
 
 }  // namespace axial::detail::kernels::cuda

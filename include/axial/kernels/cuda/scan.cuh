@@ -1,10 +1,9 @@
-// Running sums, and the largest entries of each line.
+// Running sums. A few long lines are cut into parts: one launch adds up each, and a second goes on from those totals.
 #pragma once
 
 #include <axial/kernels/cuda/layout.cuh>
 #include <axial/kernels/cuda/reducers.cuh>
 #include <axial/kernels/cuda/team.cuh>
-#include <axial/kernels/order.hpp>
 
 namespace axial::detail::kernels::cuda {
 
@@ -23,27 +22,44 @@ struct LineJob {
   }
 };
 
-template <class Job>
+template <class T, class Job>
 struct ScanJob : Job {
   bool exclusive;
   bool reversed;
+  /// Otherwise it only makes the totals.
+  bool writes;
+  Divisor line_count;
+  std::int64_t parts;
+  std::int64_t part_size;
+  /// Of each part of each line.
+  Wide<T>* totals;
 };
 
 /// The neighbouring elements that a thread adds up by itself.
 inline constexpr int scan_share = 4;
+/// A shorter line is not worth a second launch.
+inline constexpr std::int64_t shortest_cut_scan = 2048;
 
 /// The team is within a warp.
 template <class T, class Job>
 __global__ void AXIAL_BLOCK_SIZE(block_size)
-    scan_kernel(const __grid_constant__ ScanJob<Job> job, std::int64_t first_block) {
+    scan_kernel(const __grid_constant__ ScanJob<T, Job> job, std::int64_t first_block) {
   const auto add = [](Wide<T> a, Wide<T> b) { return fn::Add::scalar(a, b); };
-  const std::int64_t index = job.team.number(first_block + blockIdx.x);
+  const std::int64_t number = job.team.number(first_block + blockIdx.x);
+  const std::int64_t part = quotient(number, job.line_count);
+  const std::int64_t index = number - part * job.line_count.value;
   const auto start = job.lines.locate(index);
-  const std::int64_t length = job.length(index, start);
+  const std::int64_t length = part < job.parts ? job.length(index, start) : 0;
   const auto at = [&](std::int64_t step) { return job.line.locate(job.reversed ? length - 1 - step : step, start); };
   Wide<T> carried = 0;
-  for (std::int64_t chunk = 0; chunk < job.line.size(); chunk += scan_share * job.team.size()) {
-    const std::int64_t first = chunk + scan_share * job.team.member();
+  if (job.writes && job.totals) {
+    for (std::int64_t before = job.team.member(); length > 0 && before < part; before += job.team.size())
+      carried = add(carried, job.totals[index * job.parts + before]);
+    for (int distance = 1; distance < job.team.size(); distance *= 2)
+      carried = add(carried, shuffled(carried, distance));
+  }
+  for (std::int64_t chunk = 0; chunk < job.part_size; chunk += scan_share * job.team.size()) {
+    const std::int64_t first = part * job.part_size + chunk + scan_share * job.team.member();
     Wide<T> values[scan_share];
     Wide<T> total = 0;
     AXIAL_UNROLL
@@ -61,46 +77,12 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
     AXIAL_UNROLL
     for (int i = 0; i < scan_share; ++i) {
       const Wide<T> next = add(sum, values[i]);
-      if (first + i < length) job.out[at(first + i).offsets[0]] = static_cast<T>(job.exclusive ? sum : next);
+      if (job.writes && first + i < length)
+        job.out[at(first + i).offsets[0]] = static_cast<T>(job.exclusive ? sum : next);
       sum = next;
     }
   }
-}
-
-struct Candidate {
-  std::uint64_t key;
-  std::int64_t position;
-
-  AXIAL_DEVICE bool precedes(const Candidate& other) const {
-    return key > other.key || (key == other.key && position < other.position);
-  }
-};
-
-template <class Job>
-struct TopJob : Job {
-  std::int64_t count;
-  /// All bits for the smallest entries.
-  std::uint64_t flip;
-};
-
-/// Each pass over the line finds the best entry that follows the one before.
-template <class Job>
-__global__ void AXIAL_BLOCK_SIZE(block_size)
-    top_kernel(const __grid_constant__ TopJob<Job> job, std::int64_t first_block) {
-  __shared__ Candidate exchange[block_size];
-  const std::int64_t index = job.team.number(first_block + blockIdx.x);
-  const auto start = job.lines.locate(index);
-  const std::int64_t length = job.length(index, start);
-  Candidate before{~std::uint64_t{0}, -1};
-  for (std::int64_t place = 0; place < job.count; ++place) {
-    Candidate best{0, INT64_MAX};
-    for (std::int64_t position = job.team.member(); position < length; position += job.team.size()) {
-      const Candidate candidate{order_key(job.in[job.line.locate(position, start).offsets[1]]) ^ job.flip, position};
-      if (before.precedes(candidate) && candidate.precedes(best)) best = candidate;
-    }
-    before = job.team.combine(best, exchange, [](Candidate a, Candidate b) { return a.precedes(b) ? a : b; });
-    if (place < length && job.team.member() == 0) job.out[job.line.locate(place, start).offsets[0]] = before.position;
-  }
+  if (!job.writes && part < job.parts && job.team.member() == 0) job.totals[index * job.parts + part] = carried;
 }
 
 /// The lines along `Axis`, with teams of up to `threads` if that is innermost.
@@ -121,15 +103,23 @@ auto line_job(const Call& call, int threads) {
 template <class T, class L, int Axis>
 void scan(const Scan& call) {
   auto job = cuda::line_job<T, T, L, Axis>(call, warp_size);
-  cuda::launch(scan_kernel<T, decltype(job)>, {job, call.exclusive, call.reversed},
-               divide_up(job.lines.count(), block_size / job.team.size()));
-}
-
-template <class T, class L, int Axis>
-void top(const TopK& call) {
-  auto job = cuda::line_job<std::int64_t, T, L, Axis>(call, block_size);
-  cuda::launch(top_kernel<decltype(job)>, {job, call.count, call.largest ? 0 : ~std::uint64_t{0}},
-               divide_up(job.lines.count(), block_size / job.team.size()));
+  const std::int64_t lines = job.lines.count();
+  const std::int64_t round = scan_share * job.team.size();
+  // Each part adds up the totals of those before it, so they cannot be too many.
+  const std::int64_t room =
+      smaller<std::int64_t>(target().processors * 1024 / (lines * job.team.size()), 128 * job.team.size());
+  const std::int64_t part_size =
+      larger<std::int64_t>(divide_up(job.line.size(), larger<std::int64_t>(room, 1) * round), 4) * round;
+  const std::int64_t parts = job.line.size() < shortest_cut_scan ? 1 : divide_up(job.line.size(), part_size);
+  const Buffer totals = parts > 1 ? Buffer(static_cast<std::size_t>(lines * parts) * sizeof(Wide<T>)) : Buffer();
+  const auto run = [&](bool writes) {
+    cuda::launch(scan_kernel<T, decltype(job)>,
+                 {job, call.exclusive, call.reversed, writes, divisor_of(lines), parts,
+                  parts > 1 ? part_size : job.line.size(), totals.data<Wide<T>>()},
+                 divide_up(lines * parts, block_size / job.team.size()));
+  };
+  if (parts > 1) run(false);
+  run(true);
 }
 
 }  // namespace axial::detail::kernels::cuda

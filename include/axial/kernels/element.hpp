@@ -59,9 +59,15 @@ struct BFloat16Format {
   AXIAL_HOST_DEVICE static float decode(std::uint16_t bits) { return bit_cast<float>(std::uint32_t{bits} << 16); }
 
   AXIAL_HOST_DEVICE static std::uint16_t encode(float value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    std::uint16_t bits;
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+#else
     const auto bits = bit_cast<std::uint32_t>(value);
     const bool is_nan = (bits & 0x7FFFFFFFU) > 0x7F800000U;
     return static_cast<std::uint16_t>((is_nan ? bits | 0x400000U : bits + 0x7FFFU + (bits >> 16 & 1U)) >> 16);
+#endif
   }
 };
 
@@ -124,6 +130,19 @@ constexpr const char* name_of(Type type) {
 
 /// The type in which elements of `type` are computed.
 constexpr Type computed_as(Type type) { return is_short_float(type) ? Type::f32 : type; }
+
+/// Calls `work` with a zero of the float `type`.
+template <class Work>
+void with_float(Type type, const Work& work) {
+  if (type == Type::f32)
+    work(0.0F);
+  else if (type == Type::f64)
+    work(0.0);
+  else if (type == Type::f16)
+    work(Half());
+  else
+    work(BFloat16());
+}
 
 template <class T>
 using Computed = std::conditional_t<is_short_float(type_of<T>), float, T>;

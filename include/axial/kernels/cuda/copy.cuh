@@ -1,6 +1,7 @@
 // Layout copies: by rows where the inner axis stays, and through shared memory where it moves.
 #pragma once
 
+#include <axial/backend/cuda/register_transpose.cuh>
 #include <axial/kernels/cuda/map.cuh>
 #include <axial/kernels/cuda/tiles.hpp>
 
@@ -152,6 +153,7 @@ void copy(const Copy& call) {
     constexpr bool may_tile = read.axes != 0 && (L::domain.size(tiled) < 0 || L::domain.size(tiled) >= smallest_tiled);
     if constexpr (may_tile) {
       if (count_of(call.domain, tiled) >= smallest_tiled) {
+        if (cuda::transpose_in_registers<T, L, read.axes, written.axes>(call, read, written)) return;
         return cuda::transpose<T>(call, StaticLoops<L, L::domain.all() & ~tiled>::bind(call.domain, operands),
                                   StaticLoops<L, read.axes>::bind(call.domain, operands),
                                   StaticLoops<L, written.axes>::bind(call.domain, operands), read, written);

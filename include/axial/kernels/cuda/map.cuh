@@ -132,7 +132,7 @@ struct MapJob {
   Nest loops;
   Out* out;
   SourcesOf<Formula> sources;
-  int* undefined;
+  Reporter reporter;
 };
 
 template <class Formula, class Out, class Nest>
@@ -157,21 +157,21 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
     for (int lane = 0; lane < Nest::width; ++lane) {
       bool defined = true;
       result.lanes[lane] = static_cast<Out>(Evaluator<Formula, 0>::evaluate(values[i], lane, defined));
-      if (!defined && (masks[i] >> lane & 1) != 0) atomicOr(job.undefined, 1);
+      if (!defined && (masks[i] >> lane & 1) != 0) report(job.reporter);
     }
     job.loops.template store<0>(job.out, at[i], masks[i], result);
   }
 }
 
 template <class Formula, class Out, class Nest>
-bool launch_map(const Nest& loops, const Map& call) {
-  MapJob<Formula, Out, Nest> job{loops, static_cast<Out*>(call.out.data), SourcesOf<Formula>(call.inputs), nullptr};
+bool launch_map(const Nest& loops, const Map& call, [[maybe_unused]] const char* operation) {
+  MapJob<Formula, Out, Nest> job{loops, static_cast<Out*>(call.out.data), SourcesOf<Formula>(call.inputs), {}};
   const std::int64_t blocks = divide_up(loops.count(), job.share * block_size);
   if constexpr (Formula::can_fail) {
-    const Report<int> undefined;
-    job.undefined = undefined.data();
+    const Check divisors({operation, nullptr});
+    job.reporter = divisors.reporter();
     cuda::launch(map_kernel<Formula, Out, Nest>, job, blocks);
-    return undefined.read() == 0;
+    return divisors.outcome().found == 0;
   } else {
     cuda::launch(map_kernel<Formula, Out, Nest>, job, blocks);
     return true;
@@ -180,11 +180,11 @@ bool launch_map(const Nest& loops, const Map& call) {
 
 /// Returns false if an element is undefined. The domain is not empty, and no input conflicts with the result.
 template <class Formula, class Out, class L>
-bool map(const Map& call) {
+bool map(const Map& call, const char* operation = nullptr) {
   constexpr int width = smaller(widest<Out>, 16 / SourcesOf<Formula>::largest_size());
   const Operand* operands[L::operand_count] = {&call.out};
   for (int i = 0; i < call.input_count; ++i) operands[i + 1] = &call.inputs[i];
-  return cuda::launch_map<Formula, Out>(ElementLoops<L, width>::bind(call.domain, operands), call);
+  return cuda::launch_map<Formula, Out>(ElementLoops<L, width>::bind(call.domain, operands), call, operation);
 }
 
 }  // namespace axial::detail::kernels::cuda

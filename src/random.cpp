@@ -1,84 +1,69 @@
-// Random values as a function of the seed and the element's number, so that no generator state is kept.
+// Random values and dropout masks on the host.
+#include <axial/backend/random.hpp>
 #include <axial/ops/create.hpp>
 #include <axial/ops/loss.hpp>
 #include <axial/ops/regularize.hpp>
 #include <cmath>
 
 namespace axial::detail {
+
+void check_uniform_range(kernels::Type type, double low, double high) {
+  kernels::with_float(type, [&](auto zero) {
+    const auto rounded = [](double value) { return static_cast<double>(static_cast<decltype(zero)>(value)); };
+    if (rounded(low) < rounded(high) && std::isfinite(rounded(high) - rounded(low))) return;
+    fail<Error>("random_uniform", {"the range must be finite and hold a ", kernels::name_of(type), ", but is from ",
+                                   std::to_string(low).c_str(), " to ", std::to_string(high).c_str()});
+  });
+}
+
+void draw_on_host(const kernels::Draw& call) {
+  kernels::with_float(call.type, [&](auto zero) {
+    using T = decltype(zero);
+    T* const out = static_cast<T*>(call.out);
+    if (!call.is_normal) {
+      for (std::int64_t i = 0; i < call.count; ++i)
+        out[i] = kernels::uniform_between<T>(call.low, call.high, kernels::uniform_at(call.seed, i));
+      return;
+    }
+    // The Box-Muller transform.
+    for (std::int64_t i = 0; i < call.count; i += 2) {
+      const double radius = std::sqrt(-2 * std::log(1 - kernels::uniform_at(call.seed, i)));
+      const double angle = 6.283185307179586 * kernels::uniform_at(call.seed, i + 1);
+      out[i] = static_cast<T>(radius * std::cos(angle));
+      if (i + 1 < call.count) out[i + 1] = static_cast<T>(radius * std::sin(angle));
+    }
+  });
+}
+
+kernels::DrawMask mask_call(const Dims& dims, double rate, std::uint64_t seed) {
+  check_share("dropout", "the rate", rate);
+  kernels::DrawMask call{dims.rank(), {}, {}, seed, rate, nullptr};
+  // The seed of an axis depends on its name, and not on its place.
+  for (int axis = 0; axis < dims.rank(); ++axis) {
+    std::uint64_t name = kernels::mix_bits(seed);
+    for (const char letter : type_in(dims.name(axis)()))
+      name = kernels::mix_bits(name + static_cast<unsigned char>(letter));
+    call.sizes[axis] = dims.size(axis);
+    call.axis_seeds[axis] = name;
+  }
+  return call;
+}
+
 namespace {
 
-/// The SplitMix64 finaliser.
-std::uint64_t mix(std::uint64_t bits) {
-  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9U;
-  bits = (bits ^ bits >> 27) * 0x94D049BB133111EBU;
-  return bits ^ bits >> 31;
-}
-
-/// In [0, 1). Mixing the seed first keeps the streams of neighbouring seeds apart.
-double uniform(std::uint64_t seed, std::int64_t number) {
-  const std::uint64_t bits = mix(mix(seed) + (static_cast<std::uint64_t>(number) + 1) * 0x9E3779B97F4A7C15U);
-  return static_cast<double>(bits >> 11) * 0x1p-53;
-}
-
-template <class Fill>
-void with_floats(void* data, kernels::Type type, Fill fill) {
-  if (type == kernels::Type::f32)
-    fill(static_cast<float*>(data));
-  else if (type == kernels::Type::f64)
-    fill(static_cast<double*>(data));
-  else if (type == kernels::Type::f16)
-    fill(static_cast<Half*>(data));
-  else
-    fill(static_cast<BFloat16*>(data));
+/// Draws the entries from `axis` inwards, where the outer positions have made `total`. Returns the end of them.
+bool* draw_from(const kernels::DrawMask& call, int axis, std::uint64_t total, bool* out) {
+  if (axis == call.rank) {
+    *out = kernels::uniform_at(total, 0) >= call.rate;
+    return out + 1;
+  }
+  for (std::int64_t i = 0; i < call.sizes[axis]; ++i)
+    out = draw_from(call, axis + 1, total + kernels::bits_at(call.axis_seeds[axis], i), out);
+  return out;
 }
 
 }  // namespace
 
-void fill_normal(void* data, kernels::Type type, std::int64_t count, std::uint64_t seed) {
-  with_floats(data, type, [&](auto* out) {
-    using T = std::remove_pointer_t<decltype(out)>;
-    // The Box-Muller transform.
-    for (std::int64_t i = 0; i < count; i += 2) {
-      const double radius = std::sqrt(-2 * std::log(1 - uniform(seed, i)));
-      const double angle = 6.283185307179586 * uniform(seed, i + 1);
-      out[i] = static_cast<T>(radius * std::cos(angle));
-      if (i + 1 < count) out[i + 1] = static_cast<T>(radius * std::sin(angle));
-    }
-  });
-}
-
-void draw_keep_mask(const Dims& dims, double rate, std::uint64_t seed, bool* keep) {
-  check_share("dropout", "the rate", rate);
-  // Each position of each axis has a number that depends on the axis's name, and not on its place.
-  std::vector<std::vector<std::uint64_t>> numbers(static_cast<std::size_t>(dims.rank()));
-  for (int axis = 0; axis < dims.rank(); ++axis) {
-    std::uint64_t name = mix(seed);
-    for (const char letter : type_in(dims.name(axis)())) name = mix(name + static_cast<unsigned char>(letter));
-    for (std::int64_t i = 0; i < dims.size(axis); ++i)
-      numbers.data()[axis].push_back(mix(name + static_cast<std::uint64_t>(i) * 0x9E3779B97F4A7C15U));
-  }
-  Point point{};
-  dims.for_each_point(bit(dims.rank()) - 1, point, [&] {
-    std::uint64_t total = seed;
-    for (int axis = 0; axis < dims.rank(); ++axis) total += numbers.data()[axis].data()[point.data()[axis]];
-    *keep++ = uniform(total, 0) >= rate;
-  });
-}
-
-void fill_uniform(void* data, kernels::Type type, std::int64_t count, std::uint64_t seed, double low, double high) {
-  with_floats(data, type, [&](auto* out) {
-    using T = std::remove_pointer_t<decltype(out)>;
-    const auto rounded = [](double value) { return static_cast<double>(static_cast<T>(value)); };
-    if (!(rounded(low) < rounded(high)) || !std::isfinite(rounded(high) - rounded(low))) {
-      fail<Error>("random_uniform", {"the range must be finite and hold a ", kernels::name_of(type), ", but is from ",
-                                     std::to_string(low).c_str(), " to ", std::to_string(high).c_str()});
-    }
-    for (std::int64_t i = 0; i < count; ++i) {
-      const double value = low + (high - low) * uniform(seed, i);
-      // What rounds up to `high` goes to `low`, which got only half of a rounding interval.
-      out[i] = static_cast<T>(rounded(value) < rounded(high) ? value : low);
-    }
-  });
-}
+void draw_on_host(const kernels::DrawMask& call) { draw_from(call, 0, call.seed, call.out); }
 
 }  // namespace axial::detail

@@ -23,8 +23,23 @@ auto standardized(const X& x, const Mean& mean, const Variance& variance, const 
       (detail::widened(x) - detail::widened(mean)) * factor * detail::widened(gain) + detail::widened(bias)));
 }
 
-/// Whether to keep each entry of a dense array. The seed and the entry's named position alone decide that.
-void draw_keep_mask(const Dims& dims, double rate, std::uint64_t seed, bool* keep);
+/// The call without its result. The seed and an entry's named position alone decide whether it is kept.
+kernels::DrawMask mask_call(const Dims& dims, double rate, std::uint64_t seed);
+void draw_on_host(const kernels::DrawMask& call);
+
+template <class Space, class S>
+TensorOf<bool, Space, S> keep_mask(const S& shape, double rate, std::uint64_t seed) {
+  kernels::DrawMask call = mask_call(detail::dims(shape), rate, seed);
+  auto keep = detail::uninitialized<bool, mp_if_c<has_fused_calls_v<Space>, Space, Host>>("dropout", shape);
+  call.out = keep.data();
+  if constexpr (has_fused_calls_v<Space>) {
+    Backend<Space>::run("dropout", call);
+    return keep;
+  } else {
+    draw_on_host(call);
+    return detail::send<Space>(std::move(keep));
+  }
+}
 
 }  // namespace detail
 
@@ -67,9 +82,7 @@ auto dropout(const X& x, [[maybe_unused]] double rate, [[maybe_unused]] std::uin
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
-    auto keep = detail::uninitialized<bool, Host>("dropout", detail::derive<Drawn>("dropout", x.shape()));
-    detail::draw_keep_mask(detail::dims(keep.shape()), rate, seed, keep.data());
-    const auto mask = detail::send<space_t<X>>(std::move(keep));
+    const auto mask = detail::keep_mask<space_t<X>>(detail::derive<Drawn>("dropout", x.shape()), rate, seed);
     return axial::eval(axial::where(axial::lazy(detail::repeated(mask, x.shape())),
                                     axial::lazy(x) * (rate < 1 ? 1 / (1 - rate) : 0), 0));
   }

@@ -75,6 +75,7 @@ add_library(axial
   kernels/cpu/scan.cpp
   kernels/cpu/simd.cpp
   kernels/cpu/threads.cpp
+  src/backend/replay.cpp
   src/checks.cpp
   src/erase.cpp
   src/filter.cpp
@@ -93,6 +94,7 @@ add_library(axial
   src/io/tensor_file.cpp
   src/labels.cpp
   src/nn/kv_ledger.cpp
+  src/nn/kv_state.cpp
   src/nn/recurrence.cpp
   src/nn/search.cpp
   src/parameters.cpp
@@ -106,7 +108,7 @@ add_library(axial
 include(cmake/sentences.cmake)
 join_sources(axial support kernels/cpu/copy.cpp kernels/cpu/gemm.cpp kernels/cpu/m*.cpp
              kernels/cpu/nest.cpp kernels/cpu/product.cpp kernels/cpu/threads.cpp)
-join_sources(axial shapes src/*.cpp src/nn/*.cpp src/graph/*.cpp)
+join_sources(axial shapes src/*.cpp src/backend/*.cpp src/nn/*.cpp src/graph/*.cpp)
 join_sources(axial files src/io/*.cpp)
 add_library(axial::axial ALIAS axial)
 set_target_properties(axial PROPERTIES DEFINE_SYMBOL "" POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
@@ -146,6 +148,7 @@ endif()
 if(BUILD_TESTING OR AXIAL_BUILD_GPU_CHECKS)
   find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
   set(embed_test Python3::Interpreter ${PROJECT_SOURCE_DIR}/runtime_tests/minilm/embed_test.py)
+  set(transcribe_test Python3::Interpreter ${PROJECT_SOURCE_DIR}/runtime_tests/whisper/transcribe_test.py)
   add_subdirectory(runtime_tests/cuda)
 endif()
 if(BUILD_TESTING)

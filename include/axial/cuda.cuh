@@ -6,6 +6,7 @@
 #include <axial/rules/errors.hpp>
 
 #include <axial/axial.hpp>
+#include <axial/tensor/cuda_capture.hpp>
 #include <axial/tensor/cuda_scope.hpp>
 
 #ifdef __CUDACC__

@@ -135,7 +135,7 @@ auto randomize_parameters([[maybe_unused]] Model& model, [[maybe_unused]] std::u
       if constexpr (detail::is_traced_v<X>)
         return detail::given<element_t<X>, space_t<X>>(shape_t<X>{sizes});
       else if constexpr (detail::is_float_v<element_t<X>>)
-        return detail::send<space_t<X>>(axial::random_normal<element_t<X>>(shape_t<X>{sizes}, next++) * deviation);
+        return axial::random_normal<element_t<X>, space_t<X>>(shape_t<X>{sizes}, next++) * deviation;
       else
         return axial::zeros<element_t<X>, space_t<X>>(shape_t<X>{sizes});
     });

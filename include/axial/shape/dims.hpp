@@ -25,6 +25,8 @@ struct LengthTable {
   Table before_packing;
   /// The copies of `values` on devices, which belong to the space that made them.
   mutable std::shared_ptr<void> copies = nullptr;
+  /// For the keys of a cache, the cache's own copy on its device, which grows with it. It has no starts behind it.
+  const std::int64_t* on_device = nullptr;
 };
 
 /// A position on each axis of a shape.

@@ -1,7 +1,12 @@
 // The backend of the `Cuda` space: it turns axis types into a layout without names, and picks the kernel.
 #pragma once
 
-#include <axial/kernels/cuda/attention.cuh>
+#include <axial/backend/cuda/append.cuh>
+#include <axial/backend/cuda/attend.cuh>
+#include <axial/backend/cuda/compiled.hpp>
+#include <axial/backend/cuda/rotate.cuh>
+#include <axial/backend/cuda/top.cuh>
+#include <axial/backend/cuda/windows.cuh>
 #include <axial/kernels/cuda/copy.cuh>
 #include <axial/kernels/cuda/gather.cuh>
 #include <axial/kernels/cuda/normalize.cuh>
@@ -59,7 +64,12 @@ struct Backend<Cuda> {
 
   template <class Call, class... Typed>
   static auto run(const char* operation, const Call& call, const Typed&... typed) {
-    return detail::on_cuda(operation, [&] { return dispatch(call, typed...); });
+    return detail::on_cuda(operation, [&] {
+      if constexpr (std::is_base_of_v<kernels::Lookup, Call>)
+        return look_up(operation, call, typed...);
+      else
+        return dispatch(call, typed...);
+    });
   }
 
   template <class Formula, class Axes, class Out, class... Xs>
@@ -81,7 +91,7 @@ struct Backend<Cuda> {
         ++next;
       });
       return kernels::cuda::map<Formula, Stored<element_t<Out>>, CudaLayout<Axes, Arrangements<Out, Xs...>>>(
-          {device_domain(detail::dims(joint)), call.out, inputs, call.input_count});
+          {device_domain(detail::dims(joint)), call.out, inputs, call.input_count}, operation);
     });
   }
 
@@ -146,23 +156,23 @@ struct Backend<Cuda> {
   }
 
   template <class Axes, class Out, class X, class Ids>
-  static kernels::BadId dispatch(const kernels::Gather& call, const Extents<Axes>& joint, const Out& /*out*/,
-                                 const X& x, const Ids& /*ids*/) {
+  static kernels::BadId look_up(const char* operation, const kernels::Gather& call, const Extents<Axes>& joint,
+                                const Out& /*out*/, const X& x, const Ids& /*ids*/) {
     if (detail::element_count(joint) == 0) return {false, 0, 0};
     return kernels::cuda::gather<kernels::cuda::Word<element_t<X>>, LookupLayout<Axes, Out, Ids>>(
-        resident<Ids>(call, joint, x));
+        resident<Ids>(call, joint, x), {operation, &signature_of<IndexedAxis<element_t<Ids>>>});
   }
 
   template <class Axes, bool Adds, class Updates, class Out, class Ids>
-  static kernels::BadId dispatch(const kernels::Scatter& call, const Extents<Axes>& joint,
-                                 kernels::Known<Adds> /*adds*/, const Updates& /*updates*/, const Out& out,
-                                 const Ids& /*ids*/) {
+  static kernels::BadId look_up(const char* operation, const kernels::Scatter& call, const Extents<Axes>& joint,
+                                kernels::Known<Adds> /*adds*/, const Updates& /*updates*/, const Out& out,
+                                const Ids& /*ids*/) {
     using T = element_t<Out>;
     // These are the integers that `atomicAdd` takes.
     using Added = mp_if_c<is_float_v<T>, T, mp_if_c<sizeof(T) == 8, unsigned long long, unsigned>>;
     if (detail::element_count(joint) == 0) return {false, 0, 0};
     return kernels::cuda::scatter<Adds, mp_if_c<Adds, Added, kernels::cuda::Word<T>>, LookupLayout<Axes, Updates, Ids>>(
-        resident<Ids>(call, joint, out));
+        resident<Ids>(call, joint, out), {operation, &signature_of<IndexedAxis<element_t<Ids>>>});
   }
 
   template <class Axes, int Axis, class Out, class X>
@@ -184,18 +194,25 @@ struct Backend<Cuda> {
                        CudaLayout<Axes, mp_push_front<Arrangements<X>, kernels::cuda::AnyPlacement>>, Axis>(call);
   }
 
-  template <class Axes, int Key, int Depth, int Causal, kernels::Axes Queries, kernels::Axes Values, class Out, class Q,
-            class K, class V, class Bias, class Mask>
+  template <class Axes, int Key, int Depth, int Causal, int Packed, kernels::Axes Queries, kernels::Axes Values,
+            class Out, class Q, class K, class V, class Bias, class Mask>
   static void dispatch(kernels::Attention call, const Extents<Axes>& joint,
-                       kernels::Known<Key, Depth, Causal, Queries, Values> axes, const Out& out, const Q& /*q*/,
+                       kernels::Known<Key, Depth, Causal, Packed, Queries, Values> axes, const Out& out, const Q& /*q*/,
                        const K& /*k*/, const V& /*v*/, const Bias& /*bias*/, const Mask& /*mask*/) {
-    using Operands = mp_push_back<Arrangements<Out, Q, K, V, Bias, Mask>, kernels::cuda::Placement<true, Causal>>;
+    using Operands = mp_push_back<Arrangements<Out, Q, K, V, Bias, Mask>,
+                                  kernels::cuda::Placement<true, kernels::cuda::larger(Causal, Packed)>>;
     if (detail::element_count(out.shape()) == 0) return;
     if (detail::element_count(joint) > 0)
       check_reachable({&call.queries, &call.keys, &call.values, &call.bias, &call.mask});
     call.domain = device_domain(detail::dims(joint));
-    kernels::cuda::attention<element_t<Q>, CudaLayout<Axes, Operands>, is_operand_v<Bias>, is_operand_v<Mask>>(call,
-                                                                                                               axes);
+    if constexpr (Packed >= 0) {
+      if (const Dims dims = detail::dims(joint); call.sequences.count > 1) {
+        call.sequences.query_lengths = device_table(dims.table(Packed));
+        call.sequences.key_lengths = device_table(dims.table(dims.is_packed(Key) ? Key : Packed));
+      }
+    }
+    kernels::cuda::attention<element_t<Q>, CudaLayout<Axes, Operands>, is_operand_v<Bias>, is_operand_v<Mask>>(
+        call, axes, detail::element_count(out.shape()));
   }
 
   /// What cuBLAS cannot do, or would do one number at a time, is a reduction of two inputs.
@@ -211,7 +228,7 @@ struct Backend<Cuda> {
     if (call.out_count == 0) return;
     if (detail::element_count(joint) > 0) check_reachable({&call.left, &call.right});
     if constexpr (has_matrices) {
-      if (kernels::cuda::multiply(call)) return;
+      if (kernels::cuda::multiply(call, device_domain(detail::dims(joint)))) return;
     }
     if constexpr (!has_matrices || (roles.outer & summed) != 0) {
       const kernels::Operand* const operands[] = {&call.out, &call.left, &call.right};
@@ -237,8 +254,61 @@ struct Backend<Cuda> {
                        const Out& out, const X& /*x*/) {
     if (detail::element_count(out.shape()) == 0) return;
     if (detail::element_count(joint) > 0) check_reachable({&call.in});
-    kernels::cuda::multiply(call, weight);
+    kernels::cuda::multiply(call, device_domain(detail::dims(joint)), weight);
   }
+
+  template <class Axes, int Time, int Entry, class K, class V>
+  static void dispatch(kernels::Append call, const Extents<Axes>& joint, kernels::Known<Time, Entry> /*axes*/,
+                       const K& /*keys*/, const V& /*values*/) {
+    using Any = kernels::cuda::AnyPlacement;
+    if (call.domain.axes[0].size == 0) return;
+    if (detail::element_count(joint) > 0) check_reachable({&call.keys, &call.values, &call.key_pool});
+    call.domain = device_domain(detail::dims(joint));
+    kernels::cuda::append<kernels::cuda::Word<element_t<K>>,
+                          CudaLayout<Axes, mp_push_back<Arrangements<K, V>, Any, Any, Any>>, Time, Entry>(call);
+  }
+
+  template <class Axes, int Position, int Pair, class Out, class Offset>
+  static void dispatch(kernels::Rotate call, const Extents<Axes>& joint, kernels::Known<Position, Pair> /*axes*/,
+                       const Out& /*out*/, const Offset& /*offset*/) {
+    using Any = kernels::cuda::AnyPlacement;
+    using Operands = mp_append<mp_list<Any, Any>, Arrangements<Offset>,
+                               mp_list<kernels::cuda::Placement<true, Position>, kernels::cuda::Placement<true, Pair>>>;
+    if (detail::element_count(joint) == 0) return;
+    check_reachable({&call.in, &call.offsets});
+    call.domain = device_domain(detail::dims(joint));
+    kernels::cuda::rotate<element_t<Out>, mp_if_c<is_operand_v<Offset>, element_t<Offset>, std::int64_t>,
+                          CudaLayout<Axes, Operands>, Position, Pair>(call);
+  }
+
+  /// `Slid` are the axes of `x` that the windows slide over.
+  template <class Axes, kernels::Windowing Kind, class... Windows, class... Slid, class Out, class X, class Weight>
+  static void dispatch(kernels::SlideWindows call, const Extents<Axes>& joint, kernels::Known<Kind> /*kind*/,
+                       mp_list<Windows...> /*windows*/, mp_list<Slid...> /*slid*/, const Out& /*out*/, const X& x,
+                       const Weight& /*weight*/) {
+    using Operands = mp_push_back<Arrangements<Out>, kernels::cuda::AnyPlacement, Arrangement<false, AxesOf<Weight>>,
+                                  typename kernels::cuda::WindowTracks<Windows>::Position...,
+                                  typename kernels::cuda::WindowTracks<Windows>::Lengths...>;
+    if (detail::element_count(joint) == 0) return;
+    check_reachable({&call.weight});
+    if (detail::element_count(x.shape()) > 0) check_reachable({&call.in});
+    call.domain = device_domain(detail::dims(joint));
+    kernels::WindowAxis* window = call.windows;
+    (((window++)->lengths.data = const_cast<std::int64_t*>(device_lengths(detail::dims(x.shape()), Slid::value))), ...);
+    kernels::cuda::slide_windows<Kind, element_t<X>, CudaLayout<Axes, Operands>, Windows...>(call);
+  }
+
+  static bool dispatch(const kernels::Convolve& call) {
+    if (kernels::cuda::count_of(call.domain) > 0) check_reachable({&call.in, &call.weight});
+    return kernels::cuda::run(call);
+  }
+
+  static void dispatch(const kernels::ListPacked& call, const Table& lengths) {
+    kernels::cuda::run(call, device_table(lengths));
+  }
+  static void dispatch(const kernels::CellStep& call) { kernels::cuda::run(call); }
+  static void dispatch(const kernels::Draw& call) { kernels::cuda::run(call); }
+  static void dispatch(const kernels::DrawMask& call) { kernels::cuda::run(call); }
 };
 
 }  // namespace axial::detail

@@ -82,6 +82,7 @@ void fill_all(const char* operation, const Out& out, element_t<Out> value) {
 }
 
 [[noreturn]] void fail_on_moved_from(const char* operation);
+[[noreturn]] void fail_on_division(const char* operation);
 
 template <class X, class... Indices>
 auto& checked_element(X& x, Indices... indices) {

@@ -1,6 +1,7 @@
 // A space is where a tensor's elements live. `Backend<Space>` is all that operations know of it.
 #pragma once
 
+#include <axial/backend/fused_calls.hpp>
 #include <axial/kernels/formula.hpp>
 #include <axial/shape/dims.hpp>
 #include <axial/shape/invalid.hpp>
@@ -52,6 +53,10 @@ inline constexpr bool is_sketched_v<Sketch> = true;
 /// Whether `X` is a space without elements, or an operand in one.
 template <class X>
 inline constexpr bool is_traced_v = std::is_same_v<X, Trace> || std::is_same_v<X, Sketch>;
+
+/// Whether the backend of a space runs the calls of backend/fused_calls.hpp.
+template <class Space>
+inline constexpr bool has_fused_calls_v = std::is_same_v<Space, Cuda>;
 
 /// Specialised for each space; docs/architecture.md gives the contract.
 template <class Space>

@@ -1,0 +1,122 @@
+// A function's work on the GPU as a CUDA graph, which costs one launch however many kernels it has.
+#pragma once
+
+#include <axial/backend/cuda/graph.hpp>
+#include <axial/backend/replay.hpp>
+#include <axial/tensor/cuda_scope.hpp>
+#include <axial/tensor/transfer.hpp>
+#include <optional>
+#include <tuple>
+
+namespace axial {
+namespace detail {
+
+/// A graph, and the state on the host that follows it.
+class CapturedWork {
+ public:
+  /// The thread's work is captured from now until `finish()`.
+  CapturedWork();
+  CapturedWork(const CapturedWork&) = delete;
+  CapturedWork& operator=(const CapturedWork&) = delete;
+  ~CapturedWork();
+
+  void finish();
+
+  /// Throws unless `launch()` may follow.
+  void prepare() const;
+  void launch() const;
+
+ private:
+  void rewind();
+
+  std::unique_ptr<kernels::cuda::Graph> graph_;
+  Replays replays_;
+};
+
+/// Throws `ShapeError` unless the input number `place` has the shape that was captured.
+void check_captured_shape(int place, const Dims& captured, const Dims& given);
+
+/// `out = in` for tensors of one shape, without a kernel.
+template <class X>
+void copy_whole(X& out, const X& in) {
+  if (!in.data()) fail_on_moved_from("CudaGraph");
+  const auto bytes = static_cast<std::size_t>(detail::element_count(in.shape())) * sizeof(element_t<X>);
+  if (bytes == 0) return;
+  detail::on_cuda("CudaGraph", [&] {
+    kernels::cuda::check_reachable(in.data());
+    kernels::cuda::copy_on_device(out.data(), in.data(), bytes);
+  });
+}
+
+/// What a graph keeps of a function's result of the type `R`.
+template <class R>
+using CapturedResult = mp_eval_if_c<!is_view_v<Plain<R>>, Plain<R>, TensorLike, R, shape_t<R>>;
+
+template <class X>
+using CapturedInput = FirstError<Dense<X>, SameSpace<Tensor<float, Cuda>, X>>;
+
+}  // namespace detail
+
+/// What `cuda_capture` gives. One thread at a time may call it.
+template <class Result, class... Inputs>
+class CudaGraph {
+ public:
+  /// Replays the function on `inputs`, which are tensors or views with the captured types, sizes and lengths. The
+  /// result is a copy, so the next call leaves it alone. If this throws, nothing has run.
+  Result operator()(const Inputs&... inputs) {
+    if (!work_) detail::fail_on_moved_from("CudaGraph");
+    std::apply(
+        [&](Inputs&... own) {
+          [[maybe_unused]] int place = 0;
+          (detail::check_captured_shape(++place, detail::dims(own.shape()), detail::dims(inputs.shape())), ...);
+          work_->prepare();
+          (detail::copy_whole(own, inputs), ...);
+        },
+        inputs_);
+    if constexpr (detail::is_tensor_v<Result>) {
+      auto out = detail::uninitialized<element_t<Result>, space_t<Result>>("CudaGraph", result_->shape());
+      work_->launch();
+      detail::copy_whole(out, *result_);
+      return out;
+    } else {
+      work_->launch();
+      if constexpr (!std::is_void_v<Result>) return *result_;
+    }
+  }
+
+ private:
+  friend struct detail::Access;
+
+  template <class Function, class... Given>
+  CudaGraph(detail::Unset /*unset*/, Function& function, const Given&... given)
+      : inputs_(Inputs(given)...), work_(std::make_unique<detail::CapturedWork>()) {
+    if constexpr (std::is_void_v<Result>) {
+      std::apply(function, std::as_const(inputs_));
+    } else {
+      result_.emplace(std::apply(function, std::as_const(inputs_)));
+    }
+    work_->finish();
+  }
+
+  std::tuple<Inputs...> inputs_;
+  std::optional<detail::mp_if<std::is_void<Result>, int, Result>> result_;
+  std::unique_ptr<detail::CapturedWork> work_;
+};
+
+/// Records the work of `function(inputs...)` on the GPU, and runs none of it. The result replays that work for other
+/// inputs of the same shapes, and gives what `function` does: nothing, a tensor, or a struct or tuple of tensors.
+template <class Function, class... Inputs>
+auto cuda_capture([[maybe_unused]] Function&& function, [[maybe_unused]] const Inputs&... inputs) {
+  using Rule = detail::FirstError<detail::Runs<detail::mp_first<detail::mp_list<Cuda, Function>>>,
+                                  detail::CapturedInput<Inputs>..., int>;
+  if constexpr (is_error_v<Rule>) {
+    (void)sizeof(Rule);
+    return [](const auto&... /*inputs*/) { return Invalid{}; };
+  } else {
+    using Result = detail::CapturedResult<decltype(function(
+        std::declval<const detail::TensorLike<Inputs, shape_t<Inputs>>&>()...))>;
+    return detail::Access::make<CudaGraph<Result, detail::TensorLike<Inputs, shape_t<Inputs>>...>>(function, inputs...);
+  }
+}
+
+}  // namespace axial

@@ -1,0 +1,40 @@
+#include <axial/shape/print.hpp>
+#include <axial/tensor/cuda_capture.hpp>
+
+namespace axial::detail {
+
+CapturedWork::CapturedWork()
+    : graph_(on_cuda("cuda_capture", [] { return std::make_unique<kernels::cuda::Graph>(); })) {
+  captured_replays() = &replays_;
+}
+
+CapturedWork::~CapturedWork() { rewind(); }
+
+void CapturedWork::rewind() {
+  if (captured_replays() != &replays_) return;
+  captured_replays() = nullptr;
+  for (const auto& replayed : replays_) replayed->rewind();
+}
+
+void CapturedWork::finish() {
+  rewind();
+  on_cuda("cuda_capture", [&] { graph_->finish(); });
+}
+
+void CapturedWork::prepare() const {
+  on_cuda("CudaGraph", [&] { graph_->check_launchable(); });
+  for (const auto& replayed : replays_) replayed->prepare();
+}
+
+void CapturedWork::launch() const {
+  on_cuda("CudaGraph", [&] { graph_->launch(); });
+  for (const auto& replayed : replays_) replayed->advance();
+}
+
+void check_captured_shape(int place, const Dims& captured, const Dims& given) {
+  if (same_dims(captured, given)) return;
+  fail<ShapeError>("CudaGraph", {"input ", std::int64_t{place}, " has the shape ", describe(given).c_str(),
+                                 ", but was captured with ", describe(captured).c_str()});
+}
+
+}  // namespace axial::detail

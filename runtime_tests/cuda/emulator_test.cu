@@ -1,12 +1,5 @@
 // What only the emulator can show: that its checks have teeth, and what the library asks of CUDA.
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <cstdio>
-#include <numeric>
-
-#include "compare.cuh"
-#include "emulator.hpp"
+#include "emulated.cuh"
 #include "stream.cuh"
 
 TEST_SUITE_BEGIN("emulator");
@@ -31,37 +24,20 @@ __global__ void fill_shared(int* out) {
   *out = values[threadIdx.x % Size];
 }
 
-/// Whether `work` returns true in a process of its own, where it may crash.
-template <class Work>
-bool succeeds(Work work) {
-  const pid_t child = fork();
-  if (child == 0) {
-    const ThreadLimit limit{1};
-    _exit(std::freopen("/dev/null", "w", stderr) && message_of<Error>([&] { _exit(work() ? 0 : 1); }).empty() ? 0 : 1);
-  }
-  int status = 0;
-  REQUIRE(waitpid(child, &status, 0) == child);
-  return status == 0;
-}
-
-/// What `work` asks of CUDA.
-template <class Work>
-emulator::Record record_of(Work work) {
-  cuda_synchronize();
-  emulator::record() = {};
-  work();
-  return emulator::record();
-}
-
 bool kernels_with_barriers_agree() {
   const auto q = frames({40, 3}, 70);
   const auto k = rename<Time, Key>(frames({70, 5}, 70, 2));
-  return difference(OF_A(copy_move_axis<Column, 0>(a)), sample(grid(70, 70), 1)).empty() &&
+  const auto on_tensor_cores = [](bool avoids_wgmma) {
+    const detail::Preferring<&detail::kernels::cuda::Preferences::avoids_wgmma> preference{avoids_wgmma};
+    const auto keys = rename<Time, Key>(frames<Half>({135}, 8, 2));
+    return difference(OF_AB(attention<Key, Channel>(a, b, b, causal<Time>)), frames<Half>({130}, 8), keys).empty();
+  };
+  return on_tensor_cores(false) && on_tensor_cores(true) &&
+         difference(OF_A(top_k<Time, Target>(a, 300).indices), sample(batch_of({1000}), 1)).empty() &&
+         difference(OF_A(copy_move_axis<Column, 0>(a)), sample(grid(70, 70), 1)).empty() &&
          difference(OF_A(softmax<Column>(a) * 1000), sample(grid(2, 3000), 2)).empty() &&
          difference(OF_AB(attention<Key, Channel>(a, b, b)), q, k).empty();
 }
-
-std::int64_t total(const Ints& values) { return std::accumulate(values.begin(), values.end(), std::int64_t{0}); }
 
 }  // namespace
 
@@ -103,7 +79,7 @@ TEST_CASE("ASan sees an overflow of shared memory, and the host touching device 
 
 TEST_CASE("removing any one barrier gives a wrong result") {
   const std::set<std::string> barriers = record_of([] { REQUIRE(kernels_with_barriers_agree()); }).barriers;
-  CHECK(barriers.size() == 8);
+  CHECK(barriers.size() == 14);
   const auto agrees_without = [](const std::string& barrier) {
     return succeeds([&] {
       emulator::settings().removed_barrier = barrier;
@@ -182,18 +158,18 @@ TEST_CASE("lengths go to the device once, and operations do not wait for it") {
   CHECK(record_of([&] { copy_time_flattened(x), dot<Channel>(x, rename<Time, Key>(x)); }).waits == 0);
 }
 
-TEST_CASE("cuBLAS multiplies only the valid entries, and in place where it can") {
+TEST_CASE("cuBLAS multiplies little padding, in one call, and in place where it can") {
   const auto weight = zeros<float, Cuda>(Shape<Channel, Column>{Size<Channel>{8}, Size<Column>{5}});
-  const auto check = [&](const Ints& sequence_lengths, int products, int copies) {
+  const auto check = [&](const Ints& sequence_lengths, std::int64_t multiplied_rows, int copies) {
     const auto x = to<Cuda>(frames(sequence_lengths, 8));
     const emulator::Record record = record_of([&] { dot<Channel>(x, weight); });
-    CHECK(record.multiplications == total(sequence_lengths) * 8 * 5);
-    CHECK(record.products == products);
+    CHECK(record.multiplications == multiplied_rows * 8 * 5);
+    CHECK(record.products == 1);
     CHECK(record.launches == copies);
   };
-  check({9, 9, 9}, 1, 0);
-  check({9, 9, 2, 5}, 2, 0);
-  check({9, 3, 4, 7, 5, 8, 6}, 1, 2);
+  check({9, 9, 9}, 27, 0);
+  check({90, 80, 70}, 270, 0);
+  check({9, 3, 4, 7, 5, 8, 6}, 42, 2);
 
   const Shape<Batch, Heads, Time, Feature<8>> shape{batch_of({8, 4, 8, 8, 4, 8})};
   const auto q = zeros<float, Cuda>(shape);

@@ -1,68 +1,10 @@
-// cuBLAS's general product, by its documentation: column-major `c = alpha * op(a) * op(b) + beta * c`.
-#include <cublas_v2.h>
-
+// cuBLAS's batched products.
 #include <algorithm>
-#include <axial/kernels/element.hpp>
 
-#include "emulator.hpp"
-
-struct cublasContext {
-  int device;
-  cudaStream_t stream;
-  cublasMath_t mode;
-};
+#include "gemm.hpp"
 
 namespace emulator {
 namespace {
-
-struct Gemm {
-  cublasOperation_t a_op, b_op;
-  std::int64_t m, n, k;
-  std::int64_t a_lead, b_lead, c_lead;
-  cudaDataType type;
-  int device;
-  double alpha = 0;
-  double beta = 0;
-
-  std::int64_t element_size() const { return type == CUDA_R_64F ? 8 : type == CUDA_R_32F ? 4 : 2; }
-
-  bool is_on_device(const void* matrix, cublasOperation_t op, std::int64_t rows, std::int64_t columns,
-                    std::int64_t lead) const {
-    if (op == CUBLAS_OP_T) std::swap(rows, columns);
-    return lead >= rows &&
-           device_of(matrix, static_cast<std::size_t>(((columns - 1) * lead + rows) * element_size())) == device;
-  }
-
-  template <class T>
-  void multiply(const T* a, const T* b, T* c) const {
-    for (std::int64_t j = 0; j < n; ++j) {
-      for (std::int64_t i = 0; i < m; ++i) {
-        double sum = 0;
-        for (std::int64_t l = 0; l < k; ++l) {
-          sum += static_cast<double>(a[a_op == CUBLAS_OP_N ? i + l * a_lead : l + i * a_lead]) *
-                 static_cast<double>(b[b_op == CUBLAS_OP_N ? l + j * b_lead : j + l * b_lead]);
-        }
-        T& result = c[i + j * c_lead];
-        result = static_cast<T>(alpha * sum + (beta == 0 ? 0 : beta * result));
-      }
-    }
-  }
-
-  bool run(const void* a, const void* b, void* c) const {
-    if (!is_on_device(a, a_op, m, k, a_lead) || !is_on_device(b, b_op, k, n, b_lead) ||
-        !is_on_device(c, CUBLAS_OP_N, m, n, c_lead))
-      return false;
-    const auto as = [&](auto zero) {
-      using T = decltype(zero);
-      multiply(static_cast<const T*>(a), static_cast<const T*>(b), static_cast<T*>(c));
-    };
-    if (type == CUDA_R_16F) as(axial::Half());
-    if (type == CUDA_R_16BF) as(axial::BFloat16());
-    if (type == CUDA_R_32F) as(0.0F);
-    if (type == CUDA_R_64F) as(0.0);
-    return true;
-  }
-};
 
 /// Checks what both forms share, and queues `run(gemm, i)` for each product. Sums must have at least 32 bits.
 template <class Run>
@@ -70,21 +12,19 @@ cublasStatus_t submit(cublasHandle_t handle, Gemm gemm, const void* alpha, const
                       cublasComputeType_t compute, std::int64_t count, Run run) {
   const Call call;
   if (call.must_fail()) return CUBLAS_STATUS_EXECUTION_FAILED;
-  const bool doubles = gemm.type == CUDA_R_64F;
-  if (std::min({gemm.m, gemm.n, gemm.k, count}) < 1 || count > 65535 || !same_types ||
-      handle->device != current_device() || compute != (doubles ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F) ||
-      handle->mode != CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) {
+  if (count < 1 || count > 65535 || !same_types || handle->device != current_device() ||
+      handle->mode != CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION || !gemm.admit(compute, alpha, beta, count) ||
+      (is_capturing(handle->stream) && !handle->workspace)) {
     return CUBLAS_STATUS_INVALID_VALUE;
   }
-  gemm.alpha = doubles ? *static_cast<const double*>(alpha) : *static_cast<const float*>(alpha);
-  gemm.beta = doubles ? *static_cast<const double*>(beta) : *static_cast<const float*>(beta);
-  ++record().products;
-  record().multiplications += gemm.m * gemm.n * gemm.k * count;
-  const cudaError_t status = enqueue(handle->stream, [=] {
-    bool good = true;
-    for (std::int64_t i = 0; i < count; ++i) good = good && run(gemm, i);
-    return good;
-  });
+  const cudaError_t status = enqueue(
+      handle->stream,
+      [=] {
+        bool good = true;
+        for (std::int64_t i = 0; i < count; ++i) good = good && run(gemm, i);
+        return good;
+      },
+      &Record::products);
   return status == cudaSuccess ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_EXECUTION_FAILED;
 }
 
@@ -98,14 +38,18 @@ using namespace emulator;
 const char* cublasGetStatusString(cublasStatus_t /*status*/) { return "the emulator refused"; }
 
 cublasStatus_t cublasCreate(cublasHandle_t* handle) {
-  const cublasStatus_t status = outcome();
-  if (status == CUBLAS_STATUS_SUCCESS) *handle = new cublasContext{current_device(), nullptr, CUBLAS_DEFAULT_MATH};
-  return status;
+  const Call call;
+  if (call.must_fail() || spoils_capture()) return CUBLAS_STATUS_EXECUTION_FAILED;
+  ++record().handles;
+  *handle = new cublasContext{current_device(), nullptr, CUBLAS_DEFAULT_MATH, nullptr};
+  return CUBLAS_STATUS_SUCCESS;
 }
 
-cublasStatus_t cublasDestroy(cublasHandle_t handle) {
-  delete handle;
-  return outcome();
+cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void* workspace, std::size_t bytes) {
+  const Call call;
+  if (call.must_fail() || device_of(workspace, bytes) != handle->device) return CUBLAS_STATUS_INVALID_VALUE;
+  handle->workspace = workspace;
+  return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
@@ -115,6 +59,7 @@ cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
 
 cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
   handle->stream = stream;
+  handle->workspace = nullptr;
   return outcome();
 }
 

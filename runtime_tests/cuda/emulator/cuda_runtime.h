@@ -2,10 +2,13 @@
 #pragma once
 #pragma GCC system_header
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <tuple>
+
+#define CUDART_VERSION 13000
 
 // g++ has ASan guard a function's static arrays only if the function has internal linkage.
 #define __global__ static
@@ -41,17 +44,39 @@ enum cudaError_t {
   cudaErrorInvalidDevice,
   cudaErrorInvalidResourceHandle,
   cudaErrorLaunchFailure,
+  cudaErrorNotSupported,
+  cudaErrorIllegalState,
+  cudaErrorStreamCaptureUnsupported,
+  cudaErrorStreamCaptureInvalidated,
+  cudaErrorStreamCaptureIsolation,
+  cudaErrorStreamCaptureImplicit,
+  cudaErrorStreamCaptureWrongThread,
   cudaErrorUnknown
 };
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
 enum cudaMemoryType { cudaMemoryTypeUnregistered, cudaMemoryTypeDevice };
-enum cudaDeviceAttr { cudaDevAttrMaxGridDimX };
+enum cudaDeviceAttr {
+  cudaDevAttrMaxGridDimX,
+  cudaDevAttrMultiProcessorCount,
+  cudaDevAttrComputeCapabilityMajor,
+  cudaDevAttrComputeCapabilityMinor,
+  cudaDevAttrMaxSharedMemoryPerBlockOptin,
+  cudaDevAttrMemoryPoolsSupported
+};
+enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
+enum cudaStreamCaptureMode {
+  cudaStreamCaptureModeGlobal,
+  cudaStreamCaptureModeThreadLocal,
+  cudaStreamCaptureModeRelaxed
+};
 enum cudaMemPoolAttr {
   cudaMemPoolAttrReleaseThreshold,
   cudaMemPoolAttrReservedMemCurrent,
   cudaMemPoolAttrUsedMemCurrent
 };
 enum {
+  cudaEnableDefault = 0,
+  cudaStreamDefault = 0,
   cudaMemAllocationTypePinned = 1,
   cudaMemLocationTypeDevice = 1,
   cudaStreamNonBlocking = 1,
@@ -61,8 +86,15 @@ enum {
 using cudaStream_t = struct CUstream_st*;
 using cudaEvent_t = struct CUevent_st*;
 using cudaMemPool_t = struct CUmemPoolHandle_st*;
+using cudaGraph_t = struct CUgraph_st*;
+using cudaGraphExec_t = struct CUgraphExec_st*;
 #define cudaStreamLegacy (reinterpret_cast<cudaStream_t>(1))
+#define cudaStreamPerThread (reinterpret_cast<cudaStream_t>(2))
 
+struct cudaFuncAttributes {
+  std::size_t sharedSizeBytes;
+  int maxThreadsPerBlock;
+};
 struct cudaPointerAttributes {
   cudaMemoryType type;
   int device;
@@ -90,6 +122,19 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags);
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode);
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph);
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode);
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags);
+cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream);
+cudaError_t cudaGraphDestroy(cudaGraph_t graph);
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable);
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel);
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value);
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned version,
+                                             unsigned long long flags, void* status);
+cudaError_t cudaMalloc(void** memory, std::size_t bytes);
+cudaError_t cudaFree(void* memory);
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
 cudaError_t cudaEventDestroy(cudaEvent_t event);
@@ -106,15 +151,18 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 namespace emulator {
 
 void barrier(const char* file, int line);
-unsigned shuffle(unsigned mask, unsigned value, int distance);
-cudaError_t launch(const cudaLaunchConfig_t& config, std::size_t argument_bytes, std::function<void()> thread);
+/// The `value` of the lane `source`.
+unsigned shuffle(unsigned mask, unsigned value, unsigned source);
+unsigned thread_in_block();
+cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, std::size_t argument_bytes,
+                   std::function<void()> thread);
 
 }  // namespace emulator
 
 template <class... Parameters, class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
                                Arguments&&... arguments) {
-  return emulator::launch(*config, (0 + ... + sizeof(Parameters)),
+  return emulator::launch(*config, reinterpret_cast<const void*>(kernel), (0 + ... + sizeof(Parameters)),
                           [kernel, copies = std::tuple<Parameters...>(arguments...)] { std::apply(kernel, copies); });
 }
 
@@ -131,7 +179,20 @@ auto chevrons(Kernel kernel, dim3 grid, dim3 block, std::size_t bytes = 0, cudaS
 }  // namespace emulator
 
 inline unsigned __shfl_xor_sync(unsigned mask, unsigned value, int distance) {
-  return emulator::shuffle(mask, value, distance);
+  return emulator::shuffle(mask, value, emulator::thread_in_block() % 32 ^ distance);
+}
+inline void __syncwarp() { emulator::shuffle(0xFFFFFFFFU, 0, 0); }
+inline int __shfl_sync(unsigned mask, int value, int source) { return emulator::shuffle(mask, value, source); }
+inline void __threadfence() {}
+
+inline void sincospi(double x, double* sine, double* cosine) {
+  const double angle = std::remainder(x, 2) * 3.141592653589793;
+  *sine = std::sin(angle);
+  *cosine = std::cos(angle);
+}
+inline void sincospif(float x, float* sine, float* cosine) {
+  *sine = std::sin(x * 3.141592653589793);
+  *cosine = std::cos(x * 3.141592653589793);
 }
 
 inline std::uint64_t __umul64hi(std::uint64_t a, std::uint64_t b) {
@@ -139,11 +200,6 @@ inline std::uint64_t __umul64hi(std::uint64_t a, std::uint64_t b) {
 }
 
 // One thread runs at a time, so these are atomic as they are.
-inline int atomicOr(int* target, int bits) {
-  const int before = *target;
-  *target |= bits;
-  return before;
-}
 template <class T>
 T atomicAdd(T* target, T value) {
   const T before = *target;

@@ -4,7 +4,11 @@
 //   shows, in one thread order or the other. Threads that do not meet at a barrier or a shuffle fail the launch.
 // - A stream runs nothing until something waits for it, and no stream waits for another by itself.
 // - New device memory holds NaN. Under ASan, the host cannot touch it.
-// - There are two devices. The grids of device 1 hold at most three blocks.
+// - An asynchronous copy or product has no effect until its thread waits for it. Meanwhile, a copy's target holds NaN.
+// - A capture refuses, and is spoiled by, the calls that CUDA's documentation prohibits.
+// - There are three devices. Device 0 is an sm_90a. Device 1 is an sm_86 whose grids hold at most three blocks. Device
+// 2
+//   is an sm_75 without memory pools.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -24,14 +28,30 @@ struct Settings {
   std::string removed_barrier;
   /// The call of CUDA or cuBLAS that fails: the next is 1.
   int failing_call = 0;
+  /// Calls are only counted. Nothing runs, new memory takes no room, and downloads give zeros.
+  bool only_counts = false;
+  /// cuBLASLt and cuDNN find no kernel for anything.
+  bool lacks_library_kernels = false;
 };
 
 struct Record {
+  /// Of kernels and of graphs.
   int launches = 0;
+  /// Copies and fills on the device.
+  int copies = 0;
   int uploads = 0;
   int waits = 0;
   int products = 0;
+  int convolutions = 0;
   std::int64_t multiplications = 0;
+  /// The calls that allowed TF32.
+  int rounded = 0;
+  int handles = 0;
+  /// How often a warp ran `mma.sync`, and its part of a `wgmma`.
+  std::int64_t mma = 0;
+  std::int64_t wgmma = 0;
+  /// The devices on which a context was needed.
+  std::set<int> contexts;
   /// The places of the barriers that were reached.
   std::set<std::string> barriers;
 };
@@ -59,10 +79,41 @@ class Call {
   bool must_fail_;
 };
 
-/// Queues `work`, which returns false if it failed. The stream must be of the current device.
-cudaError_t enqueue(cudaStream_t stream, std::function<bool()> work);
+/// Queues `work`, which returns false if it failed, or adds it to the graph that the stream is capturing. The stream
+/// must be of the current device. Work that is queued adds 1 to the `count`.
+cudaError_t enqueue(cudaStream_t stream, std::function<bool()> work, int Record::*count = nullptr);
+
+bool is_capturing(cudaStream_t stream);
+
+/// For a call that a capture cannot see. If this thread is in one that is not relaxed, spoils that and returns true.
+bool spoils_capture();
+
+struct Device {
+  int architecture;
+  unsigned most_blocks;
+  int most_shared_bytes;
+  bool has_pools;
+};
+
+inline constexpr int device_count = 3;
 
 int current_device();
+const Device& device_at(int number);
+
+/// Makes the context of the current device, as each call that does work there does.
+void need_context();
+
+/// That of the device whose kernel is running.
+int& running_architecture();
+
+/// Fails the launch that is running.
+void fault();
+
+/// The lanes of the calling warp meet, and `work` gets what each gave, once for all of them.
+void meet_in_warp(void (*work)(void* const* lanes), void* own);
+
+/// Gives the next block `bytes` of dynamic shared memory that hold NaN.
+void begin_block(std::size_t bytes);
 
 /// The device that holds all the `bytes` at `pointer`, or -1.
 int device_of(const void* pointer, std::size_t bytes = 1);
@@ -71,6 +122,6 @@ int device_of(const void* pointer, std::size_t bytes = 1);
 void set_accessible(bool accessible);
 
 /// Returns false if threads did not meet.
-bool run_grid(dim3 grid, dim3 block, const std::function<void()>& thread);
+bool run_grid(dim3 grid, dim3 block, std::size_t shared_bytes, const std::function<void()>& thread);
 
 }  // namespace emulator

@@ -3,6 +3,7 @@
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <deque>
+#include <utility>
 
 #include "emulator.hpp"
 
@@ -30,7 +31,7 @@ void switch_to(context::fiber& other, Stack& stack) {
   if (__sanitizer_finish_switch_fiber) __sanitizer_finish_switch_fiber(fake_stack, &stack.bottom, &stack.size);
 }
 
-enum class State { ready, at_barrier, at_shuffle, done };
+enum class State { ready, at_barrier, at_meeting, done };
 
 const std::function<void()>* kernel = nullptr;
 
@@ -62,11 +63,11 @@ class Thread {
   }
 
   dim3 index;
+  unsigned number = 0;
   State state = State::done;
   std::pair<const char*, int> barrier;
-  unsigned mask = 0;
-  unsigned value = 0;
-  unsigned distance = 0;
+  void (*work)(void* const*) = nullptr;
+  void* given = nullptr;
 
  private:
   context::fiber fiber_;
@@ -76,6 +77,7 @@ class Thread {
 };
 
 Thread* running = nullptr;
+bool has_faulted = false;
 
 unsigned in_order(unsigned i, unsigned count) { return settings().reverse ? count - 1 - i : i; }
 
@@ -84,25 +86,16 @@ dim3 position_in(dim3 size, std::uint64_t number) {
           static_cast<unsigned>(number / size.x / size.y)};
 }
 
-/// Completes a shuffle if all the lanes that it names, and their sources, have come to it.
-bool exchange(Thread* const* lanes, unsigned count) {
-  Thread* const* first =
-      std::find_if(lanes, lanes + count, [](const Thread* lane) { return lane->state == State::at_shuffle; });
-  if (first == lanes + count) return false;
-  const unsigned mask = (*first)->mask;
-  unsigned values[warp_size] = {};
+/// Does the work of a meeting if all the lanes of the warp have come to it.
+bool hold_meeting(Thread* const* lanes, unsigned count) {
+  void* given[warp_size];
   for (unsigned i = 0; i < warp_size; ++i) {
-    if ((mask >> i & 1) == 0) continue;
-    if (i >= count || lanes[i]->state != State::at_shuffle || lanes[i]->mask != mask) return false;
-    if (lanes[i]->distance >= warp_size || (mask >> (i ^ lanes[i]->distance) & 1) == 0) return false;
-    values[i] = lanes[i]->value;
+    if (i >= count || lanes[i]->state != State::at_meeting || lanes[i]->work != lanes[0]->work) return false;
+    given[i] = lanes[i]->given;
   }
-  for (unsigned i = 0; i < count; ++i) {
-    if ((mask >> i & 1) == 0) continue;
-    lanes[i]->value = values[i ^ lanes[i]->distance];
-    lanes[i]->state = State::ready;
-  }
-  return (*first)->state == State::ready;
+  lanes[0]->work(given);
+  for (unsigned i = 0; i < warp_size; ++i) lanes[i]->state = State::ready;
+  return true;
 }
 
 void run_warp(Thread* const* lanes, unsigned count) {
@@ -112,7 +105,7 @@ void run_warp(Thread* const* lanes, unsigned count) {
       threadIdx = running->index;
       if (running->state == State::ready) running->resume();
     }
-  } while (exchange(lanes, count));
+  } while (hold_meeting(lanes, count));
 }
 
 bool run_block(const std::vector<Thread*>& threads) {
@@ -147,21 +140,40 @@ void barrier(const char* file, int line) {
   running->stop(State::at_barrier);
 }
 
-unsigned shuffle(unsigned mask, unsigned value, int distance) {
-  running->mask = mask;
-  running->value = value;
-  running->distance = static_cast<unsigned>(distance);
-  running->stop(State::at_shuffle);
-  return running->value;
+void fault() { has_faulted = true; }
+
+unsigned thread_in_block() { return running->number; }
+
+void meet_in_warp(void (*work)(void* const* lanes), void* own) {
+  running->work = work;
+  running->given = own;
+  running->stop(State::at_meeting);
 }
 
-bool run_grid(dim3 grid, dim3 block, const std::function<void()>& thread) {
+unsigned shuffle(unsigned mask, unsigned value, unsigned source) {
+  struct Lane {
+    unsigned value, source, result;
+  } own{value, source, 0};
+  if (mask != ~0U || source >= warp_size) fault();
+  meet_in_warp(
+      [](void* const* lanes) {
+        for (unsigned i = 0; i < warp_size; ++i) {
+          Lane& lane = *static_cast<Lane*>(lanes[i]);
+          lane.result = static_cast<Lane*>(lanes[lane.source % warp_size])->value;
+        }
+      },
+      &own);
+  return own.result;
+}
+
+bool run_grid(dim3 grid, dim3 block, std::size_t shared_bytes, const std::function<void()>& thread) {
   // Never destroyed: a fiber would have to be unwound.
   static auto& pool = *new std::deque<Thread>;
   std::vector<Thread*> threads(std::size_t{block.x} * block.y * block.z);
   for (std::size_t i = 0; i < threads.size(); ++i) {
     threads[i] = i < pool.size() ? &pool[i] : &pool.emplace_back();
     threads[i]->index = position_in(block, i);
+    threads[i]->number = static_cast<unsigned>(i);
   }
   kernel = &thread;
   gridDim = grid;
@@ -171,10 +183,11 @@ bool run_grid(dim3 grid, dim3 block, const std::function<void()>& thread) {
   for (std::uint64_t i = 0; i < count; ++i) {
     if (i == settings().end_blocks) i = std::max(i, count - i);
     blockIdx = position_in(grid, settings().reverse ? count - 1 - i : i);
+    begin_block(shared_bytes);
     good = run_block(threads) && good;
   }
   kernel = nullptr;
-  return good;
+  return !std::exchange(has_faulted, false) && good;
 }
 
 }  // namespace emulator

@@ -30,7 +30,7 @@ struct Allocation {
   int device;
 };
 
-CUmemPoolHandle_st pools[2] = {};
+CUmemPoolHandle_st pools[3] = {};
 
 std::map<const char*, Allocation>& allocations() {
   static auto& all = *new std::map<const char*, Allocation>;
@@ -40,6 +40,38 @@ std::map<const char*, Allocation>& allocations() {
 void guard(const void* memory, std::size_t bytes, bool accessible) {
   const auto mark = accessible ? __asan_unpoison_memory_region : __asan_poison_memory_region;
   if (mark && bytes <= most_on_heap) mark(memory, bytes);
+}
+
+/// Memory that is only counted lies in a range of addresses that no process has.
+constexpr std::uintptr_t first_unreal = std::uintptr_t{1} << 60;
+
+bool is_unreal(const void* memory) { return reinterpret_cast<std::uintptr_t>(memory) >= first_unreal; }
+
+cudaError_t allocate(void** memory, std::size_t bytes, int device) {
+  CUmemPoolHandle_st& pool = pools[device];
+  if (bytes > device_memory - pool.used) {
+    // As on a GPU, the pool keeps what it got on the way.
+    pool.reserved = device_memory;
+    return cudaErrorMemoryAllocation;
+  }
+  if (settings().only_counts) {
+    static std::uintptr_t next = first_unreal;
+    *memory = reinterpret_cast<void*>(next);  // NOLINT(performance-no-int-to-ptr)
+    next += (bytes / 256 + 1) * 256;
+    return cudaSuccess;
+  }
+  if (bytes > most_on_heap) {
+    *memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (*memory == MAP_FAILED) return cudaErrorMemoryAllocation;  // NOLINT(performance-no-int-to-ptr): in the macro
+  } else {
+    if (posix_memalign(memory, 256, bytes) != 0) return cudaErrorMemoryAllocation;
+    std::memset(*memory, 0xFF, bytes);
+  }
+  guard(*memory, bytes, false);
+  allocations()[static_cast<const char*>(*memory)] = {bytes, device};
+  pool.used += bytes;
+  pool.reserved = std::max(pool.reserved, pool.used);
+  return cudaSuccess;
 }
 
 bool free_now(void* memory) {
@@ -61,6 +93,7 @@ std::uint64_t used_bytes() { return pools[0].used; }
 std::uint64_t reserved_bytes() { return pools[0].reserved; }
 
 int device_of(const void* pointer, std::size_t bytes) {
+  if (is_unreal(pointer)) return 0;
   const auto* first = static_cast<const char*>(pointer);
   auto found = allocations().upper_bound(first);
   if (found == allocations().begin()) return -1;
@@ -78,6 +111,7 @@ using namespace emulator;
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
   if (Call().must_fail()) return cudaErrorUnknown;
+  if (!device_at(properties->location.id).has_pools) return cudaErrorNotSupported;
   *pool = &pools[properties->location.id];
   return cudaSuccess;
 }
@@ -102,26 +136,35 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, std::size_t bytes) {
 
 cudaError_t cudaMallocFromPoolAsync(void** memory, std::size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
   const Call call;
-  if (call.must_fail() || bytes > device_memory - pool->used) return cudaErrorMemoryAllocation;
+  if (call.must_fail()) return cudaErrorMemoryAllocation;
+  // CUDA would make a node of it, whose memory does not outlast a replay.
+  if (spoils_capture() || is_capturing(stream)) return cudaErrorStreamCaptureUnsupported;
   if (const cudaError_t status = enqueue(stream, [] { return true; })) return status;
-  if (bytes > most_on_heap) {
-    *memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (*memory == MAP_FAILED) return cudaErrorMemoryAllocation;  // NOLINT(performance-no-int-to-ptr): in the macro
-  } else {
-    if (posix_memalign(memory, 256, bytes) != 0) return cudaErrorMemoryAllocation;
-    std::memset(*memory, 0xFF, bytes);
-  }
-  guard(*memory, bytes, false);
-  allocations()[static_cast<const char*>(*memory)] = {bytes, static_cast<int>(pool - pools)};
-  pool->used += bytes;
-  pool->reserved = std::max(pool->reserved, pool->used);
-  return cudaSuccess;
+  return allocate(memory, bytes, static_cast<int>(pool - pools));
 }
 
 cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
   const Call call;
   if (call.must_fail()) return cudaErrorUnknown;
+  if (!device_at(current_device()).has_pools) return cudaErrorNotSupported;
+  if (spoils_capture() || is_capturing(stream)) return cudaErrorStreamCaptureUnsupported;
+  if (is_unreal(memory)) return cudaSuccess;
+  if (settings().only_counts) return free_now(memory) ? cudaSuccess : cudaErrorInvalidValue;
   return enqueue(stream, [memory] { return free_now(memory); });
+}
+
+cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
+  const Call call;
+  if (call.must_fail()) return cudaErrorMemoryAllocation;
+  return spoils_capture() ? cudaErrorStreamCaptureUnsupported : allocate(memory, bytes, current_device());
+}
+
+// It need not wait for the work that uses the memory, so here it does not.
+cudaError_t cudaFree(void* memory) {
+  const Call call;
+  if (call.must_fail()) return cudaErrorUnknown;
+  if (spoils_capture()) return cudaErrorStreamCaptureUnsupported;
+  return free_now(memory) ? cudaSuccess : cudaErrorInvalidValue;
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
@@ -131,19 +174,29 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
       device_of(from, bytes) != (kind == cudaMemcpyHostToDevice ? -1 : current_device())) {
     return cudaErrorInvalidValue;
   }
-  if (kind != cudaMemcpyHostToDevice) return enqueue(stream, [=] { return std::memcpy(to, from, bytes) == to; });
-  ++record().uploads;
+  const auto copy = [=] { return std::memmove(to, from, bytes) == to; };
+  if (kind == cudaMemcpyDeviceToDevice) return enqueue(stream, copy, &Record::copies);
+  // The host's memory is pageable, so CUDA may wait here, and a graph would keep only its address.
+  if (spoils_capture() || is_capturing(stream)) return cudaErrorStreamCaptureUnsupported;
+  if (kind == cudaMemcpyDeviceToHost) {
+    if (settings().only_counts) std::memset(to, 0, bytes);
+    return enqueue(stream, copy);
+  }
   const auto* first = static_cast<const char*>(from);
-  return enqueue(stream, [to, staged = std::vector<char>(first, first + bytes)] {
-    return std::memcpy(to, staged.data(), staged.size()) == to;
-  });
+  return enqueue(
+      stream,
+      [to, staged = std::vector<char>(first, first + bytes)] {
+        return std::memcpy(to, staged.data(), staged.size()) == to;
+      },
+      &Record::uploads);
 }
 
 cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStream_t stream) {
   const Call call;
   if (call.must_fail()) return cudaErrorUnknown;
   if (device_of(memory, bytes) != current_device()) return cudaErrorInvalidValue;
-  return enqueue(stream, [=] { return std::memset(memory, value, bytes) == memory; });
+  return enqueue(
+      stream, [=] { return std::memset(memory, value, bytes) == memory; }, &Record::copies);
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {

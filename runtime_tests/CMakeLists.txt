@@ -56,7 +56,7 @@ if(TARGET whisper AND AXIAL_TEST_CONFORMANCE)
   target_link_libraries(whisper_tests PRIVATE whisper doctest::doctest)
   axial_warnings(whisper_tests)
   add_test(NAME whisper.parts COMMAND whisper_tests)
-  add_test(NAME whisper COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/whisper/transcribe_test.py $<TARGET_FILE:transcribe>)
+  add_test(NAME whisper COMMAND ${transcribe_test} $<TARGET_FILE:transcribe>)
   set_tests_properties(whisper whisper.parts PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT OMP_WAIT_POLICY=passive)
 endif()
 

@@ -63,7 +63,11 @@ endforeach()
 
 if(TARGET axial::cuda)
   add_library(ptx OBJECT cuda/kernels.cu)
-  set_target_properties(ptx PROPERTIES CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES 90-virtual)
+  set_target_properties(ptx PROPERTIES CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES 90a-virtual)
   target_link_libraries(ptx PRIVATE axial::cuda)
   add_test(NAME cuda.ptx COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cuda/check_ptx.py $<TARGET_OBJECTS:ptx>)
+  # CUDA 13 cannot compile for so old a GPU, so this sets the macro as CUDA 12 does by default.
+  add_test(NAME cuda.old_gpu COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only -D__CUDA_ARCH__=520 -xc++
+                                     ${PROJECT_SOURCE_DIR}/include/axial/backend/cuda/architecture.hpp)
+  set_tests_properties(cuda.old_gpu PROPERTIES PASS_REGULAR_EXPRESSION "axial: the Cuda space needs sm_70 or later")
 endif()

@@ -2,7 +2,8 @@ find_package(doctest REQUIRED)
 find_package(Threads REQUIRED)
 
 set(tests algebra_test.cu attention_test.cu copy_test.cu large_test.cu map_test.cu model_test.cu product_test.cu reduce_test.cu
-          space_test.cu)
+          space_test.cu ../backend/cuda/cache_test.cu ../backend/cuda/capture_test.cu ../backend/cuda/long_line_test.cu
+          ../backend/cuda/tensor_core_test.cu ../backend/cuda/window_test.cu)
 list(TRANSFORM tests PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 
 function(add_cuda_tests target)
@@ -23,15 +24,17 @@ if(TARGET axial::cuda)
   if(AXIAL_JOIN_TESTS)
     target_compile_definitions(device_tests PRIVATE AXIAL_FEW_DEVICE_TESTS)
   endif()
-  if(AXIAL_JOIN_TESTS AND CMAKE_CUDA_ARCHITECTURES STREQUAL "80-real;90")
-    # Both GPUs' code from one PTX spares a third of the time.
-    set_target_properties(device_tests PROPERTIES CUDA_ARCHITECTURES OFF)
-    target_compile_options(device_tests PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:SHELL:-arch=compute_80 -code=sm_80,sm_90>")
-  endif()
+  compile_quickly_in_ci(device_tests 90a-real)
   add_test(NAME cuda.device COMMAND device_tests)
   add_test(NAME cuda.no_device COMMAND device_tests "--test-case=without a GPU*" --no-skip)
   add_test(NAME cuda.minilm COMMAND ${embed_test} $<TARGET_FILE:embed> --cuda)
-  set_tests_properties(cuda.device cuda.minilm PROPERTIES SKIP_RETURN_CODE 77)
+  add_test(NAME cuda.minilm.half COMMAND ${embed_test} $<TARGET_FILE:embed> --cuda --half)
+  set_tests_properties(cuda.device cuda.minilm cuda.minilm.half PROPERTIES SKIP_RETURN_CODE 77)
+  if(TARGET transcribe)
+    add_test(NAME cuda.whisper COMMAND ${transcribe_test} $<TARGET_FILE:transcribe> --cuda)
+    add_test(NAME cuda.whisper.half COMMAND ${transcribe_test} $<TARGET_FILE:transcribe> --cuda --half)
+    set_tests_properties(cuda.whisper cuda.whisper.half PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
   set_tests_properties(cuda.no_device PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
 endif()
 

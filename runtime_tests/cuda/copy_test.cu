@@ -63,12 +63,32 @@ TEST_CASE("lengths under two parents, and under a ragged parent") {
   CHECK_SAME(OF_A(copy_move_axis<Batch, 1>(a)), sample(words, 1));
 }
 
+TEST_CASE("random values are those of the host, up to rounding") {
+  const auto normal = OF_A(random_normal<element_t<decltype(a)>, space_t<decltype(a)>>(a.shape(), 4));
+  const auto uniform = OF_A(random_uniform<element_t<decltype(a)>, space_t<decltype(a)>>(a.shape(), 4, -1, 3));
+  const Shape<Batch, Time> shape = batch_of({1001, 2, 0});
+  CHECK_SAME(normal, zeros(shape));
+  CHECK_SAME(normal, zeros<double>(shape));
+  CHECK_SAME(normal, zeros<BFloat16>(shape));
+  CHECK_SAME(uniform, zeros<Half>(shape));
+  CHECK(to_vector(random_uniform<float, Cuda>(shape, 4)) == to_vector(random_uniform(shape, 4)));
+  CHECK_SAME(OF_A(dropout(a, 0.3, 7)), frames({90, 0, 4}, 6));
+}
+
+TEST_CASE("elements of 16 bits and a few channels are transposed in registers") {
+  for (const Ints& sequence_lengths : {Ints{80, 13, 0}, Ints{21}})
+    CHECK_SAME(OF_A(copy_move_axis<Channel, 1>(a)), frames<Half>(sequence_lengths, 72));
+  for (const int pixels : {400, 37}) {
+    const auto x = sample(Shape<Row, Column, Depth>{grid(2, pixels)}, 1);
+    CHECK_SAME(OF_A(copy_move_axis<Depth, 1>(a)), x);
+    CHECK_SAME(OF_A(copy_move_axis<Depth, 2>(a)), copy_move_axis<Depth, 1>(x));
+  }
+}
+
 TEST_CASE("tensors are created on the device as on the host") {
   const Shape<Batch, Time> shape = batch_of({3, 1});
   CHECK(to_vector(full<std::int64_t, Cuda>(shape, 7)) == Ints{7, 7, 7, 7, 0, 0});
   CHECK(to_vector(from_values<float, Cuda>(shape, {1, 2, 3, 4, junk, junk})) == Floats{1, 2, 3, 4, 0, 0});
-  CHECK(to_vector(random_normal<float, Cuda>(shape, 4)) == to_vector(random_normal(shape, 4)));
-  CHECK(to_vector(random_uniform<float, Cuda>(shape, 4)) == to_vector(random_uniform(shape, 4)));
   CHECK(item(Tensor<float, Cuda>()) == 0);
   const auto x = sample(shape, 1);
   CHECK_SAME(OF_A(ones_like(a)), x);

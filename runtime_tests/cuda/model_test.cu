@@ -14,16 +14,12 @@ TEST_CASE("convolutions and pools") {
   }
 }
 
-TEST_CASE("a recurrent layer") {
-  using Gates = nn::Lstm<Channel, Depth>::Gates;
-  const auto x = frames({5, 0, 3}, 4);
-  const auto run = [](const auto& input, const auto& w, const auto& u) {
-    using Space = space_t<decltype(input)>;
-    return nn::Lstm<Channel, Depth, float, Space>(nn::Linear<Channel, Gates, float, Space>(w),
-                                                  nn::Linear<Depth, Gates, float, Space>(u))(input)
-        .outputs;
-  };
-  CHECK_SAME(run, x, sample(Shape<Gates, Channel>{x.shape()}, 2), sample(Shape<Gates, Depth>{}, 3));
+TEST_CASE_TEMPLATE("a recurrent layer", Layer, nn::Lstm<Channel, Depth>, nn::Gru<Channel, Depth>,
+                   nn::Rnn<Channel, Depth>, nn::ReluRnn<Channel, Depth>) {
+  const auto x = frames({5, 0, 3, 5, 1, 2, 4}, 4);
+  Layer layer;
+  randomize_parameters(layer, 1, 0.7, x.shape());
+  CHECK_SAME([&](const auto& a) { return to<space_t<decltype(a)>>(layer)(a).outputs; }, x);
 }
 
 TEST_CASE("a layer moves to the GPU and back") {
@@ -56,7 +52,7 @@ TEST_CASE("the other operations of sequence models") {
   const auto x = frames({9, 1, 4}, 6);
   const auto ids = argmax<Channel>(sample(x.shape(), 2));
   CHECK_SAME(OF_A(max_pool<Windowed<Time, 2, 2>>(slice_pad_zeros<Time>(a, -1, 4))), x);
-  CHECK_SAME(OF_A(dropout<Time>(rope<Time, Channel>(a, RopePairs::interleaved, 2), 0.5, 1)), x);
+  CHECK_SAME(OF_A(dropout<Time>(a, 0.5, 1)), x);
   CHECK_SAME(OF_A(gaussian_blur_2d<Time, Channel>(dense_image_warp<Time, Channel>(a, a, a))), x);
   CHECK_SAME(OF_A(get_positional_encoding<Depth>(a)), ids);
   CHECK_SAME(OF_A(ctc_greedy_decode<Channel>(a)), x);

@@ -90,6 +90,29 @@ TEST_CASE("a layer adds its bias and applies each activation") {
   check_layer<BFloat16>(few, 7, Activation::tanh);
 }
 
+TEST_CASE("a layer on a few rows, on padded ones and on packed ones") {
+  using nn::Activation;
+  for (const Ints& sequence_lengths : {Ints{1}, Ints{2, 1}, Ints{3}, Ints{30, 28}, Ints{40, 1, 0, 9}}) {
+    for (const Activation activation : {Activation::none, Activation::relu, Activation::gelu_tanh, Activation::silu}) {
+      check_layer<BFloat16>(sequence_lengths, 16, activation);
+      check_layer<float>(sequence_lengths, 260, activation);
+    }
+  }
+}
+
+TEST_CASE("rows under a ragged parent") {
+  const Shape<Batch, Time, Letter, Channel> shape{batch_of({3, 2}), Lengths<Letter>{0, 19, 4, 7, 1, 9},
+                                                  Size<Channel>{4}};
+  CHECK_SAME(OF_AB(dot<Channel>(a, b)), sample(shape, 1), sample(Shape<Channel, Column>{shape, Size<Column>{6}}, 3));
+}
+
+TEST_CASE("a few very long sums") {
+  const Size<Channel> depth{1 << 18};
+  const auto left = ones<Half, Cuda>(Shape<Row, Channel>{rows(2), depth});
+  const auto right = full<Half, Cuda>(Shape<Channel, Column>{Size<Column>{3}, depth}, 0.125);
+  CHECK(numbers_of(to_vector(dot<Channel>(left, right))) == reference::Values(6, 1 << 15));
+}
+
 TEST_CASE("a float layer takes a 16-bit weight in either order, without a bias") {
   const auto apply = OF_AB(nn::Linear<Channel, Column, float, space_t<decltype(a)>>(b)(a));
   const Shape<Channel, Column> shape{Size<Channel>{10}, Size<Column>{7}};

@@ -18,7 +18,8 @@ def kernels_in(ptx: str) -> dict[str, str]:
 def summary(name: str, code: str) -> str:
     family = re.findall(r"(\w+)_kernel<", name)[0]
     loads, stores = (len(re.findall(rf"\b{access}\.global(\.nc)?\.v4\.[bfu]32", code)) for access in ("ld", "st"))
-    return f"{family}/{loads}/{stores}"
+    matrix_instructions = sorted(set(re.findall(r"\s(mma\.sync|wgmma\.mma_async)\.", code)))
+    return "/".join([family, str(loads), str(stores), *matrix_instructions])
 
 
 def main() -> int:

@@ -1,7 +1,7 @@
 // Operations whose PTX check_ptx.py reads. Each has a static size of its own, by which its kernels are found.
 //
 // A comment lists all the kernels that have the size as a constant, each with the number of its loads and stores of
-// 16 bytes in global memory.
+// 16 bytes in global memory, and the instructions for tensor cores that it has.
 #include <axial/cuda.cuh>
 
 using namespace axial;
@@ -63,3 +63,17 @@ void rows(const Floats<Row, Feature<576>>& x, const Tensor<Index<Row>, Cuda, Bat
 void attend(const Floats<Batch, Time, Feature<24>>& q, const Floats<Batch, Prime<Time>, Feature<24>>& k) {
   attention<Prime<Time>, Feature<24>>(q, k, k, causal<Time>);
 }
+
+// kernels 88: attention/0/0 attention_mma/0/0/mma.sync attention_wgmma/0/0/wgmma.mma_async
+void attend_in_16_bits(const Tensor<BFloat16, Cuda, Batch, Time, Feature<88>>& q,
+                       const Tensor<BFloat16, Cuda, Batch, Prime<Time>, Feature<88>>& k) {
+  attention<Prime<Time>, Feature<88>>(q, k, k, causal<Time>);
+}
+
+// kernels 584: register_transpose/8/16 transpose/4/1
+void inner_axis_moves_in_16_bits(const Tensor<Half, Cuda, Row, Other<104>, Feature<584>>& x) {
+  copy_move_axis<Feature<584>, 1>(x);
+}
+
+// kernels 592: windows/3/1
+void pool(const Tensor<Half, Cuda, Batch, Row, Feature<592>>& x) { max_pool<Windowed<Row, 3, 2>>(x); }

@@ -1,0 +1,45 @@
+// `rope` and a cache's `append`, which are one kernel each.
+#include "decoder.cuh"
+
+TEST_SUITE_BEGIN("cache");
+
+TEST_CASE("rope with either kind of pairs, at any depth and far positions") {
+  for (const int depth : {0, 6, 600}) {
+    for (const RopePairs pairs : {RopePairs::halves, RopePairs::interleaved})
+      CHECK_SAME([=](const auto& a) { return rope<Time, Channel>(a, pairs, 1000000); }, frames({9, 0, 4}, depth));
+  }
+}
+
+TEST_CASE("a cache grows by ragged steps, and is cut, cleared and copied") {
+  for (const std::size_t batch : {3, 300}) {
+    auto cache = step_cache<Cuda>(static_cast<int>(batch), 12);
+    auto expected = step_cache<Host>(static_cast<int>(batch), 12);
+    std::uint64_t seed = 0;
+    const auto step = [&](Ints counts) {
+      counts.resize(batch);
+      const auto x = step_input(counts, ++seed);
+      CHECK(step_difference(decode_step(to<Cuda>(x), cache), decode_step(x, expected)) == "");
+      CHECK(to_vector(cache.lengths_tensor()) == lengths<Time>(expected.shape()));
+    };
+    step({5, 0, 2});
+    step({1, 1, 1});
+    step({0, 0, 0});
+    cache.truncate(2), expected.truncate(2);
+    step({3, 1, 0});
+    const StepCache<Cuda> copy = cache;
+    step({1, 2, 1});
+    CHECK(to_vector(copy.lengths_tensor())[0] == 5);
+    CHECK(step_difference(cache.values(), expected.values()) == "");
+    cache.clear(), expected.clear();
+    step({1, 1, 1});
+  }
+}
+
+TEST_CASE("an append past the capacity changes nothing") {
+  auto cache = step_cache<Cuda>(2, 3);
+  decode_step(to<Cuda>(step_input({2, 1}, 1)), cache);
+  CHECK_THROWS_AS(decode_step(to<Cuda>(step_input({2, 1}, 2)), cache), ShapeError);
+  CHECK(to_vector(cache.lengths_tensor()) == Ints{2, 1});
+}
+
+TEST_SUITE_END();

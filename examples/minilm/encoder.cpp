@@ -2,7 +2,7 @@
 
 namespace minilm {
 
-Encoder host_encoder(const std::string& path) { return load_encoder<Host>(path); }
+Encoder host_encoder(const std::string& path) { return load_encoder<Host, float>(path); }
 
 Labels<Vocab, Batch, Time> make_batch(const std::vector<std::vector<int>>& lines) {
   std::vector<std::size_t> lengths;

@@ -16,7 +16,7 @@ using Encoder = std::function<Data<Batch, Hidden>(const Labels<Vocab, Batch, Tim
 
 /// The model with the weights from a safetensors file, on the CPU and on the GPU.
 Encoder host_encoder(const std::string& path);
-Encoder cuda_encoder(const std::string& path);
+Encoder cuda_encoder(const std::string& path, bool half);
 
 /// One batch, padded to its longest line.
 Labels<Vocab, Batch, Time> make_batch(const std::vector<std::vector<int>>& lines);

@@ -17,11 +17,12 @@ namespace {
 using namespace minilm;
 using examples::UsageError;
 
-constexpr const char* usage = R"(usage: ./dev embed [--cuda] [--model DIR] [--similar] [--top N] FILE
+constexpr const char* usage = R"(usage: ./dev embed [--cuda [--half]] [--model DIR] [--similar] [--top N] FILE
 
 Prints one row of 384 numbers for each line of the UTF-8 text FILE; "-" reads standard input.
 
   --cuda       run the model on the GPU
+  --half       there, keep its weights and activations in 16 bits, and use tensor cores
   --model DIR  use model.safetensors and vocab.txt from DIR, and download nothing
   --similar    print the closest pairs of lines instead: cosine, line numbers and texts
   --top N      how many pairs that is (default 10)
@@ -33,6 +34,7 @@ struct Options {
   std::string model;
   std::string file;
   bool cuda = false;
+  bool half = false;
   bool similar = false;
   bool help = false;
   std::size_t top = 10;
@@ -46,6 +48,8 @@ Options parse_options(examples::Arguments arguments) {
       options.similar = true;
     } else if (arguments.is("--cuda")) {
       options.cuda = true;
+    } else if (arguments.is("--half")) {
+      options.half = true;
     } else if (arguments.is("--help") || arguments.is("-h")) {
       options.help = true;
     } else if (options.file.empty()) {
@@ -56,13 +60,15 @@ Options parse_options(examples::Arguments arguments) {
   }
   if (!options.help && options.file.empty()) throw UsageError("no file given");
   if (!options.help && options.model.empty()) throw UsageError("no model given");
+  if (!options.help && options.half && !options.cuda) throw UsageError("--half needs --cuda");
   return options;
 }
 
 /// Calls `consume(embeddings, first)` for each batch, where `first` is the place of its first line.
 template <class Consume>
 void embed(const Options& options, const std::vector<std::string>& lines, Consume consume) {
-  const Encoder model = (options.cuda ? cuda_encoder : host_encoder)(options.model + "/model.safetensors");
+  const std::string weights = options.model + "/model.safetensors";
+  const Encoder model = options.cuda ? cuda_encoder(weights, options.half) : host_encoder(weights);
   const Tokenizer tokenizer(read_lines(options.model + "/vocab.txt"));
   const bool show_progress = isatty(STDERR_FILENO) != 0 && (options.similar || isatty(STDOUT_FILENO) == 0);
   std::size_t truncated = 0;

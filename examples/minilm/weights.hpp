@@ -1,6 +1,7 @@
-// Reads the published weights from a safetensors file, into any space.
+// Reads the published weights from a safetensors file, into any space and precision.
 #pragma once
 
+#include "common/precision.hpp"
 #include "encoder.hpp"
 
 namespace minilm {
@@ -22,10 +23,12 @@ inline Naming published_names() {
           {"pooler.", "embeddings.position_ids"}};
 }
 
-template <class Space>
+template <class Space, class T>
 Encoder load_encoder(const std::string& path) {
-  return [model = load_parameters<Model<Space>>(SafeTensors(path), published_names())](
-             const Labels<Vocab, Batch, Time>& ids) { return to<Host>(model(to<Space>(ids))); };
+  return [model = load_parameters<Model<Space, T>>(SafeTensors(path), published_names())](
+             const Labels<Vocab, Batch, Time>& ids) {
+    return examples::in_precision<float>(to<Host>(model(to<Space>(ids))));
+  };
 }
 
 }  // namespace minilm

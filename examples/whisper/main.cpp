@@ -11,11 +11,14 @@ namespace {
 using namespace whisper;
 using examples::UsageError;
 
-constexpr const char* usage = R"(usage: ./dev transcribe [--beam N] [--language CODE] [--model DIR] FILE...
+constexpr const char* usage =
+    R"(usage: ./dev transcribe [--beam N] [--cuda [--half]] [--language CODE] [--model DIR] FILE...
 
 Prints one line of text for each recording FILE; "-" reads standard input.
 
   --beam N         search with N hypotheses, at most 100 (default 5); 1 is greedy
+  --cuda           run the model and its search on the GPU
+  --half           there, keep its weights and activations in 16 bits, and use tensor cores
   --language CODE  the language that is spoken, such as en (the default), de or ja
   --model DIR      use model.safetensors, vocab.json and generation_config.json from DIR, and download nothing
 )";
@@ -28,6 +31,8 @@ struct Options {
   std::size_t beams = 5;
   std::vector<std::string> files;
   bool help = false;
+  bool cuda = false;
+  bool half = false;
 };
 
 Options parse_options(examples::Arguments arguments) {
@@ -37,9 +42,15 @@ Options parse_options(examples::Arguments arguments) {
         arguments.take("--beam", options.beams))
       continue;
     if (arguments.is("--help") || arguments.is("-h")) return {{}, {}, 0, {}, true};
-    options.files.push_back(arguments.file());
+    if (arguments.is("--cuda"))
+      options.cuda = true;
+    else if (arguments.is("--half"))
+      options.half = true;
+    else
+      options.files.push_back(arguments.file());
   }
   if (options.beams > most_beams) throw UsageError("--beam takes at most 100, not " + std::to_string(options.beams));
+  if (options.half && !options.cuda) throw UsageError("--half needs --cuda");
   if (options.files.empty()) throw UsageError("no file given");
   if (options.model.empty()) throw UsageError("no model given");
   return options;
@@ -72,7 +83,9 @@ void transcribe(const Options& options) {
     has_long_file = has_long_file || recording.size() > 1;
   }
 
-  const Transcriber transcriber(options.model, vocabulary);
+  const std::string weights = options.model + "/model.safetensors";
+  const Transcriber transcriber(options.cuda ? cuda_recognizer(weights, options.half) : host_recognizer(weights),
+                                vocabulary);
   // A window takes about 50 MB, and more with a wide beam.
   const std::size_t batch_size = std::clamp<std::size_t>(2 * most_beams / options.beams, 1, 16);
   const bool is_terminal = isatty(STDERR_FILENO) != 0;

@@ -1,6 +1,6 @@
 """Runs the embed program, the first argument, with the published weights in the folder $AXIAL_MINILM.
 
-With --cuda as the second, it runs them on the GPU. The names of some of the tests may follow.
+The options --cuda and --half are passed on. The names of some of the tests may follow.
 """
 
 import os
@@ -12,7 +12,9 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PROGRAM = sys.argv[1]
-SPACE = sys.argv[2:3]
+SPACE = [word for word in sys.argv[2:] if word.startswith("--")]
+# The spacing of Half near 1 is 1e-3.
+TOLERANCE = 2e-3 if "--half" in SPACE else 1e-4
 MODEL = os.environ.get("AXIAL_MINILM", "")
 
 
@@ -32,7 +34,7 @@ class Embed(unittest.TestCase):
         worst = 0.0
         for number, (row, wanted) in enumerate(zip(rows, expected, strict=True), 1):
             errors = [abs(a - b) for a, b in zip(row, wanted, strict=True)]
-            self.assertTrue(all(error < 1e-4 for error in errors), f"line {number} is off by {max(errors)}")
+            self.assertTrue(all(error < TOLERANCE for error in errors), f"line {number} is off by {max(errors)}")
             worst = max(worst, *errors)
         return worst
 
@@ -57,7 +59,7 @@ class Embed(unittest.TestCase):
         self.assertEqual(len(pairs), 6)
         self.assertEqual(pairs[0][1:], [b"1", b"2", lines[0], lines[1]])
         cosine = sum(a * b for a, b in zip(*expected_rows()[:2], strict=True))
-        self.assertAlmostEqual(float(pairs[0][0]), cosine, delta=1e-4)
+        self.assertAlmostEqual(float(pairs[0][0]), cosine, delta=TOLERANCE)
 
     def test_names_the_cause_of_a_failure(self) -> None:
         for text, arguments, cause in [
@@ -72,6 +74,13 @@ class Embed(unittest.TestCase):
             self.assertEqual(result.stdout, b"")
             self.assertIn(cause, result.stderr)
 
+    def test_half_needs_the_gpu(self) -> None:
+        result = subprocess.run(
+            [PROGRAM, "--model", MODEL, "--half", "-"], input=b"x", capture_output=True, check=False
+        )
+        self.assertEqual(result.returncode, 2)
+        self.assertIn(b"--half needs --cuda", result.stderr)
+
 
 if __name__ == "__main__":
     if not MODEL:
@@ -80,4 +89,4 @@ if __name__ == "__main__":
     if SPACE and b"no GPU can be used" in embed(b"", "-").stderr:
         print("skipped: there is no GPU")
         sys.exit(77)
-    unittest.main(argv=[sys.argv[0], *sys.argv[3:]])
+    unittest.main(argv=[sys.argv[0], *sys.argv[2 + len(SPACE) :]])

@@ -1,4 +1,7 @@
-"""Runs the transcribe program, the first argument, with the published weights in the folder $AXIAL_WHISPER."""
+"""Runs the transcribe program, the first argument, with the published weights in the folder $AXIAL_WHISPER.
+
+The options --cuda and --half are passed on. The names of some of the tests may follow.
+"""
 
 import array
 import os
@@ -10,6 +13,7 @@ import wave
 from pathlib import Path
 
 PROGRAM = sys.argv[1]
+SPACE = [word for word in sys.argv[2:] if word.startswith("--")]
 MODEL = os.environ.get("AXIAL_WHISPER", "")
 RECORDINGS = Path("/usr/share/pocketsphinx/test/data")
 ROWS = [line.split("\t") for line in (Path(__file__).parent / "expected.tsv").read_text().splitlines()]
@@ -17,7 +21,7 @@ FILES, GREEDY, BEAM = [str(RECORDINGS / row[0]) for row in ROWS], [row[1] for ro
 
 
 def transcribe(*arguments):
-    return subprocess.run([PROGRAM, "--model", MODEL, *arguments], capture_output=True, text=True, check=False)
+    return subprocess.run([PROGRAM, *SPACE, "--model", MODEL, *arguments], capture_output=True, text=True, check=False)
 
 
 def samples_of(path):
@@ -41,6 +45,10 @@ class Transcribe(unittest.TestCase):
         result = transcribe("--beam", "1", *FILES)
         self.assertEqual((result.stdout.splitlines(), result.stderr), (GREEDY, ""))
         self.assertEqual(len(GREEDY), 10)
+
+    def test_one_recording_with_and_without_a_beam(self):
+        self.assertEqual(transcribe("--beam", "1", FILES[6]).stdout.splitlines(), [GREEDY[6]])
+        self.assertEqual(transcribe(FILES[6]).stdout.splitlines(), [BEAM[6]])
 
     def test_a_beam_on_other_rates_and_long_and_empty_files(self):
         # The speech is in the second channel alone.
@@ -73,4 +81,13 @@ if __name__ == "__main__":
     if not MODEL:
         print("skipped: AXIAL_WHISPER names no folder with the weights; ./dev test fetches them")
         sys.exit(77)
-    unittest.main(argv=sys.argv[:1])
+    if not RECORDINGS.exists():
+        print("skipped: the recordings of pocketsphinx-testdata are not installed")
+        sys.exit(77)
+    with tempfile.NamedTemporaryFile(suffix=".wav") as silence:
+        with wave.open(silence.name, "wb") as header:
+            header.setparams((1, 2, 16000, 0, "NONE", ""))
+        if SPACE and "no GPU can be used" in transcribe(silence.name).stderr:
+            print("skipped: there is no GPU")
+            sys.exit(77)
+    unittest.main(argv=[sys.argv[0], *sys.argv[2 + len(SPACE) :]])

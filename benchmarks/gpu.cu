@@ -2,10 +2,11 @@
 // Each line has a name, Axial's seconds, and those of a device-to-device copy of as many bytes, with tabs between them.
 #include <algorithm>
 #include <axial/cuda.cuh>
-#include <chrono>
 #include <cmath>
 #include <iostream>
 #include <minilm/model.hpp>
+
+#include "gpu_timing.cuh"
 
 namespace {
 
@@ -18,24 +19,6 @@ struct Row : Dynamic {};
 struct Column : Dynamic {};
 struct Colour : Static<3> {};
 
-/// The median time of `work` in a full stream, with the cost of launching it.
-template <class Work>
-double seconds_of(Work work) {
-  const auto time = [&](int calls) {
-    cuda_synchronize();
-    const auto start = std::chrono::steady_clock::now();
-    for (int i = 0; i < calls; ++i) work();
-    cuda_synchronize();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
-  };
-  time(1);
-  const int calls = std::clamp(static_cast<int>(0.02 / time(1)), 1, 200);
-  double times[5];
-  for (double& seconds : times) seconds = time(calls);
-  std::sort(std::begin(times), std::end(times));
-  return times[2];
-}
-
 template <class X>
 std::int64_t bytes_of(const X& x) {
   return detail::element_count(x.shape()) * std::int64_t{sizeof(element_t<X>)};
@@ -45,7 +28,7 @@ std::int64_t bytes_of(const X& x) {
 double copy_seconds(std::int64_t bytes) {
   const auto from = ones<std::uint8_t, Cuda>(Shape<Row>{Size<Row>{bytes / 2}});
   auto into = zeros_like(from);
-  return seconds_of([&] {
+  return bench::seconds_on_gpu([&] {
     const auto count = static_cast<std::size_t>(bytes / 2);
     const cudaError_t status =
         cudaMemcpyAsync(into.data(), from.data(), count, cudaMemcpyDeviceToDevice, cuda_stream());
@@ -68,7 +51,7 @@ void report(const char* name, Function function, const Xs&... xs) {
   const auto expected = function(xs...);
   [&](const auto&... moved) {
     check(name, to<Host>(function(moved...)), expected);
-    std::cout << name << '\t' << seconds_of([&] { function(moved...); }) << '\t'
+    std::cout << name << '\t' << bench::seconds_on_gpu([&] { function(moved...); }) << '\t'
               << copy_seconds((bytes_of(expected) + ... + bytes_of(xs))) << std::endl;
   }(to<Cuda>(xs)...);
 }
@@ -90,7 +73,7 @@ void report_minilm(int batch) {
   const auto model = to<Cuda>(on_host);
   const auto moved = to<Cuda>(ids);
   check(name, to<Host>(model(moved)), on_host(ids));
-  std::cout << name << '\t' << seconds_of([&] { model(moved); }) << "\t0" << std::endl;
+  std::cout << name << '\t' << bench::seconds_on_gpu([&] { model(moved); }) << "\t0" << std::endl;
 }
 
 void report_all(int batch) {

@@ -82,10 +82,10 @@ AXIAL_DEVICE void load_matrices(std::uint32_t (&pairs)[4], std::uint32_t row) {
 #define AXIAL_FIRST_32                                         \
   "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16," \
   "%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31"
-#define AXIAL_FIRST_64                                                    \
-  AXIAL_FIRST_32                                                          \
-      ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47," \
-      "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
+#define AXIAL_NEXT_32                                                \
+  "%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47," \
+  "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
+#define AXIAL_FIRST_64 AXIAL_FIRST_32 "," AXIAL_NEXT_32
 #define AXIAL_WGMMA(n) "wgmma.mma_async.sync.aligned.m64n" #n "k16.f32"
 
 /// The warp adds the product of 16x16 and 16x8 to `c`.
@@ -149,6 +149,7 @@ AXIAL_DEVICE void await_products() { asm volatile("wgmma.wait_group.sync.aligned
 #undef AXIAL_TILE
 #undef AXIAL_8_TILES
 #undef AXIAL_FIRST_32
+#undef AXIAL_NEXT_32
 #undef AXIAL_FIRST_64
 #undef AXIAL_WGMMA
 

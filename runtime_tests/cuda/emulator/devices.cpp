@@ -11,15 +11,15 @@ Device devices[device_count] = {
     {90, 0x7FFFFFFFU, 227 << 10, true}, {86, 3, 99 << 10, true}, {75, 0x7FFFFFFFU, 64 << 10, false}};
 
 /// Without one, the current device is 0.
-thread_local Device* context = nullptr;
+thread_local Device* current_context = nullptr;
 
 int get_context(void** current) {
-  *current = context;
+  *current = current_context;
   return Call().must_fail() ? 1 : 0;
 }
 
 int set_context(void* wanted) {
-  context = static_cast<Device*>(wanted);
+  current_context = static_cast<Device*>(wanted);
   return Call().must_fail() ? 1 : 0;
 }
 
@@ -37,12 +37,12 @@ int retain_context(void** primary, int handle) {
 
 }  // namespace
 
-int current_device() { return context ? static_cast<int>(context - devices) : 0; }
+int current_device() { return current_context ? static_cast<int>(current_context - devices) : 0; }
 const Device& device_at(int number) { return devices[number]; }
 
 void need_context() {
-  if (context) return;
-  context = devices;
+  if (current_context) return;
+  current_context = devices;
   record().contexts.insert(0);
 }
 
@@ -82,7 +82,7 @@ cudaError_t cudaSetDevice(int wanted) {
   const Call call;
   if (call.must_fail()) return cudaErrorUnknown;
   if (wanted < 0 || wanted >= device_count) return cudaErrorInvalidDevice;
-  context = &devices[wanted];
+  current_context = &devices[wanted];
   record().contexts.insert(wanted);
   return cudaSuccess;
 }

@@ -31,9 +31,9 @@ void switch_to(context::fiber& other, Stack& stack) {
   if (__sanitizer_finish_switch_fiber) __sanitizer_finish_switch_fiber(fake_stack, &stack.bottom, &stack.size);
 }
 
-enum class State { ready, at_barrier, at_meeting, done };
+enum class Phase { ready, at_barrier, at_meeting, done };
 
-const std::function<void()>* kernel = nullptr;
+const std::function<void()>* running_kernel = nullptr;
 
 /// A fiber that runs the kernel once for each block.
 class Thread {
@@ -49,22 +49,22 @@ class Thread {
                            __sanitizer_finish_switch_fiber(nullptr, &scheduler_stack_.bottom, &scheduler_stack_.size);
                          scheduler_ = std::move(scheduler);
                          for (;;) {
-                           (*kernel)();
-                           stop(State::done);
+                           (*running_kernel)();
+                           stop(Phase::done);
                          }
                        });
   }
 
   void resume() { switch_to(fiber_, stack_); }
 
-  void stop(State reason) {
-    state = reason;
+  void stop(Phase reason) {
+    phase = reason;
     switch_to(scheduler_, scheduler_stack_);
   }
 
   dim3 index;
   unsigned number = 0;
-  State state = State::done;
+  Phase phase = Phase::done;
   std::pair<const char*, int> barrier;
   void (*work)(void* const*) = nullptr;
   void* given = nullptr;
@@ -90,11 +90,11 @@ dim3 position_in(dim3 size, std::uint64_t number) {
 bool hold_meeting(Thread* const* lanes, unsigned count) {
   void* given[warp_size];
   for (unsigned i = 0; i < warp_size; ++i) {
-    if (i >= count || lanes[i]->state != State::at_meeting || lanes[i]->work != lanes[0]->work) return false;
+    if (i >= count || lanes[i]->phase != Phase::at_meeting || lanes[i]->work != lanes[0]->work) return false;
     given[i] = lanes[i]->given;
   }
   lanes[0]->work(given);
-  for (unsigned i = 0; i < warp_size; ++i) lanes[i]->state = State::ready;
+  for (unsigned i = 0; i < warp_size; ++i) lanes[i]->phase = Phase::ready;
   return true;
 }
 
@@ -103,7 +103,7 @@ void run_warp(Thread* const* lanes, unsigned count) {
     for (unsigned i = 0; i < count; ++i) {
       running = lanes[in_order(i, count)];
       threadIdx = running->index;
-      if (running->state == State::ready) running->resume();
+      if (running->phase == Phase::ready) running->resume();
     }
   } while (hold_meeting(lanes, count));
 }
@@ -111,18 +111,18 @@ void run_warp(Thread* const* lanes, unsigned count) {
 bool run_block(const std::vector<Thread*>& threads) {
   const auto count = static_cast<unsigned>(threads.size());
   const unsigned warps = (count + warp_size - 1) / warp_size;
-  for (Thread* thread : threads) thread->state = State::ready;
+  for (Thread* thread : threads) thread->phase = Phase::ready;
   // After a fault the threads still run to their ends, so that their fibers can be used again.
   for (bool good = true;;) {
     for (unsigned i = 0; i < warps; ++i) {
       const unsigned first = in_order(i, warps) * warp_size;
       run_warp(&threads[first], std::min(warp_size, count - first));
     }
-    if (std::all_of(threads.begin(), threads.end(), [](const Thread* thread) { return thread->state == State::done; }))
+    if (std::all_of(threads.begin(), threads.end(), [](const Thread* thread) { return thread->phase == Phase::done; }))
       return good;
     for (Thread* thread : threads) {
-      good = good && thread->state == State::at_barrier && thread->barrier == threads[0]->barrier;
-      if (thread->state != State::done) thread->state = State::ready;
+      good = good && thread->phase == Phase::at_barrier && thread->barrier == threads[0]->barrier;
+      if (thread->phase != Phase::done) thread->phase = Phase::ready;
     }
   }
 }
@@ -137,7 +137,7 @@ void barrier(const char* file, int line) {
   if (threadIdx.x == 0) record().barriers.insert(place_of(file, line));
   if (!settings().removed_barrier.empty() && settings().removed_barrier == place_of(file, line)) return;
   running->barrier = {file, line};
-  running->stop(State::at_barrier);
+  running->stop(Phase::at_barrier);
 }
 
 void fault() { has_faulted = true; }
@@ -147,7 +147,7 @@ unsigned thread_in_block() { return running->number; }
 void meet_in_warp(void (*work)(void* const* lanes), void* own) {
   running->work = work;
   running->given = own;
-  running->stop(State::at_meeting);
+  running->stop(Phase::at_meeting);
 }
 
 unsigned shuffle(unsigned mask, unsigned value, unsigned source) {
@@ -175,7 +175,7 @@ bool run_grid(dim3 grid, dim3 block, std::size_t shared_bytes, const std::functi
     threads[i]->index = position_in(block, i);
     threads[i]->number = static_cast<unsigned>(i);
   }
-  kernel = &thread;
+  running_kernel = &thread;
   gridDim = grid;
   blockDim = block;
   bool good = true;
@@ -186,7 +186,7 @@ bool run_grid(dim3 grid, dim3 block, std::size_t shared_bytes, const std::functi
     begin_block(shared_bytes);
     good = run_block(threads) && good;
   }
-  kernel = nullptr;
+  running_kernel = nullptr;
   return !std::exchange(has_faulted, false) && good;
 }
 

@@ -95,12 +95,11 @@ def operation_cases() -> Cases:
     yield "convolution 3x3, without cuDNN", [convolve]
     yield "depthwise 3x3", [partial(functional.conv2d, images, noise(128, 1, 3, 3), padding=1, groups=128)]
     yield "max pool 3x3, stride 2", [partial(functional.max_pool2d, images, 3, 2, 1)]
-    lines = [torch.rand(length, 512) for length in sorted(ragged_lengths(64, 200), reverse=True)]
+    padded = torch.rand(200, 64, 512)
+    lengths = torch.tensor(sorted(ragged_lengths(64, 200), reverse=True), device="cpu")
+    packed = torch.nn.utils.rnn.pack_padded_sequence(padded, lengths)
     lstm = torch.nn.LSTM(512, 512)
-    yield (
-        "LSTM of 512 in float, 64 ragged lines to 200",
-        [partial(lstm, torch.nn.utils.rnn.pack_sequence(lines)), partial(lstm, torch.nn.utils.rnn.pad_sequence(lines))],
-    )
+    yield "LSTM of 512 in float, 64 ragged lines to 200", [partial(lstm, packed), partial(lstm, padded)]
 
 
 def bert_cases() -> Cases:

@@ -113,10 +113,11 @@ TEST_CASE("a deferred check throws at the next wait, once, what the operation wo
 
 TEST_CASE("a deferred division by zero") {
   const auto zero = zeros<std::int32_t, Cuda>(rows(2));
-  const std::string message = message_of<Error>([&] { zero / zero; });
+  const auto one = zero + 1;
+  const std::string message = message_of<Error>([&] { one / zero; });
   REQUIRE(message != "");
   const CudaDeferredChecks deferred;
-  const auto quotient = zero / zero;
+  const auto quotient = one / zero;
   CHECK(message_of<Error>([&] { to_vector(quotient); }) == message);
 }
 

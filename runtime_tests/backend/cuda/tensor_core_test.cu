@@ -68,10 +68,10 @@ TEST_CASE("a value that a query cannot see may be NaN or infinite") {
 
 TEST_CASE("groups of queries share their keys, over several tiles") {
   const auto q = sample<BFloat16>(Shape<Batch, Sharers, Deep>{Size<Batch>{1}}, 1);
-  const auto many = sample<BFloat16>(Shape<Batch, Row, Sharers, Deep>{Size<Batch>{1}, rows(45)}, 1);
+  const auto longer = sample<BFloat16>(Shape<Batch, Row, Sharers, Deep>{Size<Batch>{1}, rows(45)}, 1);
   const auto k = sample_keys<BFloat16, Deep>({140}, 2);
   const auto v = sample_keys<BFloat16, Deep>({140}, 3);
-  on_tensor_cores([&] { CHECK_SAME(attend_to_all, many, k, v); });
+  on_tensor_cores([&] { CHECK_SAME(attend_to_all, longer, k, v); });
   CHECK_SAME(attend_to_all, q, k, v);
 }
 

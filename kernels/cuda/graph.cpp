@@ -28,10 +28,15 @@ Graph::Graph() {
 Graph::~Graph() {
   without_throwing([&] { stop(false); });
   if (!executable_) return;
+  const auto destroy = [&] {
+    check(cudaGraphExecDestroy(std::exchange(executable_, nullptr)), "cudaGraphExecDestroy");
+  };
   without_throwing([&] {
     const OutsideCapture outside;
-    on_device(queue_->target.device, [&] { check(cudaGraphExecDestroy(executable_), "cudaGraphExecDestroy"); });
+    on_device(queue_->target.device, destroy);
   });
+  // The switch only spares another device a context, so its failure is no reason to keep the graph.
+  if (executable_) without_throwing(destroy);
 }
 
 void Graph::stop(bool keeps) {

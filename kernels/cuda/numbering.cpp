@@ -4,14 +4,14 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "../cpu/nest.hpp"
+
 namespace axial::detail::kernels::cuda {
 namespace {
 
 /// Packing costs two passes over the data, and a product takes its rows in tiles anyway.
 constexpr std::int64_t wasted_share = 4;
 constexpr std::int64_t free_rows = 16;
-
-using Position = std::array<std::int64_t, max_joint_rank>;
 
 bool has(Axes axes, int axis) { return (axes & axis_bit(axis)) != 0; }
 
@@ -21,32 +21,15 @@ Axes with_lengths(const Domain& domain, Axes axes) {
   return found;
 }
 
-Axes parents_of_axes(const Domain& domain, Axes axes) {
-  Axes found = 0;
-  for (int axis = 0; axis < domain.rank; ++axis) {
-    for (int i = 0; has(axes, axis) && i < domain.axes[axis].parent_count; ++i)
-      found |= axis_bit(domain.axes[axis].parents[i]);
-  }
-  return found;
-}
-
-std::int64_t length_at(const Domain& domain, int axis, const Position& at) {
-  const Extent& extent = domain.axes[axis];
-  std::int64_t sequence = 0;
-  for (int i = 0; i < extent.parent_count; ++i)
-    sequence = sequence * domain.axes[extent.parents[i]].size + at[extent.parents[i]];
-  return extent.lengths ? extent.lengths[sequence] : extent.size;
-}
-
 /// Calls `visit(position)` for each valid position on `axes`, which hold their own parents.
 template <class Visit>
 void for_each_valid(const Domain& domain, Axes axes, const Visit& visit) {
   const std::int64_t count = count_of(domain, axes);
-  Position at{};
+  cpu::Point at{};
   for (std::int64_t i = 0; i < count; ++i) {
     bool is_valid = true;
     for (int axis = 0; axis < domain.rank; ++axis)
-      is_valid = is_valid && (!has(axes, axis) || at[axis] < length_at(domain, axis, at));
+      is_valid = is_valid && (!has(axes, axis) || at[axis] < cpu::length_at(domain, axis, at));
     if (is_valid) visit(at);
     for (int axis = domain.rank - 1; axis >= 0; --axis) {
       if (!has(axes, axis)) continue;
@@ -86,7 +69,7 @@ class Builder {
 
   /// `ragged` are those of `axes` whose lengths count.
   Numbering build(Axes axes, Axes ragged) {
-    const Axes parents = parents_of_axes(host_, ragged);
+    const Axes parents = cpu::parents_of(host_, ragged);
     // The sequences run along the innermost axis that has lengths and is no parent.
     int along = -1;
     int order[max_joint_rank];
@@ -126,7 +109,7 @@ class Builder {
   /// For the only axis with lengths, whose starts are on the device already.
   void add_sequences(int along) {
     const Extent& extent = host_.axes[along];
-    const std::int64_t sequences = count_of(host_, parents_of_axes(host_, axis_bit(along)));
+    const std::int64_t sequences = count_of(host_, cpu::parents_of(host_, axis_bit(along)));
     if (sequences == 1) {
       for (int i = 0; i < 2; ++i) add_plain(result_.walks[i], extent.lengths[0], operands_[i]->strides[along]);
       return;
@@ -147,10 +130,11 @@ class Builder {
   void list_sequences(int along, Axes listed) {
     std::vector<std::int64_t> table{0};
     std::vector<std::int64_t> bases[2];
-    for_each_valid(host_, listed, [&](const Position& at) {
-      table.push_back(table.back() + length_at(host_, along, at));
+    for_each_valid(host_, listed, [&](const cpu::Point& at) {
+      table.push_back(table.back() + cpu::length_at(host_, along, at));
       for (int i = 0; i < 2; ++i)
-        bases[i].push_back(std::inner_product(at.begin(), at.end(), operands_[i]->strides, std::int64_t{0}));
+        bases[i].push_back(
+            std::inner_product(at.begin(), at.begin() + host_.rank, operands_[i]->strides, std::int64_t{0}));
     });
     const std::int64_t total = table.back();
     const auto sequences = static_cast<std::int64_t>(bases[0].size());

@@ -37,7 +37,7 @@ void draw_on_host(const kernels::Draw& call) {
 
 kernels::DrawMask mask_call(const Dims& dims, double rate, std::uint64_t seed) {
   check_share("dropout", "the rate", rate);
-  kernels::DrawMask call{dims.rank(), {}, {}, seed, rate, nullptr};
+  kernels::DrawMask call{dims.rank(), {}, {}, seed, rate, nullptr, 0};
   // The seed of an axis depends on its name, and not on its place.
   for (int axis = 0; axis < dims.rank(); ++axis) {
     std::uint64_t name = kernels::mix_bits(seed);

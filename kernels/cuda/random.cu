@@ -49,14 +49,13 @@ __global__ void AXIAL_BLOCK_SIZE(block_size) draw_kernel(const __grid_constant__
 
 struct MaskJob {
   DrawMask call;
-  std::int64_t count;
   Divisor sizes[max_rank];
 };
 
 __global__ void AXIAL_BLOCK_SIZE(block_size)
     mask_kernel(const __grid_constant__ MaskJob job, std::int64_t first_block) {
   const std::int64_t index = (first_block + blockIdx.x) * block_size + thread_number();
-  if (index >= job.count) return;
+  if (index >= job.call.count) return;
   std::uint64_t total = job.call.seed;
   std::int64_t digits = index;
   for (int axis = job.call.rank - 1; axis >= 0; --axis) {
@@ -76,12 +75,9 @@ void run(const Draw& call) {
 }
 
 void run(const DrawMask& call) {
-  MaskJob job{call, 1, {}};
-  for (int axis = 0; axis < call.rank; ++axis) {
-    job.sizes[axis] = divisor_of(call.sizes[axis]);
-    job.count *= call.sizes[axis];
-  }
-  launch(mask_kernel, job, divide_up(job.count, block_size));
+  MaskJob job{call, {}};
+  for (int axis = 0; axis < call.rank; ++axis) job.sizes[axis] = divisor_of(call.sizes[axis]);
+  launch(mask_kernel, job, divide_up(call.count, block_size));
 }
 
 }  // namespace axial::detail::kernels::cuda

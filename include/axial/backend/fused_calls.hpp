@@ -91,6 +91,7 @@ struct DrawMask {
   std::uint64_t seed;
   double rate;
   bool* out;
+  std::int64_t count;
 };
 
 /// The position `p` of the result along `axis` reads the input at `p * stride + tap * dilation - before`.

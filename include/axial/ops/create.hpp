@@ -47,11 +47,12 @@ TensorOf<T, Space, S> from_range(const S& shape, const Values& values, Convert c
 }
 
 void draw_on_host(const kernels::Draw& call);
+void draw_on_host(const kernels::DrawMask& call);
 void check_uniform_range(kernels::Type type, double low, double high);
 
-/// The values of `call`, which has its distribution and its seed.
-template <class T, class Space, class S>
-TensorOf<T, Space, S> drawn(const char* operation, const S& shape, kernels::Draw call) {
+/// The values of a `Draw` or a `DrawMask` that lacks only its result.
+template <class T, class Space, class S, class Call>
+TensorOf<T, Space, S> drawn(const char* operation, const S& shape, Call call) {
   auto out = detail::uninitialized<T, mp_if_c<has_fused_calls_v<Space>, Space, Host>>(operation, shape);
   call.out = out.data();
   call.count = detail::element_count(shape);
@@ -168,7 +169,7 @@ auto random_normal(const S& shape, [[maybe_unused]] std::uint64_t seed) {
     return detail::filled<T, Space>(__func__, detail::shape_of(shape), 0);
   } else {
     return detail::drawn<T, Space>("random_normal", detail::shape_of(shape),
-                                   {true, detail::kernel_type<T>, nullptr, 0, seed, 0, 0});
+                                   detail::kernels::Draw{true, detail::kernel_type<T>, nullptr, 0, seed, 0, 0});
   }
 }
 
@@ -184,7 +185,7 @@ auto random_uniform(const S& shape, [[maybe_unused]] std::uint64_t seed, [[maybe
   } else {
     detail::check_uniform_range(detail::kernel_type<T>, low, high);
     return detail::drawn<T, Space>("random_uniform", detail::shape_of(shape),
-                                   {false, detail::kernel_type<T>, nullptr, 0, seed, low, high});
+                                   detail::kernels::Draw{false, detail::kernel_type<T>, nullptr, 0, seed, low, high});
   }
 }
 

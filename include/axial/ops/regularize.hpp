@@ -25,21 +25,6 @@ auto standardized(const X& x, const Mean& mean, const Variance& variance, const 
 
 /// The call without its result. The seed and an entry's named position alone decide whether it is kept.
 kernels::DrawMask mask_call(const Dims& dims, double rate, std::uint64_t seed);
-void draw_on_host(const kernels::DrawMask& call);
-
-template <class Space, class S>
-TensorOf<bool, Space, S> keep_mask(const S& shape, double rate, std::uint64_t seed) {
-  kernels::DrawMask call = mask_call(detail::dims(shape), rate, seed);
-  auto keep = detail::uninitialized<bool, mp_if_c<has_fused_calls_v<Space>, Space, Host>>("dropout", shape);
-  call.out = keep.data();
-  if constexpr (has_fused_calls_v<Space>) {
-    Backend<Space>::run("dropout", call);
-    return keep;
-  } else {
-    draw_on_host(call);
-    return detail::send<Space>(std::move(keep));
-  }
-}
 
 }  // namespace detail
 
@@ -82,7 +67,9 @@ auto dropout(const X& x, [[maybe_unused]] double rate, [[maybe_unused]] std::uin
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
-    const auto mask = detail::keep_mask<space_t<X>>(detail::derive<Drawn>("dropout", x.shape()), rate, seed);
+    const Drawn shape = detail::derive<Drawn>("dropout", x.shape());
+    const auto mask =
+        detail::drawn<bool, space_t<X>>("dropout", shape, detail::mask_call(detail::dims(shape), rate, seed));
     return axial::eval(axial::where(axial::lazy(detail::repeated(mask, x.shape())),
                                     axial::lazy(x) * (rate < 1 ? 1 / (1 - rate) : 0), 0));
   }

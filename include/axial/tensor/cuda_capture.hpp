@@ -48,12 +48,38 @@ void copy_whole(X& out, const X& in) {
   });
 }
 
-/// What a graph keeps of a function's result of the type `R`.
-template <class R>
-using CapturedResult = mp_eval_if_c<!is_view_v<Plain<R>>, Plain<R>, TensorLike, R, shape_t<R>>;
-
 template <class X>
 using CapturedInput = FirstError<Dense<X>, SameSpace<Tensor<float, Cuda>, X>>;
+
+template <class R, class = void>
+struct CapturedResultImpl {
+  using type = R;
+};
+
+/// What a graph gives for a function's result of the type `R`, or an error. A view or an expression would read the
+/// graph's own memory, which the next replay changes. So views become tensors, and expressions are refused.
+template <class R>
+using CapturedResult = typename CapturedResultImpl<Plain<R>>::type;
+
+template <class R>
+struct CapturedResultImpl<R, std::enable_if_t<is_operand_v<R>>> {
+  using type = FirstError<CapturedInput<R>, TensorLike<R, shape_t<R>>>;
+};
+template <class... Rs>
+struct CapturedResultImpl<std::tuple<Rs...>> {
+  using type = FirstError<CapturedResult<Rs>..., std::tuple<CapturedResult<Rs>...>>;
+};
+template <class A, class B>
+struct CapturedResultImpl<std::pair<A, B>> {
+  using type = FirstError<CapturedResult<A>, CapturedResult<B>, std::pair<CapturedResult<A>, CapturedResult<B>>>;
+};
+
+/// Gives the error, and a graph that adds none.
+template <class Error>
+auto refused_capture() {
+  (void)sizeof(Error);
+  return [](const auto&... /*inputs*/) { return Invalid{}; };
+}
 
 }  // namespace detail
 
@@ -110,12 +136,15 @@ auto cuda_capture([[maybe_unused]] Function&& function, [[maybe_unused]] const I
   using Rule = detail::FirstError<detail::Runs<detail::mp_first<detail::mp_list<Cuda, Function>>>,
                                   detail::CapturedInput<Inputs>..., int>;
   if constexpr (is_error_v<Rule>) {
-    (void)sizeof(Rule);
-    return [](const auto&... /*inputs*/) { return Invalid{}; };
+    return detail::refused_capture<Rule>();
   } else {
     using Result = detail::CapturedResult<decltype(function(
         std::declval<const detail::TensorLike<Inputs, shape_t<Inputs>>&>()...))>;
-    return detail::Access::make<CudaGraph<Result, detail::TensorLike<Inputs, shape_t<Inputs>>...>>(function, inputs...);
+    if constexpr (is_error_v<Result>)
+      return detail::refused_capture<Result>();
+    else
+      return detail::Access::make<CudaGraph<Result, detail::TensorLike<Inputs, shape_t<Inputs>>...>>(function,
+                                                                                                     inputs...);
   }
 }
 

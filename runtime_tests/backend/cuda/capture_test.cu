@@ -31,6 +31,18 @@ TEST_CASE("a graph replays its function for new inputs, and keeps no earlier res
   CHECK(to_vector(first) == Floats{12, 24});
 }
 
+TEST_CASE("views go into a graph, and come out of it as tensors") {
+  const auto tail = [](const Line& x) { return slice<Row>(x, 1, size<Row>(x)); };
+  auto step = cuda_capture([&](const Line& x) { return std::make_tuple(tail(x), std::make_pair(tail(x), x + x)); },
+                           tail(on_device({0, 0, 0})));
+  const auto [first, rest] = step(tail(on_device({1, 2, 3})));
+  step(on_device({7, 8}));
+  CHECK(to_vector(first) == Floats{3});
+  CHECK(to_vector(rest.first) == Floats{3});
+  CHECK(to_vector(rest.second) == Floats{4, 6});
+  CHECK(to_vector(cuda_capture(tail, on_device({0}))(on_device({1}))).empty());
+}
+
 TEST_CASE("capturing runs nothing, and a function may change its surroundings") {
   Line total = on_device({0, 0});
   auto add = cuda_capture([&](const Line& x) { total += x; }, on_device({5, 5}));

@@ -132,6 +132,15 @@ TEST_CASE("within_sequences, a packed batch attends as the padded one does") {
   }
 }
 
+TEST_CASE("within_sequences takes temporaries of 16 bits, with the packed axis innermost") {
+  using Tokens = Packed<Batch, Time>;
+  const auto x = sample<Half>(Shape<Batch, Time, Depth>{batch_of({3, 0, 70, 1})}, 1);
+  const auto queries = [&] { return copy_move_axis<Depth, 0>(copy_time_flattened(x)); };
+  const auto keys = [&] { return rename<Tokens, Prime<Tokens>>(queries()); };
+  CHECK(mismatch(copy_time_unflattened(attention<Prime<Tokens>, Depth>(queries(), keys(), keys(), within_sequences)),
+                 attend(x, rename<Time, Key>(x), rename<Time, Key>(x)), 2e-3) == "");
+}
+
 TEST_CASE("packed keys may have lengths of their own, for as many sequences") {
   using Source = Packed<Batch, Time>;
   const auto v = copy_time_flattened(from_values(batch_of({2, 1}), {1, 3, 10, junk}));

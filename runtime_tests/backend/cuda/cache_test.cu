@@ -35,6 +35,20 @@ TEST_CASE("a cache grows by ragged steps, and is cut, cleared and copied") {
   }
 }
 
+TEST_CASE("a cache of 16 bits takes temporaries in other orders, and an empty batch") {
+  const auto twice = [](const auto& x) {
+    nn::KvCache<Half, space_t<decltype(x)>, Batch, Time, Channel> cache(
+        {Size<Batch>{size<Batch>(x)}, Size<Time>{10}, Size<Channel>{6}});
+    for (int i = 0; i < 2; ++i) {
+      const auto offset = cache.lengths_tensor();
+      cache.append(copy_move_axis<Time, 0>(x),
+                   rope<Time, Channel>(copy_move_axis<Channel, 0>(x), RopePairs::halves, offset));
+    }
+    return cache.keys() + cache.values();
+  };
+  for (const Ints& counts : {Ints{5, 0, 2}, Ints{}}) CHECK_SAME(twice, frames<Half>(counts, 6));
+}
+
 TEST_CASE("an append past the capacity changes nothing") {
   auto cache = step_cache<Cuda>(2, 3);
   decode_step(to<Cuda>(step_input({2, 1}, 1)), cache);

@@ -21,24 +21,6 @@ Axes with_lengths(const Domain& domain, Axes axes) {
   return found;
 }
 
-/// Calls `visit(position)` for each valid position on `axes`, which hold their own parents.
-template <class Visit>
-void for_each_valid(const Domain& domain, Axes axes, const Visit& visit) {
-  const std::int64_t count = count_of(domain, axes);
-  cpu::Point at{};
-  for (std::int64_t i = 0; i < count; ++i) {
-    bool is_valid = true;
-    for (int axis = 0; axis < domain.rank; ++axis)
-      is_valid = is_valid && (!has(axes, axis) || at[axis] < cpu::length_at(domain, axis, at));
-    if (is_valid) visit(at);
-    for (int axis = domain.rank - 1; axis >= 0; --axis) {
-      if (!has(axes, axis)) continue;
-      if (++at[axis] < domain.axes[axis].size) break;
-      at[axis] = 0;
-    }
-  }
-}
-
 void add_level(Walk& walk, std::int64_t size, std::int64_t stride) {
   walk.sizes[walk.rank].value = size;
   walk.strides[walk.rank++] = stride;
@@ -130,11 +112,11 @@ class Builder {
   void list_sequences(int along, Axes listed) {
     std::vector<std::int64_t> table{0};
     std::vector<std::int64_t> bases[2];
-    for_each_valid(host_, listed, [&](const cpu::Point& at) {
-      table.push_back(table.back() + cpu::length_at(host_, along, at));
-      for (int i = 0; i < 2; ++i)
-        bases[i].push_back(
-            std::inner_product(at.begin(), at.begin() + host_.rank, operands_[i]->strides, std::int64_t{0}));
+    const cpu::Nest nest(host_, listed, {operands_[0]->strides, operands_[1]->strides});
+    cpu::Cursor cursor = nest.start();
+    nest.for_each_point(cursor, {}, [&] {
+      table.push_back(table.back() + cpu::length_at(host_, along, cursor.point));
+      for (std::size_t i = 0; i < 2; ++i) bases[i].push_back(cursor.offsets[i]);
     });
     const std::int64_t total = table.back();
     const auto sequences = static_cast<std::int64_t>(bases[0].size());

@@ -106,6 +106,16 @@ TEST_CASE("rows under a ragged parent") {
   CHECK_SAME(OF_AB(dot<Channel>(a, b)), sample(shape, 1), sample(Shape<Channel, Column>{shape, Size<Column>{6}}, 3));
 }
 
+TEST_CASE("rows and depth under a ragged parent that is stored inside its child") {
+  for (const Ints& words : {Ints{3, 0, 2}, Ints{0, 3, 1}}) {
+    const Shape<Letter, Time, Batch, Channel> shape{batch_of(words), Lengths<Letter>{0, 19, 4, 2, 5, 3, 7, 1, 9},
+                                                    Size<Channel>{4}};
+    const auto x = sample(shape, 1);
+    CHECK_SAME(OF_AB(dot<Channel>(a, b)), x, sample(Shape<Channel, Column>{shape, Size<Column>{6}}, 3));
+    CHECK_SAME(OF_AB(dot<Batch, Time, Letter>(a, rename<Channel, Column>(b))), x, copy_move_axis<Batch, 0>(x));
+  }
+}
+
 TEST_CASE("a few very long sums") {
   const Size<Channel> depth{1 << 18};
   const auto left = ones<Half, Cuda>(Shape<Row, Channel>{rows(2), depth});

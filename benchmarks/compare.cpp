@@ -3,7 +3,7 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <axial/tensor/space.hpp>
+#include <axial/backend/space.hpp>
 #include <cmath>
 #include <cstdio>
 #include <thread>

@@ -2,7 +2,7 @@
 #include <doctest/doctest.h>
 #include <strings.h>
 
-#include <axial/tensor/space.hpp>
+#include <axial/backend/space.hpp>
 #include <cstdlib>
 #include <iostream>
 

@@ -1,7 +1,7 @@
 // The parts of the `Cuda` space that need no types.
+#include <axial/backend/cuda/memory.hpp>
+#include <axial/backend/cuda/scope.hpp>
 #include <axial/shape/regroup.hpp>
-#include <axial/tensor/cuda_memory.hpp>
-#include <axial/tensor/cuda_scope.hpp>
 #include <axial/tensor/erase.hpp>
 
 namespace axial {

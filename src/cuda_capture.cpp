@@ -1,5 +1,5 @@
+#include <axial/ops/cuda_capture.hpp>
 #include <axial/shape/print.hpp>
-#include <axial/tensor/cuda_capture.hpp>
 
 namespace axial::detail {
 

@@ -1,7 +1,7 @@
 // A recorded graph.
 #pragma once
 
-#include <axial/tensor/recorder.hpp>
+#include <axial/backend/recorder.hpp>
 #include <unordered_map>
 
 namespace axial::detail::trace {

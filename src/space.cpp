@@ -1,7 +1,7 @@
 // The host's storage, and the settings of its kernels.
 #include <algorithm>
+#include <axial/backend/space.hpp>
 #include <axial/shape/error.hpp>
-#include <axial/tensor/space.hpp>
 #include <new>
 
 namespace axial {

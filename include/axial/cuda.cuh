@@ -6,9 +6,9 @@
 #include <axial/rules/errors.hpp>
 
 #include <axial/axial.hpp>
-#include <axial/tensor/cuda_capture.hpp>
-#include <axial/tensor/cuda_scope.hpp>
+#include <axial/backend/cuda/scope.hpp>
+#include <axial/ops/cuda_capture.hpp>
 
 #ifdef __CUDACC__
-#include <axial/tensor/cuda_backend.cuh>
+#include <axial/backend/cuda/backend.cuh>
 #endif

@@ -1,5 +1,5 @@
 // Reads and writes rows or single elements by id.
-#include <axial/kernels/functions.hpp>
+#include <axial/backend/functions.hpp>
 
 #include "memory.hpp"
 #include "move.hpp"

@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 
 #include <atomic>
-#include <axial/kernels/cpu.hpp>
+#include <axial/backend/host/kernels.hpp>
 #include <cstdint>
 #include <mutex>
 #include <new>

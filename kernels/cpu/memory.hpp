@@ -1,6 +1,6 @@
 #pragma once
 
-#include <axial/kernels/cpu.hpp>
+#include <axial/backend/host/kernels.hpp>
 #include <utility>
 
 namespace axial::detail::kernels::cpu {

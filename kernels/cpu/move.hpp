@@ -1,7 +1,7 @@
 // Moving rectangles of elements between layouts and types.
 #pragma once
 
-#include <axial/kernels/cpu.hpp>
+#include <axial/backend/host/kernels.hpp>
 
 namespace axial::detail::kernels::cpu {
 

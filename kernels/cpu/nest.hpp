@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <array>
-#include <axial/kernels/calls.hpp>
+#include <axial/backend/calls.hpp>
 #include <boost/container/small_vector.hpp>
 #include <vector>
 

@@ -1,6 +1,6 @@
 // `dot` and `nn::Linear`: sorts the axes of a contraction into rows, columns, depth and a loop over matrices.
-#include <axial/kernels/formula.hpp>
-#include <axial/kernels/roles.hpp>
+#include <axial/backend/formula.hpp>
+#include <axial/backend/roles.hpp>
 #include <cstring>
 #include <variant>
 

@@ -1,5 +1,5 @@
 // Reductions. Each walks its input once, in memory order, and adds what it finds to wide totals, one per result.
-#include <axial/kernels/combine.hpp>
+#include <axial/backend/combine.hpp>
 #include <cmath>
 
 #include "memory.hpp"

@@ -3,7 +3,7 @@
 
 #include <strings.h>
 
-#include <axial/kernels/cpu.hpp>
+#include <axial/backend/host/kernels.hpp>
 #include <cstdio>
 #include <cstdlib>
 

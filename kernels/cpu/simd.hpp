@@ -2,7 +2,7 @@
 // Everything else in this folder is plain C++ that feeds them.
 #pragma once
 
-#include <axial/kernels/calls.hpp>
+#include <axial/backend/calls.hpp>
 
 namespace axial::detail::kernels::cpu {
 

@@ -3,7 +3,7 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <axial/kernels/cpu.hpp>
+#include <axial/backend/host/kernels.hpp>
 #include <exception>
 #include <mutex>
 #include <utility>

@@ -1,8 +1,8 @@
 // What a layer applies to its sums.
 #pragma once
 
-#include <axial/kernels/cuda/loops.cuh>
-#include <axial/kernels/functions.hpp>
+#include <axial/backend/cuda/loops.cuh>
+#include <axial/backend/functions.hpp>
 
 namespace axial::detail::kernels::cuda {
 

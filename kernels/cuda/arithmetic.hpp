@@ -3,7 +3,7 @@
 
 #include <cublas_v2.h>
 
-#include <axial/kernels/cuda/runtime.hpp>
+#include <axial/backend/cuda/runtime.hpp>
 
 namespace axial::detail::kernels::cuda {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <axial/kernels/calls.hpp>
+#include <axial/backend/calls.hpp>
 #include <cstddef>
 #include <map>
 #include <vector>

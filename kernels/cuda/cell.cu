@@ -1,7 +1,7 @@
 // One step of a recurrent layer, with the formulas of nn/recurrence.hpp.
 #include <axial/backend/cuda/compiled.hpp>
-#include <axial/kernels/cuda/loops.cuh>
-#include <axial/kernels/functions.hpp>
+#include <axial/backend/cuda/loops.cuh>
+#include <axial/backend/functions.hpp>
 
 namespace axial::detail::kernels::cuda {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cuda_runtime.h>
 
-#include <axial/kernels/cuda/runtime.hpp>
+#include <axial/backend/cuda/runtime.hpp>
 #include <map>
 #include <mutex>
 

@@ -1,6 +1,6 @@
 // The run-time numbers of the kernels' loops.
 #include <algorithm>
-#include <axial/kernels/cuda/groups.hpp>
+#include <axial/backend/cuda/groups.hpp>
 #include <cstdlib>
 
 #include "../cpu/nest.hpp"

@@ -1,5 +1,5 @@
 // `nn::Linear`. The weights of each output are adjacent, which suits tensor cores and the kernel for a few rows.
-#include <axial/kernels/cuda/product.hpp>
+#include <axial/backend/cuda/product.hpp>
 
 #include "../cpu/nest.hpp"
 #include "single_product.hpp"

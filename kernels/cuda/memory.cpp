@@ -1,7 +1,7 @@
 // Stream-ordered memory, and copies to and from it.
 #include <algorithm>
 #include <axial/backend/cuda/checks.hpp>
-#include <axial/kernels/cpu.hpp>
+#include <axial/backend/host/kernels.hpp>
 
 #include "../cpu/copy.hpp"
 #include "graph_memory.hpp"

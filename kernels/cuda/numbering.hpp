@@ -3,8 +3,8 @@
 #pragma once
 
 #include <array>
-#include <axial/kernels/cuda/groups.hpp>
-#include <axial/kernels/cuda/runtime.hpp>
+#include <axial/backend/cuda/groups.hpp>
+#include <axial/backend/cuda/runtime.hpp>
 #include <optional>
 
 namespace axial::detail::kernels::cuda {

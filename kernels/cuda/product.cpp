@@ -1,8 +1,8 @@
 // `dot`: finds the matrices of the valid entries. If there are many, cuBLAS takes them where they lie if it can, and
 // otherwise they are staged, all in one launch.
-#include <axial/kernels/cuda/product.hpp>
-#include <axial/kernels/cuda/runtime.hpp>
-#include <axial/kernels/roles.hpp>
+#include <axial/backend/cuda/product.hpp>
+#include <axial/backend/cuda/runtime.hpp>
+#include <axial/backend/roles.hpp>
 #include <cstdlib>
 #include <optional>
 #include <tuple>

@@ -1,7 +1,7 @@
 // Random values and dropout masks, from the same bits as on the host.
 #include <axial/backend/cuda/compiled.hpp>
+#include <axial/backend/cuda/loops.cuh>
 #include <axial/backend/random.hpp>
-#include <axial/kernels/cuda/loops.cuh>
 #include <cmath>
 
 namespace axial::detail::kernels::cuda {

@@ -1,8 +1,8 @@
 // Whether `argmax` and `argmin` had something to find.
 #include <algorithm>
-#include <axial/kernels/cpu.hpp>
-#include <axial/kernels/cuda/groups.hpp>
-#include <axial/kernels/cuda/runtime.hpp>
+#include <axial/backend/cuda/groups.hpp>
+#include <axial/backend/cuda/runtime.hpp>
+#include <axial/backend/host/kernels.hpp>
 
 namespace axial::detail::kernels::cuda {
 

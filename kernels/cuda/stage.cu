@@ -1,4 +1,4 @@
-#include <axial/kernels/cuda/loops.cuh>
+#include <axial/backend/cuda/loops.cuh>
 
 #include "stage.hpp"
 

@@ -1,7 +1,7 @@
 // Moves matrices whose rows and columns are lists of offsets into dense working memory, and back out of it.
 #pragma once
 
-#include <axial/kernels/cuda/groups.hpp>
+#include <axial/backend/cuda/groups.hpp>
 #include <vector>
 
 namespace axial::detail::kernels::cuda {

@@ -1,6 +1,6 @@
 #include "thin_products.hpp"
 
-#include <axial/kernels/cuda/reduce.cuh>
+#include <axial/backend/cuda/reduce.cuh>
 
 #include "activation.cuh"
 

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <axial/kernels/cuda/tiles.hpp>
+#include <axial/backend/cuda/tiles.hpp>
 #include <cstdlib>
 
 namespace axial::detail::kernels::cuda {

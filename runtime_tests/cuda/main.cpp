@@ -1,7 +1,7 @@
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 
-#include <axial/tensor/cuda_scope.hpp>
+#include <axial/backend/cuda/scope.hpp>
 #include <iostream>
 
 int main(int argc, char** argv) {

@@ -2,7 +2,7 @@
 // upload counts, so these are one kernel each. Tables are in host memory unless said.
 #pragma once
 
-#include <axial/kernels/calls.hpp>
+#include <axial/backend/calls.hpp>
 
 namespace axial::detail::kernels {
 

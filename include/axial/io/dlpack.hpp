@@ -3,7 +3,7 @@
 
 #include <dlpack/dlpack.h>
 
-#include <axial/tensor/cuda_memory.hpp>
+#include <axial/backend/cuda/memory.hpp>
 #include <axial/tensor/view.hpp>
 
 namespace axial {

@@ -1,7 +1,7 @@
 // Operations whose sizes depend on values, and the edit distance. They read those values on the host.
 #pragma once
 
-#include <axial/kernels/order.hpp>
+#include <axial/backend/order.hpp>
 #include <axial/ops/elementwise.hpp>
 #include <axial/ops/lengths.hpp>
 #include <axial/ops/operators.hpp>

@@ -1,8 +1,8 @@
 // The backend of `Trace` and `Sketch`, and what operations do for them.
 #pragma once
 
+#include <axial/backend/recorder.hpp>
 #include <axial/tensor/erase.hpp>
-#include <axial/tensor/recorder.hpp>
 
 namespace axial {
 namespace detail {

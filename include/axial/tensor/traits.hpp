@@ -1,9 +1,9 @@
 // The element type and space of an operand, and the checks on them.
 #pragma once
 
-#include <axial/kernels/functions.hpp>
+#include <axial/backend/functions.hpp>
+#include <axial/backend/space.hpp>
 #include <axial/shape/shape.hpp>
-#include <axial/tensor/space.hpp>
 
 namespace axial {
 

@@ -9,7 +9,7 @@
 
 #include <hwy/highway.h>
 
-#include <axial/kernels/vector_math.hpp>
+#include <axial/backend/vector_math.hpp>
 #include <cmath>
 
 #include "simd/common-inl.hpp"

@@ -9,7 +9,7 @@
 
 #include <hwy/highway.h>
 
-#include <axial/kernels/combine.hpp>
+#include <axial/backend/combine.hpp>
 
 #include "simd/common-inl.hpp"
 

@@ -27,7 +27,7 @@ add_library(emulated_cuda STATIC ${sources} blas.cpp blas_lt.cpp convolution.cpp
 target_include_directories(emulated_cuda PUBLIC .)
 target_link_libraries(emulated_cuda PUBLIC axial::axial PRIVATE Boost::context)
 # The backend comes first, as <axial/cuda.cuh> includes it only under nvcc. Packs are moved as words of another type.
-target_compile_options(emulated_cuda INTERFACE -include axial/tensor/cuda_backend.cuh PUBLIC -fno-strict-aliasing)
+target_compile_options(emulated_cuda INTERFACE -include axial/backend/cuda/backend.cuh PUBLIC -fno-strict-aliasing)
 target_compile_definitions(emulated_cuda INTERFACE AXIAL_EMULATED)
 axial_warnings(emulated_cuda)
 join_sources(emulated_cuda all ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cpp ${PROJECT_SOURCE_DIR}/src/cuda*.cpp)

@@ -1,7 +1,7 @@
 // cuDNN's forward convolution, by its documentation.
 #include <cudnn.h>
 
-#include <axial/kernels/element.hpp>
+#include <axial/element/table.hpp>
 
 #include "emulator.hpp"
 

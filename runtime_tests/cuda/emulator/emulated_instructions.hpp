@@ -1,7 +1,7 @@
 // The functions of <axial/backend/cuda/instructions.cuh>, by the PTX manual.
 #pragma once
 
-#include <axial/kernels/element.hpp>
+#include <axial/element/table.hpp>
 #include <cmath>
 
 namespace emulator {

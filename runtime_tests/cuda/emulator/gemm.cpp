@@ -1,7 +1,7 @@
 #include "gemm.hpp"
 
 #include <algorithm>
-#include <axial/kernels/element.hpp>
+#include <axial/element/table.hpp>
 #include <vector>
 
 namespace emulator {

@@ -4,9 +4,9 @@
 // rows. If there are few such blocks, the keys are cut into *parts* with a block each, and a second kernel joins them.
 #pragma once
 
-#include <axial/kernels/combine.hpp>
-#include <axial/kernels/cuda/layout.cuh>
-#include <axial/kernels/cuda/team.cuh>
+#include <axial/backend/combine.hpp>
+#include <axial/backend/cuda/layout.cuh>
+#include <axial/backend/cuda/team.cuh>
 
 namespace axial::detail::kernels::cuda {
 

@@ -1,7 +1,7 @@
 // Checks that only a kernel can make, as of ids and divisors.
 #pragma once
 
-#include <axial/kernels/cuda/runtime.hpp>
+#include <axial/backend/cuda/runtime.hpp>
 
 namespace axial::detail::kernels::cuda {
 

@@ -1,7 +1,7 @@
 // Capturing the thread's work as a CUDA graph, and launching that.
 #pragma once
 
-#include <axial/kernels/cuda/runtime.hpp>
+#include <axial/backend/cuda/runtime.hpp>
 
 struct CUgraphExec_st;  // NOLINT(readability-identifier-naming): CUDA's own
 

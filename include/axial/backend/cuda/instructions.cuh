@@ -1,7 +1,7 @@
 // The instructions of tensor cores, and the copies that feed them. An address of 32 bits is one in shared memory.
 #pragma once
 
-#include <axial/kernels/cuda/launch.cuh>
+#include <axial/backend/cuda/launch.cuh>
 
 #ifndef __CUDACC__
 // Whoever runs the kernels without nvcc supplies the same functions.

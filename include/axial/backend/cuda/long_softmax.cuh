@@ -2,9 +2,9 @@
 // much of it is still in the cache. If the lines are few, each is cut into parts, and each pass is a launch.
 #pragma once
 
-#include <axial/kernels/combine.hpp>
-#include <axial/kernels/cuda/layout.cuh>
-#include <axial/kernels/cuda/team.cuh>
+#include <axial/backend/combine.hpp>
+#include <axial/backend/cuda/layout.cuh>
+#include <axial/backend/cuda/team.cuh>
 
 namespace axial::detail::kernels::cuda {
 

@@ -3,7 +3,7 @@
 // time: elements of 16 bits, and a few channels.
 #pragma once
 
-#include <axial/kernels/cuda/layout.cuh>
+#include <axial/backend/cuda/layout.cuh>
 
 namespace axial::detail::kernels::cuda {
 

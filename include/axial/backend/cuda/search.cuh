@@ -1,7 +1,7 @@
 // From a position among packed sequences to its sequence.
 #pragma once
 
-#include <axial/kernels/cuda/launch.cuh>
+#include <axial/backend/cuda/launch.cuh>
 
 namespace axial::detail::kernels::cuda {
 

@@ -1,7 +1,7 @@
 // A table that travels as a kernel's argument if it is small, which spares an upload.
 #pragma once
 
-#include <axial/kernels/cuda/launch.cuh>
+#include <axial/backend/cuda/launch.cuh>
 
 namespace axial::detail::kernels::cuda {
 

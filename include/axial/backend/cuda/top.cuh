@@ -2,8 +2,8 @@
 // are then merged, several at a time. Short lines are searched once for each entry instead.
 #pragma once
 
-#include <axial/kernels/cuda/scan.cuh>
-#include <axial/kernels/order.hpp>
+#include <axial/backend/cuda/scan.cuh>
+#include <axial/backend/order.hpp>
 
 namespace axial::detail::kernels::cuda {
 

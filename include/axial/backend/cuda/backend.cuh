@@ -4,17 +4,17 @@
 #include <axial/backend/cuda/append.cuh>
 #include <axial/backend/cuda/attend.cuh>
 #include <axial/backend/cuda/compiled.hpp>
+#include <axial/backend/cuda/copy.cuh>
+#include <axial/backend/cuda/gather.cuh>
+#include <axial/backend/cuda/memory.hpp>
+#include <axial/backend/cuda/normalize.cuh>
+#include <axial/backend/cuda/product.hpp>
+#include <axial/backend/cuda/reduce.cuh>
 #include <axial/backend/cuda/rotate.cuh>
+#include <axial/backend/cuda/scan.cuh>
+#include <axial/backend/cuda/scope.hpp>
 #include <axial/backend/cuda/top.cuh>
 #include <axial/backend/cuda/windows.cuh>
-#include <axial/kernels/cuda/copy.cuh>
-#include <axial/kernels/cuda/gather.cuh>
-#include <axial/kernels/cuda/normalize.cuh>
-#include <axial/kernels/cuda/product.hpp>
-#include <axial/kernels/cuda/reduce.cuh>
-#include <axial/kernels/cuda/scan.cuh>
-#include <axial/tensor/cuda_memory.hpp>
-#include <axial/tensor/cuda_scope.hpp>
 #include <axial/tensor/erase.hpp>
 
 namespace axial::detail {

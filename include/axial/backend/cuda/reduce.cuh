@@ -1,9 +1,9 @@
 // Reductions of one input, or of the products of two. The shape alone decides the order of the sums.
 #pragma once
 
-#include <axial/kernels/cuda/layout.cuh>
-#include <axial/kernels/cuda/reducers.cuh>
-#include <axial/kernels/cuda/team.cuh>
+#include <axial/backend/cuda/layout.cuh>
+#include <axial/backend/cuda/reducers.cuh>
+#include <axial/backend/cuda/team.cuh>
 
 namespace axial::detail::kernels::cuda {
 

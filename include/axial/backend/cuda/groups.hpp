@@ -1,7 +1,7 @@
 // Groups of axes that share one loop, and the run-time numbers of such loops.
 #pragma once
 
-#include <axial/kernels/calls.hpp>
+#include <axial/backend/calls.hpp>
 
 namespace axial::detail::kernels::cuda {
 

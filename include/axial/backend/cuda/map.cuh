@@ -1,8 +1,8 @@
 // Fused elementwise expressions.
 #pragma once
 
-#include <axial/kernels/cuda/layout.cuh>
-#include <axial/kernels/formula.hpp>
+#include <axial/backend/cuda/layout.cuh>
+#include <axial/backend/formula.hpp>
 #include <boost/mp11/algorithm.hpp>
 
 namespace axial::detail::kernels::cuda {

@@ -6,8 +6,8 @@
 #include <cuda_runtime.h>
 
 #include <axial/backend/cuda/checks.hpp>
-#include <axial/kernels/cuda/groups.hpp>
-#include <axial/kernels/cuda/runtime.hpp>
+#include <axial/backend/cuda/groups.hpp>
+#include <axial/backend/cuda/runtime.hpp>
 
 #define AXIAL_DEVICE __device__ __forceinline__
 

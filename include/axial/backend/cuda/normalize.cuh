@@ -2,10 +2,10 @@
 // fit goes in chunks, and is read again for each pass.
 #pragma once
 
+#include <axial/backend/combine.hpp>
+#include <axial/backend/cuda/layout.cuh>
 #include <axial/backend/cuda/long_softmax.cuh>
-#include <axial/kernels/combine.hpp>
-#include <axial/kernels/cuda/layout.cuh>
-#include <axial/kernels/cuda/team.cuh>
+#include <axial/backend/cuda/team.cuh>
 
 namespace axial::detail::kernels::cuda {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <axial/backend/cuda/graph.hpp>
+#include <axial/backend/cuda/scope.hpp>
 #include <axial/backend/replay.hpp>
-#include <axial/tensor/cuda_scope.hpp>
 #include <axial/tensor/transfer.hpp>
 #include <optional>
 #include <tuple>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <axial/kernels/element.hpp>
+#include <axial/element/table.hpp>
 
 namespace axial::detail::kernels {
 

@@ -2,7 +2,7 @@
 // `on_device` is the same domain with the device's.
 #pragma once
 
-#include <axial/kernels/calls.hpp>
+#include <axial/backend/calls.hpp>
 
 namespace axial::detail::kernels::cuda {
 

@@ -1,7 +1,7 @@
 // One struct for each kernel family: all that a kernel is told, in any space. Axes are positions here, not names.
 #pragma once
 
-#include <axial/kernels/element.hpp>
+#include <axial/element/table.hpp>
 #include <memory>
 
 namespace axial::detail::kernels {

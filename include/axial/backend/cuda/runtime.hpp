@@ -1,7 +1,7 @@
 // Devices, streams and memory, as compiled in kernels/cuda/. Everything is queued on the calling thread's stream.
 #pragma once
 
-#include <axial/kernels/calls.hpp>
+#include <axial/backend/calls.hpp>
 #include <cstddef>
 #include <string>
 #include <vector>

@@ -1,7 +1,7 @@
 // The entry points of the compiled CPU kernels, in kernels/cpu/.
 #pragma once
 
-#include <axial/kernels/calls.hpp>
+#include <axial/backend/calls.hpp>
 #include <cstddef>
 
 namespace axial::detail::kernels::cpu {

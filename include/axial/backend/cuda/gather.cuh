@@ -1,7 +1,7 @@
 // Reads and writes rows or single elements by id.
 #pragma once
 
-#include <axial/kernels/cuda/layout.cuh>
+#include <axial/backend/cuda/layout.cuh>
 
 namespace axial::detail::kernels::cuda {
 

@@ -1,8 +1,8 @@
 // What each reduction keeps of the elements that it has seen. Joining is commutative, so the threads' order is free.
 #pragma once
 
-#include <axial/kernels/combine.hpp>
-#include <axial/kernels/cuda/launch.cuh>
+#include <axial/backend/combine.hpp>
+#include <axial/backend/cuda/launch.cuh>
 
 namespace axial::detail::kernels::cuda {
 

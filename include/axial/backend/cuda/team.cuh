@@ -1,7 +1,7 @@
 // The threads of a block that work on one result.
 #pragma once
 
-#include <axial/kernels/cuda/launch.cuh>
+#include <axial/backend/cuda/launch.cuh>
 
 namespace axial::detail::kernels::cuda {
 

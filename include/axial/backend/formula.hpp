@@ -1,8 +1,8 @@
 // A formula is a tree of types over numbered inputs. It holds no axes and no data, so all shapes share its code.
 #pragma once
 
-#include <axial/kernels/cpu.hpp>
-#include <axial/kernels/functions.hpp>
+#include <axial/backend/functions.hpp>
+#include <axial/backend/host/kernels.hpp>
 #include <utility>
 
 namespace axial::detail::kernels {

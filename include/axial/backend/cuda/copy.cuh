@@ -1,9 +1,9 @@
 // Layout copies: by rows where the inner axis stays, and through shared memory where it moves.
 #pragma once
 
+#include <axial/backend/cuda/map.cuh>
 #include <axial/backend/cuda/register_transpose.cuh>
-#include <axial/kernels/cuda/map.cuh>
-#include <axial/kernels/cuda/tiles.hpp>
+#include <axial/backend/cuda/tiles.hpp>
 
 namespace axial::detail::kernels::cuda {
 

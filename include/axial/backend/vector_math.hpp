@@ -2,7 +2,7 @@
 // The polynomials are minimax fits, highest power first. No output may be one of the inputs.
 #pragma once
 
-#include <axial/kernels/lanes.hpp>
+#include <axial/backend/lanes.hpp>
 #include <cmath>
 #include <limits>
 

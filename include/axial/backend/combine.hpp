@@ -1,8 +1,8 @@
 // How a reduction joins two values, and what it gives for none.
 #pragma once
 
-#include <axial/kernels/calls.hpp>
-#include <axial/kernels/functions.hpp>
+#include <axial/backend/calls.hpp>
+#include <axial/backend/functions.hpp>
 
 namespace axial::detail::kernels {
 

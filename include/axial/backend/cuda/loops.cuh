@@ -4,7 +4,7 @@
 // second instantiation for large tensors.
 #pragma once
 
-#include <axial/kernels/cuda/launch.cuh>
+#include <axial/backend/cuda/launch.cuh>
 #include <boost/mp11/algorithm.hpp>
 #include <utility>
 

@@ -1,11 +1,11 @@
 // A space is where a tensor's elements live. `Backend<Space>` is all that operations know of it.
 #pragma once
 
+#include <axial/backend/formula.hpp>
 #include <axial/backend/fused_calls.hpp>
-#include <axial/kernels/formula.hpp>
+#include <axial/backend/storage.hpp>
 #include <axial/shape/dims.hpp>
 #include <axial/shape/invalid.hpp>
-#include <axial/tensor/storage.hpp>
 #include <cstddef>
 #include <memory>
 

@@ -1,9 +1,9 @@
 // Running sums. A few long lines are cut into parts: one launch adds up each, and a second goes on from those totals.
 #pragma once
 
-#include <axial/kernels/cuda/layout.cuh>
-#include <axial/kernels/cuda/reducers.cuh>
-#include <axial/kernels/cuda/team.cuh>
+#include <axial/backend/cuda/layout.cuh>
+#include <axial/backend/cuda/reducers.cuh>
+#include <axial/backend/cuda/team.cuh>
 
 namespace axial::detail::kernels::cuda {
 

@@ -4,8 +4,8 @@
 // types, `scalar` runs on each lane. `takes` is the kind of element that the function is defined for.
 #pragma once
 
-#include <axial/kernels/element.hpp>
-#include <axial/kernels/vector_math.hpp>
+#include <axial/backend/vector_math.hpp>
+#include <axial/element/table.hpp>
 
 // The casts between vector types are C casts, because those are what every compiler takes for them.
 namespace axial::detail::fn {

@@ -1,7 +1,7 @@
 // From what types tell of a call to the types of its loops. Axes are coalesced here, so equal layouts share a kernel.
 #pragma once
 
-#include <axial/kernels/cuda/loops.cuh>
+#include <axial/backend/cuda/loops.cuh>
 
 namespace axial::detail::kernels::cuda {
 

@@ -1,10 +1,10 @@
 // What the spaces without elements tell the graph that this thread is recording. With none, they record nothing.
 #pragma once
 
-#include <axial/kernels/calls.hpp>
+#include <axial/backend/calls.hpp>
+#include <axial/backend/storage.hpp>
 #include <axial/shape/dims.hpp>
 #include <axial/shape/invalid.hpp>
-#include <axial/tensor/storage.hpp>
 #include <string_view>
 
 namespace axial::detail::trace {

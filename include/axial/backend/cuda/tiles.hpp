@@ -1,7 +1,7 @@
 // The shape of the tiles in which a copy moves its inner axis.
 #pragma once
 
-#include <axial/kernels/cuda/groups.hpp>
+#include <axial/backend/cuda/groups.hpp>
 
 namespace axial::detail::kernels::cuda {
 

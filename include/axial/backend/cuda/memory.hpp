@@ -1,7 +1,7 @@
 // What the `Cuda` space keeps on the device: elements and lengths.
 #pragma once
 
-#include <axial/tensor/space.hpp>
+#include <axial/backend/space.hpp>
 
 namespace axial::detail {
 

@@ -2,7 +2,7 @@
 // over: those with padding at run time, or those that might have it at compile time.
 #pragma once
 
-#include <axial/kernels/calls.hpp>
+#include <axial/backend/calls.hpp>
 
 namespace axial::detail::kernels {
 

@@ -1,7 +1,7 @@
 // Builds the arguments of kernels from shapes whose names are already erased.
-#include <axial/ops/expression.hpp>
-#include <axial/ops/gather.hpp>
-#include <axial/ops/regroup.hpp>
+#include <axial/ops/index/gather.hpp>
+#include <axial/ops/layout/regroup.hpp>
+#include <axial/ops/math/expression.hpp>
 
 namespace axial::detail {
 

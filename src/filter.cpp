@@ -1,6 +1,6 @@
 // The parts of the value-dependent operations that need no types.
 #include <algorithm>
-#include <axial/ops/filter.hpp>
+#include <axial/ops/index/filter.hpp>
 #include <numeric>
 
 namespace axial::detail {

@@ -1,7 +1,7 @@
 // The parts of the operations on labels, and of the losses, that need no types.
 #include <algorithm>
-#include <axial/ops/labels.hpp>
-#include <axial/ops/loss.hpp>
+#include <axial/ops/sequence/labels.hpp>
+#include <axial/ops/sequence/loss.hpp>
 #include <cmath>
 
 namespace axial::detail {

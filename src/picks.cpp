@@ -1,8 +1,8 @@
 // The positions that reversing, tiling, padding and resizing take from each sequence.
 #include <algorithm>
-#include <axial/ops/extend.hpp>
-#include <axial/ops/resize.hpp>
-#include <axial/ops/sum_to.hpp>
+#include <axial/ops/image/resize.hpp>
+#include <axial/ops/layout/extend.hpp>
+#include <axial/ops/layout/sum_to.hpp>
 #include <cmath>
 
 namespace axial::detail {

@@ -1,8 +1,8 @@
 // Random values and dropout masks on the host.
 #include <axial/backend/random.hpp>
 #include <axial/ops/create.hpp>
-#include <axial/ops/loss.hpp>
-#include <axial/ops/regularize.hpp>
+#include <axial/ops/math/regularize.hpp>
+#include <axial/ops/sequence/loss.hpp>
 #include <cmath>
 
 namespace axial::detail {

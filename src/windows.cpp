@@ -1,8 +1,8 @@
 // The parts of the operations on windows, positions and images that need no types.
 #include <algorithm>
-#include <axial/ops/image.hpp>
-#include <axial/ops/position.hpp>
-#include <axial/ops/window.hpp>
+#include <axial/ops/image/image.hpp>
+#include <axial/ops/sequence/position.hpp>
+#include <axial/ops/sequence/window.hpp>
 #include <axial/shape/pick.hpp>
 #include <cmath>
 #include <numeric>

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <axial/nn/linear.hpp>
-#include <axial/ops/reduce.hpp>
-#include <axial/ops/slice.hpp>
+#include <axial/ops/layout/slice.hpp>
+#include <axial/ops/math/reduce.hpp>
 
 namespace axial::detail {
 

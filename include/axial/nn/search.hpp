@@ -1,11 +1,11 @@
 // Beam search. `Beam` carries the step that made it, so what was not reordered throws when it meets the new scores.
 #pragma once
 
-#include <axial/ops/attention.hpp>
-#include <axial/ops/extend.hpp>
-#include <axial/ops/labels.hpp>
-#include <axial/ops/scan.hpp>
-#include <axial/ops/scatter.hpp>
+#include <axial/ops/index/scatter.hpp>
+#include <axial/ops/layout/extend.hpp>
+#include <axial/ops/math/scan.hpp>
+#include <axial/ops/sequence/attention.hpp>
+#include <axial/ops/sequence/labels.hpp>
 #include <axial/rules/sequence.hpp>
 
 namespace axial {

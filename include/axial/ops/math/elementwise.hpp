@@ -1,7 +1,7 @@
 // Elementwise functions. Each runs at once on tensors and views, and extends an expression.
 #pragma once
 
-#include <axial/ops/map.hpp>
+#include <axial/ops/math/map.hpp>
 
 namespace axial {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <axial/ops/create.hpp>
-#include <axial/ops/gather.hpp>
+#include <axial/ops/index/gather.hpp>
 #include <axial/rules/resize.hpp>
 #include <axial/shape/pick.hpp>
 

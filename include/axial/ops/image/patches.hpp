@@ -2,7 +2,7 @@
 // entries overlap. So a convolution is a product, and a pool a reduction.
 #pragma once
 
-#include <axial/ops/reduce.hpp>
+#include <axial/ops/math/reduce.hpp>
 #include <axial/rules/window.hpp>
 
 namespace axial::detail {

@@ -1,8 +1,8 @@
 // Reductions over named axes or selectors. They skip padding, and a valid NaN propagates.
 #pragma once
 
-#include <axial/ops/elementwise.hpp>
-#include <axial/ops/operators.hpp>
+#include <axial/ops/math/elementwise.hpp>
+#include <axial/ops/math/operators.hpp>
 #include <axial/rules/contract.hpp>
 
 namespace axial {

@@ -2,7 +2,7 @@
 // Integers wrap around, and their division by zero throws.
 #pragma once
 
-#include <axial/ops/map.hpp>
+#include <axial/ops/math/map.hpp>
 
 namespace axial {
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <axial/ops/create.hpp>
-#include <axial/ops/direct_windows.hpp>
-#include <axial/ops/dot.hpp>
+#include <axial/ops/image/direct_windows.hpp>
+#include <axial/ops/math/dot.hpp>
 
 namespace axial {
 namespace detail {

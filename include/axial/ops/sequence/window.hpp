@@ -1,9 +1,9 @@
 // Taking windows out of sequences.
 #pragma once
 
-#include <axial/ops/gather.hpp>
-#include <axial/ops/lengths.hpp>
-#include <axial/ops/patches.hpp>
+#include <axial/ops/image/patches.hpp>
+#include <axial/ops/index/gather.hpp>
+#include <axial/ops/sequence/lengths.hpp>
 #include <axial/rules/sequence.hpp>
 
 namespace axial {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <axial/backend/order.hpp>
-#include <axial/ops/elementwise.hpp>
-#include <axial/ops/lengths.hpp>
-#include <axial/ops/operators.hpp>
-#include <axial/ops/pick.hpp>
+#include <axial/ops/index/pick.hpp>
+#include <axial/ops/math/elementwise.hpp>
+#include <axial/ops/math/operators.hpp>
+#include <axial/ops/sequence/lengths.hpp>
 #include <tuple>
 
 namespace axial {

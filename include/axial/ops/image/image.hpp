@@ -1,8 +1,8 @@
 // Sampling, warping and blurring images. With ragged axes, each image ends at its own size.
 #pragma once
 
-#include <axial/ops/patches.hpp>
-#include <axial/ops/slice.hpp>
+#include <axial/ops/image/patches.hpp>
+#include <axial/ops/layout/slice.hpp>
 #include <tuple>
 
 namespace axial {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <axial/ops/create.hpp>
-#include <axial/ops/direct_windows.hpp>
+#include <axial/ops/image/direct_windows.hpp>
 
 namespace axial {
 

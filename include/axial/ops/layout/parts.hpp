@@ -1,8 +1,8 @@
 // Views of the parts of an axis, and with an axis of size 1 more or fewer.
 #pragma once
 
-#include <axial/ops/regroup.hpp>
-#include <axial/ops/slice.hpp>
+#include <axial/ops/layout/regroup.hpp>
+#include <axial/ops/layout/slice.hpp>
 #include <axial/rules/join.hpp>
 #include <tuple>
 

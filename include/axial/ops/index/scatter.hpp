@@ -2,9 +2,9 @@
 #pragma once
 
 #include <axial/ops/create.hpp>
-#include <axial/ops/gather.hpp>
-#include <axial/ops/reduce.hpp>
-#include <axial/ops/regroup.hpp>
+#include <axial/ops/index/gather.hpp>
+#include <axial/ops/layout/regroup.hpp>
+#include <axial/ops/math/reduce.hpp>
 #include <axial/rules/join.hpp>
 #include <axial/shape/templates.hpp>
 

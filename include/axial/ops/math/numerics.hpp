@@ -1,7 +1,7 @@
 // Quantisation, and the check for NaN and infinities.
 #pragma once
 
-#include <axial/ops/reduce.hpp>
+#include <axial/ops/math/reduce.hpp>
 #include <axial/tensor/transfer.hpp>
 #include <string_view>
 

@@ -1,8 +1,8 @@
 // Sequences of labels. Those whose lengths depend on the labels are decided on the host.
 #pragma once
 
-#include <axial/ops/filter.hpp>
-#include <axial/ops/reduce.hpp>
+#include <axial/ops/index/filter.hpp>
+#include <axial/ops/math/reduce.hpp>
 #include <axial/rules/sequence.hpp>
 
 namespace axial {

@@ -1,8 +1,8 @@
 // Resampling, one axis at a time. Each sequence is resampled by itself.
 #pragma once
 
-#include <axial/ops/pick.hpp>
-#include <axial/ops/reduce.hpp>
+#include <axial/ops/index/pick.hpp>
+#include <axial/ops/math/reduce.hpp>
 
 namespace axial {
 

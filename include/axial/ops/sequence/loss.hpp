@@ -1,10 +1,10 @@
 // Losses. Each is the mean over all valid entries, without axes, or with `per_entry` the entries themselves.
 #pragma once
 
-#include <axial/ops/gather.hpp>
-#include <axial/ops/lengths.hpp>
-#include <axial/ops/normalize.hpp>
-#include <axial/ops/reduce.hpp>
+#include <axial/ops/index/gather.hpp>
+#include <axial/ops/math/normalize.hpp>
+#include <axial/ops/math/reduce.hpp>
+#include <axial/ops/sequence/lengths.hpp>
 #include <axial/rules/sequence.hpp>
 
 namespace axial {

@@ -1,8 +1,8 @@
 // The adjoint of broadcasting and tiling.
 #pragma once
 
-#include <axial/ops/pick.hpp>
-#include <axial/ops/scatter.hpp>
+#include <axial/ops/index/pick.hpp>
+#include <axial/ops/index/scatter.hpp>
 
 namespace axial {
 namespace detail {

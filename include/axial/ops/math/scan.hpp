@@ -1,7 +1,7 @@
 // Running sums, and the largest and smallest entries.
 #pragma once
 
-#include <axial/ops/slice.hpp>
+#include <axial/ops/layout/slice.hpp>
 #include <axial/rules/resize.hpp>
 
 namespace axial {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <axial/ops/create.hpp>
-#include <axial/ops/elementwise.hpp>
-#include <axial/ops/gather.hpp>
+#include <axial/ops/index/gather.hpp>
+#include <axial/ops/math/elementwise.hpp>
 #include <axial/rules/insert.hpp>
 
 namespace axial {

@@ -1,8 +1,8 @@
 // Parts of an axis.
 #pragma once
 
-#include <axial/ops/gather.hpp>
-#include <axial/ops/lengths.hpp>
+#include <axial/ops/index/gather.hpp>
+#include <axial/ops/sequence/lengths.hpp>
 #include <axial/rules/resize.hpp>
 
 namespace axial {

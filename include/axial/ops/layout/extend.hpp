@@ -1,8 +1,8 @@
 // Reversing, tiling and padding. Each applies to every sequence by itself.
 #pragma once
 
-#include <axial/ops/pick.hpp>
-#include <axial/ops/slice.hpp>
+#include <axial/ops/index/pick.hpp>
+#include <axial/ops/layout/slice.hpp>
 
 namespace axial {
 

@@ -1,8 +1,8 @@
 // Concatenating and stacking. The parts may differ in their order of axes.
 #pragma once
 
-#include <axial/ops/lengths.hpp>
-#include <axial/ops/operators.hpp>
+#include <axial/ops/math/operators.hpp>
+#include <axial/ops/sequence/lengths.hpp>
 #include <axial/rules/join.hpp>
 #include <axial/shape/join.hpp>
 

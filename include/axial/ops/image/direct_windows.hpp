@@ -1,8 +1,8 @@
 // Operations on windows in a space that has kernels for them, and so needs no copy with margins.
 #pragma once
 
-#include <axial/ops/gather.hpp>
-#include <axial/ops/patches.hpp>
+#include <axial/ops/image/patches.hpp>
+#include <axial/ops/index/gather.hpp>
 
 namespace axial::detail {
 

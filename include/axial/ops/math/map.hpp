@@ -1,7 +1,7 @@
 // What all elementwise operations share: their rule, and running them now or adding them to an expression.
 #pragma once
 
-#include <axial/ops/expression.hpp>
+#include <axial/ops/math/expression.hpp>
 #include <axial/rules/broadcast.hpp>
 
 namespace axial::detail {

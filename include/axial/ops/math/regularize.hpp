@@ -2,7 +2,7 @@
 #pragma once
 
 #include <axial/ops/create.hpp>
-#include <axial/ops/reduce.hpp>
+#include <axial/ops/math/reduce.hpp>
 #include <axial/rules/insert.hpp>
 
 namespace axial {

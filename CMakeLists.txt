@@ -76,9 +76,9 @@ add_library(axial
   kernels/cpu/simd.cpp
   kernels/cpu/threads.cpp
   src/backend/replay.cpp
-  src/checks.cpp
-  src/erase.cpp
-  src/filter.cpp
+  src/tensor/checks.cpp
+  src/tensor/erase.cpp
+  src/ops/index/filter.cpp
   src/graph/dot.cpp
   src/graph/graph.cpp
   src/graph/markup.cpp
@@ -92,27 +92,28 @@ add_library(axial
   src/io/npz.cpp
   src/io/safetensors.cpp
   src/io/tensor_file.cpp
-  src/labels.cpp
+  src/ops/sequence/labels.cpp
   src/nn/kv_ledger.cpp
   src/nn/kv_state.cpp
   src/nn/recurrence.cpp
   src/nn/search.cpp
-  src/parameters.cpp
-  src/picks.cpp
-  src/print.cpp
-  src/random.cpp
-  src/recorder.cpp
-  src/space.cpp
-  src/windows.cpp
-  src/work.cpp)
+  src/reflect/parameters.cpp
+  src/ops/layout/picks.cpp
+  src/tensor/print.cpp
+  src/ops/random.cpp
+  src/backend/recorder.cpp
+  src/backend/host/backend.cpp
+  src/ops/image/windows.cpp
+  src/backend/trace/flops.cpp)
 include(cmake/sentences.cmake)
 join_sources(axial support kernels/cpu/copy.cpp kernels/cpu/gemm.cpp kernels/cpu/m*.cpp
              kernels/cpu/nest.cpp kernels/cpu/product.cpp kernels/cpu/threads.cpp)
-join_sources(axial shapes src/*.cpp src/backend/*.cpp src/nn/*.cpp src/graph/*.cpp)
+join_sources(axial shapes src/backend/*.cpp src/backend/host/*.cpp src/backend/trace/*.cpp src/tensor/*.cpp src/ops/*.cpp
+             src/ops/*/*.cpp src/nn/*.cpp src/graph/*.cpp src/reflect/*.cpp)
 join_sources(axial files src/io/*.cpp)
 add_library(axial::axial ALIAS axial)
 set_target_properties(axial PROPERTIES DEFINE_SYMBOL "" POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
-target_include_directories(axial PRIVATE kernels/cpu ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(axial PRIVATE kernels/cpu src ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(axial PUBLIC axial::shape
                             PRIVATE AxialZip::zip hwy::hwy OpenMP::OpenMP_CXX $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 # Under a sanitizer, clang cannot vectorise the `omp simd` loops, and would warn about each.

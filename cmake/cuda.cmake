@@ -23,8 +23,8 @@ set(AXIAL_CUDA_SOURCES
   kernels/cuda/tables.cpp
   kernels/cuda/thin_products.cu
   kernels/cuda/tiles.cpp
-  src/cuda.cpp
-  src/cuda_capture.cpp)
+  src/backend/cuda/backend.cpp
+  src/ops/cuda_capture.cpp)
 list(TRANSFORM AXIAL_CUDA_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/)
 
 set(AXIAL_CUDA AUTO CACHE STRING "Build axial::cuda: ON, OFF, or AUTO for where it can be built")

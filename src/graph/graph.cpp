@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "../table.hpp"
 #include "markup.hpp"
 #include "outline.hpp"
+#include "text_table.hpp"
 
 namespace axial {
 

@@ -4,7 +4,7 @@
 #include <axial/graph/graph.hpp>
 #include <map>
 
-#include "../recording.hpp"
+#include "backend/recording.hpp"
 
 namespace axial::detail::graph {
 

@@ -30,7 +30,8 @@ target_link_libraries(emulated_cuda PUBLIC axial::axial PRIVATE Boost::context)
 target_compile_options(emulated_cuda INTERFACE -include axial/backend/cuda/backend.cuh PUBLIC -fno-strict-aliasing)
 target_compile_definitions(emulated_cuda INTERFACE AXIAL_EMULATED)
 axial_warnings(emulated_cuda)
-join_sources(emulated_cuda all ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cpp ${PROJECT_SOURCE_DIR}/src/cuda*.cpp)
+join_sources(emulated_cuda all ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cpp ${PROJECT_SOURCE_DIR}/src/backend/cuda/*.cpp
+             ${PROJECT_SOURCE_DIR}/src/ops/cuda_capture.cpp)
 join_sources(emulated_cuda kernels ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cu)
 join_sources(emulated_cuda emulator *.cpp)
 

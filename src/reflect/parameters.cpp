@@ -3,7 +3,7 @@
 #include <axial/reflect/files.hpp>
 #include <axial/reflect/parameters.hpp>
 
-#include "table.hpp"
+#include "text_table.hpp"
 
 namespace axial {
 

@@ -4,7 +4,7 @@
 #include <cctype>
 #include <numeric>
 
-#include "recording.hpp"
+#include "backend/recording.hpp"
 
 namespace axial::detail::trace {
 namespace {

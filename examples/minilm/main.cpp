@@ -6,7 +6,7 @@
 #include <iomanip>
 #include <iostream>
 
-#include "arguments.hpp"
+#include "common/arguments.hpp"
 #include "encoder.hpp"
 #include "similar.hpp"
 #include "text.hpp"

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "arguments.hpp"
+#include "common/arguments.hpp"
 #include "transcriber.hpp"
 
 namespace {

@@ -148,9 +148,9 @@ if(BUILD_TESTING OR AXIAL_BUILD_EXAMPLES OR AXIAL_BUILD_BENCHMARKS OR AXIAL_BUIL
 endif()
 if(BUILD_TESTING OR AXIAL_BUILD_GPU_CHECKS)
   find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-  set(embed_test Python3::Interpreter ${PROJECT_SOURCE_DIR}/runtime_tests/minilm/embed_test.py)
-  set(transcribe_test Python3::Interpreter ${PROJECT_SOURCE_DIR}/runtime_tests/whisper/transcribe_test.py)
-  add_subdirectory(runtime_tests/cuda)
+  set(embed_test Python3::Interpreter ${PROJECT_SOURCE_DIR}/runtime_tests/models/minilm/embed_test.py)
+  set(transcribe_test Python3::Interpreter ${PROJECT_SOURCE_DIR}/runtime_tests/models/whisper/transcribe_test.py)
+  add_subdirectory(runtime_tests/backend/cuda)
 endif()
 if(BUILD_TESTING)
   # For the tests that call a compiler themselves.

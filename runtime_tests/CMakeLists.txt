@@ -1,28 +1,29 @@
 find_package(doctest REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(Threads REQUIRED)
+include_directories(.)
 
 # The fused evaluator is compiled into these.
-set(evaluator elementwise_test.cpp math_test.cpp)
+set(evaluator ops/math/elementwise_test.cpp ops/math/math_test.cpp)
 # These test the compiled kernels.
-set(kernels attention_test.cpp large_test.cpp layout_test.cpp normalize_test.cpp product_test.cpp reduce_test.cpp
-            safetensors_test.cpp sequence_test.cpp shape_test.cpp tensor_test.cpp)
+set(kernels ops/sequence/attention_test.cpp tensor/large_test.cpp ops/layout/layout_test.cpp ops/math/normalize_test.cpp ops/math/product_test.cpp ops/math/reduce_test.cpp
+            io/safetensors_test.cpp ops/sequence/sequence_test.cpp shape/shape_test.cpp tensor/tensor_test.cpp)
 # These test what is composed from the kernels.
-set(algebra docs_test.cpp dynet_test.cpp extend_test.cpp idiom_test.cpp join_test.cpp property_test.cpp scatter_test.cpp template_test.cpp)
-set(models label_test.cpp pytorch/pytorch_test.cpp search_test.cpp window_test.cpp)
-set(boundary dlpack_test.cpp graph_test.cpp reflect_test.cpp save_test.cpp)
+set(algebra docs/docs_test.cpp graph/dynet_test.cpp ops/layout/extend_test.cpp ops/idiom_test.cpp ops/layout/join_test.cpp ops/property_test.cpp ops/index/scatter_test.cpp shape/template_test.cpp)
+set(models ops/sequence/label_test.cpp conformance/pytorch/pytorch_test.cpp nn/search_test.cpp ops/image/window_test.cpp)
+set(boundary io/dlpack_test.cpp graph/graph_test.cpp reflect/reflect_test.cpp io/save_test.cpp)
 foreach(group evaluator kernels algebra models boundary)
   join_tests(${group} ${group}.cpp)
 endforeach()
 # Optimising code that only calls the library takes minutes.
-set_source_files_properties(main.cpp minilm/parts_test.cpp reference.cpp ${kernels} ${algebra} ${models} ${boundary}
+set_source_files_properties(support/main.cpp models/minilm/parts_test.cpp support/reference.cpp ${kernels} ${algebra} ${models} ${boundary}
                             PROPERTIES COMPILE_OPTIONS "${quick_to_compile}")
-add_executable(runtime_tests main.cpp reference.cpp ${evaluator} ${kernels})
+add_executable(runtime_tests support/main.cpp support/reference.cpp ${evaluator} ${kernels})
 if(AXIAL_TEST_COMPOSED)
   target_sources(runtime_tests PRIVATE ${algebra} ${models})
 endif()
 if(AXIAL_TEST_COMPOSED OR NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
-  target_sources(runtime_tests PRIVATE ${boundary} minilm/parts_test.cpp)
+  target_sources(runtime_tests PRIVATE ${boundary} models/minilm/parts_test.cpp)
   target_link_libraries(runtime_tests PRIVATE minilm)
 endif()
 target_include_directories(runtime_tests PRIVATE ../static_tests)
@@ -50,7 +51,7 @@ add_test(NAME minilm COMMAND ${embed_test} $<TARGET_FILE:embed>)
 set_tests_properties(minilm PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 if(TARGET whisper AND AXIAL_TEST_CONFORMANCE)
-  add_executable(whisper_tests whisper/parts_test.cpp)
+  add_executable(whisper_tests models/whisper/parts_test.cpp)
   target_compile_definitions(whisper_tests PRIVATE AXIAL_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
   target_compile_options(whisper_tests PRIVATE -O0)
   target_link_libraries(whisper_tests PRIVATE whisper doctest::doctest)
@@ -66,7 +67,7 @@ set_tests_properties(example.tagger PROPERTIES
 add_test(NAME example.vgg COMMAND vgg)
 set_tests_properties(example.vgg PROPERTIES PASS_REGULAR_EXPRESSION "=2, Maps:64, Windowed<Height.*=16, .*=24, Maps:64.\nThey agree")
 
-add_executable(server_tests server_test.cpp)
+add_executable(server_tests tensor/server_test.cpp)
 target_link_libraries(server_tests PRIVATE axial::axial doctest::doctest Threads::Threads)
 target_compile_options(server_tests PRIVATE -O0)
 axial_warnings(server_tests)
@@ -76,14 +77,14 @@ if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
   set_target_properties(server_tests PROPERTIES EXCLUDE_FROM_ALL ON COMPILE_DEFINITIONS AXIAL_SANITIZED)
 endif()
 
-add_subdirectory(exchange ${only_if_needed})
+add_subdirectory(io/exchange ${only_if_needed})
 if(AXIAL_TEST_CONFORMANCE)
-  add_subdirectory(onnx)
+  add_subdirectory(conformance/onnx)
 endif()
 
-add_test(NAME docs COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/docs_test.py
+add_test(NAME docs COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/docs/docs_test.py
                            $<TARGET_FILE:first_program> $<TARGET_FILE:draw> $<TARGET_FILE:runtime_tests> ${boost_flags})
-add_test(NAME tutorial COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tutorial_test.py $<TARGET_FILE:axial>)
+add_test(NAME tutorial COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/docs/tutorial_test.py $<TARGET_FILE:axial>)
 
 # Never built: it tells clang-tidy how to read the tutorial's solutions.
 file(GLOB solutions ${PROJECT_SOURCE_DIR}/tutorial/solutions/*.cpp)

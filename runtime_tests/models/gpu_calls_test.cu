@@ -1,10 +1,10 @@
 // What warm models ask of CUDA, at their real sizes. The emulator only counts.
 #include <future>
 
-#include "emulated.cuh"
 #include "models/bert.hpp"
 #include "models/inputs.hpp"
 #include "models/llama.hpp"
+#include "support/cuda/emulated.cuh"
 
 TEST_SUITE_BEGIN("model calls");
 

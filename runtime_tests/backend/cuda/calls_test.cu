@@ -2,7 +2,7 @@
 #include <axial/reflect.hpp>
 
 #include "decoder.cuh"
-#include "emulated.cuh"
+#include "support/cuda/emulated.cuh"
 
 TEST_SUITE_BEGIN("calls");
 

@@ -2,7 +2,7 @@
 #include <axial/reflect.hpp>
 
 #include "decoder.cuh"
-#include "stream.cuh"
+#include "support/cuda/stream.cuh"
 
 TEST_SUITE_BEGIN("capture");
 

@@ -1,7 +1,7 @@
 // A step of decoding with a cache, in either space.
 #pragma once
 
-#include "compare.cuh"
+#include "support/cuda/compare.cuh"
 
 struct Turned : Static<8> {};
 

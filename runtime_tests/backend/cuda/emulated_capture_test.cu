@@ -2,8 +2,8 @@
 #include <functional>
 
 #include "decoder.cuh"
-#include "emulated.cuh"
-#include "stream.cuh"
+#include "support/cuda/emulated.cuh"
+#include "support/cuda/stream.cuh"
 
 TEST_SUITE_BEGIN("emulated capture");
 

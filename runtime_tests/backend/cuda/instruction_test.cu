@@ -1,5 +1,5 @@
 // The emulator's tensor cores, against the layouts in the PTX manual.
-#include "emulated.cuh"
+#include "support/cuda/emulated.cuh"
 
 TEST_SUITE_BEGIN("instruction");
 

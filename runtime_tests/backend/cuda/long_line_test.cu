@@ -1,5 +1,5 @@
 // A few long lines, which many blocks share.
-#include "compare.cuh"
+#include "support/cuda/compare.cuh"
 
 TEST_SUITE_BEGIN("long_line");
 

@@ -1,8 +1,8 @@
 // Attention in 16 bits, with each kernel that the device has.
-#include "compare.cuh"
+#include "support/cuda/compare.cuh"
 
 #ifdef AXIAL_EMULATED
-#include "emulated.cuh"
+#include "support/cuda/emulated.cuh"
 #endif
 
 TEST_SUITE_BEGIN("tensor_core");

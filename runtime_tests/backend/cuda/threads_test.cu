@@ -2,8 +2,8 @@
 #include <optional>
 #include <thread>
 
-#include "emulated.cuh"
-#include "stream.cuh"
+#include "support/cuda/emulated.cuh"
+#include "support/cuda/stream.cuh"
 
 TEST_SUITE_BEGIN("threads");
 

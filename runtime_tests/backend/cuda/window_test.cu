@@ -1,5 +1,5 @@
 // Convolutions that cuDNN can take, and the direct kernel for depthwise ones and pools.
-#include "compare.cuh"
+#include "support/cuda/compare.cuh"
 
 TEST_SUITE_BEGIN("window");
 

@@ -1,0 +1,43 @@
+find_package(doctest REQUIRED)
+find_package(Threads REQUIRED)
+
+set(tests algebra_test.cu attention_test.cu copy_test.cu large_test.cu map_test.cu model_test.cu product_test.cu reduce_test.cu
+          space_test.cu cache_test.cu capture_test.cu long_line_test.cu
+          tensor_core_test.cu window_test.cu)
+list(TRANSFORM tests PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+
+function(add_cuda_tests target)
+  add_executable(${target} ${ARGN} ${PROJECT_SOURCE_DIR}/runtime_tests/support/reference.cpp)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/runtime_tests)
+  target_compile_definitions(${target} PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+  target_link_libraries(${target} PRIVATE doctest::doctest Threads::Threads)
+  axial_warnings(${target})
+endfunction()
+
+if(TARGET axial::cuda)
+  set(sources ${tests})
+  join_tests(sources joined.cu)
+  add_cuda_tests(device_tests ../../support/cuda/main.cpp ${sources})
+  target_link_libraries(device_tests PRIVATE axial::cuda)
+  # This is for the host code alone.
+  target_compile_options(device_tests PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-O0,-O0>)
+  if(AXIAL_JOIN_TESTS)
+    target_compile_definitions(device_tests PRIVATE AXIAL_FEW_DEVICE_TESTS)
+  endif()
+  compile_quickly_in_ci(device_tests 90a-real)
+  add_test(NAME cuda.device COMMAND device_tests)
+  add_test(NAME cuda.no_device COMMAND device_tests "--test-case=without a GPU*" --no-skip)
+  add_test(NAME cuda.minilm COMMAND ${embed_test} $<TARGET_FILE:embed> --cuda)
+  add_test(NAME cuda.minilm.half COMMAND ${embed_test} $<TARGET_FILE:embed> --cuda --half)
+  set_tests_properties(cuda.device cuda.minilm cuda.minilm.half PROPERTIES SKIP_RETURN_CODE 77)
+  if(TARGET transcribe)
+    add_test(NAME cuda.whisper COMMAND ${transcribe_test} $<TARGET_FILE:transcribe> --cuda)
+    add_test(NAME cuda.whisper.half COMMAND ${transcribe_test} $<TARGET_FILE:transcribe> --cuda --half)
+    set_tests_properties(cuda.whisper cuda.whisper.half PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+  set_tests_properties(cuda.no_device PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+endif()
+
+if(BUILD_TESTING AND AXIAL_TEST_EMULATED)
+  add_subdirectory(../../support/emulator ${PROJECT_BINARY_DIR}/runtime_tests/support/emulator)
+endif()

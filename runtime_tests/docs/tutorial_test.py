@@ -1,0 +1,49 @@
+"""Works through a copy of the tutorial as a learner would. The argument is the built library."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+ERRORS = {
+    "1_axes": "DuplicateAxis",
+    "2_moving": "axial: the types differ",
+    "3_broadcasting": "CannotBroadcast",
+    "4_contracting": "AxisNotFound",
+    "5_splitting": "StaticSizesDiffer",
+    "6_ragged": "RaggedPartNotFirst",
+    "7_attention": "KeyAxisInQueries",
+    "8_beams": "MixedElementTypes",
+}
+
+
+class Tutorial(unittest.TestCase):
+    def test_each_exercise_fails_as_intended_until_it_is_solved(self):
+        with tempfile.TemporaryDirectory() as folder:
+            copy = Path(shutil.copytree(ROOT / "tutorial", f"{folder}/tutorial"))
+            Path(folder, "include").symlink_to(ROOT / "include")
+            environment = {**os.environ, "AXIAL_FLAGS": f"'{sys.argv[1]}' -lhwy -lzip -fopenmp"}
+
+            def learn():
+                return subprocess.check_output([sys.executable, copy / "learn.py"], env=environment, text=True)
+
+            self.assertEqual(sorted(path.stem for path in copy.glob("exercises/*")), list(ERRORS))
+            for name, error in ERRORS.items():
+                said = learn()
+                self.assertIn(f"{name}.cpp does not compile", said)
+                self.assertEqual(said.count("error:"), 1, said)
+                self.assertRegex(said, rf"(?s){error}.*\nHint: ")
+                exercise = copy / f"exercises/{name}.cpp"
+                if name == "5_splitting":
+                    exercise.write_text(exercise.read_text().replace("Depth : Static<6>", "Depth : Static<3>"))
+                    self.assertIn("compiles, but its result is wrong", learn())
+                shutil.copy(copy / f"solutions/{name}.cpp", exercise)
+            self.assertEqual(learn().count("is solved"), len(ERRORS))
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1])

@@ -1,0 +1,58 @@
+// Axial's side of files_test.py.
+//   files read FILE NAME float|integer RANK   prints a tensor's sizes, and then its elements
+//   files write FILE                          saves some tensors in the format that the name's ending gives
+#include <axial/io.hpp>
+#include <filesystem>
+#include <iostream>
+
+#include "support/axes.hpp"
+
+namespace {
+
+template <class X>
+void print(const std::filesystem::path& path, const std::string& name) {
+  const X x = path.extension() == ".npy"   ? load_npy<X>(path)
+              : path.extension() == ".npz" ? Npz(path).load<X>(name)
+                                           : SafeTensors(path).load<X>(name);
+  std::cout.precision(17);
+  std::cout << x.shape() << '\n';
+  for (const auto value : to_vector(x)) std::cout << value << ' ';
+}
+
+template <class T>
+void read(const std::string& path, const std::string& name, int rank) {
+  if (rank == 0) return print<Tensor<T, Host>>(path, name);
+  if (rank == 1) return print<Tensor<T, Host, Row>>(path, name);
+  print<Tensor<T, Host, Row, Column, Channel>>(path, name);
+}
+
+void write(const std::filesystem::path& path) {
+  const auto ragged = from_values(batch_of({3, 1}), {1.5F, 2, 3, -4, junk, junk});
+  const auto large = random_normal(rows(100'000), 1);
+  if (path.extension() == ".npy") return save_npy(path, large);
+  const std::vector<NamedTensor> tensors{{"ragged", ragged},
+                                         {"turned", transpose<Time, Batch>(ragged)},
+                                         {"half", cast<Half>(ragged)},
+                                         {"flags", line<bool>({true, false})},
+                                         {"bytes", line<std::uint8_t>({0, 255})},
+                                         {"größe", full<std::int64_t>(Shape<>{}, -(1LL << 40))},
+                                         {"none", zeros<double>(grid(0, 3))},
+                                         {"large", large}};
+  if (path.extension() == ".npz")
+    save_npz(path, tensors, path.stem() == "compressed" ? Compression::deflate : Compression::none);
+  else
+    save_safetensors(path, tensors, {{"author", "test"}});
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  if (words.at(0) == "write")
+    write(words.at(1));
+  else
+    (words.at(3) == "float" ? read<double> : read<std::int64_t>)(words[1], words[2], std::stoi(words.at(4)));
+} catch (const FormatError& error) {
+  std::cerr << error.what();
+  return 3;
+}

@@ -60,6 +60,10 @@ target_include_directories(axial_shape INTERFACE $<BUILD_INTERFACE:${PROJECT_SOU
 target_link_libraries(axial_shape INTERFACE Boost::headers)
 
 add_library(axial
+  kernels/common/cache_limit.cpp
+  kernels/common/nest.cpp
+  kernels/common/offsets.cpp
+  kernels/common/overlap.cpp
   kernels/cpu/attention.cpp
   kernels/cpu/copy.cpp
   kernels/cpu/gather.cpp
@@ -68,7 +72,6 @@ add_library(axial
   kernels/cpu/matrix.cpp
   kernels/cpu/memory.cpp
   kernels/cpu/move.cpp
-  kernels/cpu/nest.cpp
   kernels/cpu/normalize.cpp
   kernels/cpu/product.cpp
   kernels/cpu/reduce.cpp
@@ -107,13 +110,13 @@ add_library(axial
   src/backend/trace/flops.cpp)
 include(cmake/sentences.cmake)
 join_sources(axial support kernels/cpu/copy.cpp kernels/cpu/gemm.cpp kernels/cpu/m*.cpp
-             kernels/cpu/nest.cpp kernels/cpu/product.cpp kernels/cpu/threads.cpp)
+             kernels/common/*.cpp kernels/cpu/product.cpp kernels/cpu/threads.cpp)
 join_sources(axial shapes src/backend/*.cpp src/backend/host/*.cpp src/backend/trace/*.cpp src/tensor/*.cpp src/ops/*.cpp
              src/ops/*/*.cpp src/nn/*.cpp src/graph/*.cpp src/reflect/*.cpp)
 join_sources(axial files src/io/*.cpp)
 add_library(axial::axial ALIAS axial)
 set_target_properties(axial PROPERTIES DEFINE_SYMBOL "" POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
-target_include_directories(axial PRIVATE kernels/cpu src ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(axial PRIVATE kernels kernels/cpu src ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(axial PUBLIC axial::shape
                             PRIVATE AxialZip::zip hwy::hwy OpenMP::OpenMP_CXX $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 # Under a sanitizer, clang cannot vectorise the `omp simd` loops, and would warn about each.

@@ -79,6 +79,7 @@ join_tests(sources cuda_sources.cpp)
 add_library(axial_cuda ${sources} ${kernels})
 add_library(axial::cuda ALIAS axial_cuda)
 set_target_properties(axial_cuda PROPERTIES EXPORT_NAME cuda POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
+target_include_directories(axial_cuda PRIVATE kernels)
 target_compile_features(axial_cuda PUBLIC cuda_std_17)
 # The same runtime as CMake gives to CUDA files.
 string(TOUPPER "${CMAKE_CUDA_RUNTIME_LIBRARY}" runtime)

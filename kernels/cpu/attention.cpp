@@ -189,7 +189,7 @@ void attend_to_all(const Attention& call) {
   const double cost =
       many ? 4 * product_cost(volume(domain, all_axes(domain) & ~(call.value_axes & ~axis_bit(call.depth_axis)))) : 0;
   with_float_type(call.out.type, [&](auto zero) {
-    nest.parallel(cost, out_slot, [&](const Window& window) {
+    parallel(nest, cost, out_slot, [&](const Window& window) {
       Head<decltype(zero)> head(call, outer, positions);
       Cursor cursor = nest.start();
       nest.for_each_point(cursor, window, [&] { head.attend(cursor); });

@@ -5,16 +5,11 @@
 #include <numeric>
 
 #include "move.hpp"
-#include "nest.hpp"
 #include "simd.hpp"
+#include "threads.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {
-
-bool same_elements(const Domain& domain, const Operand& a, const Operand& b) {
-  return a.data == b.data && size_of(a.type) == size_of(b.type) &&
-         std::equal(a.strides, a.strides + domain.rank, b.strides);
-}
 
 constexpr std::int64_t cache_line = 64;
 // A result of this size will have left the caches before it is read, so it may as well go around them.
@@ -82,7 +77,7 @@ void copy_apart(const Domain& domain, const Operand& out, const Operand& in) {
   const bool transposes = nest.column_stride(0) == 1 && nest.row_stride(1) == 1 && std::abs(nest.column_stride(1)) > 1;
   const bool has_rows = nest.column_stride(0) == 1 && nest.column_stride(1) == 1;
   const bool is_large = elements * static_cast<double>(size_of(in.type)) >= streamed_bytes;
-  nest.parallel(elements, 0, [&](const Window& window) {
+  parallel(nest, elements, 0, [&](const Window& window) {
     Cursor cursor = nest.start();
     nest.for_each_block(cursor, window, [&](std::int64_t rows, std::int64_t columns) {
       const std::int64_t row_bytes = columns * size_of(in.type);
@@ -98,24 +93,6 @@ void copy_apart(const Domain& domain, const Operand& out, const Operand& in) {
 }
 
 }  // namespace
-
-std::pair<std::uintptr_t, std::uintptr_t> footprint(const Domain& domain, const Operand& operand) {
-  std::int64_t low = 0;
-  std::int64_t high = 1;
-  for (int axis = 0; axis < domain.rank; ++axis) {
-    const std::int64_t reach = (domain.axes[axis].size - 1) * operand.strides[axis];
-    (reach < 0 ? low : high) += reach;
-  }
-  const auto start = reinterpret_cast<std::uintptr_t>(operand.data);
-  return {start + static_cast<std::uintptr_t>(low * size_of(operand.type)),
-          start + static_cast<std::uintptr_t>(high * size_of(operand.type))};
-}
-
-bool conflicts(const Domain& domain, const Operand& out, const Operand& in) {
-  const auto [out_begin, out_end] = footprint(domain, out);
-  const auto [in_begin, in_end] = footprint(domain, in);
-  return out_begin < in_end && in_begin < out_end && !same_elements(domain, out, in);
-}
 
 Scratch<std::byte> detach(const Domain& domain, Operand& in, const Operand& model) {
   std::array<int, max_joint_rank> order{};

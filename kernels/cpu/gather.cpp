@@ -3,7 +3,7 @@
 
 #include "memory.hpp"
 #include "move.hpp"
-#include "nest.hpp"
+#include "threads.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {
@@ -42,7 +42,7 @@ BadId look_up(const Lookup& call, Slot written, Single single, Row row) {
     });
   };
   try {
-    nest.parallel(volume(call.domain, all_axes(call.domain)), written, [&](const Window& window) {
+    parallel(nest, volume(call.domain, all_axes(call.domain)), written, [&](const Window& window) {
       Cursor cursor = nest.start();
       nest.for_each_run(cursor, window, [&](std::int64_t count) { look_up_run(cursor.offsets.data(), count); });
     });

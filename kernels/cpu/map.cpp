@@ -6,7 +6,7 @@
 
 #include "copy.hpp"
 #include "move.hpp"
-#include "nest.hpp"
+#include "threads.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {
@@ -194,7 +194,7 @@ bool run(const Map& call, RowFunction function) {
 
   const Nest nest(call.domain, all_axes(call.domain), strides.data(), call.input_count + 1);
   std::atomic<bool> defined{true};
-  nest.parallel(elements * call.input_count, 0, [&](const Window& window) {
+  parallel(nest, elements * call.input_count, 0, [&](const Window& window) {
     Evaluator evaluator(nest, call.out, inputs, function);
     Cursor cursor = nest.start();
     nest.for_each_block(cursor, window, [&](std::int64_t rows, std::int64_t columns) {

@@ -15,6 +15,8 @@
 #define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)(address), (void)(size))
 #endif
 
+#include "common/cache_limit.hpp"
+
 namespace axial::detail::kernels::cpu {
 namespace {
 
@@ -70,25 +72,20 @@ class Cache {
 
   bool keep(void* block, std::size_t capacity) noexcept {
     const std::lock_guard<std::mutex> lock(mutex_);
-    if (capacity > limit_) return false;
+    if (capacity > cache_limit()) return false;
     try {
       entries_.push_back({block, capacity});
     } catch (const std::bad_alloc&) {
       return false;
     }
     bytes_ += capacity;
-    shrink_to(limit_);
+    shrink_to(cache_limit());
     return true;
-  }
-
-  std::size_t limit() {
-    const std::lock_guard lock(mutex_);
-    return limit_;
   }
 
   void set_limit(std::size_t limit) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    limit_ = limit;
+    cache_limit() = limit;
     shrink_to(limit);
   }
 
@@ -120,7 +117,6 @@ class Cache {
   std::mutex mutex_;
   std::vector<Entry> entries_;
   std::size_t bytes_ = 0;
-  std::size_t limit_ = std::size_t{256} << 20;
 };
 
 // Never destroyed, so that static tensors may outlive any other object.
@@ -212,8 +208,6 @@ void set_cache_limit(std::size_t bytes) {
 }
 
 std::size_t blocks_obtained() { return obtained; }
-
-std::size_t cache_limit() { return cache().limit(); }
 
 std::size_t cached_bytes() { return cache().bytes(); }
 

@@ -3,6 +3,8 @@
 #include <axial/backend/host/kernels.hpp>
 #include <utility>
 
+#include "common/address.hpp"
+
 namespace axial::detail::kernels::cpu {
 
 /// Uninitialised, aligned working memory from the cache.
@@ -37,19 +39,5 @@ class Scratch {
   std::size_t bytes_ = 0;
   void* data_ = nullptr;
 };
-
-/// The address `offset` elements of `type` after `data`.
-inline void* advance(void* data, Type type, std::int64_t offset) {
-  return static_cast<std::byte*>(data) + offset * size_of(type);
-}
-inline const void* advance(const void* data, Type type, std::int64_t offset) {
-  return static_cast<const std::byte*>(data) + offset * size_of(type);
-}
-inline void* address(const Operand& operand, std::int64_t offset) {
-  return advance(operand.data, operand.type, offset);
-}
-
-constexpr std::int64_t divide_up(std::int64_t value, std::int64_t step) { return (value + step - 1) / step; }
-constexpr std::int64_t round_up(std::int64_t value, std::int64_t step) { return divide_up(value, step) * step; }
 
 }  // namespace axial::detail::kernels::cpu

@@ -3,8 +3,8 @@
 
 #include "memory.hpp"
 #include "move.hpp"
-#include "nest.hpp"
 #include "simd.hpp"
+#include "threads.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {
@@ -137,7 +137,7 @@ void run(const Normalize& call) {
                   {call.out.strides, call.in.strides, call.gain.strides, call.bias.strides}, apart);
   with_float_type(call.in.type, [&](auto zero) {
     using T = decltype(zero);
-    nest.parallel(cost, out_slot, [&](const Window& window) {
+    parallel(nest, cost, out_slot, [&](const Window& window) {
       if (scattered)
         normalize_scattered<T>(call, nest, window);
       else

@@ -132,12 +132,12 @@ void run(const Product& call) {
     }
     // Many matrices are shared out among the threads; a few are each multiplied by all of them.
     const bool many = volume(call.domain, roles.outer) >= 2 * thread_limit();
-    nest.parallel(many ? product_cost(volume(call.domain, all_axes(call.domain))) : 0, out_slot,
-                  [&](const Window& window) {
-                    for_each_matrix(
-                        call, roles, nest, window,
-                        [](const Matrix& c, const Matrix& a, const Matrix& b, std::int64_t) { multiply<T>(c, a, b); });
-                  });
+    parallel(nest, many ? product_cost(volume(call.domain, all_axes(call.domain))) : 0, out_slot,
+             [&](const Window& window) {
+               for_each_matrix(
+                   call, roles, nest, window,
+                   [](const Matrix& c, const Matrix& a, const Matrix& b, std::int64_t) { multiply<T>(c, a, b); });
+             });
   });
 }
 

@@ -4,8 +4,8 @@
 
 #include "memory.hpp"
 #include "move.hpp"
-#include "nest.hpp"
 #include "simd.hpp"
+#include "threads.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {
@@ -120,7 +120,7 @@ void accumulate(const Reduce& call, std::int64_t count) {
     for (std::int64_t part = 1; part < part_count; ++part)
       add_singly(kind, totals.data(), 1, &totals[part * spacing], count);
   } else {
-    nest.parallel(elements, total_slot, [&](const Window& window) { add_window(window, totals.data()); });
+    parallel(nest, elements, total_slot, [&](const Window& window) { add_window(window, totals.data()); });
   }
   if constexpr (std::is_same_v<Wide, double>) {
     if (call.kind == Reduction::mean) divide_by_counts(call, nest, totals.data(), count);
@@ -141,7 +141,7 @@ void find_extreme(const Reduce& call, std::int64_t count) {
   const auto beats = [](T value, T holder) {
     return !(Largest ? value <= holder : value >= holder) && !std::isnan(holder);
   };
-  nest.parallel(volume(call.domain, all_axes(call.domain)), total_slot, [&](const Window& window) {
+  parallel(nest, volume(call.domain, all_axes(call.domain)), total_slot, [&](const Window& window) {
     const std::int64_t stride = nest.column_stride(total_slot);
     const std::int64_t step = nest.column_stride(position_slot);
     Cursor cursor = nest.start();
@@ -178,16 +178,6 @@ bool find_extremes(const Reduce& call, std::int64_t count) {
 }
 
 }  // namespace
-
-bool all_found(const Domain& result, const std::int64_t* positions) {
-  std::int64_t strides[max_joint_rank];
-  dense_strides(result, strides);
-  const Nest nest(result, all_axes(result), {strides});
-  Cursor cursor = nest.start();
-  bool found = true;
-  nest.for_each_point(cursor, {}, [&] { found &= positions[cursor.offsets[0]] >= 0; });
-  return found;
-}
 
 bool run(const Reduce& call) {
   std::int64_t result_strides[max_joint_rank];

@@ -4,7 +4,7 @@
 
 #include "memory.hpp"
 #include "move.hpp"
-#include "nest.hpp"
+#include "threads.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {
@@ -19,7 +19,7 @@ template <class Call, class Visit>
 void for_each_lines(const Call& call, Visit visit) {
   const Domain& domain = call.domain;
   const Nest nest(domain, all_axes(domain) & ~axis_bit(call.axis), {call.out.strides, call.in.strides});
-  nest.parallel(2 * volume(domain, all_axes(domain)), out_slot, [&](const Window& window) {
+  parallel(nest, 2 * volume(domain, all_axes(domain)), out_slot, [&](const Window& window) {
     Cursor cursor = nest.start();
     const auto visit_run = [&](std::int64_t lines) {
       visit(nest, cursor.offsets.data(), lines, length_at(domain, call.axis, cursor.point));

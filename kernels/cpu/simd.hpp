@@ -2,19 +2,9 @@
 // Everything else in this folder is plain C++ that feeds them.
 #pragma once
 
-#include <axial/backend/calls.hpp>
+#include "common/offsets.hpp"
 
 namespace axial::detail::kernels::cpu {
-
-/// Where the rows or the columns of a matrix lie: evenly spaced, or as a list says.
-struct Offsets {
-  std::int64_t count = 0;
-  std::int64_t stride = 0;
-  const std::int64_t* list = nullptr;
-
-  std::int64_t operator[](std::int64_t i) const { return list ? list[i] : i * stride; }
-  bool is_adjacent() const { return !list && (stride == 1 || count <= 1); }
-};
 
 /// `c = a * b`, plus `c` or `bias`. The rows of `a` and `c` are contiguous. `b` is in panels of `panel_width` columns,
 /// of which the last may be read up to a whole vector.

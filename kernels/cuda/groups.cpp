@@ -3,7 +3,7 @@
 #include <axial/backend/cuda/groups.hpp>
 #include <cstdlib>
 
-#include "../cpu/nest.hpp"
+#include "common/nest.hpp"
 
 namespace axial::detail::kernels::cuda {
 namespace {
@@ -25,9 +25,7 @@ std::int64_t count_of(const Domain& domain, Axes axes) {
   return count;
 }
 
-bool has_parent(const Domain& domain, Axes axes) {
-  return (cpu::parents_of(domain, cpu::all_axes(domain)) & axes) != 0;
-}
+bool has_parent(const Domain& domain, Axes axes) { return (parents_of(domain, all_axes(domain)) & axes) != 0; }
 
 bool is_vectorizable(const Domain& domain, const Operand& operand, const Group& row, int width) {
   bool aligned =
@@ -49,7 +47,7 @@ Divisor divisor_of(std::int64_t value) {
 }
 
 Groups regroup(const Domain& domain, const Operand* const* operands, int operand_count) {
-  cpu::SmallVector<int> order;
+  SmallVector<int> order;
   for (int axis = 0; axis < domain.rank; ++axis) {
     if (domain.axes[axis].size != 1 || domain.axes[axis].lengths) order.push_back(axis);
   }

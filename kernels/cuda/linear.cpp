@@ -1,7 +1,7 @@
 // `nn::Linear`. The weights of each output are adjacent, which suits tensor cores and the kernel for a few rows.
 #include <axial/backend/cuda/product.hpp>
 
-#include "../cpu/nest.hpp"
+#include "common/nest.hpp"
 #include "single_product.hpp"
 
 namespace axial::detail::kernels::cuda {
@@ -56,7 +56,7 @@ void multiply(const Linear& call, const Domain& on_device, const Weight& weight)
   for (const Buffer* buffer : {&layer.weight, &layer.bias}) {
     if (buffer->data()) check_reachable(buffer->data());
   }
-  const Axes row_axes = cpu::all_axes(call.domain) & ~axis_bit(call.axis);
+  const Axes row_axes = all_axes(call.domain) & ~axis_bit(call.axis);
   const Numbering rows = number_with_some_padding({call.domain, on_device}, row_axes, call.out, call.in);
   const Type type = call.out.type;
   multiply_walked({call.out.data, type, rows.walks[0], even_walk(layer.outputs.count, 1)},

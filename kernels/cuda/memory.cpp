@@ -1,9 +1,9 @@
 // Stream-ordered memory, and copies to and from it.
 #include <algorithm>
 #include <axial/backend/cuda/checks.hpp>
-#include <axial/backend/host/kernels.hpp>
 
-#include "../cpu/copy.hpp"
+#include "common/cache_limit.hpp"
+#include "common/overlap.hpp"
 #include "graph_memory.hpp"
 
 namespace axial::detail::kernels::cuda {
@@ -55,7 +55,7 @@ const Queue& awaitable_queue() {
 
 void wait_for(const Queue& queue) {
   wait_and_report(queue);
-  trim(queue.pool, cpu::cache_limit());
+  trim(queue.pool, cache_limit());
 }
 
 // Nothing may throw between queuing a copy and waiting for it, or it would outlive the host's memory.
@@ -168,9 +168,9 @@ void check_reachable(const void* data) {
 }
 
 Buffer detach(const Domain& domain, const Operand& out, Operand& in) {
-  if (!cpu::conflicts(domain, out, in)) return {};
+  if (!conflicts(domain, out, in)) return {};
   // All the bytes between its first and last elements are copied, so that it keeps its strides and its alignment.
-  const auto [begin, end] = cpu::footprint(domain, in);
+  const auto [begin, end] = footprint(domain, in);
   const std::uintptr_t skew = begin % buffer_alignment;
   const std::uintptr_t origin = reinterpret_cast<std::uintptr_t>(in.data) - begin;
   Buffer copy(skew + end - begin);

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "../cpu/nest.hpp"
+#include "common/nest.hpp"
 
 namespace axial::detail::kernels::cuda {
 namespace {
@@ -51,7 +51,7 @@ class Builder {
 
   /// `ragged` are those of `axes` whose lengths count.
   Numbering build(Axes axes, Axes ragged) {
-    const Axes parents = cpu::parents_of(host_, ragged);
+    const Axes parents = parents_of(host_, ragged);
     // The sequences run along the innermost axis that has lengths and is no parent.
     int along = -1;
     int order[max_joint_rank];
@@ -91,7 +91,7 @@ class Builder {
   /// For the only axis with lengths, whose starts are on the device already.
   void add_sequences(int along) {
     const Extent& extent = host_.axes[along];
-    const std::int64_t sequences = count_of(host_, cpu::parents_of(host_, axis_bit(along)));
+    const std::int64_t sequences = count_of(host_, parents_of(host_, axis_bit(along)));
     if (sequences == 1) {
       for (int i = 0; i < 2; ++i) add_plain(result_.walks[i], extent.lengths[0], operands_[i]->strides[along]);
       return;
@@ -112,10 +112,10 @@ class Builder {
   void list_sequences(int along, Axes listed) {
     std::vector<std::int64_t> table{0};
     std::vector<std::int64_t> bases[2];
-    const cpu::Nest nest(host_, listed, {operands_[0]->strides, operands_[1]->strides});
-    cpu::Cursor cursor = nest.start();
+    const Nest nest(host_, listed, {operands_[0]->strides, operands_[1]->strides});
+    kernels::Cursor cursor = nest.start();
     nest.for_each_point(cursor, {}, [&] {
-      table.push_back(table.back() + cpu::length_at(host_, along, cursor.point));
+      table.push_back(table.back() + length_at(host_, along, cursor.point));
       for (std::size_t i = 0; i < 2; ++i) bases[i].push_back(cursor.offsets[i]);
     });
     const std::int64_t total = table.back();

@@ -7,15 +7,14 @@
 #include <optional>
 #include <tuple>
 
-#include "../cpu/matrix.hpp"
 #include "blas.hpp"
+#include "common/address.hpp"
+#include "common/offsets.hpp"
 #include "single_product.hpp"
 #include "stage.hpp"
 
 namespace axial::detail::kernels::cuda {
 namespace {
-
-using cpu::Offsets;
 
 enum Slot { out_slot, left_slot, right_slot };
 
@@ -38,7 +37,7 @@ struct Matrices {
   }
 
   Matrices with_even_rows() const {
-    return rows.count > 0 && cpu::even_run(rows, rows, 0) == rows.count ? run_of_rows(0, rows.count) : *this;
+    return rows.count > 0 && even_run(rows, rows, 0) == rows.count ? run_of_rows(0, rows.count) : *this;
   }
 
   /// The same, without the lists that a stride can replace.
@@ -46,9 +45,7 @@ struct Matrices {
 };
 
 /// The first of 1, 2, 3, 4, 6, 8, 12, 16, 24 and so on that is at least `size`. Many lengths have few of these.
-std::int64_t size_class(std::int64_t size) {
-  return cpu::round_up(size, std::int64_t{1} << std::max(log2_up(size) - 2, 0));
-}
+std::int64_t size_class(std::int64_t size) { return round_up(size, std::int64_t{1} << std::max(log2_up(size) - 2, 0)); }
 
 /// Collects the moves of one call, and gives each staged matrix its place.
 class Stager {
@@ -99,7 +96,7 @@ class Stager {
   }
 
   Move move_of(Slot slot, const Matrices& matrices, std::int64_t count) {
-    return {cpu::advance(matrices.data, type_, matrices.offset),
+    return {advance(matrices.data, type_, matrices.offset),
             matrices.batch_stride,
             spacing_of(matrices.rows, last_lists_[slot][0]),
             spacing_of(matrices.columns, last_lists_[slot][1]),
@@ -138,7 +135,7 @@ class Stager {
 std::vector<std::int64_t> good_runs(const Matrices& c, const Matrices& a) {
   if (!c.rows.list && !a.rows.list) return {};
   std::vector<std::int64_t> runs;
-  for (std::int64_t row = 0; row < c.rows.count; row += runs.back()) runs.push_back(cpu::even_run(c.rows, a.rows, row));
+  for (std::int64_t row = 0; row < c.rows.count; row += runs.back()) runs.push_back(even_run(c.rows, a.rows, row));
   const double work = static_cast<double>(c.rows.count * c.columns.count) * static_cast<double>(a.columns.count);
   const bool alike = runs.front() >= 32 && std::equal(runs.begin() + 1, runs.end(), runs.begin());
   if (runs.size() > 4 && !alike && work < large_product * static_cast<double>(runs.size())) return {};
@@ -244,27 +241,27 @@ void multiply_single(const Product& call, const Domains& domains, const Roles& r
 
 bool multiply(const Product& call, const Domain& on_device) {
   const Domain& domain = call.domain;
-  const Roles roles = product_roles(call.left_axes, call.right_axes, call.summed, cpu::ParentsIn{domain});
+  const Roles roles = product_roles(call.left_axes, call.right_axes, call.summed, ParentsIn{domain});
   if (is_single(domain, roles.outer)) {
     multiply_single(call, {domain, on_device}, roles);
     return true;
   }
   if ((roles.outer & call.summed) != 0) return false;
-  const cpu::Nest nest(domain, roles.outer, {call.out.strides, call.left.strides, call.right.strides});
-  cpu::OffsetLists rows(domain, roles.rows, {call.out.strides, call.left.strides});
-  cpu::OffsetLists columns(domain, roles.columns, {call.out.strides, call.right.strides});
-  cpu::OffsetLists depth(domain, roles.depth, {call.left.strides, call.right.strides});
+  const Nest nest(domain, roles.outer, {call.out.strides, call.left.strides, call.right.strides});
+  OffsetLists rows(domain, roles.rows, {call.out.strides, call.left.strides});
+  OffsetLists columns(domain, roles.columns, {call.out.strides, call.right.strides});
+  OffsetLists depth(domain, roles.depth, {call.left.strides, call.right.strides});
   plan_and_run(call.out, call.out_count, [&](Plan& plan) {
-    cpu::Cursor cursor = nest.start();
+    kernels::Cursor cursor = nest.start();
     const auto add_run = [&](std::int64_t count) {
-      for (cpu::OffsetLists* lists : {&rows, &columns, &depth}) lists->update(cursor.point);
+      for (OffsetLists* lists : {&rows, &columns, &depth}) lists->update(cursor.point);
       const auto matrices = [&](const Operand& operand, Slot slot, const Offsets& down, const Offsets& across) {
         return Matrices{operand.data, cursor.offsets[slot], count > 1 ? nest.column_stride(slot) : 0, down, across};
       };
       plan.add(matrices(call.out, out_slot, rows[0], columns[0]), matrices(call.left, left_slot, rows[1], depth[0]),
                matrices(call.right, right_slot, depth[1], columns[1]), count);
     };
-    if (nest.ends_in(cpu::parents_of(domain, cpu::all_axes(domain))))
+    if (nest.ends_in(parents_of(domain, all_axes(domain))))
       nest.for_each_point(cursor, {}, [&] { add_run(1); });
     else
       nest.for_each_run(cursor, {}, add_run);

@@ -2,7 +2,8 @@
 #include <algorithm>
 #include <axial/backend/cuda/groups.hpp>
 #include <axial/backend/cuda/runtime.hpp>
-#include <axial/backend/host/kernels.hpp>
+
+#include "common/nest.hpp"
 
 namespace axial::detail::kernels::cuda {
 
@@ -15,7 +16,7 @@ bool all_found(const Reduce& call) {
     return true;
   std::vector<std::int64_t> positions(static_cast<std::size_t>(count_of(call.result)));
   download(positions.data(), call.out.data, positions.size() * sizeof(std::int64_t));
-  return cpu::all_found(call.result, positions.data());
+  return kernels::all_found(call.result, positions.data());
 }
 
 }  // namespace axial::detail::kernels::cuda

@@ -11,6 +11,12 @@ using Axes = std::uint32_t;
 
 constexpr Axes axis_bit(int axis) { return Axes{1} << axis; }
 
+AXIAL_HOST_DEVICE constexpr std::int64_t divide_up(std::int64_t value, std::int64_t step) {
+  return (value + step - 1) / step;
+}
+
+constexpr std::int64_t round_up(std::int64_t value, std::int64_t step) { return divide_up(value, step) * step; }
+
 /// Fields of a call again, as a type, for spaces that specialise on them.
 template <auto... Fields>
 struct Known {};

@@ -24,7 +24,7 @@ endfunction()
 emulated(sources ${AXIAL_CUDA_SOURCES} ${PROJECT_SOURCE_DIR}/kernels/cuda/cudnn.cpp)
 add_library(emulated_cuda STATIC ${sources} blas.cpp blas_lt.cpp convolution.cpp devices.cpp fibers.cpp gemm.cpp
                                  instructions.cpp memory.cpp streams.cpp)
-target_include_directories(emulated_cuda PUBLIC .)
+target_include_directories(emulated_cuda PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
 target_link_libraries(emulated_cuda PUBLIC axial::axial PRIVATE Boost::context)
 # The backend comes first, as <axial/cuda.cuh> includes it only under nvcc. Packs are moved as words of another type.
 target_compile_options(emulated_cuda INTERFACE -include axial/backend/cuda/backend.cuh PUBLIC -fno-strict-aliasing)

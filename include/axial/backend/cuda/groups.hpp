@@ -8,10 +8,6 @@ namespace axial::detail::kernels::cuda {
 inline constexpr int warp_size = 32;
 inline constexpr int block_size = 256;
 
-AXIAL_HOST_DEVICE constexpr std::int64_t divide_up(std::int64_t value, std::int64_t step) {
-  return (value + step - 1) / step;
-}
-
 template <class T>
 AXIAL_HOST_DEVICE constexpr T smaller(T a, T b) {
   return b < a ? b : a;

@@ -29,9 +29,6 @@ BadId run(const Scatter& call);
 void run(const Scan& call);
 void run(const TopK& call);
 
-/// Whether the dense result of an `argmax` or `argmin` holds a position, and not -1, wherever it is valid.
-bool all_found(const Domain& result, const std::int64_t* positions);
-
 /// Converts `count` adjacent elements. Floats convert to floats and integers to integers.
 void convert(void* out, Type out_type, const void* in, Type in_type, std::int64_t count);
 
@@ -41,7 +38,6 @@ inline constexpr std::size_t alignment = 64;
 void* allocate(std::size_t bytes);
 void release(void* memory, std::size_t bytes) noexcept;
 void set_cache_limit(std::size_t bytes);
-std::size_t cache_limit();
 std::size_t cached_bytes();
 /// How many blocks have come from the system so far.
 std::size_t blocks_obtained();

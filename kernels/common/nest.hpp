@@ -7,9 +7,7 @@
 #include <boost/container/small_vector.hpp>
 #include <vector>
 
-#include "threads.hpp"
-
-namespace axial::detail::kernels::cpu {
+namespace axial::detail::kernels {
 
 template <class T>
 using SmallVector = boost::container::small_vector<T, 8>;
@@ -109,16 +107,6 @@ class Nest {
   /// Cuts one loop into up to `count` windows. It is one along which `written` moves, unless that is -1.
   std::vector<Window> cut(std::int64_t count, int written) const;
 
-  /// Calls `task(window)` for windows that cover the nest, on as many threads as a job of `cost` deserves.
-  template <class Task>
-  void parallel(double cost, int written, const Task& task) const {
-    const int threads = threads_for(cost);
-    if (threads == 1) return task(Window{});
-    // More windows than threads even out sequences of different lengths.
-    const std::vector<Window> windows = cut(4 * std::int64_t{threads}, written);
-    parallel_for(threads, static_cast<std::int64_t>(windows.size()), [&](std::int64_t i) { task(windows.data()[i]); });
-  }
-
  private:
   struct Loop {
     int axis;           // the outermost of the axes that share the loop, which alone may be ragged
@@ -186,4 +174,7 @@ class Nest {
   boost::container::small_vector<std::int64_t, 32> strides_;
 };
 
-}  // namespace axial::detail::kernels::cpu
+/// Whether the dense result of an `argmax` or `argmin` holds a position, and not -1, wherever it is valid.
+bool all_found(const Domain& result, const std::int64_t* positions);
+
+}  // namespace axial::detail::kernels

@@ -2,9 +2,7 @@
 
 #include <cstdlib>
 
-#include "memory.hpp"
-
-namespace axial::detail::kernels::cpu {
+namespace axial::detail::kernels {
 
 Axes parents_of(const Domain& domain, Axes axes) {
   Axes parents = 0;
@@ -95,4 +93,14 @@ std::vector<Window> Nest::cut(std::int64_t count, int written) const {
   return windows;
 }
 
-}  // namespace axial::detail::kernels::cpu
+bool all_found(const Domain& result, const std::int64_t* positions) {
+  std::int64_t strides[max_joint_rank];
+  dense_strides(result, strides);
+  const Nest nest(result, all_axes(result), {strides});
+  Cursor cursor = nest.start();
+  bool found = true;
+  nest.for_each_point(cursor, {}, [&] { found &= positions[cursor.offsets[0]] >= 0; });
+  return found;
+}
+
+}  // namespace axial::detail::kernels

@@ -1,0 +1,41 @@
+// The rows or columns of a matrix as lists of offsets, which fit any layout and any padding.
+#pragma once
+
+#include "nest.hpp"
+
+namespace axial::detail::kernels {
+
+/// Where the rows or the columns of a matrix lie: evenly spaced, or as a list says.
+struct Offsets {
+  std::int64_t count = 0;
+  std::int64_t stride = 0;
+  const std::int64_t* list = nullptr;
+
+  std::int64_t operator[](std::int64_t i) const { return list ? list[i] : i * stride; }
+  bool is_adjacent() const { return !list && (stride == 1 || count <= 1); }
+};
+
+/// How many of the offsets from `first` on are evenly spaced in both `a` and `b`.
+std::int64_t even_run(const Offsets& a, const Offsets& b, std::int64_t first);
+
+/// The valid positions on some axes, as offsets into each of a few operands.
+class OffsetLists {
+ public:
+  OffsetLists(const Domain& domain, Axes axes, std::initializer_list<const std::int64_t*> operands);
+
+  /// Lists the positions for the parents' positions in `point`.
+  void update(const Point& point);
+
+  std::int64_t count() const { return count_; }
+  Offsets operator[](int operand) const {
+    return {count_, nest_.column_stride(operand), nest_.is_line() ? nullptr : lists_.data()[operand].data()};
+  }
+
+ private:
+  Nest nest_;
+  bool varies_;
+  std::int64_t count_ = -1;
+  SmallVector<std::vector<std::int64_t>> lists_;
+};
+
+}  // namespace axial::detail::kernels

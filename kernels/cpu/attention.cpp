@@ -188,7 +188,7 @@ void attend_to_all(const Attention& call) {
   const bool many = volume(domain, outer) >= 2 * thread_limit();
   const double cost =
       many ? 4 * product_cost(volume(domain, all_axes(domain) & ~(call.value_axes & ~axis_bit(call.depth_axis)))) : 0;
-  with_float_type(call.out.type, [&](auto zero) {
+  with_computed_float(call.out.type, [&](auto zero) {
     parallel(nest, cost, out_slot, [&](const Window& window) {
       Head<decltype(zero)> head(call, outer, positions);
       Cursor cursor = nest.start();

@@ -54,8 +54,9 @@ void copy_plane(const Plane& out, const Plane& in, std::int64_t rows, std::int64
 }
 
 void convert_plane(const Plane& out, const Plane& in, std::int64_t rows, std::int64_t columns) {
-  const bool widens = out.type == Type::f32 && is_short_float(in.type);
-  const bool narrows = in.type == Type::f32 && is_short_float(out.type);
+  const auto has_vector_loop = [](Type type) { return type == Type::f16 || type == Type::bf16; };
+  const bool widens = out.type == Type::f32 && has_vector_loop(in.type);
+  const bool narrows = in.type == Type::f32 && has_vector_loop(out.type);
   if ((widens || narrows) && out.column_stride == 1 && in.column_stride == 1) {
     for (std::int64_t r = 0; r < rows; ++r) {
       void* to = advance(out.data, out.type, r * out.row_stride);

@@ -22,28 +22,4 @@ inline void move_run(void* out, Type out_type, std::int64_t out_stride, const vo
   move_plane({out, out_type, 0, out_stride}, {const_cast<void*>(in), in_type, 0, in_stride}, 1, count);
 }
 
-/// Calls `visit(T{})` with the C++ type of `type`.
-template <class Visit>
-void with_type(Type type, Visit&& visit) {
-  switch (type) {
-    case Type::f32: return visit(float{});
-    case Type::f64: return visit(double{});
-    case Type::f16: return visit(Half{});
-    case Type::bf16: return visit(BFloat16{});
-    case Type::i32: return visit(std::int32_t{});
-    case Type::i64: return visit(std::int64_t{});
-    case Type::u8: return visit(std::uint8_t{});
-    default: return visit(bool{});
-  }
-}
-
-/// Calls `visit(T{})` with the type in which floats of `type` are computed.
-template <class Visit>
-void with_float_type(Type type, Visit&& visit) {
-  if (type == Type::f64)
-    visit(double{});
-  else
-    visit(float{});
-}
-
 }  // namespace axial::detail::kernels::cpu

@@ -135,7 +135,7 @@ void run(const Normalize& call) {
   }
   const Nest nest(lines, all & ~axis_bit(call.axis),
                   {call.out.strides, call.in.strides, call.gain.strides, call.bias.strides}, apart);
-  with_float_type(call.in.type, [&](auto zero) {
+  with_computed_float(call.in.type, [&](auto zero) {
     using T = decltype(zero);
     parallel(nest, cost, out_slot, [&](const Window& window) {
       if (scattered)

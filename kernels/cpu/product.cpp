@@ -125,7 +125,7 @@ void run(const Product& call) {
   const Roles roles = product_roles(call.left_axes, call.right_axes, call.summed, ParentsIn{call.domain});
   const Nest nest(call.domain, roles.outer, {call.out.strides, call.left.strides, call.right.strides});
   if (!is_float(call.out.type)) return multiply_in_parts<std::int64_t, std::int64_t>(call, roles, nest);
-  with_float_type(call.out.type, [&](auto zero) {
+  with_computed_float(call.out.type, [&](auto zero) {
     using T = decltype(zero);
     if ((roles.outer & call.summed) != 0 || volume(call.domain, call.summed) > deepest_float_sum) {
       return multiply_in_parts<T, double>(call, roles, nest);
@@ -145,7 +145,7 @@ Weight run(const PackWeight& call) {
   auto packed = std::make_shared<PackedWeight>();
   const std::int64_t inputs = call.domain.axes[0].size;
   const std::int64_t outputs = packed->outputs = call.domain.axes[1].size;
-  with_float_type(call.type, [&](auto zero) {
+  with_computed_float(call.type, [&](auto zero) {
     using T = decltype(zero);
     Layer<T>& layer = packed->layer.emplace<Layer<T>>();
     const Operand& weight = call.weight;
@@ -180,7 +180,7 @@ void run(const Linear& call, const Weight& packed) {
   rows.update({});
   const Matrix c{call.out.data, call.out.type, rows[0], {weight.outputs, 1}};
   const Matrix a{call.in.data, call.in.type, rows[1], {call.domain.axes[call.axis].size, call.in.strides[call.axis]}};
-  with_float_type(call.in.type, [&](auto zero) {
+  with_computed_float(call.in.type, [&](auto zero) {
     using T = decltype(zero);
     const auto& layer = std::get<Layer<T>>(weight.layer);
     multiply<T>(c, a, layer.weight, {layer.bias.data(), activation_function<T>(call.activation)});

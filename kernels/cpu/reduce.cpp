@@ -50,7 +50,7 @@ void add_block(const Reduce& call, Reduction kind, const Nest& nest, const Curso
   const std::int64_t stride = nest.column_stride(total_slot);
   if constexpr (std::is_same_v<Wide, double>) {
     if (stride <= 1) {
-      return with_float_type(call.in.type, [&](auto zero) {
+      return with_computed_float(call.in.type, [&](auto zero) {
         using T = decltype(zero);
         const auto reduce = float_loops<T>().reduce;
         if (call.in.type == type_of<T> && nest.column_stride(in_slot) == 1) {

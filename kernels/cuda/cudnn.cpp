@@ -12,6 +12,20 @@
 namespace axial::detail::kernels::cuda {
 namespace {
 
+// A new float type does not compile until it has a line here.
+template <class T>
+cudnnDataType_t cudnn_type(T zero) = delete;
+cudnnDataType_t cudnn_type(float /*zero*/) { return CUDNN_DATA_FLOAT; }
+cudnnDataType_t cudnn_type(double /*zero*/) { return CUDNN_DATA_DOUBLE; }
+cudnnDataType_t cudnn_type(Half /*zero*/) { return CUDNN_DATA_HALF; }
+cudnnDataType_t cudnn_type(BFloat16 /*zero*/) { return CUDNN_DATA_BFLOAT16; }
+
+cudnnDataType_t cudnn_type_of(Type type) {
+  cudnnDataType_t found{};
+  with_float(type, [&](auto zero) { found = cudnn_type(zero); });
+  return found;
+}
+
 constexpr std::size_t most_plans = 1024;
 constexpr std::size_t most_cudnn_workspace = std::size_t{1} << 30;
 
@@ -52,8 +66,8 @@ bool sums_directly(cudnnConvolutionFwdAlgo_t algorithm) {
 struct ConvolutionPlan {
   ConvolutionPlan(cudnnHandle_t handle, const ImageConvolution& is, Type type) {
     const cudnnTensorFormat_t format = is.has_channels_last ? CUDNN_TENSOR_NHWC : CUDNN_TENSOR_NCHW;
-    const cudnnDataType_t sums = type == Type::f64 ? CUDNN_DATA_DOUBLE : CUDNN_DATA_FLOAT;
-    const cudnnDataType_t data = type == Type::f16 ? CUDNN_DATA_HALF : type == Type::bf16 ? CUDNN_DATA_BFLOAT16 : sums;
+    const cudnnDataType_t sums = cudnn_type_of(computed_as(type));
+    const cudnnDataType_t data = cudnn_type_of(type);
     // For `float`, cuDNN's default is TF32.
     const cudnnMathType_t math = is_short_float(type)                              ? CUDNN_TENSOR_OP_MATH
                                  : type == Type::f32 && !preferences().allows_tf32 ? CUDNN_FMA_MATH

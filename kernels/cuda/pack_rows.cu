@@ -170,13 +170,15 @@ void run_packing(void (*kernel)(PackJob, std::int64_t), const WalkedMatrix& matr
 }  // namespace
 
 void pack_rows(void* packed, Type type, const WalkedMatrix& matrix) {
-  // Without a conversion, only the size of the elements counts.
-  auto kernel = pack_kernel<float, float>;
-  if (matrix.type == Type::f64) kernel = pack_kernel<double, double>;
-  if (matrix.type == Type::f16) kernel = pack_kernel<Half, float>;
-  if (matrix.type == Type::bf16) kernel = pack_kernel<BFloat16, float>;
-  if (is_short_float(type)) kernel = pack_kernel<std::uint16_t, std::uint16_t>;
-  run_packing(kernel, matrix, packed, type, {});
+  with_float(matrix.type, [&](auto zero) {
+    using T = decltype(zero);
+    // Without a conversion, only the size of the elements counts.
+    using Same = std::conditional_t<sizeof(T) == 2, std::uint16_t, T>;
+    if (type == matrix.type)
+      run_packing(pack_kernel<Same, Same>, matrix, packed, type, {});
+    else
+      run_packing(pack_kernel<T, Computed<T>>, matrix, packed, type, {});
+  });
 }
 
 void unpack_rows(const WalkedMatrix& matrix, const void* packed, const Finish& finish) {

@@ -10,27 +10,23 @@ namespace {
 
 using kernels::Type;
 
-constexpr Dtype dtypes[] = {
-    {"F64", Kind::real, 8, Type::f64},
-    {"F32", Kind::real, 4, Type::f32},
-    {"F16", Kind::real, 2, Type::f16},
-    {"BF16", Kind::real, 2, Type::bf16},
-    {"I64", Kind::signed_integer, 8, Type::i64},
-    {"I32", Kind::signed_integer, 4, Type::i32},
-    {"I16", Kind::signed_integer, 2, Type::none},
-    {"I8", Kind::signed_integer, 1, Type::none},
-    {"U64", Kind::unsigned_integer, 8, Type::none},
-    {"U32", Kind::unsigned_integer, 4, Type::none},
-    {"U16", Kind::unsigned_integer, 2, Type::none},
-    {"U8", Kind::unsigned_integer, 1, Type::u8},
-    // A file's byte may be neither 0 nor 1.
-    {"BOOL", Kind::boolean, 1, Type::none},
+/// Integers that no tensor holds, and that are converted as they are loaded.
+constexpr Dtype other_integers[] = {
+    {"I16", "i2", Kind::signed_integer, 2, Type::none},   {"I8", "i1", Kind::signed_integer, 1, Type::none},
+    {"U64", "u8", Kind::unsigned_integer, 8, Type::none}, {"U32", "u4", Kind::unsigned_integer, 4, Type::none},
+    {"U16", "u2", Kind::unsigned_integer, 2, Type::none},
 };
 
-template <class Matches>
-Dtype find_dtype(Matches matches) {
-  const Dtype* found = std::find_if(std::begin(dtypes), std::end(dtypes), matches);
-  return found == std::end(dtypes) ? unknown_dtype : *found;
+/// The type whose `spelling` is `code`.
+Dtype find_dtype(std::string_view Dtype::*spelling, std::string_view code) {
+  if (code.empty()) return unknown_dtype;
+  for (const Type type : kernels::all_types) {
+    if (dtype_of(type).*spelling == code) return dtype_of(type);
+  }
+  for (const Dtype& dtype : other_integers) {
+    if (dtype.*spelling == code) return dtype;
+  }
+  return unknown_dtype;
 }
 
 /// What a failed or mistaken download leaves in the place of weights.
@@ -50,17 +46,14 @@ const char* impostor(std::string_view file) {
 
 }  // namespace
 
-Dtype dtype_named(std::string_view name) {
-  return find_dtype([&](const Dtype& dtype) { return dtype.name == name; });
-}
+Dtype dtype_named(std::string_view name) { return find_dtype(&Dtype::name, name); }
 
-Dtype dtype_of(Kind kind, std::int64_t size) {
-  return find_dtype([&](const Dtype& dtype) { return dtype.kind == kind && dtype.size == size; });
-}
+Dtype dtype_in_numpy(std::string_view code) { return find_dtype(&Dtype::numpy, code); }
 
 Dtype dtype_of(Type type) {
-  return find_dtype(
-      [&](const Dtype& dtype) { return type == Type::boolean ? dtype.kind == Kind::boolean : dtype.type == type; });
+  const kernels::TypeInfo& info = kernels::info_of(type);
+  // A file's byte may be neither 0 nor 1, and so no `bool`.
+  return {info.safetensors, info.numpy, info.kind, info.size, info.kind == Kind::boolean ? Type::none : type};
 }
 
 void refuse(const std::string& where, const std::string& cause) { throw FormatError(where + ": " + cause); }

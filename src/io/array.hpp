@@ -7,23 +7,25 @@ namespace axial::detail::io {
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "elements are read and written as little-endian");
 
-/// In the order of NumPy's letters "fiub".
-enum class Kind : std::uint8_t { real, signed_integer, unsigned_integer, boolean, unsupported };
+using kernels::Kind;
 
+/// A type of the elements in a file.
 struct Dtype {
   /// As safetensors spells it.
   std::string_view name;
+  /// As NumPy does, without the byte order.
+  std::string_view numpy;
   Kind kind;
   std::int64_t size;
   /// The element type with the same bits, if there is one.
   kernels::Type type;
 };
 
-inline constexpr Dtype unknown_dtype{"", Kind::unsupported, 1, kernels::Type::none};
+inline constexpr Dtype unknown_dtype{"", "", Kind::none, 1, kernels::Type::none};
 
 /// `unknown_dtype` if there is none.
 Dtype dtype_named(std::string_view name);
-Dtype dtype_of(Kind kind, std::int64_t size);
+Dtype dtype_in_numpy(std::string_view code);
 Dtype dtype_of(kernels::Type type);
 
 /// Gets the bytes of an array in order, as whole elements.

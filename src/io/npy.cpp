@@ -84,12 +84,8 @@ void set_dtype(Array& array, std::string_view code) {
   array.is_big_endian = code.substr(0, 1) == ">";
   code.remove_prefix(std::min(code.size(), code.find_first_not_of("<>|=")));
   const char letter = code.empty() ? ' ' : code.front();
-  const std::size_t kind = std::string_view("fiub").find(letter);
-  std::int64_t size = 0;
-  if (kind != std::string_view::npos &&
-      std::from_chars(code.data() + 1, code.data() + code.size(), size).ptr == code.data() + code.size())
-    array.dtype = dtype_of(static_cast<Kind>(kind), size);
-  if (code == "f16" && sizeof(long double) == 16) array.dtype = {"", Kind::real, 16, kernels::Type::none};
+  array.dtype = dtype_in_numpy(code);
+  if (code == "f16" && sizeof(long double) == 16) array.dtype = {"", "f16", Kind::real, 16, kernels::Type::none};
   if (letter == 'O') array.dtype_name += ", of Python objects, which are pickled code and no numbers,";
   if (letter == 'c') array.dtype_name += ", of complex numbers,";
   if (letter == 'U' || letter == 'S') array.dtype_name += ", of strings,";
@@ -149,7 +145,7 @@ Array parse_npy_header(const std::string& where, std::string_view header, std::u
   if (array.shape.size() > most_axes)
     refuse(where, "it has " + std::to_string(array.shape.size()) + " axes; the limit is " + std::to_string(most_axes));
   const auto bytes = static_cast<std::uint64_t>(byte_count(where, array));
-  if (array.dtype.kind != Kind::unsupported && bytes > size - header.size()) {
+  if (array.dtype.kind != Kind::none && bytes > size - header.size()) {
     refuse(where, "its shape " + describe(array.shape) + " of " + array.dtype_name + " needs " + std::to_string(bytes) +
                       " bytes, but only " + std::to_string(size - header.size()) + " follow: it is truncated");
   }
@@ -159,14 +155,15 @@ Array parse_npy_header(const std::string& where, std::string_view header, std::u
 NpyImage npy_image(const Outgoing& tensor) {
   HostElements elements = tensor.elements();
   const std::int64_t count = count_of(tensor);
-  const Dtype dtype = dtype_of(tensor.type == kernels::Type::bf16 ? kernels::Type::f32 : tensor.type);
-  if (tensor.type == kernels::Type::bf16) {
-    const Allocation wide = Backend<Host>::allocate("save", count, sizeof(float));
+  Dtype dtype = dtype_of(tensor.type);
+  if (dtype.numpy.empty()) {
+    dtype = dtype_of(kernels::computed_as(tensor.type));
+    const Allocation wide = Backend<Host>::allocate("save", count, static_cast<std::size_t>(dtype.size));
     kernels::cpu::convert(wide.data, dtype.type, elements.data, tensor.type, count);
     elements = {wide.storage, wide.data};
   }
-  std::string text = std::string("{'descr': '") + (dtype.size == 1 ? '|' : '<') + "fiub"[static_cast<int>(dtype.kind)] +
-                     std::to_string(dtype.size) + "', 'fortran_order': False, 'shape': (";
+  std::string text = std::string("{'descr': '") + (dtype.size == 1 ? '|' : '<') + std::string(dtype.numpy) +
+                     "', 'fortran_order': False, 'shape': (";
   for (const std::int64_t size : tensor.sizes) text += std::to_string(size) + ", ";
   text += "), }";
   // The data start at a multiple of 64 bytes.

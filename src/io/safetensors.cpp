@@ -47,7 +47,7 @@ std::string_view parse_entry(const std::string& where, const json& description, 
   }
   const std::int64_t bytes = byte_count(where, array);
   // A type that we do not know stops only the loading of that tensor.
-  if (array.dtype.kind != Kind::unsupported && bytes != offsets[1] - offsets[0]) {
+  if (array.dtype.kind != Kind::none && bytes != offsets[1] - offsets[0]) {
     refuse(where, array.dtype_name + describe(array.shape) + " needs " + std::to_string(bytes) +
                       " bytes, but its data_offsets give it " + std::to_string(offsets[1] - offsets[0]));
   }

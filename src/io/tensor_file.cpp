@@ -89,7 +89,7 @@ void convert_integers(T* out, const Array& array, std::string_view piece, const 
     if (array.dtype.kind == Kind::boolean) bits = bits != 0 ? 1 : 0;
     const bool negative = (bits & sign) != 0;
     const auto value = static_cast<std::int64_t>((bits ^ sign) - sign);
-    if (negative != (value < 0) || static_cast<T>(value) != value) {
+    if (negative != (value < 0) || static_cast<std::int64_t>(static_cast<T>(value)) != value) {
       detail::io::refuse(where, "the value " + (negative ? std::to_string(value) : std::to_string(bits)) +
                                     " does not fit " + name_of(detail::kernels::type_of<T>));
     }
@@ -116,14 +116,13 @@ void convert_piece(char* out, Type type, const Array& array, std::string_view pi
       const auto narrow = static_cast<double>(wide);
       std::memcpy(aligned + i * 8, &narrow, sizeof narrow);
     }
-    if (is_float(type))
-      detail::kernels::cpu::convert(out, type, aligned, size > 8 ? Type::f64 : array.dtype.type, count);
-    else if (type == Type::i64)
-      convert_integers(reinterpret_cast<std::int64_t*>(out), array, part, where);
-    else if (type == Type::i32)
-      convert_integers(reinterpret_cast<std::int32_t*>(out), array, part, where);
-    else
-      convert_integers(reinterpret_cast<std::uint8_t*>(out), array, part, where);
+    with_type(type, [&](auto zero) {
+      using T = decltype(zero);
+      if constexpr (std::is_integral_v<T>)
+        convert_integers(reinterpret_cast<T*>(out), array, part, where);
+      else
+        detail::kernels::cpu::convert(out, type, aligned, size > 8 ? Type::f64 : array.dtype.type, count);
+    });
     out += count * size_of(type);
   }
 }
@@ -159,7 +158,7 @@ std::vector<std::int64_t> TensorFile::sizes(std::string_view name) const { retur
 void TensorFile::bind(std::string_view name, const detail::DimsWriter& shape, const std::vector<std::string>& names,
                       bool is_given) const {
   const Array& array = find(*contents_, name);
-  if (array.dtype.kind == Kind::unsupported) check_type(name, Type::none);
+  if (array.dtype.kind == Kind::none) check_type(name, Type::none);
   const std::string where = about(path(), name);
   const std::string start = where + ": its shape is " + detail::io::describe(array.shape) + ", but ";
   if (array.shape.size() != static_cast<std::size_t>(shape.rank())) {
@@ -186,7 +185,7 @@ void TensorFile::check_type(std::string_view name, Type type) const {
   const Array& array = find(*contents_, name);
   const Kind kind = array.dtype.kind;
   const std::string start = about(path(), name) + ": its type " + array.dtype_name;
-  if (kind == Kind::unsupported) throw FormatError(start + " is not supported");
+  if (kind == Kind::none) throw FormatError(start + " is not supported");
   if ((kind == Kind::real) != is_float(type) || (type == Type::boolean && kind != Kind::boolean)) {
     throw FormatError(start + " does not convert to " + name_of(type) + "; load it as " +
                       (kind == Kind::real ? "floats" : "integers") + ", and cast<T>() it");

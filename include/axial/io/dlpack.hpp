@@ -15,12 +15,7 @@ inline constexpr std::uint64_t dlpack_read_only = 1;
 
 template <class T>
 constexpr DLDataType dlpack_type() {
-  constexpr int code = std::is_same_v<T, bool>           ? int{dlpack_bool}
-                       : std::is_same_v<T, BFloat16>     ? int{kDLBfloat}
-                       : is_float_v<T>                   ? int{kDLFloat}
-                       : std::is_same_v<T, std::uint8_t> ? int{kDLUInt}
-                                                         : int{kDLInt};
-  return {code, 8 * sizeof(T), 1};
+  return {kernels::info_of(kernel_type<T>).dlpack, 8 * sizeof(T), 1};
 }
 
 inline std::string dlpack_name(DLDataType type) {

@@ -12,6 +12,9 @@ struct Mirror {
 };
 
 template <>
+struct axial::detail::SpaceTraits<Mirror> : PlainSpace {};
+
+template <>
 struct axial::detail::Backend<Mirror> : Backend<Host> {
   template <class... Arguments>
   static auto run(const char* operation, const Arguments&... arguments) {

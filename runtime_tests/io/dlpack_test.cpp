@@ -55,4 +55,9 @@ TEST_CASE("const elements stay read-only through a versioned tensor") {
   CHECK(from_dlpack<View<const float, Host, Row>>(managed).data() == x.data());
 }
 
+TEST_CASE("a tensor without elements is not exported") {
+  auto traced = zeros<float, Trace>(rows(3));
+  CHECK(message_of<Error>([&] { to_dlpack(traced); }) == "to_dlpack: a tensor in Trace has no elements to share");
+}
+
 TEST_SUITE_END();

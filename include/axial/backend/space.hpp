@@ -50,15 +50,66 @@ namespace detail {
 template <>
 inline constexpr bool is_sketched_v<Sketch> = true;
 
+/// The traits of a space like main memory. Others start from these.
+struct PlainSpace {
+  static constexpr bool is_space = true;
+  /// Whether its tensors have elements at all.
+  static constexpr bool has_elements = true;
+  /// Whether code on the host may follow the pointers to them.
+  static constexpr bool is_host_addressable = true;
+  /// Whether a result may take over the buffer of an expiring operand.
+  static constexpr bool reuses_buffers = true;
+  /// Whether its backend runs the fused calls too.
+  static constexpr bool has_fused_calls = false;
+
+  /// Its `DLDeviceType`, and the number of the device that holds `data`.
+  static constexpr int dlpack_device = 1;
+  static int device_of(const char* /*operation*/, const void* /*data*/) { return 0; }
+
+  /// The error of an operation in a file that does not see the backend.
+  template <class Space>
+  using WithoutBackend = errors::UnknownSpace<Space>;
+};
+
+/// What any compiler may know of a space. It is specialised where the space is declared.
+template <class Space>
+struct SpaceTraits : PlainSpace {
+  static constexpr bool is_space = false;
+};
+
+template <>
+struct SpaceTraits<Host> : PlainSpace {};
+
+template <>
+struct SpaceTraits<Cuda> : PlainSpace {
+  static constexpr bool is_host_addressable = false;
+  static constexpr bool has_fused_calls = true;
+
+  static constexpr int dlpack_device = 2;
+  static int device_of(const char* operation, const void* data);
+
+  template <class Space>
+  using WithoutBackend = errors::NeedsCuda<Space>;
+};
+
+template <>
+struct SpaceTraits<Trace> : PlainSpace {
+  static constexpr bool has_elements = false;
+  static constexpr bool is_host_addressable = false;
+  /// A buffer stands for the operation that wrote it.
+  static constexpr bool reuses_buffers = false;
+};
+template <>
+struct SpaceTraits<Sketch> : SpaceTraits<Trace> {};
+
 /// Whether `X` is a space without elements, or an operand in one.
 template <class X>
-inline constexpr bool is_traced_v = std::is_same_v<X, Trace> || std::is_same_v<X, Sketch>;
+inline constexpr bool is_traced_v = !SpaceTraits<X>::has_elements;
 
-/// Whether the backend of a space runs the calls of backend/fused_calls.hpp.
 template <class Space>
-inline constexpr bool has_fused_calls_v = std::is_same_v<Space, Cuda>;
+inline constexpr bool has_fused_calls_v = SpaceTraits<Space>::has_fused_calls;
 
-/// Specialised for each space; docs/architecture.md gives the contract.
+/// Runs the calls of a space. docs/extending.md gives the contract.
 template <class Space>
 struct Backend {
   static constexpr bool exists = false;

@@ -3,7 +3,6 @@
 
 #include <dlpack/dlpack.h>
 
-#include <axial/backend/cuda/memory.hpp>
 #include <axial/tensor/view.hpp>
 
 namespace axial {
@@ -38,15 +37,16 @@ struct Exported {
 };
 
 /// Checks `tensor` against what is asked for, and sets the sizes of `shape`.
-inline void bind_dlpack(const DLTensor& tensor, DLDataType type, bool on_cuda, const DimsWriter& shape) {
+inline void bind_dlpack(const DLTensor& tensor, DLDataType type, int wanted_device, Signature space,
+                        const DimsWriter& shape) {
   const char* const operation = shape.operation();
   const auto device = static_cast<std::int64_t>(tensor.device.device_type);
-  if (device != (on_cuda ? kDLCUDA : kDLCPU) && device != kDLCUDAHost && device != kDLCUDAManaged) {
+  if (device != wanted_device && device != kDLCUDAHost && device != kDLCUDAManaged) {
     fail<FormatError>(operation, {"the elements are ",
                                   device == kDLCPU    ? "on the CPU"
                                   : device == kDLCUDA ? "on a GPU"
                                                       : "on another device",
-                                  " (type ", device, "), but the space asked for is ", on_cuda ? "Cuda" : "Host"});
+                                  " (type ", device, "), but the space asked for is ", space});
   }
   if (tensor.dtype.code != type.code || tensor.dtype.bits != type.bits || tensor.dtype.lanes != 1)
     fail<FormatError>(operation,
@@ -74,8 +74,11 @@ Managed* to_dlpack([[maybe_unused]] X&& x) {
   } else {
     using Owner = detail::Exported<Managed, detail::mp_size<detail::AxesOf<X>>::value>;
     if (!x.data() && detail::element_count(x.shape()) > 0) detail::fail_on_moved_from("to_dlpack");
-    DLDevice device{kDLCPU, 0};
-    if constexpr (std::is_same_v<space_t<X>, Cuda>) device = {kDLCUDA, detail::device_of("to_dlpack", x.data())};
+    using Traits = detail::SpaceTraits<space_t<X>>;
+    if (!Traits::has_elements)
+      detail::fail<Error>("to_dlpack",
+                          {"a tensor in ", &detail::signature_of<space_t<X>>, " has no elements to share"});
+    const DLDevice device{static_cast<DLDeviceType>(Traits::dlpack_device), Traits::device_of("to_dlpack", x.data())};
     auto owner = std::make_unique<Owner>();
     owner->storage = detail::Access::storage(x);
     const auto strides = detail::strides_of(x);
@@ -121,8 +124,8 @@ auto from_dlpack([[maybe_unused]] Managed* managed) {
     }
     const DLTensor& tensor = managed->dl_tensor;
     Rule shape{detail::Unset{}};
-    detail::bind_dlpack(tensor, detail::dlpack_type<element_t<X>>(), std::is_same_v<space_t<X>, Cuda>,
-                        detail::writer(operation, shape));
+    detail::bind_dlpack(tensor, detail::dlpack_type<element_t<X>>(), detail::SpaceTraits<space_t<X>>::dlpack_device,
+                        &detail::signature_of<space_t<X>>, detail::writer(operation, shape));
     auto strides = detail::strides_of(shape);
     for (int axis = 0; tensor.strides && axis < rank_v<X>; ++axis) strides.data()[axis] = tensor.strides[axis];
     struct Owner {

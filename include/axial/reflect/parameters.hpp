@@ -10,7 +10,7 @@ namespace detail {
 /// `X` with `To` wherever a space is among its template arguments.
 template <class X, class To>
 struct InSpace {
-  using type = mp_if_c<std::is_same_v<X, Cuda> || Backend<X>::exists, To, X>;
+  using type = mp_if_c<SpaceTraits<X>::is_space, To, X>;
 };
 template <template <class...> class Model, class... Arguments, class To>
 struct InSpace<Model<Arguments...>, To> {

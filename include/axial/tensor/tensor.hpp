@@ -55,7 +55,7 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
   }
 
   Tensor([[maybe_unused]] const Invalid& failed) : shape_(detail::Unset{}) {
-    if constexpr (std::is_same_v<Space, Sketch>) {
+    if constexpr (detail::is_sketched_v<Space>) {
       detail::trace::guess_sizes(detail::writer("Tensor", shape_), failed.fault);
       allocate("Tensor");
       detail::trace::spoil(detail::trace::argument(*this), failed.fault);
@@ -224,7 +224,7 @@ class Output {
 
   template <class X, class... Others>
   static Out* find_donor([[maybe_unused]] X&& x, Others&&... others) {
-    if constexpr (std::is_same_v<X, Out> && !is_traced_v<X>) {
+    if constexpr (std::is_same_v<X, Out> && SpaceTraits<space_t<Out>>::reuses_buffers) {
       if (Access::storage(x).is_sole_owner()) return &x;
     }
     return find_donor(std::forward<Others>(others)...);

@@ -38,8 +38,7 @@ struct ShapeOfImpl<View<T, Space, Axes...>> : ShapeOfImpl<Tensor<T, Space, Axes.
 
 /// Checks that this file can run operations in `Space`.
 template <class Space>
-using Runs = Require<Backend<Space>::exists,
-                     mp_if<std::is_same<Space, Cuda>, errors::NeedsCuda<Space>, errors::UnknownSpace<Space>>>;
+using Runs = Require<Backend<Space>::exists, typename SpaceTraits<Space>::template WithoutBackend<Space>>;
 
 template <class T, class Space, class... Axes>
 struct UsableImpl<Tensor<T, Space, Axes...>> {
@@ -58,10 +57,10 @@ inline constexpr bool is_traced_v<Tensor<T, Space, Axes...>> = is_traced_v<Space
 template <class T, class Space, class... Axes>
 inline constexpr bool is_traced_v<View<T, Space, Axes...>> = is_traced_v<Space>;
 
-template <class T, class... Axes>
-inline constexpr bool is_sketched_v<Tensor<T, Sketch, Axes...>> = true;
-template <class T, class... Axes>
-inline constexpr bool is_sketched_v<View<T, Sketch, Axes...>> = true;
+template <class T, class Space, class... Axes>
+inline constexpr bool is_sketched_v<Tensor<T, Space, Axes...>> = is_sketched_v<Space>;
+template <class T, class Space, class... Axes>
+inline constexpr bool is_sketched_v<View<T, Space, Axes...>> = is_sketched_v<Space>;
 
 template <class X>
 inline constexpr bool is_tensor_v = mp_similar<X, Tensor<void, void>>::value;
@@ -114,10 +113,10 @@ inline constexpr bool is_integer_v = std::is_integral_v<T> && !std::is_same_v<T,
 template <class X>
 using Dense = mp_if_c<is_shape_v<Plain<X>> && !is_error_v<Plain<X>>, errors::NotATensor<Plain<X>>, Usable<X>>;
 
-/// Checks that a tensor type can exist. Any file may hold, move and destroy `Cuda` tensors, and ask for their shapes.
+/// Checks that a tensor type can exist. Holding it, and asking for its shape, need no backend.
 template <class T, class Space>
 using Holdable = FirstError<Require<kernel_type<T> != kernels::Type::none, errors::NotAnElementType<T>>,
-                            mp_eval_if<std::is_same<Space, Cuda>, Ok, Runs, Space>>;
+                            Require<SpaceTraits<Space>::is_space, errors::UnknownSpace<Space>>>;
 
 /// Checks that this file can make such a tensor.
 template <class T, class Space>
@@ -125,9 +124,8 @@ using Storable = FirstError<Holdable<T, Space>, Runs<Space>>;
 
 /// Checks `x(indices...)`.
 template <class X, class... Indices>
-using ElementAccess =
-    FirstError<rules::Element<shape_t<X>, Indices...>,
-               Require<!std::is_same_v<space_t<X>, Cuda> && !is_traced_v<X>, errors::NotOnHost<space_t<X>>>>;
+using ElementAccess = FirstError<rules::Element<shape_t<X>, Indices...>,
+                                 Require<SpaceTraits<space_t<X>>::is_host_addressable, errors::NotOnHost<space_t<X>>>>;
 
 template <class X, class... Others>
 using SameSpace = FirstError<

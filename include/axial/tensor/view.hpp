@@ -28,7 +28,7 @@ class View : public detail::LayoutMembers<View<T, Space, Axes...>> {
       : shape_(x.shape()), strides_(detail::strides_of(x)), storage_(detail::Access::storage(x)), data_(x.data()) {}
 
   View([[maybe_unused]] const Invalid& failed) : View() {
-    if constexpr (std::is_same_v<Space, Sketch>) *this = Owner(failed);
+    if constexpr (detail::is_sketched_v<Space>) *this = Owner(failed);
   }
 
   // As for `Tensor`. A writable view of const elements ends here too.

@@ -32,7 +32,7 @@ void fail_on_finding(const cuda::Finding& finding) {
   fail_on_id(finding.subject.operation, finding.subject.axis, finding.id, finding.limit);
 }
 
-int device_of(const char* operation, const void* data) {
+int SpaceTraits<Cuda>::device_of(const char* operation, const void* data) {
   return on_cuda(operation, [&] { return cuda::device_of(data); });
 }
 

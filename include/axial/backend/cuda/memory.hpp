@@ -7,9 +7,6 @@ namespace axial::detail {
 
 Allocation device_storage(const char* operation, std::int64_t count, std::size_t element_size);
 
-/// The device that holds `data`.
-int device_of(const char* operation, const void* data);
-
 /// The values of a table on the device, and behind them the start of each sequence.
 const std::int64_t* device_table(const Table& table);
 

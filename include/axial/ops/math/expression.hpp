@@ -101,8 +101,8 @@ inline constexpr bool is_expression_v<Expression<T, Space, S, Codes...>> = true;
 template <class T, class Space, class S, int... Codes>
 inline constexpr bool is_operand_v<Expression<T, Space, S, Codes...>> = true;
 
-template <class T, class S, int... Codes>
-inline constexpr bool is_sketched_v<Expression<T, Sketch, S, Codes...>> = true;
+template <class T, class Space, class S, int... Codes>
+inline constexpr bool is_sketched_v<Expression<T, Space, S, Codes...>> = is_sketched_v<Space>;
 
 template <class T, class In, class S, int... Codes>
 struct Traits<Expression<T, In, S, Codes...>> {

@@ -216,7 +216,7 @@ Storage record_view(const Argument& source, FormPtr form) {
   return storage;
 }
 
-void give(const Argument& tensor) {
+void mark_input(const Argument& tensor) {
   Handle::of(tensor.storage)->form = tensor.form;
   if (const auto graph = current(); graph && graph->depth > 0) touch(*graph, tensor.storage);
 }
@@ -272,7 +272,7 @@ void guess_sizes(const DimsWriter& shape, Fault fault) {
   }
 }
 
-void spoil(const Argument& tensor, Fault fault) {
+void mark_failed(const Argument& tensor, Fault fault) {
   Handle* handle = Handle::of(tensor.storage);
   const auto graph = current();
   if (!handle || !graph || graph->serial != fault.graph) return;

@@ -58,7 +58,7 @@ void record(const char* operation, const Work& work, const Arguments& arguments,
 Storage record_view(const Argument& source, FormPtr form);
 
 /// Makes a new buffer one whose elements come from outside.
-void give(const Argument& tensor);
+void mark_input(const Argument& tensor);
 
 void set_name(const Storage& storage, std::string_view name);
 void mark_parameter(const Storage& storage);
@@ -70,7 +70,7 @@ Fault record_fault(const char* operation, Signature rule, const Arguments& argum
 void guess_sizes(const DimsWriter& shape, Fault fault);
 
 /// Makes `tensor` the result of the failed operation.
-void spoil(const Argument& tensor, Fault fault);
+void mark_failed(const Argument& tensor, Fault fault);
 
 /// While it lives, all that is recorded makes one operation, whose results are the tensors that outlive it.
 class OneOperation {

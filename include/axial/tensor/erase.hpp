@@ -53,7 +53,11 @@ struct Arrangement {};
 
 template <class X>
 struct ArrangementsImpl {
-  using type = mp_list<Arrangement<!is_view_v<X>, AxesOf<X>>>;
+  using type = mp_list<Arrangement<true, AxesOf<X>>>;
+};
+template <class T, class Space, class... Axes>
+struct ArrangementsImpl<View<T, Space, Axes...>> {
+  using type = mp_list<Arrangement<false, mp_list<Axes...>>>;
 };
 
 /// One for each kernel operand that `Xs...` stand for.

@@ -32,7 +32,7 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
     } else {
       allocate("Tensor");
       if constexpr (detail::is_traced_v<Space>)
-        detail::trace::give(detail::trace::argument(*this));
+        detail::trace::mark_input(detail::trace::argument(*this));
       else
         detail::fill_all("Tensor", *this, T{});
     }
@@ -58,7 +58,7 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
     if constexpr (detail::is_sketched_v<Space>) {
       detail::trace::guess_sizes(detail::writer("Tensor", shape_), failed.fault);
       allocate("Tensor");
-      detail::trace::spoil(detail::trace::argument(*this), failed.fault);
+      detail::trace::mark_failed(detail::trace::argument(*this), failed.fault);
     }
   }
 

@@ -26,36 +26,41 @@ Argument argument(const X& x) {
 
 /// `add(arguments, x)` appends what `x` stands for, if anything.
 template <class X>
-struct Exhibit {
+struct ArgumentsOf {
   static void add([[maybe_unused]] Arguments& arguments, [[maybe_unused]] const X& x) {
     if constexpr (std::is_same_v<X, Invalid> || std::is_same_v<X, InvalidShape>) {
       arguments.push_back({{}, nullptr, x.fault});
-    } else if constexpr (is_error_v<shape_t<X>>) {
-      return;
-    } else if constexpr (is_tensor_v<X> || is_view_v<X>) {
-      arguments.push_back(trace::argument(x));
-    } else if constexpr (is_shape_v<X>) {
+    } else if constexpr (is_shape_v<X> && !is_error_v<shape_t<X>>) {
       arguments.push_back({{}, trace::form_of(detail::dims(x), "", 0)});
     }
   }
 };
+template <class T, class Space, class... Axes>
+struct ArgumentsOf<Tensor<T, Space, Axes...>> {
+  template <class X>
+  static void add([[maybe_unused]] Arguments& arguments, [[maybe_unused]] const X& x) {
+    if constexpr (!is_error_v<shape_t<X>>) arguments.push_back(trace::argument(x));
+  }
+};
+template <class T, class Space, class... Axes>
+struct ArgumentsOf<View<T, Space, Axes...>> : ArgumentsOf<Tensor<T, Space, Axes...>> {};
 template <class T>
-struct Exhibit<Scalar<T>> {
+struct ArgumentsOf<Scalar<T>> {
   static void add(Arguments& arguments, const Scalar<T>& x) {
     arguments.push_back({{}, nullptr, {}, true, static_cast<double>(kernels::bit_cast<Stored<T>>(x.value))});
   }
 };
 template <class X>
-struct Exhibit<std::vector<X>> {
+struct ArgumentsOf<std::vector<X>> {
   static void add(Arguments& arguments, const std::vector<X>& list) {
-    for (const X& x : list) Exhibit<X>::add(arguments, x);
+    for (const X& x : list) ArgumentsOf<X>::add(arguments, x);
   }
 };
 
 template <class... Xs>
 Arguments arguments_of(const Xs&... xs) {
   Arguments arguments;
-  (Exhibit<Xs>::add(arguments, xs), ...);
+  (ArgumentsOf<Xs>::add(arguments, xs), ...);
   return arguments;
 }
 
@@ -109,7 +114,7 @@ struct Recorder {
   template <class Out, class In>
   static void transfer([[maybe_unused]] Out& out, const In& /*in*/) {
     if constexpr (is_traced_v<Out>)
-      trace::give(trace::argument(out));
+      trace::mark_input(trace::arguments_of(out)[0]);
     else
       fail<Error>("to<Host>",
                   {"a tensor in ", &signature_of<space_t<In>>, " has no values to read, or to decide a shape by"});
@@ -136,7 +141,7 @@ using AsOne = mp_if_c<(is_traced_v<Plain<Xs>> || ...), trace::OneOperation, trac
 template <class T, class Space, class S>
 TensorOf<T, Space, S> given(const S& shape) {
   auto out = detail::uninitialized<T, Space>("placeholder", shape);
-  trace::give(trace::argument(out));
+  trace::mark_input(trace::argument(out));
   return out;
 }
 

@@ -121,7 +121,7 @@ struct Traits<Expression<T, In, S, Codes...>> {
 };
 
 template <class T, class Space, class S, int... Codes>
-struct trace::Exhibit<Expression<T, Space, S, Codes...>> {
+struct trace::ArgumentsOf<Expression<T, Space, S, Codes...>> {
   using X = Expression<T, Space, S, Codes...>;
 
   static void add(Arguments& arguments, const X& x) {

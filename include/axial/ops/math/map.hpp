@@ -247,7 +247,7 @@ void update(const char* name, Y&& y, const X& x) {
     if constexpr (std::is_same_v<Plain<Y>, Invalid> && !std::is_const_v<std::remove_reference_t<Y>>)
       y = failed;
     else if constexpr (is_traced_v<Plain<Y>>)
-      trace::spoil(trace::argument(y), failed.fault);
+      trace::mark_failed(trace::argument(y), failed.fault);
   } else {
     const AsOne<Y> one(name);
     const auto& argument = detail::as_argument<element_t<Y>>(name, x);

@@ -27,12 +27,12 @@ struct Mask {
 };
 
 template <class X>
-struct trace::Exhibit<Bias<X>> {
-  static void add(Arguments& arguments, const Bias<X>& option) { Exhibit<X>::add(arguments, option.tensor); }
+struct trace::ArgumentsOf<Bias<X>> {
+  static void add(Arguments& arguments, const Bias<X>& option) { ArgumentsOf<X>::add(arguments, option.tensor); }
 };
 template <class X>
-struct trace::Exhibit<Mask<X>> {
-  static void add(Arguments& arguments, const Mask<X>& option) { Exhibit<X>::add(arguments, option.tensor); }
+struct trace::ArgumentsOf<Mask<X>> {
+  static void add(Arguments& arguments, const Mask<X>& option) { ArgumentsOf<X>::add(arguments, option.tensor); }
 };
 
 /// The option among `Options...` that is a `Kind`, or one that holds `Absent`.

@@ -80,7 +80,7 @@ add_library(axial
   kernels/cpu/threads.cpp
   src/backend/replay.cpp
   src/tensor/checks.cpp
-  src/tensor/erase.cpp
+  src/tensor/kernel_operands.cpp
   src/ops/index/filter.cpp
   src/graph/dot.cpp
   src/graph/graph.cpp
@@ -105,7 +105,7 @@ add_library(axial
   src/tensor/print.cpp
   src/ops/random.cpp
   src/backend/recorder.cpp
-  src/backend/host/backend.cpp
+  src/backend/host/space.cpp
   src/ops/image/windows.cpp
   src/backend/trace/flops.cpp)
 include(cmake/sentences.cmake)

@@ -3,7 +3,7 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <axial/backend/space.hpp>
+#include <axial/backend/host/space.hpp>
 #include <cmath>
 #include <cstdio>
 #include <thread>

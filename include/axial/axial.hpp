@@ -4,6 +4,8 @@
 // First, because compilers print every include level above an error.
 #include <axial/rules/errors.hpp>
 
+#include <axial/backend/cuda/space.hpp>
+#include <axial/backend/trace/space.hpp>
 #include <axial/nn/search.hpp>
 #include <axial/ops/create.hpp>
 #include <axial/ops/image/conv.hpp>
@@ -36,3 +38,4 @@
 #include <axial/ops/sequence/position.hpp>
 #include <axial/ops/sequence/window.hpp>
 #include <axial/shape.hpp>
+#include <axial/tensor/name_scope.hpp>

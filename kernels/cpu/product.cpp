@@ -1,5 +1,5 @@
 // `dot` and `nn::Linear`: sorts the axes of a contraction into rows, columns, depth and a loop over matrices.
-#include <axial/backend/formula.hpp>
+#include <axial/backend/host/evaluator.hpp>
 #include <axial/backend/roles.hpp>
 #include <cstring>
 #include <variant>

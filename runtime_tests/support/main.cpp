@@ -2,7 +2,7 @@
 #include <doctest/doctest.h>
 #include <strings.h>
 
-#include <axial/backend/space.hpp>
+#include <axial/backend/host/space.hpp>
 #include <cstdlib>
 #include <iostream>
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <axial/backend/replay.hpp>
 #include <axial/nn/kv_state.hpp>
-#include <axial/tensor/erase.hpp>
+#include <axial/tensor/kernel_operands.hpp>
 
 namespace axial::detail {
 namespace {

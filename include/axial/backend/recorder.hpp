@@ -1,13 +1,17 @@
 // What the spaces without elements tell the graph that this thread is recording. With none, they record nothing.
 #pragma once
 
-#include <axial/backend/calls.hpp>
-#include <axial/backend/storage.hpp>
-#include <axial/shape/dims.hpp>
-#include <axial/shape/invalid.hpp>
+#include <axial/backend/operands.hpp>
 #include <string_view>
 
-namespace axial::detail::trace {
+namespace axial::detail {
+
+template <class T>
+std::string element_name() {
+  return is_index_v<T> ? detail::name_of<T>() : kernels::name_of(kernel_type<T>);
+}
+
+namespace trace {
 
 struct Recording;
 
@@ -27,6 +31,36 @@ struct Argument {
 };
 using Arguments = std::vector<Argument>;
 
+template <class T, class S>
+FormPtr form_of(const S& shape) {
+  return trace::form_of(detail::dims(shape), detail::element_name<T>(), sizeof(T));
+}
+
+/// `add(arguments, x)` appends what `x` stands for, if anything.
+template <class X>
+struct ArgumentsOf {
+  static void add([[maybe_unused]] Arguments& arguments, [[maybe_unused]] const X& x) {
+    if constexpr (std::is_same_v<X, Invalid> || std::is_same_v<X, InvalidShape>) {
+      arguments.push_back({{}, nullptr, x.fault});
+    } else if constexpr (is_shape_v<X> && !is_error_v<shape_t<X>>) {
+      arguments.push_back({{}, trace::form_of(detail::dims(x), "", 0)});
+    }
+  }
+};
+template <class X>
+struct ArgumentsOf<std::vector<X>> {
+  static void add(Arguments& arguments, const std::vector<X>& list) {
+    for (const X& x : list) ArgumentsOf<X>::add(arguments, x);
+  }
+};
+
+template <class... Xs>
+Arguments arguments_of(const Xs&... xs) {
+  Arguments arguments;
+  (ArgumentsOf<Xs>::add(arguments, xs), ...);
+  return arguments;
+}
+
 /// One call of a kernel.
 struct Work {
   /// The valid positions that it visits.
@@ -36,17 +70,6 @@ struct Work {
   /// The axes that it works along, or the functions that it fuses.
   std::string detail = {};
 };
-
-Work work_of(const kernels::Copy& call, const Dims& joint);
-Work work_of(const kernels::Reduce& call, const Dims& joint);
-Work work_of(const kernels::Normalize& call, const Dims& joint);
-Work work_of(const kernels::Product& call, const Dims& joint);
-Work work_of(const kernels::Attention& call, const Dims& joint);
-Work work_of(const kernels::Lookup& call, const Dims& joint);
-Work work_of(const kernels::Scan& call, const Dims& joint);
-Work work_of(const kernels::TopK& call, const Dims& joint);
-Work work_of(const kernels::Linear& call, const Dims& joint, std::int64_t outputs);
-Work work_of(Signature formula, const Dims& joint);
 
 /// A buffer without memory. Its pointer is not null, and must not be followed.
 Allocation allocate();
@@ -87,4 +110,15 @@ class OneOperation {
   std::shared_ptr<Recording> recording_;
 };
 
-}  // namespace axial::detail::trace
+struct NoOperation {
+  explicit NoOperation(const char* /*name*/) {}
+  void unroll(const std::vector<std::int64_t>& /*active*/, bool /*reversed*/) const {}
+};
+
+}  // namespace trace
+
+/// An operation that makes a view or several calls starts with one of these, to be one node under its own name.
+template <class... Xs>
+using AsOne = mp_if_c<(is_traced_v<Plain<Xs>> || ...), trace::OneOperation, trace::NoOperation>;
+
+}  // namespace axial::detail

@@ -1,7 +1,9 @@
 // Recording operations in `Trace` and `Sketch`.
 #pragma once
 
+#include <axial/backend/trace/space.hpp>
 #include <axial/ops/create.hpp>
+#include <axial/tensor/name_scope.hpp>
 
 namespace axial {
 

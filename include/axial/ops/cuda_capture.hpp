@@ -3,6 +3,7 @@
 
 #include <axial/backend/cuda/graph.hpp>
 #include <axial/backend/cuda/scope.hpp>
+#include <axial/backend/cuda/space.hpp>
 #include <axial/backend/replay.hpp>
 #include <axial/tensor/transfer.hpp>
 #include <optional>

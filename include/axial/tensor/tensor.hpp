@@ -1,7 +1,7 @@
 #pragma once
 
 #include <axial/shape/layout_copies.hpp>
-#include <axial/tensor/trace.hpp>
+#include <axial/tensor/recorded.hpp>
 
 namespace axial {
 namespace detail {

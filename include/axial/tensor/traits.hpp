@@ -2,7 +2,8 @@
 #pragma once
 
 #include <axial/backend/functions.hpp>
-#include <axial/backend/space.hpp>
+#include <axial/backend/host/space.hpp>
+#include <axial/backend/operands.hpp>
 #include <axial/shape/shape.hpp>
 
 namespace axial {
@@ -14,12 +15,6 @@ class View;
 
 namespace detail {
 
-/// The defaults serve shapes and `Invalid`.
-template <class X>
-struct Traits {
-  using Element = float;
-  using Space = Host;
-};
 template <class T, class S, class... Axes>
 struct Traits<Tensor<T, S, Axes...>> {
   using Element = T;
@@ -67,16 +62,10 @@ inline constexpr bool is_tensor_v = mp_similar<X, Tensor<void, void>>::value;
 template <class X>
 inline constexpr bool is_view_v = mp_similar<X, View<void, void>>::value;
 
-}  // namespace detail
-
-/// The element type of a tensor, view or expression, without `const`.
-template <class X>
-using element_t = typename detail::Traits<detail::Plain<X>>::Element;
-
-template <class X>
-using space_t = typename detail::Traits<detail::Plain<X>>::Space;
-
-namespace detail {
+template <class T, class Space, class... Axes>
+struct ArrangementsImpl<View<T, Space, Axes...>> {
+  using type = mp_list<Arrangement<false, mp_list<Axes...>>>;
+};
 
 template <class T, class Space, class S>
 using TensorOf = mp_apply<Tensor, mp_push_front<AxesOf<S>, T, Space>>;
@@ -96,18 +85,6 @@ inline constexpr bool is_writable_v =
 /// A view with the shape `S` of the elements of an `X&&`.
 template <class X, class S>
 using ViewLike = ViewOf<mp_if_c<is_writable_v<X>, element_t<X>, const element_t<X>>, space_t<X>, S>;
-
-/// What kernels see of `T`.
-template <class T>
-using Stored = mp_if_c<is_index_v<T>, std::int64_t, T>;
-
-template <class T>
-inline constexpr kernels::Type kernel_type = kernels::type_of<Stored<T>>;
-
-template <class T>
-inline constexpr bool is_float_v = kernels::is_float(kernel_type<T>);
-template <class T>
-inline constexpr bool is_integer_v = std::is_integral_v<T> && !std::is_same_v<T, bool>;
 
 /// The shape of `X`, if that is a tensor or a view.
 template <class X>

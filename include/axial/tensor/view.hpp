@@ -145,6 +145,9 @@ auto reshaped(X&& x, S shape, [[maybe_unused]] const Strides<rank_v<S>>& strides
   }
 }
 
+/// Storage that keeps a caller's object alive.
+Storage adopt(std::shared_ptr<const void> owner);
+
 void check_wrapped(const void* data, std::size_t alignment, const Dims& dims);
 
 }  // namespace detail

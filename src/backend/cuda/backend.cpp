@@ -1,8 +1,9 @@
 // The parts of the `Cuda` space that need no types.
 #include <axial/backend/cuda/memory.hpp>
 #include <axial/backend/cuda/scope.hpp>
+#include <axial/backend/operands.hpp>
+#include <axial/backend/reject.hpp>
 #include <axial/shape/regroup.hpp>
-#include <axial/tensor/erase.hpp>
 
 namespace axial {
 

@@ -1,5 +1,5 @@
-// What the recorder counts for each kernel family; docs/pictures.md states these conventions.
 #include <algorithm>
+#include <axial/backend/trace/flops.hpp>
 #include <axial/shape/print.hpp>
 #include <cctype>
 #include <numeric>

@@ -15,7 +15,7 @@
 #include <axial/backend/cuda/scope.hpp>
 #include <axial/backend/cuda/top.cuh>
 #include <axial/backend/cuda/windows.cuh>
-#include <axial/tensor/erase.hpp>
+#include <axial/backend/operands.hpp>
 
 namespace axial::detail {
 

@@ -1,7 +1,7 @@
 // What the `Cuda` space keeps on the device: elements and lengths.
 #pragma once
 
-#include <axial/backend/space.hpp>
+#include <axial/backend/cuda/space.hpp>
 
 namespace axial::detail {
 

@@ -1,12 +1,11 @@
 // From named shapes and tensors to the domains and operands of kernels.
 #pragma once
 
+#include <axial/backend/reject.hpp>
 #include <axial/tensor/scalar.hpp>
 #include <axial/tensor/span.hpp>
 
 namespace axial::detail {
-
-kernels::Domain to_domain(const Dims& dims);
 
 /// `source.places` says where each axis is in the domain. Null `strides` mean dense. Throws for a moved-from tensor.
 kernels::Operand to_operand(const char* operation, const void* data, kernels::Type type, const Source& source,
@@ -47,27 +46,6 @@ kernels::Operand operand(const char* /*operation*/, const Absent& /*absent*/) {
   return {};
 }
 
-/// What types tell of an operand: its list of axes, and whether it is dense in their order and aligned.
-template <bool IsDense, class Axes>
-struct Arrangement {};
-
-template <class X>
-struct ArrangementsImpl {
-  using type = mp_list<Arrangement<true, AxesOf<X>>>;
-};
-template <class T, class Space, class... Axes>
-struct ArrangementsImpl<View<T, Space, Axes...>> {
-  using type = mp_list<Arrangement<false, mp_list<Axes...>>>;
-};
-
-/// One for each kernel operand that `Xs...` stand for.
-template <class... Xs>
-using Arrangements = mp_append<typename ArrangementsImpl<Xs>::type...>;
-
-/// The axes of the list `Some` as a set of positions in the list `Axes`.
-template <class Axes, class Some>
-inline constexpr kernels::Axes axis_set = Places<Some, Axes>::bits;
-
 /// Copies `in` to `out` over the valid positions of `extents`, repeating it along the axes that it lacks.
 template <class Axes, class Out, class In>
 void copy_over(const char* operation, const Extents<Axes>& extents, const Out& out, const In& in) {
@@ -86,7 +64,6 @@ void fill_all(const char* operation, const Out& out, element_t<Out> value) {
 }
 
 [[noreturn]] void fail_on_moved_from(const char* operation);
-[[noreturn]] void fail_on_division(const char* operation);
 
 template <class X, class... Indices>
 auto& checked_element(X& x, Indices... indices) {

@@ -1,6 +1,6 @@
 // The host's storage, and the settings of its kernels.
 #include <algorithm>
-#include <axial/backend/space.hpp>
+#include <axial/backend/host/space.hpp>
 #include <axial/shape/error.hpp>
 #include <new>
 

@@ -74,6 +74,7 @@ add_library(axial
   kernels/cpu/move.cpp
   kernels/cpu/normalize.cpp
   kernels/cpu/product.cpp
+  kernels/cpu/random.cpp
   kernels/cpu/reduce.cpp
   kernels/cpu/scan.cpp
   kernels/cpu/simd.cpp
@@ -110,7 +111,7 @@ add_library(axial
   src/backend/trace/flops.cpp)
 include(cmake/sentences.cmake)
 join_sources(axial support kernels/cpu/copy.cpp kernels/cpu/gemm.cpp kernels/cpu/m*.cpp
-             kernels/common/*.cpp kernels/cpu/product.cpp kernels/cpu/threads.cpp)
+             kernels/common/*.cpp kernels/cpu/product.cpp kernels/cpu/random.cpp kernels/cpu/threads.cpp)
 join_sources(axial shapes src/backend/*.cpp src/backend/host/*.cpp src/backend/trace/*.cpp src/tensor/*.cpp src/ops/*.cpp
              src/ops/*/*.cpp src/nn/*.cpp src/graph/*.cpp src/reflect/*.cpp)
 join_sources(axial files src/io/*.cpp)

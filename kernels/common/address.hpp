@@ -1,7 +1,7 @@
 // From offsets in elements to addresses.
 #pragma once
 
-#include <axial/backend/calls.hpp>
+#include <axial/backend/domain.hpp>
 #include <cstddef>
 
 namespace axial::detail::kernels {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <array>
-#include <axial/backend/calls.hpp>
+#include <axial/backend/domain.hpp>
 #include <boost/container/small_vector.hpp>
 #include <vector>
 

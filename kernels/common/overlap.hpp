@@ -1,7 +1,7 @@
 // Whether operands share memory.
 #pragma once
 
-#include <axial/backend/calls.hpp>
+#include <axial/backend/domain.hpp>
 #include <utility>
 
 namespace axial::detail::kernels {

@@ -1,7 +1,7 @@
 // A convolution in the terms of cuDNN: dense batches of images, with their channels first or last.
 #pragma once
 
-#include <axial/backend/fused_calls.hpp>
+#include <axial/backend/calls.hpp>
 
 #include "numbering.hpp"
 

@@ -1,7 +1,7 @@
 // A space is where a tensor's elements live. Its traits and its backend are all that operations know of it.
 #pragma once
 
-#include <axial/backend/fused_calls.hpp>
+#include <axial/backend/calls.hpp>
 #include <axial/backend/storage.hpp>
 #include <axial/shape/dims.hpp>
 #include <axial/shape/invalid.hpp>

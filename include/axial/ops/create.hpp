@@ -46,8 +46,6 @@ TensorOf<T, Space, S> from_range(const S& shape, const Values& values, Convert c
   return detail::send<Space>(std::move(out));
 }
 
-void draw_on_host(const kernels::Draw& call);
-void draw_on_host(const kernels::DrawMask& call);
 void check_uniform_range(kernels::Type type, double low, double high);
 
 /// The values of a `Draw` or a `DrawMask` that lacks only its result.
@@ -60,7 +58,7 @@ TensorOf<T, Space, S> drawn(const char* operation, const S& shape, Call call) {
     Backend<Space>::run(operation, call);
     return out;
   } else {
-    draw_on_host(call);
+    kernels::cpu::run(call);
     return detail::send<Space>(std::move(out));
   }
 }

@@ -1,9 +1,9 @@
 // Adds keys and values to a cache, and lengthens its sequences on the device.
 #pragma once
 
+#include <axial/backend/calls.hpp>
 #include <axial/backend/cuda/layout.cuh>
 #include <axial/backend/cuda/small_table.cuh>
-#include <axial/backend/fused_calls.hpp>
 
 namespace axial::detail::kernels::cuda {
 

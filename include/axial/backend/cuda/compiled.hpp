@@ -1,7 +1,7 @@
 // The fused calls whose kernels do not depend on a layout, and so are compiled in kernels/cuda/.
 #pragma once
 
-#include <axial/backend/fused_calls.hpp>
+#include <axial/backend/calls.hpp>
 
 namespace axial::detail::kernels::cuda {
 

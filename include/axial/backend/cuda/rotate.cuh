@@ -1,9 +1,9 @@
 // Rotary position embeddings.
 #pragma once
 
+#include <axial/backend/calls.hpp>
 #include <axial/backend/cuda/layout.cuh>
 #include <axial/backend/cuda/small_table.cuh>
-#include <axial/backend/fused_calls.hpp>
 
 namespace axial::detail::kernels::cuda {
 

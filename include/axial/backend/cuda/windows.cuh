@@ -1,9 +1,9 @@
 // Depthwise convolutions and pools, straight from the input: a tap past the ends of a sequence is not read.
 #pragma once
 
+#include <axial/backend/calls.hpp>
 #include <axial/backend/combine.hpp>
 #include <axial/backend/cuda/layout.cuh>
-#include <axial/backend/fused_calls.hpp>
 
 namespace axial::detail::kernels::cuda {
 

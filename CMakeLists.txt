@@ -108,6 +108,7 @@ add_library(axial
   src/backend/recorder.cpp
   src/backend/host/space.cpp
   src/ops/image/windows.cpp
+  src/backend/trace/space.cpp
   src/backend/trace/flops.cpp)
 include(cmake/sentences.cmake)
 join_sources(axial support kernels/cpu/copy.cpp kernels/cpu/gemm.cpp kernels/cpu/m*.cpp

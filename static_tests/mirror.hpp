@@ -16,16 +16,17 @@ struct axial::detail::SpaceTraits<Mirror> : PlainSpace {};
 
 template <>
 struct axial::detail::Backend<Mirror> : Backend<Host> {
-  template <class... Arguments>
-  static auto run(const char* operation, const Arguments&... arguments) {
+  /// Its signature and assertions hold every operation to the calling convention.
+  template <class Call, class Known, class Axes, class Out, class... Inputs>
+  static auto run(const char* operation, const Call& call, Known known, const Extents<Axes>& joint, const Out& out,
+                  const Inputs&... inputs) {
+    static_assert(mp_contains<kernels::CommonFamilies, Call>::value);
+    static_assert(is_operand_v<Out> || std::is_same_v<Call, kernels::PackWeight>);
+    if constexpr (std::is_same_v<Call, kernels::Scatter>) {
+      if (call.indexed.data != out.data()) throw std::logic_error("a scatter's result does not come first");
+    }
     Mirror::log.emplace_back(operation);
-    return Backend<Host>::run(operation, arguments...);
-  }
-
-  template <class Formula, class... Arguments>
-  static bool map(const char* operation, const Arguments&... arguments) {
-    Mirror::log.emplace_back(operation);
-    return Backend<Host>::map<Formula>(operation, arguments...);
+    return Backend<Host>::run(operation, call, known, joint, out, inputs...);
   }
 
   template <class Out, class In>

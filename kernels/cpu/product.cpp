@@ -159,8 +159,8 @@ Weight run(const PackWeight& call) {
   return packed;
 }
 
-void run(const UnpackWeight& call, const Weight& packed) {
-  const auto& weight = *static_cast<const PackedWeight*>(packed.get());
+void run(const UnpackWeight& call) {
+  const auto& weight = *static_cast<const PackedWeight*>(call.packed);
   const Operand& out = call.weight;
   std::visit(
       [&](const auto& layer) {
@@ -174,8 +174,8 @@ void run(const UnpackWeight& call, const Weight& packed) {
       weight.layer);
 }
 
-void run(const Linear& call, const Weight& packed) {
-  const auto& weight = *static_cast<const PackedWeight*>(packed.get());
+void run(const Linear& call) {
+  const auto& weight = *static_cast<const PackedWeight*>(call.packed);
   OffsetLists rows(call.domain, all_axes(call.domain) & ~axis_bit(call.axis), {call.out.strides, call.in.strides});
   rows.update({});
   const Matrix c{call.out.data, call.out.type, rows[0], {weight.outputs, 1}};

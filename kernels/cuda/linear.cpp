@@ -40,8 +40,8 @@ Weight pack(const PackWeight& call) {
   return layer;
 }
 
-void unpack(const UnpackWeight& call, const Weight& weight) {
-  const auto& layer = *static_cast<const Layer*>(weight.get());
+void unpack(const UnpackWeight& call) {
+  const auto& layer = *static_cast<const Layer*>(call.packed);
   for (const bool is_bias : {false, true}) {
     const void* packed = is_bias ? layer.bias.data() : layer.weight.data();
     if (!packed) continue;
@@ -51,8 +51,8 @@ void unpack(const UnpackWeight& call, const Weight& weight) {
   }
 }
 
-void multiply(const Linear& call, const Domain& on_device, const Weight& weight) {
-  const auto& layer = *static_cast<const Layer*>(weight.get());
+void multiply(const Linear& call, const Domain& on_device) {
+  const auto& layer = *static_cast<const Layer*>(call.packed);
   for (const Buffer* buffer : {&layer.weight, &layer.bias}) {
     if (buffer->data()) check_reachable(buffer->data());
   }

@@ -166,8 +166,8 @@ void OneOperation::unroll(const std::vector<std::int64_t>& active, bool reversed
   recording_->open.is_reversed = reversed;
 }
 
-void record(const char* operation, const Work& work, const Arguments& arguments, std::size_t result) {
-  const Argument& out = arguments[result];
+void record(const char* operation, const Work& work, const Arguments& arguments) {
+  const Argument& out = arguments.front();
   Handle* const written = Handle::of(out.storage);
   const OneOperation one(operation);
   if (const auto graph = current()) {

@@ -1,16 +1,33 @@
-// One struct for each kernel family: all that a kernel is told, in any space. Axes are positions here, not names.
+// One struct for each kernel family: all that a kernel is told, in any space. A backend gets each of them as
+//
+//   run(operation, call, known, joint, out, inputs...)
+//
+// `operation` is the name for errors, and `call` alone says what to compute. The rest repeats parts of it with their
+// types, for spaces that specialise on static sizes or record shapes: `joint` is the shape that the call ranges over,
+// `out` the tensor that it writes, and `inputs...` those that it reads, with `Absent` for one that was not given.
+//
+// The comment of each family ends with its `known`, its inputs, and what `run` returns, if anything.
 #pragma once
 
 #include <axial/backend/domain.hpp>
 #include <memory>
 
-namespace axial::detail::kernels {
+namespace axial::detail {
+
+struct LengthTable;
+
+namespace kernels {
 
 /// Fields of a call again, as a type, for spaces that specialise on them.
 template <auto... Fields>
 struct Known {};
 
+/// The same for what is no number.
+template <class... Types>
+struct KnownTypes {};
+
 /// `out = in`, for equal types. They may overlap.
+/// `Known<>`; in.
 struct Copy {
   Domain domain;
   Operand out;
@@ -29,6 +46,7 @@ inline constexpr std::int64_t row_step = 8;
 using RowFunction = bool (*)(void* out, const RowInput* inputs, std::int64_t count);
 
 /// `out = function(inputs...)`, where the function is given apart. The operands may overlap.
+/// `KnownTypes<Formula>`; the operands of the formula. Returns false for an integer division by zero.
 struct Map {
   Domain domain;
   Operand out;
@@ -39,6 +57,7 @@ struct Map {
 enum class Reduction : std::uint8_t { sum, mean, prod, max, min, argmax, argmin };
 
 /// Reduces the `gone` axes of `in` into the dense `out`, whose valid positions are `result`.
+/// `Known<kind>`; in. Returns false for the position of the largest or smallest of nothing.
 struct Reduce {
   Reduction kind;
   Domain domain;
@@ -51,6 +70,7 @@ struct Reduce {
 enum class Normalization : std::uint8_t { softmax, log_softmax, layer_norm, rms_norm, l2 };
 
 /// Normalises each line along `axis`. `gain` and `bias` may have no data; `out` may be `in`.
+/// `Known<kind, axis>`; in, gain, bias.
 struct Normalize {
   Normalization kind;
   Domain domain;
@@ -63,6 +83,7 @@ struct Normalize {
 };
 
 /// Sums `left * right` over the `summed` axes into the dense `out`, which has `out_count` elements.
+/// `Known<>`; left, right.
 struct Product {
   Domain domain;
   Axes left_axes;
@@ -77,6 +98,7 @@ struct Product {
 enum class Activation : std::uint8_t { none, relu, gelu, gelu_tanh, silu, sigmoid, tanh };
 
 /// Asks for the `weight`, over the domain (inputs, outputs), in the form in which a space multiplies by it fastest.
+/// `Known<>`; weight, bias. `out` is absent, and it returns the `Weight`.
 struct PackWeight {
   Domain domain;
   Operand weight;
@@ -90,17 +112,23 @@ struct PackWeight {
 using Weight = std::shared_ptr<const void>;
 
 /// The inverse: it writes the dense `weight` and `bias`, those that have data. A missing bias is left as it is.
+/// `Known<>`; none. `out` is the weight or the bias.
 struct UnpackWeight {
   Domain domain;
+  /// What a `Weight` points to.
+  const void* packed;
   Operand weight;
   Operand bias;
 };
 
 /// `out = activation(in * weight + bias)`, summed over `axis`. The outputs of each row are adjacent in `out`.
+/// `Known<>`; in.
 struct Linear {
   Domain domain;
   int axis;
   Activation activation;
+  /// What a `Weight` points to.
+  const void* packed;
   Operand out;
   Operand in;
 };
@@ -118,6 +146,8 @@ struct PackedSequences {
 };
 
 /// `out = softmax(scale * queries . keys + bias) . values`. `bias` and `mask` may have no data.
+/// `Known<key_axis, depth_axis, causal_axis, sequences.axis, query_axes, value_axes>`;
+/// queries, keys, values, bias, mask.
 struct Attention {
   Domain domain;
   int key_axis;
@@ -155,14 +185,17 @@ struct Lookup {
 };
 
 /// Copies from `indexed` to `direct`.
+/// `Known<>`; indexed, ids. Returns a `BadId`.
 struct Gather : Lookup {};
 
 /// Copies or adds `direct` to `indexed`. Only elements of 4 or 8 bytes are added.
+/// `Known<adds>`; direct, ids. Returns a `BadId`.
 struct Scatter : Lookup {
   bool adds;
 };
 
 /// Running sums along `axis`, which is no parent.
+/// `Known<axis>`; in.
 struct Scan {
   Domain domain;
   int axis;
@@ -174,6 +207,7 @@ struct Scan {
 
 /// Writes the positions of the first `count` entries of each line along `axis`, which is no parent, in the order of
 /// their keys. A shorter line gives fewer.
+/// `Known<axis>`; in.
 struct TopK {
   Domain domain;
   int axis;
@@ -194,6 +228,7 @@ struct BadId {
 // there it is one kernel. Tables are in host memory unless said.
 
 /// Writes `keys` and `values` into the slots of two pools with the same strides.
+/// `Known<the axis of time, the first axis of an entry>`; keys, values. `out` is the pool of keys.
 struct Append {
   Domain domain;
   std::int64_t slot_stride;
@@ -211,6 +246,7 @@ struct Append {
 };
 
 /// Turns each pair by `(position + offset) * frequency`. The operands are the first entries of the pairs.
+/// `Known<the axis of positions, the axis of pairs>`; in, offsets.
 struct Rotate {
   Domain domain;
   const double* frequencies;
@@ -227,6 +263,7 @@ struct Rotate {
 enum class CellKind : std::uint8_t { tanh, relu, gru, lstm };
 
 /// One step of a recurrent layer for its first `count` sequences. All is dense and on the device.
+/// `Known<>`; input_gates, hidden_gates.
 struct CellStep {
   CellKind kind;
   Type type;
@@ -247,8 +284,11 @@ struct CellStep {
 
 /// Lists `count` offsets. To pack, they are `origin + sequence * outer_stride + position * inner_stride` for each valid
 /// position. To unpack, they are the packed positions of all `sequences` of `padded_size`.
+/// `Known<>`; none.
 struct ListPacked {
   bool packs;
+  /// The lengths of the sequences.
+  const LengthTable* lengths;
   std::int64_t* out;
   std::int64_t count;
   std::int64_t sequences;
@@ -259,6 +299,7 @@ struct ListPacked {
 };
 
 /// Fills `out` with normal values, or with uniform ones from `low` up to `high`.
+/// `Known<>`; none.
 struct Draw {
   bool is_normal;
   Type type;
@@ -270,6 +311,7 @@ struct Draw {
 };
 
 /// Decides for each entry of a dense array whether dropout keeps it.
+/// `Known<>`; none.
 struct DrawMask {
   int rank;
   std::int64_t sizes[max_rank];
@@ -314,16 +356,28 @@ struct OverWindows {
 enum class Windowing : std::uint8_t { weighted_sum, max, mean };
 
 /// A depthwise convolution or a pool: the domain has only the axes of the result.
+/// `KnownTypes<Known<Windowing, the axes of in that are slid over...>, KnownWindow...>`; in, weight.
 struct SlideWindows : OverWindows {
   /// Whether a mean counts the positions past the ends of a sequence.
   bool counts_all;
 };
 
 /// A convolution for a library that has some. It returns false, and does nothing, for the others.
+/// `Known<>`; in, weight.
 struct Convolve : OverWindows {
   Axes out_axes;
   Axes in_axes;
   Axes weight_axes;
 };
 
-}  // namespace axial::detail::kernels
+/// Every backend with elements runs these.
+using CommonFamilies = boost::mp11::mp_list<Copy, Map, Reduce, Normalize, Product, PackWeight, UnpackWeight, Linear,
+                                            Attention, Gather, Scatter, Scan, TopK>;
+/// A space runs these if its traits say so. Of them, the host has `Draw` and `DrawMask`, and draws for the other
+/// spaces.
+using FusedFamilies =
+    boost::mp11::mp_list<Append, Rotate, CellStep, ListPacked, Draw, DrawMask, SlideWindows, Convolve>;
+using Families = boost::mp11::mp_append<CommonFamilies, FusedFamilies>;
+
+}  // namespace kernels
+}  // namespace axial::detail

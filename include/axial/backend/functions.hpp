@@ -255,6 +255,13 @@ struct Round : Function<Anything, false> {
   AXIAL_SCALAR float scalar(T a) { return To(a); }
 };
 
+/// Every function above but for `Convert` and `Round`, which follow the table of element types. An expression's type
+/// names a function by its place here.
+using All = boost::mp11::mp_list<
+    Identity, Add, Subtract, Multiply, Divide, Negate, Abs, Minimum, Maximum, Clip, Relu, Equal, NotEqual, Less,
+    LessEqual, Greater, GreaterEqual, And, Or, Xor, Not, Where, Exp, Log, Sqrt, Rsqrt, Tanh, Erf, Sigmoid, Silu, Gelu,
+    GeluTanh, Sin, Cos, Pow, LogGamma, RoundToEven>;
+
 #undef AXIAL_SCALAR
 #undef AXIAL_VECTOR
 // clang-format on

@@ -74,8 +74,8 @@ struct Work {
 /// A buffer without memory. Its pointer is not null, and must not be followed.
 Allocation allocate();
 
-/// The argument at `result` is written, and the others are read.
-void record(const char* operation, const Work& work, const Arguments& arguments, std::size_t result);
+/// The first argument is written, and the others are read.
+void record(const char* operation, const Work& work, const Arguments& arguments);
 
 /// The storage of a new view of `source`.
 Storage record_view(const Argument& source, FormPtr form);

@@ -244,9 +244,8 @@ class KvCache {
                                        is_listed ? detail::element_count(entries) : 0,
                                        lengths_.data(),
                                        state_->device_has_lengths ? nullptr : lengths.data()};
-    detail::Backend<Space>::run(operation, call, all,
-                                detail::kernels::Known<detail::place_of<All, Along>, int{rank_v<Entries>}>{}, keys,
-                                values);
+    constexpr detail::kernels::Known<detail::place_of<All, Along>, int{rank_v<Entries>}> axes;
+    detail::Backend<Space>::run(operation, call, axes, all, keys_, keys, values);
   }
 
   /// The shape of the slots that are in use, for `queries`.

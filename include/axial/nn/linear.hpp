@@ -58,7 +58,7 @@ class Linear {
   /// A copy of the weight.
   Tensor<T, Space, Out, Input> weight() const {
     auto out = detail::uninitialized<T, Space>(name, shape());
-    unpack(out, detail::Absent{});
+    unpack(out, out, detail::Absent{});
     return out;
   }
 
@@ -66,7 +66,7 @@ class Linear {
   Tensor<T, Space, Out> bias() const {
     auto out = detail::uninitialized<T, Space>(name, detail::derive<Shape<Out>>(name, extents_));
     detail::fill_all(name, out, T{});
-    unpack(detail::Absent{}, out);
+    unpack(out, detail::Absent{}, out);
     return out;
   }
 
@@ -87,15 +87,17 @@ class Linear {
     extents_ = detail::joint<Axes>(name, weight.shape(), bias.shape());
     const detail::kernels::PackWeight call{detail::domain(extents_), detail::operand<Axes>(name, weight),
                                            detail::operand<Axes>(name, bias), detail::kernel_type<T>};
-    weight_ = detail::Backend<Space>::run(name, call, extents_, weight, bias);
+    weight_ =
+        detail::Backend<Space>::run(name, call, detail::kernels::Known<>{}, extents_, detail::Absent{}, weight, bias);
   }
 
-  template <class Weight, class Bias>
-  void unpack(const Weight& weight, const Bias& bias) const {
+  /// `out` is the one of `weight` and `bias` that is not absent.
+  template <class Written, class Weight, class Bias>
+  void unpack(const Written& out, const Weight& weight, const Bias& bias) const {
     if (!weight_) detail::fail<Error>(name, {"the layer has no weight"});
-    const detail::kernels::UnpackWeight call{detail::domain(extents_), detail::operand<Axes>(name, weight),
-                                             detail::operand<Axes>(name, bias)};
-    detail::Backend<Space>::run(name, call, weight_, extents_, weight, bias);
+    const detail::kernels::UnpackWeight call{detail::domain(extents_), weight_.get(),
+                                             detail::operand<Axes>(name, weight), detail::operand<Axes>(name, bias)};
+    detail::Backend<Space>::run(name, call, detail::kernels::Known<>{}, extents_, out);
   }
 
   template <class S, class X>
@@ -110,9 +112,13 @@ class Linear {
     detail::writer(name, shape).set_size(rank_v<S> - 1, detail::extent<Out>(extents_));
     detail::meet(detail::writer(name, shape), {detail::source_without<detail::AxesOf<S>, In>(x.shape())});
     auto out = detail::uninitialized<T, Space>(name, std::move(shape));
-    const detail::kernels::Linear call{detail::domain(x.shape()), axis_position_v<X, In>, activation,
-                                       detail::operand<Rows>(name, out), detail::operand<detail::AxesOf<X>>(name, x)};
-    detail::Backend<Space>::run(name, call, weight_, x.shape(), out, x);
+    const detail::kernels::Linear call{detail::domain(x.shape()),
+                                       axis_position_v<X, In>,
+                                       activation,
+                                       weight_.get(),
+                                       detail::operand<Rows>(name, out),
+                                       detail::operand<detail::AxesOf<X>>(name, x)};
+    detail::Backend<Space>::run(name, call, detail::kernels::Known<>{}, x.shape(), out, x);
     return out;
   }
 

@@ -140,9 +140,19 @@ void run_fused_steps(const nn::Linear<Hidden, Gates, T, Space>& recurrent, const
   for (const std::int64_t count : schedule.active) {
     detail::writer(Cell::name, shape).set_size(0, count);
     const auto hidden = recurrent(detail::view_of(state[0], shape, {width, 1}));
-    Backend<Space>::run(Cell::name, kernels::CellStep{Cell::kind, kernel_type<T>, count, width, first_frames.data(),
-                                                      distance, inputs.data(), hidden.data(), state.front().data(),
-                                                      state.back().data(), outputs.data()});
+    kernels::CellStep call{};
+    call.kind = Cell::kind;
+    call.type = kernel_type<T>;
+    call.count = count;
+    call.width = width;
+    call.first_frames = first_frames.data();
+    call.distance = distance;
+    call.input_gates = inputs.data();
+    call.hidden_gates = hidden.data();
+    call.hidden = state.front().data();
+    call.cell = state.back().data();
+    call.out = outputs.data();
+    Backend<Space>::run(Cell::name, call, kernels::Known<>{}, shape, outputs, inputs, hidden);
     distance += schedule.frame_stride;
   }
 }

@@ -51,16 +51,15 @@ void check_uniform_range(kernels::Type type, double low, double high);
 /// The values of a `Draw` or a `DrawMask` that lacks only its result.
 template <class T, class Space, class S, class Call>
 TensorOf<T, Space, S> drawn(const char* operation, const S& shape, Call call) {
-  auto out = detail::uninitialized<T, mp_if_c<has_fused_calls_v<Space>, Space, Host>>(operation, shape);
+  using Where = mp_if_c<has_fused_calls_v<Space>, Space, Host>;
+  auto out = detail::uninitialized<T, Where>(operation, shape);
   call.out = out.data();
   call.count = detail::element_count(shape);
-  if constexpr (has_fused_calls_v<Space>) {
-    Backend<Space>::run(operation, call);
+  Backend<Where>::run(operation, call, kernels::Known<>{}, shape, out);
+  if constexpr (std::is_same_v<Where, Space>)
     return out;
-  } else {
-    kernels::cpu::run(call);
-    return detail::send<Space>(std::move(out));
-  }
+  else
+    return axial::to<Space>(out);
 }
 
 }  // namespace detail

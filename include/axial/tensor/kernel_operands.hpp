@@ -51,7 +51,7 @@ template <class Axes, class Out, class In>
 void copy_over(const char* operation, const Extents<Axes>& extents, const Out& out, const In& in) {
   const kernels::Copy call{detail::domain(extents), detail::operand<Axes>(operation, out),
                            detail::operand<Axes>(operation, in)};
-  Backend<space_t<Out>>::run(operation, call, extents, out, in);
+  Backend<space_t<Out>>::run(operation, call, kernels::Known<>{}, extents, out, in);
 }
 
 /// Sets every element of a tensor, padding included.

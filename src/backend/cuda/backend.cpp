@@ -37,12 +37,12 @@ int SpaceTraits<Cuda>::device_of(const char* operation, const void* data) {
   return on_cuda(operation, [&] { return cuda::device_of(data); });
 }
 
-const std::int64_t* device_table(const Table& table) {
-  return table->on_device ? table->on_device : cuda::resident(table->values, table->copies);
+const std::int64_t* device_table(const LengthTable& table) {
+  return table.on_device ? table.on_device : cuda::resident(table.values, table.copies);
 }
 
 const std::int64_t* device_lengths(const Dims& dims, int axis) {
-  return dims.lengths(axis) ? device_table(dims.table(axis)) : nullptr;
+  return dims.lengths(axis) ? device_table(*dims.table(axis)) : nullptr;
 }
 
 kernels::Domain device_domain(const Dims& dims) {

@@ -62,42 +62,42 @@ struct Backend<Cuda> {
     if (bytes > 0) detail::on_cuda("to", [&] { move(out.data(), in.data(), bytes); });
   }
 
-  template <class Call, class... Typed>
-  static auto run(const char* operation, const Call& call, const Typed&... typed) {
+  template <class Call, class Known, class... Typed>
+  static auto run(const char* operation, const Call& call, Known known, const Typed&... typed) {
     return detail::on_cuda(operation, [&] {
-      if constexpr (std::is_base_of_v<kernels::Lookup, Call>)
-        return look_up(operation, call, typed...);
+      // These may find a bad element after they have returned, and so keep the name for its error.
+      if constexpr (std::is_base_of_v<kernels::Lookup, Call> || std::is_same_v<Call, kernels::Map>)
+        return dispatch(operation, call, known, typed...);
       else
-        return dispatch(call, typed...);
-    });
-  }
-
-  template <class Formula, class Axes, class Out, class... Xs>
-  static bool map(const char* operation, const kernels::Map& call, const Extents<Axes>& joint, const Out& /*out*/,
-                  const Xs&... /*xs*/) {
-    if (detail::element_count(joint) == 0) return true;
-    return detail::on_cuda(operation, [&] {
-      using Inputs = typename kernels::cuda::Evaluator<Formula, 0>::Inputs;
-      kernels::Operand inputs[Formula::input_count];
-      kernels::cuda::Buffer copies[Formula::input_count];
-      check_reachable({&call.out});
-      int next = 0;
-      mp_for_each<Inputs>([&](auto input) {
-        inputs[next] = call.inputs[next];
-        if constexpr (!mp_similar<decltype(input), kernels::Constant<void>>::value) {
-          check_reachable({&inputs[next]});
-          copies[next] = kernels::cuda::detach(call.domain, call.out, inputs[next]);
-        }
-        ++next;
-      });
-      return kernels::cuda::map<Formula, Stored<element_t<Out>>, CudaLayout<Axes, Arrangements<Out, Xs...>>>(
-          {device_domain(detail::dims(joint)), call.out, inputs, call.input_count}, operation);
+        return dispatch(call, known, typed...);
     });
   }
 
  private:
+  template <class Formula, class Axes, class Out, class... Xs>
+  static bool dispatch(const char* operation, const kernels::Map& call, kernels::KnownTypes<Formula> /*formula*/,
+                       const Extents<Axes>& joint, const Out& /*out*/, const Xs&... /*xs*/) {
+    if (detail::element_count(joint) == 0) return true;
+    using Inputs = typename kernels::cuda::Evaluator<Formula, 0>::Inputs;
+    kernels::Operand inputs[Formula::input_count];
+    kernels::cuda::Buffer copies[Formula::input_count];
+    check_reachable({&call.out});
+    int next = 0;
+    mp_for_each<Inputs>([&](auto input) {
+      inputs[next] = call.inputs[next];
+      if constexpr (!mp_similar<decltype(input), kernels::Constant<void>>::value) {
+        check_reachable({&inputs[next]});
+        copies[next] = kernels::cuda::detach(call.domain, call.out, inputs[next]);
+      }
+      ++next;
+    });
+    return kernels::cuda::map<Formula, Stored<element_t<Out>>, CudaLayout<Axes, Arrangements<Out, Xs...>>>(
+        {device_domain(detail::dims(joint)), call.out, inputs, call.input_count}, operation);
+  }
+
   template <class Axes, class Out, class In>
-  static void dispatch(kernels::Copy call, const Extents<Axes>& joint, const Out& /*out*/, const In& /*in*/) {
+  static void dispatch(kernels::Copy call, kernels::Known<> /*known*/, const Extents<Axes>& joint, const Out& /*out*/,
+                       const In& /*in*/) {
     using T = kernels::cuda::Word<element_t<Out>>;
     using Layout = CudaLayout<Axes, Arrangements<Out, In>>;
     if (detail::element_count(joint) == 0) return;
@@ -113,7 +113,7 @@ struct Backend<Cuda> {
   }
 
   template <class Axes, kernels::Reduction Kind, class Out, class X>
-  static bool dispatch(const kernels::Reduce& call, const Extents<Axes>& joint, kernels::Known<Kind> /*kind*/,
+  static bool dispatch(const kernels::Reduce& call, kernels::Known<Kind> /*kind*/, const Extents<Axes>& joint,
                        const Out& out, const X& x) {
     using T = Stored<element_t<X>>;
     if (detail::element_count(out.shape()) == 0) return true;
@@ -125,7 +125,7 @@ struct Backend<Cuda> {
   }
 
   template <class Axes, kernels::Normalization Kind, int Axis, class Out, class X, class Gain, class Bias>
-  static void dispatch(kernels::Normalize call, const Extents<Axes>& joint, kernels::Known<Kind, Axis> /*kind*/,
+  static void dispatch(kernels::Normalize call, kernels::Known<Kind, Axis> /*kind*/, const Extents<Axes>& joint,
                        const Out& /*out*/, const X& /*x*/, const Gain& /*gain*/, const Bias& /*bias*/) {
     if (detail::element_count(joint) == 0) return;
     check_reachable({&call.in, &call.gain, &call.bias});
@@ -156,17 +156,17 @@ struct Backend<Cuda> {
   }
 
   template <class Axes, class Out, class X, class Ids>
-  static kernels::BadId look_up(const char* operation, const kernels::Gather& call, const Extents<Axes>& joint,
-                                const Out& /*out*/, const X& x, const Ids& /*ids*/) {
+  static kernels::BadId dispatch(const char* operation, const kernels::Gather& call, kernels::Known<> /*known*/,
+                                 const Extents<Axes>& joint, const Out& /*out*/, const X& x, const Ids& /*ids*/) {
     if (detail::element_count(joint) == 0) return {false, 0, 0};
     return kernels::cuda::gather<kernels::cuda::Word<element_t<X>>, LookupLayout<Axes, Out, Ids>>(
         resident<Ids>(call, joint, x), {operation, &signature_of<IndexedAxis<element_t<Ids>>>});
   }
 
   template <class Axes, bool Adds, class Updates, class Out, class Ids>
-  static kernels::BadId look_up(const char* operation, const kernels::Scatter& call, const Extents<Axes>& joint,
-                                kernels::Known<Adds> /*adds*/, const Updates& /*updates*/, const Out& out,
-                                const Ids& /*ids*/) {
+  static kernels::BadId dispatch(const char* operation, const kernels::Scatter& call, kernels::Known<Adds> /*adds*/,
+                                 const Extents<Axes>& joint, const Out& out, const Updates& /*updates*/,
+                                 const Ids& /*ids*/) {
     using T = element_t<Out>;
     // These are the integers that `atomicAdd` takes.
     using Added = mp_if_c<is_float_v<T>, T, mp_if_c<sizeof(T) == 8, unsigned long long, unsigned>>;
@@ -176,7 +176,7 @@ struct Backend<Cuda> {
   }
 
   template <class Axes, int Axis, class Out, class X>
-  static void dispatch(kernels::Scan call, const Extents<Axes>& joint, kernels::Known<Axis> /*axis*/,
+  static void dispatch(kernels::Scan call, kernels::Known<Axis> /*axis*/, const Extents<Axes>& joint,
                        const Out& /*out*/, const X& /*x*/) {
     if (detail::element_count(joint) == 0) return;
     check_reachable({&call.in});
@@ -185,7 +185,7 @@ struct Backend<Cuda> {
   }
 
   template <class Axes, int Axis, class Out, class X>
-  static void dispatch(kernels::TopK call, const Extents<Axes>& joint, kernels::Known<Axis> /*axis*/, const Out& out,
+  static void dispatch(kernels::TopK call, kernels::Known<Axis> /*axis*/, const Extents<Axes>& joint, const Out& out,
                        const X& /*x*/) {
     if (detail::element_count(out.shape()) == 0) return;
     check_reachable({&call.in});
@@ -196,9 +196,9 @@ struct Backend<Cuda> {
 
   template <class Axes, int Key, int Depth, int Causal, int Packed, kernels::Axes Queries, kernels::Axes Values,
             class Out, class Q, class K, class V, class Bias, class Mask>
-  static void dispatch(kernels::Attention call, const Extents<Axes>& joint,
-                       kernels::Known<Key, Depth, Causal, Packed, Queries, Values> axes, const Out& out, const Q& /*q*/,
-                       const K& /*k*/, const V& /*v*/, const Bias& /*bias*/, const Mask& /*mask*/) {
+  static void dispatch(kernels::Attention call, kernels::Known<Key, Depth, Causal, Packed, Queries, Values> axes,
+                       const Extents<Axes>& joint, const Out& out, const Q& /*q*/, const K& /*k*/, const V& /*v*/,
+                       const Bias& /*bias*/, const Mask& /*mask*/) {
     using Operands = mp_push_back<Arrangements<Out, Q, K, V, Bias, Mask>,
                                   kernels::cuda::Placement<true, kernels::cuda::larger(Causal, Packed)>>;
     if (detail::element_count(out.shape()) == 0) return;
@@ -207,8 +207,8 @@ struct Backend<Cuda> {
     call.domain = device_domain(detail::dims(joint));
     if constexpr (Packed >= 0) {
       if (const Dims dims = detail::dims(joint); call.sequences.count > 1) {
-        call.sequences.query_lengths = device_table(dims.table(Packed));
-        call.sequences.key_lengths = device_table(dims.table(dims.is_packed(Key) ? Key : Packed));
+        call.sequences.query_lengths = device_table(*dims.table(Packed));
+        call.sequences.key_lengths = device_table(*dims.table(dims.is_packed(Key) ? Key : Packed));
       }
     }
     kernels::cuda::attention<element_t<Q>, CudaLayout<Axes, Operands>, is_operand_v<Bias>, is_operand_v<Mask>>(
@@ -217,8 +217,9 @@ struct Backend<Cuda> {
 
   /// What cuBLAS cannot do, or would do one number at a time, is a reduction of two inputs.
   template <class Axes, class Out, class A, class B>
-  static void dispatch(const kernels::Product& call, [[maybe_unused]] const Extents<Axes>& joint, const Out& /*out*/,
-                       const A& /*a*/, const B& /*b*/) {
+  static void dispatch(const kernels::Product& call, kernels::Known<> /*known*/,
+                       [[maybe_unused]] const Extents<Axes>& joint, const Out& /*out*/, const A& /*a*/,
+                       const B& /*b*/) {
     using T = element_t<A>;
     using Layout = CudaLayout<Axes, Arrangements<Out, A, B>>;
     constexpr kernels::Axes summed = Layout::domain.all() & ~Layout::operands[0].axes;
@@ -238,28 +239,28 @@ struct Backend<Cuda> {
   }
 
   template <class Axes, class... Typed>
-  static kernels::Weight dispatch(const kernels::PackWeight& call, const Extents<Axes>& joint,
-                                  const Typed&... /*typed*/) {
+  static kernels::Weight dispatch(const kernels::PackWeight& call, kernels::Known<> /*known*/,
+                                  const Extents<Axes>& joint, const Typed&... /*typed*/) {
     if (detail::element_count(joint) > 0) check_reachable({&call.weight, &call.bias});
     return kernels::cuda::pack(call);
   }
 
   template <class... Typed>
-  static void dispatch(const kernels::UnpackWeight& call, const kernels::Weight& weight, const Typed&... /*typed*/) {
-    kernels::cuda::unpack(call, weight);
+  static void dispatch(const kernels::UnpackWeight& call, const Typed&... /*typed*/) {
+    kernels::cuda::unpack(call);
   }
 
   template <class Axes, class Out, class X>
-  static void dispatch(const kernels::Linear& call, const kernels::Weight& weight, const Extents<Axes>& joint,
+  static void dispatch(const kernels::Linear& call, kernels::Known<> /*known*/, const Extents<Axes>& joint,
                        const Out& out, const X& /*x*/) {
     if (detail::element_count(out.shape()) == 0) return;
     if (detail::element_count(joint) > 0) check_reachable({&call.in});
-    kernels::cuda::multiply(call, device_domain(detail::dims(joint)), weight);
+    kernels::cuda::multiply(call, device_domain(detail::dims(joint)));
   }
 
-  template <class Axes, int Time, int Entry, class K, class V>
-  static void dispatch(kernels::Append call, const Extents<Axes>& joint, kernels::Known<Time, Entry> /*axes*/,
-                       const K& /*keys*/, const V& /*values*/) {
+  template <class Axes, int Time, int Entry, class Pool, class K, class V>
+  static void dispatch(kernels::Append call, kernels::Known<Time, Entry> /*axes*/, const Extents<Axes>& joint,
+                       const Pool& /*pool*/, const K& /*keys*/, const V& /*values*/) {
     using Any = kernels::cuda::AnyPlacement;
     if (call.domain.axes[0].size == 0) return;
     if (detail::element_count(joint) > 0) check_reachable({&call.keys, &call.values, &call.key_pool});
@@ -268,9 +269,9 @@ struct Backend<Cuda> {
                           CudaLayout<Axes, mp_push_back<Arrangements<K, V>, Any, Any, Any>>, Time, Entry>(call);
   }
 
-  template <class Axes, int Position, int Pair, class Out, class Offset>
-  static void dispatch(kernels::Rotate call, const Extents<Axes>& joint, kernels::Known<Position, Pair> /*axes*/,
-                       const Out& /*out*/, const Offset& /*offset*/) {
+  template <class Axes, int Position, int Pair, class Out, class X, class Offset>
+  static void dispatch(kernels::Rotate call, kernels::Known<Position, Pair> /*axes*/, const Extents<Axes>& joint,
+                       const Out& /*out*/, const X& /*x*/, const Offset& /*offset*/) {
     using Any = kernels::cuda::AnyPlacement;
     using Operands = mp_append<mp_list<Any, Any>, Arrangements<Offset>,
                                mp_list<kernels::cuda::Placement<true, Position>, kernels::cuda::Placement<true, Pair>>>;
@@ -281,11 +282,10 @@ struct Backend<Cuda> {
                           CudaLayout<Axes, Operands>, Position, Pair>(call);
   }
 
-  /// `Slid` are the axes of `x` that the windows slide over.
-  template <class Axes, kernels::Windowing Kind, class... Windows, class... Slid, class Out, class X, class Weight>
-  static void dispatch(kernels::SlideWindows call, const Extents<Axes>& joint, kernels::Known<Kind> /*kind*/,
-                       mp_list<Windows...> /*windows*/, mp_list<Slid...> /*slid*/, const Out& /*out*/, const X& x,
-                       const Weight& /*weight*/) {
+  template <class Axes, kernels::Windowing Kind, int... Slid, class... Windows, class Out, class X, class Weight>
+  static void dispatch(kernels::SlideWindows call,
+                       kernels::KnownTypes<kernels::Known<Kind, Slid...>, Windows...> /*windows*/,
+                       const Extents<Axes>& joint, const Out& /*out*/, const X& x, const Weight& /*weight*/) {
     using Operands = mp_push_back<Arrangements<Out>, kernels::cuda::AnyPlacement, Arrangement<false, AxesOf<Weight>>,
                                   typename kernels::cuda::WindowTracks<Windows>::Position...,
                                   typename kernels::cuda::WindowTracks<Windows>::Lengths...>;
@@ -294,21 +294,28 @@ struct Backend<Cuda> {
     if (detail::element_count(x.shape()) > 0) check_reachable({&call.in});
     call.domain = device_domain(detail::dims(joint));
     kernels::WindowAxis* window = call.windows;
-    (((window++)->lengths.data = const_cast<std::int64_t*>(device_lengths(detail::dims(x.shape()), Slid::value))), ...);
+    (((window++)->lengths.data = const_cast<std::int64_t*>(device_lengths(detail::dims(x.shape()), Slid))), ...);
     kernels::cuda::slide_windows<Kind, element_t<X>, CudaLayout<Axes, Operands>, Windows...>(call);
   }
 
-  static bool dispatch(const kernels::Convolve& call) {
+  template <class... Typed>
+  static bool dispatch(const kernels::Convolve& call, const Typed&... /*typed*/) {
     if (kernels::cuda::count_of(call.domain) > 0) check_reachable({&call.in, &call.weight});
     return kernels::cuda::run(call);
   }
 
-  static void dispatch(const kernels::ListPacked& call, const Table& lengths) {
-    kernels::cuda::run(call, device_table(lengths));
+  template <class... Typed>
+  static void dispatch(const kernels::ListPacked& call, const Typed&... /*typed*/) {
+    kernels::cuda::run(call, device_table(*call.lengths));
   }
-  static void dispatch(const kernels::CellStep& call) { kernels::cuda::run(call); }
-  static void dispatch(const kernels::Draw& call) { kernels::cuda::run(call); }
-  static void dispatch(const kernels::DrawMask& call) { kernels::cuda::run(call); }
+
+  /// The kernels of these need no layout.
+  template <
+      class Call, class... Typed,
+      std::enable_if_t<mp_contains<mp_list<kernels::CellStep, kernels::Draw, kernels::DrawMask>, Call>::value, int> = 0>
+  static void dispatch(const Call& call, const Typed&... /*typed*/) {
+    kernels::cuda::run(call);
+  }
 };
 
 }  // namespace axial::detail

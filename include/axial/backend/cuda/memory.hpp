@@ -8,7 +8,7 @@ namespace axial::detail {
 Allocation device_storage(const char* operation, std::int64_t count, std::size_t element_size);
 
 /// The values of a table on the device, and behind them the start of each sequence.
-const std::int64_t* device_table(const Table& table);
+const std::int64_t* device_table(const LengthTable& table);
 
 /// The lengths of `axis` on the device; null if it has no padding.
 const std::int64_t* device_lengths(const Dims& dims, int axis);

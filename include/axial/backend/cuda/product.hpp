@@ -11,7 +11,7 @@ namespace axial::detail::kernels::cuda {
 bool multiply(const Product& call, const Domain& on_device);
 
 Weight pack(const PackWeight& call);
-void unpack(const UnpackWeight& call, const Weight& weight);
-void multiply(const Linear& call, const Domain& on_device, const Weight& weight);
+void unpack(const UnpackWeight& call);
+void multiply(const Linear& call, const Domain& on_device);
 
 }  // namespace axial::detail::kernels::cuda

@@ -46,20 +46,14 @@ struct Backend<Host> {
     return dims.lengths(axis);
   }
 
-  /// After the call come its typed domain, output and inputs, for spaces that specialise on them or record them.
-  template <class Call, class... Typed>
-  static auto run(const char* /*operation*/, const Call& call, const Typed&... /*typed*/) {
+  template <class Call, class Known, class... Typed>
+  static auto run(const char* /*operation*/, const Call& call, Known /*known*/, const Typed&... /*typed*/) {
     return kernels::cpu::run(call);
   }
 
-  template <class Call, class... Typed>
-  static void run(const char* /*operation*/, const Call& call, const kernels::Weight& weight,
-                  const Typed&... /*typed*/) {
-    kernels::cpu::run(call, weight);
-  }
-
   template <class Formula, class... Typed>
-  static bool map(const char* /*operation*/, const kernels::Map& call, const Typed&... /*typed*/) {
+  static bool run(const char* /*operation*/, const kernels::Map& call, kernels::KnownTypes<Formula> /*formula*/,
+                  const Typed&... /*typed*/) {
     return kernels::cpu::run(call, kernels::cpu::row_function<Formula>());
   }
 };

@@ -5,6 +5,7 @@
 
 namespace axial::detail::trace {
 
+Work work_of(Signature formula, const Dims& joint);
 Work work_of(const kernels::Copy& call, const Dims& joint);
 Work work_of(const kernels::Reduce& call, const Dims& joint);
 Work work_of(const kernels::Normalize& call, const Dims& joint);
@@ -14,6 +15,10 @@ Work work_of(const kernels::Lookup& call, const Dims& joint);
 Work work_of(const kernels::Scan& call, const Dims& joint);
 Work work_of(const kernels::TopK& call, const Dims& joint);
 Work work_of(const kernels::Linear& call, const Dims& joint, std::int64_t outputs);
-Work work_of(Signature formula, const Dims& joint);
+
+template <class Formula>
+Work work_of(kernels::KnownTypes<Formula> /*formula*/, const Dims& joint) {
+  return trace::work_of(&signature_of<Formula>, joint);
+}
 
 }  // namespace axial::detail::trace

@@ -28,6 +28,10 @@ struct SpaceTraits<Sketch> : SpaceTraits<Trace> {};
 
 namespace trace {
 
+/// A packed weight is the arguments that it was made from, which become parameters.
+kernels::Weight keep_parameters(Arguments parameters);
+void add_parameters(Arguments& arguments, const void* packed);
+
 struct Recorder {
   static constexpr bool exists = true;
 
@@ -39,40 +43,28 @@ struct Recorder {
     return dims.lengths(axis);
   }
 
-  template <class Call, class Joint, class... Typed>
-  static auto run(const char* operation, const Call& call, const Joint& joint, const Typed&... typed) {
-    trace::record(operation, trace::work_of(call, detail::dims(joint)), trace::arguments_of(typed...),
-                  std::is_same_v<Call, kernels::Scatter> ? 1 : 0);
-    if constexpr (std::is_base_of_v<kernels::Lookup, Call>)
-      return kernels::BadId{};
-    else
-      return true;
-  }
-
-  template <class Joint, class... Parameters>
-  static kernels::Weight run(const char* /*operation*/, const kernels::PackWeight& /*call*/, const Joint& /*joint*/,
-                             const Parameters&... parameters) {
-    const auto kept = std::make_shared<const Arguments>(trace::arguments_of(parameters...));
-    for (const Argument& parameter : *kept) mark_parameter(parameter.storage);
-    return kept;
-  }
-
-  template <class Call, class Joint, class First, class Second>
-  static void run(const char* operation, [[maybe_unused]] const Call& call, const kernels::Weight& weight,
-                  [[maybe_unused]] const Joint& joint, const First& first, const Second& second) {
-    Arguments arguments = trace::arguments_of(first, second);
-    for (const Argument& parameter : *static_cast<const Arguments*>(weight.get())) arguments.push_back(parameter);
-    Work work;
-    if constexpr (std::is_same_v<Call, kernels::Linear>)
-      work = trace::work_of(call, detail::dims(joint), detail::extent<mp_back<AxesOf<First>>>(first.shape()));
-    trace::record(operation, work, arguments, 0);
-  }
-
-  template <class Formula, class Joint, class... Typed>
-  static bool map(const char* operation, const kernels::Map& /*call*/, const Joint& joint, const Typed&... typed) {
-    trace::record(operation, trace::work_of(&signature_of<Formula>, detail::dims(joint)), trace::arguments_of(typed...),
-                  0);
-    return true;
+  template <class Call, class Known, class Joint, class Out, class... Inputs>
+  static auto run(const char* operation, const Call& call, [[maybe_unused]] Known known, const Joint& joint,
+                  const Out& out, const Inputs&... inputs) {
+    Arguments arguments = trace::arguments_of(out, inputs...);
+    if constexpr (std::is_same_v<Call, kernels::PackWeight>) {
+      return keep_parameters(std::move(arguments));
+    } else {
+      Work work;
+      if constexpr (std::is_same_v<Call, kernels::Map>)
+        work = trace::work_of(known, detail::dims(joint));
+      else if constexpr (std::is_same_v<Call, kernels::Linear>)
+        work = trace::work_of(call, detail::dims(joint), detail::extent<mp_back<AxesOf<Out>>>(out.shape()));
+      else if constexpr (!std::is_same_v<Call, kernels::UnpackWeight>)
+        work = trace::work_of(call, detail::dims(joint));
+      if constexpr (std::is_same_v<Call, kernels::Linear> || std::is_same_v<Call, kernels::UnpackWeight>)
+        add_parameters(arguments, call.packed);
+      trace::record(operation, work, arguments);
+      if constexpr (std::is_base_of_v<kernels::Lookup, Call>)
+        return kernels::BadId{};
+      else
+        return true;
+    }
   }
 
   template <class Out, class In>

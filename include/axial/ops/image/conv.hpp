@@ -57,7 +57,7 @@ TensorLike<X, typename Plan::type> convolved(const X& x, const Weight& weight) {
       auto out = detail::uninitialized<element_t<X>, space_t<X>>(operation, detail::derive<S>(operation, all));
       const kernels::Convolve call{detail::over_windows<Outs>(operation, all, out, x, weight, Windows{}),
                                    axis_set<Axes, AxesOf<S>>, axis_set<Axes, Outs>, axis_set<Axes, AxesOf<Weight>>};
-      if (Backend<space_t<X>>::run(operation, call)) return out;
+      if (Backend<space_t<X>>::run(operation, call, kernels::Known<>{}, all, out, x, weight)) return out;
     }
     return detail::convolved_by_patches<Plan>(x, weight);
   }

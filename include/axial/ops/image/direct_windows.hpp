@@ -60,12 +60,12 @@ TensorLike<X, S> slid(const char* operation, const X& x, const Weight& weight, m
       operation, detail::derive<S>(operation, detail::slid_shape<Outs>(operation, x, windows), weight.shape()));
   const kernels::SlideWindows call{detail::over_windows<Outs>(operation, out.shape(), out, x, weight, windows),
                                    counts_all};
-  using Windows =
-      mp_list<kernels::KnownWindow<axis_position_v<S, typename WindowOf<Ws>::Out>, WindowOf<Ws>::slide.kernel,
-                                   WindowOf<Ws>::slide.stride, WindowOf<Ws>::slide.dilation, WindowOf<Ws>::slide.before,
-                                   is_ragged_v<typename WindowOf<Ws>::Axis>>...>;
-  Backend<space_t<X>>::run(operation, call, out.shape(), kernels::Known<Kind>{}, Windows{},
-                           mp_list_c<int, axis_position_v<X, typename WindowOf<Ws>::Axis>...>{}, out, x, weight);
+  using Known = kernels::KnownTypes<
+      kernels::Known<Kind, axis_position_v<X, typename WindowOf<Ws>::Axis>...>,
+      kernels::KnownWindow<axis_position_v<S, typename WindowOf<Ws>::Out>, WindowOf<Ws>::slide.kernel,
+                           WindowOf<Ws>::slide.stride, WindowOf<Ws>::slide.dilation, WindowOf<Ws>::slide.before,
+                           is_ragged_v<typename WindowOf<Ws>::Axis>>...>;
+  Backend<space_t<X>>::run(operation, call, Known{}, out.shape(), out, x, weight);
   return out;
 }
 

@@ -221,7 +221,7 @@ auto edit_distance([[maybe_unused]] const X& x, [[maybe_unused]] const Y& y) {
         detail::uninitialized<std::int64_t, Host>(operation, detail::derive<Rule>(operation, x.shape(), y.shape()));
     if constexpr (detail::is_traced_v<X>) {
       auto traced = detail::send<space_t<X>>(out);
-      detail::trace::record(operation, {}, detail::trace::arguments_of(traced, x, y), 0);
+      detail::trace::record(operation, {}, detail::trace::arguments_of(traced, x, y));
       return traced;
     }
     detail::edit_distances(detail::sequences_of<Over, A>(operation, x, out.shape()),

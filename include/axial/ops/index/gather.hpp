@@ -26,7 +26,7 @@ TensorLike<X, S> looked_up(const char* operation, S shape, const X& x, const Ids
                               detail::operand<Axes>(operation, out), detail::operand(operation, x, from),
                               detail::operand<Axes>(operation, ids),
                               trust == Trust::trusted ? kernels::Operand{} : lengths_operand(from, axis)}};
-  const kernels::BadId bad = Backend<space_t<X>>::run(operation, call, out.shape(), out, x, ids);
+  const kernels::BadId bad = Backend<space_t<X>>::run(operation, call, kernels::Known<>{}, out.shape(), out, x, ids);
   if (bad.found) fail_on_id(operation, from.dims.name(axis), bad.id, bad.limit);
   return out;
 }

@@ -29,7 +29,7 @@ void scatter_into(const char* operation, const Out& out, const Ids& ids, const U
        trust == Trust::trusted ? kernels::Operand{} : lengths_operand(to, axis)},
       Adds};
   const kernels::BadId bad =
-      Backend<space_t<Out>>::run(operation, call, all, kernels::Known<Adds>{}, updates, out, ids);
+      Backend<space_t<Out>>::run(operation, call, kernels::Known<Adds>{}, all, out, updates, ids);
   if (bad.found) fail_on_id(operation, to.dims.name(axis), bad.id, bad.limit);
 }
 

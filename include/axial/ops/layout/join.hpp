@@ -49,7 +49,7 @@ TensorOf<T, Space, S> joined(const char* operation, const Each& each) {
                                      detail::operand<Axes>(operation, ids),
                                      {}},
                                     false};
-        Backend<Space>::run(operation, call, x.shape(), kernels::Known<false>{}, x, part, ids);
+        Backend<Space>::run(operation, call, kernels::Known<false>{}, x.shape(), part, x, ids);
       }
       starts += detail::lengths_in<A, Host>(operation, x.shape());
       is_even = is_even && !detail::dims(x.shape()).lengths(axis);

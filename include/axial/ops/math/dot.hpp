@@ -19,7 +19,7 @@ TensorLike<A, S> contracted(const char* operation, const A& a, const B& b) {
                               detail::operand<Axes>(operation, out),
                               detail::operand<Axes>(operation, a),
                               detail::operand<Axes>(operation, b)};
-  Backend<space_t<A>>::run(operation, call, both, out, a, b);
+  Backend<space_t<A>>::run(operation, call, kernels::Known<>{}, both, out, a, b);
   return out;
 }
 

@@ -169,7 +169,8 @@ void map_into(const char* operation, const S& shape, const Out& out, const Xs&..
   (detail::append_operands<AxesOf<S>>(operation, next, xs), ...);
   const kernels::Map call{detail::domain(shape), detail::operand<AxesOf<S>>(operation, out), inputs,
                           Formula::input_count};
-  if (!Backend<space_t<Out>>::template map<Formula>(operation, call, shape, out, xs...)) fail_on_division(operation);
+  if (!Backend<space_t<Out>>::run(operation, call, kernels::KnownTypes<Formula>{}, shape, out, xs...))
+    fail_on_division(operation);
 }
 
 /// `originals` are `xs...` as the caller passed them, and may give their buffer to the result.

@@ -28,7 +28,7 @@ TensorLike<X, shape_t<X>> normalized(const char* operation, X&& x, double epsilo
                                 detail::operand<Axes>(operation, x),
                                 detail::operand<Axes>(operation, gain),
                                 detail::operand<Axes>(operation, bias)};
-  Backend<space_t<X>>::run(operation, call, out.tensor().shape(), kernels::Known<Kind, axis_position_v<X, A>>{},
+  Backend<space_t<X>>::run(operation, call, kernels::Known<Kind, axis_position_v<X, A>>{}, out.tensor().shape(),
                            out.tensor(), x, gain, bias);
   return out.finish();
 }

@@ -23,7 +23,7 @@ TensorOf<T, space_t<X>, S> reduced(const char* operation, const X& x) {
                              detail::domain(out.shape()),
                              detail::operand<Axes>(operation, out),
                              detail::operand<Axes>(operation, x)};
-  if (!Backend<space_t<X>>::run(operation, call, x.shape(), kernels::Known<Kind>{}, out, x)) {
+  if (!Backend<space_t<X>>::run(operation, call, kernels::Known<Kind>{}, x.shape(), out, x)) {
     fail<ShapeError>(operation,
                      {"a sequence along ", &signature_of<FrontOr<Gone>>, " has length 0, and needs at least 1"});
   }

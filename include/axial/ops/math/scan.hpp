@@ -28,7 +28,7 @@ TensorLike<X, shape_t<X>> scanned(const X& x, Running which) {
                            which == Running::reversed || which == Running::reversed_exclusive,
                            detail::operand<AxesOf<X>>("cumsum", out),
                            detail::operand<AxesOf<X>>("cumsum", x)};
-  Backend<space_t<X>>::run("cumsum", call, x.shape(), kernels::Known<axis>{}, out, x);
+  Backend<space_t<X>>::run("cumsum", call, kernels::Known<axis>{}, x.shape(), out, x);
   return out;
 }
 
@@ -59,7 +59,7 @@ Ranked<TensorLike<X, S>, TensorOf<Index<A>, space_t<X>, S>> ranked(const char* o
                            axial::size<To>(shape),
                            detail::operand<AxesOf<S>>(operation, indices),
                            detail::operand<AxesOf<X>>(operation, x)};
-  Backend<space_t<X>>::run(operation, call, x.shape(), kernels::Known<axis>{}, indices, x);
+  Backend<space_t<X>>::run(operation, call, kernels::Known<axis>{}, x.shape(), indices, x);
   return {detail::looked_up<A>(operation, shape, x, indices, Trust::trusted), std::move(indices)};
 }
 

@@ -116,7 +116,7 @@ auto attended(const Q& q, const K& k, const V& v, [[maybe_unused]] Factor factor
                           detail::operand<Axes>(operation, kept)};
   if constexpr (!std::is_same_v<Factor, Absent>) call.scale = factor;
   if constexpr (packing >= 0) call.sequences = packed_sequences(detail::dims(all), packing, key);
-  Backend<space_t<Q>>::run(operation, call, all, kernels::Known<key, depth, query, packing, query_axes, value_axes>{},
+  Backend<space_t<Q>>::run(operation, call, kernels::Known<key, depth, query, packing, query_axes, value_axes>{}, all,
                            out, q, k, v, added, kept);
   return out;
 }

@@ -23,7 +23,7 @@ TensorLike<X, S> gather_offsets(const char* operation, S shape, const X& x, std:
                         {}}};
   if (detail::element_count(out.shape()) > 0)
     call.indexed.data = static_cast<element_t<X>*>(call.indexed.data) + origin;
-  Backend<space_t<X>>::run(operation, call, out.shape(), out, x, ids);
+  Backend<space_t<X>>::run(operation, call, kernels::Known<>{}, out.shape(), out, x, ids);
   return out;
 }
 
@@ -37,7 +37,8 @@ TensorOf<std::int64_t, Space, S> packing_offsets(const char* operation, S shape,
       auto offsets = detail::uninitialized<std::int64_t, Space>(operation, std::move(shape));
       call.out = offsets.data();
       call.sequences = static_cast<std::int64_t>(table->values.size());
-      Backend<Space>::run(operation, call, table);
+      call.lengths = table.get();
+      Backend<Space>::run(operation, call, kernels::Known<>{}, offsets.shape(), offsets);
       return offsets;
     }
   }

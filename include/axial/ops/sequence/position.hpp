@@ -68,10 +68,10 @@ void rotate_at_once(Out& out, const X& x, const S& half, RopePairs pairs, const 
   constexpr kernels::Known<place_of<Axes, A>, place_of<Axes, Pair>> axes;
   if constexpr (std::is_integral_v<Offset>) {
     call.offset = detail::to_element<std::int64_t>(operation, offset);
-    Backend<space_t<X>>::run(operation, call, half, axes, outs, Absent{});
+    Backend<space_t<X>>::run(operation, call, axes, half, outs, ins, Absent{});
   } else {
     call.offsets = detail::operand<Axes>(operation, offset);
-    Backend<space_t<X>>::run(operation, call, half, axes, outs, offset);
+    Backend<space_t<X>>::run(operation, call, axes, half, outs, ins, offset);
   }
 }
 

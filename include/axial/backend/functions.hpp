@@ -21,6 +21,13 @@ template <class Kind, bool HasVector = true>
 struct Function {
   using takes = Kind;
   static constexpr bool has_vector = HasVector;
+  static constexpr bool is_predicate = false;
+};
+
+/// A function that gives `bool`.
+template <class Kind, bool HasVector = true>
+struct Predicate : Function<Kind, HasVector> {
+  static constexpr bool is_predicate = true;
 };
 
 template <class T, bool = std::is_integral_v<T>>
@@ -106,33 +113,33 @@ struct Relu : Function<Numbers> {
   AXIAL_VECTOR vector(Out& out, const V& a) { out = (V)((kernels::Bits<V>)a & ~(a <= 0.0F)); }
 };
 
-struct Equal : Function<Anything> {
+struct Equal : Predicate<Anything> {
   AXIAL_SCALAR bool scalar(T a, T b) { return a == b; }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a == b; }
 };
-struct NotEqual : Function<Anything> {
+struct NotEqual : Predicate<Anything> {
   AXIAL_SCALAR bool scalar(T a, T b) { return a != b; }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a != b; }
 };
-struct Less : Function<Anything> {
+struct Less : Predicate<Anything> {
   AXIAL_SCALAR bool scalar(T a, T b) { return a < b; }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) {
     if constexpr (std::is_same_v<Out, V>) out = ~a & b;  // a true mask is -1, and so the smaller number
     else out = a < b;
   }
 };
-struct LessEqual : Function<Anything> {
+struct LessEqual : Predicate<Anything> {
   AXIAL_SCALAR bool scalar(T a, T b) { return a <= b; }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) {
     if constexpr (std::is_same_v<Out, V>) out = ~a | b;
     else out = a <= b;
   }
 };
-struct Greater : Function<Anything> {
+struct Greater : Predicate<Anything> {
   AXIAL_SCALAR bool scalar(T a, T b) { return a > b; }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { Less::vector(out, b, a); }
 };
-struct GreaterEqual : Function<Anything> {
+struct GreaterEqual : Predicate<Anything> {
   AXIAL_SCALAR bool scalar(T a, T b) { return a >= b; }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { LessEqual::vector(out, b, a); }
 };

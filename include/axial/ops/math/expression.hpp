@@ -1,64 +1,11 @@
 // A chain of elementwise operations that has not run yet.
 #pragma once
 
+#include <axial/ops/math/formula_code.hpp>
 #include <axial/tensor/view.hpp>
 
 namespace axial {
 namespace detail {
-
-// An expression's type spells its formula as numbers, in postfix order, so that a long chain stays short in a
-// compiler's message. A step is its place in this list, times 4, plus its number of arguments. An input's
-// thousands say how it is arranged: 1 if it is not dense in the expression's order, plus twice the set of axes it
-// lacks.
-using Steps =
-    mp_list<kernels::Input<float>, kernels::Input<double>, kernels::Input<std::int32_t>, kernels::Input<std::int64_t>,
-            kernels::Input<std::uint8_t>, kernels::Input<bool>, kernels::Input<Half>, kernels::Input<BFloat16>,
-            kernels::Constant<float>, kernels::Constant<double>, kernels::Constant<std::int32_t>,
-            kernels::Constant<std::int64_t>, kernels::Constant<std::uint8_t>, kernels::Constant<bool>, fn::Identity,
-            fn::Add, fn::Subtract, fn::Multiply, fn::Divide, fn::Negate, fn::Abs, fn::Minimum, fn::Maximum, fn::Clip,
-            fn::Relu, fn::Equal, fn::NotEqual, fn::Less, fn::LessEqual, fn::Greater, fn::GreaterEqual, fn::And, fn::Or,
-            fn::Xor, fn::Not, fn::Where, fn::Exp, fn::Log, fn::Sqrt, fn::Rsqrt, fn::Tanh, fn::Erf, fn::Sigmoid,
-            fn::Silu, fn::Gelu, fn::GeluTanh, fn::Sin, fn::Cos, fn::Pow, fn::LogGamma, fn::RoundToEven,
-            fn::Convert<float>, fn::Convert<double>, fn::Convert<std::int32_t>, fn::Convert<std::int64_t>,
-            fn::Convert<std::uint8_t>, fn::Convert<bool>, fn::Round<Half>, fn::Round<BFloat16>>;
-
-template <class Formula>
-struct Encode {
-  using type = mp_list<mp_int<4 * place_of<Steps, Formula>>>;
-};
-template <class Function, class... Arguments>
-struct Encode<kernels::Apply<Function, Arguments...>> {
-  static_assert(mp_contains<Steps, Function>::value, "add the function to Steps");
-  using type = mp_push_back<mp_append<typename Encode<Arguments>::type...>,
-                            mp_int<4 * place_of<Steps, Function> + int{sizeof...(Arguments)}>>;
-};
-
-template <class Stack, class Code, class Step = mp_at_c<Steps, Code::value % 1000 / 4>, int Count = Code::value % 4>
-using DecodeStep =
-    mp_push_front<mp_drop_c<Stack, Count>, mp_eval_if_q<mp_bool<Count == 0>, Step,
-                                                        mp_bind_front_q<mp_quote<mp_apply_q>, mp_quote<kernels::Apply>>,
-                                                        mp_push_front<mp_reverse<mp_take_c<Stack, Count>>, Step>>>;
-
-struct Decoder {
-  template <class Stack, class Code>
-  using fn = DecodeStep<Stack, Code>;
-};
-
-template <class Axes, bool IsDense, class Own>
-constexpr int arrangement_code(Arrangement<IsDense, Own> /*arrangement*/) {
-  const bool in_order = std::is_same_v<Within<Own, Axes>, Within<Axes, Own>>;
-  return 1000 * ((IsDense && in_order ? 0 : 1) + 2 * static_cast<int>(axis_set<Axes, Without<Axes, Own>>));
-}
-
-template <class Axes, class Code>
-struct ArrangementIn {
-  template <class A>
-  using Lacks = mp_bool<(Code::value / 2000 & 1 << place_of<Axes, A>) != 0>;
-  using type = Arrangement<Code::value / 1000 % 2 == 0, mp_remove_if<Axes, Lacks>>;
-};
-
-template <class Code>
-using IsInputCode = mp_bool<Code::value % 4 == 0>;
 
 /// One input of an expression, with strides over the expression's axes. Without data, it is the scalar.
 struct Leaf {
@@ -70,7 +17,7 @@ struct Leaf {
 }  // namespace detail
 
 /// What `lazy(x)` and elementwise operations on it give. It shares ownership of its operands, and reads them at `eval`.
-template <class T, class Space, class S, int... Steps>
+template <class T, class Space, class S, int... Codes>
 class Expression {
  public:
   // No moves, as for `View`.
@@ -84,7 +31,7 @@ class Expression {
   template <class>
   friend struct detail::Traits;
 
-  static constexpr int leaf_count = (0 + ... + (Steps % 4 == 0 ? 1 : 0));
+  static constexpr int leaf_count = (0 + ... + (detail::FormulaStep::of(Codes).is_input() ? 1 : 0));
 
   Expression(detail::Unset, S shape) : shape_(std::move(shape)) {}
 
@@ -109,7 +56,7 @@ struct Traits<Expression<T, In, S, Codes...>> {
   using Element = T;
   using Space = In;
   using Extent = S;
-  using Formula = mp_front<mp_fold_q<mp_list<mp_int<Codes>...>, mp_list<>, Decoder>>;
+  using Formula = Decode<Codes...>;
 
   // This spells the type afresh, for the reason given at `ExpressionsOver`.
   static Expression<T, In, S, Codes...> make(S shape) { return {Unset{}, std::move(shape)}; }
@@ -137,14 +84,6 @@ struct ArrangementsImpl<Expression<T, Space, S, Codes...>> {
   using type = mp_transform<Decoded, mp_copy_if<mp_list<mp_int<Codes>...>, IsInputCode>>;
 };
 
-/// The code at `place` with the arrangement of its input, if it has one.
-constexpr int arranged_code(std::initializer_list<int> codes, std::initializer_list<int> arrangements,
-                            std::size_t place) {
-  const int* arrangement = arrangements.begin();
-  for (std::size_t i = 0; i < place; ++i) arrangement += codes.begin()[i] % 4 == 0 ? 1 : 0;
-  return codes.begin()[place] + (codes.begin()[place] % 4 == 0 ? *arrangement : 0);
-}
-
 // nvcc remembers the aliases by which a type and its arguments were first reached, and walks them. If those led back
 // along a chain of expressions, that would take exponential time. Here they lead only to the first of its kind.
 template <class T, class Space, class S>
@@ -161,7 +100,7 @@ struct ExpressionOfImpl;
 template <class T, class Space, class S, int... Codes, class... Inputs, std::size_t... Place>
 struct ExpressionOfImpl<T, Space, S, mp_list<mp_int<Codes>...>, mp_list<Inputs...>, std::index_sequence<Place...>> {
   static constexpr int code(std::size_t place) {
-    return arranged_code({Codes...}, {detail::arrangement_code<AxesOf<S>>(Inputs{})...}, place);
+    return arranged_code({Codes...}, {detail::arrangement_step<AxesOf<S>>(Inputs{})...}, place);
   }
   using type = typename ExpressionsOver<T, Space, S>::template With<code(Place)...>::type;
 };

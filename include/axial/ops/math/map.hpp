@@ -18,15 +18,13 @@ template <class F>
 struct FunctionOf {
   using type = mp_if<std::is_base_of<fn::Identity, F>, fn::Identity, F>;
   template <class T>
-  using Result =
-      mp_if<mp_contains<mp_list<fn::Equal, fn::NotEqual, fn::Less, fn::LessEqual, fn::Greater, fn::GreaterEqual>, F>,
-            bool, T>;
+  using Result = mp_if_c<F::is_predicate, bool, T>;
   template <class T>
   using Check = OfKind<T, typename F::takes>;
 };
 template <class To>
 struct FunctionOf<Cast<To>> {
-  using type = mp_if_c<kernels::is_short_float(kernel_type<To>), fn::Round<To>, fn::Convert<Stored<To>>>;
+  using type = ConversionTo<Stored<To>>;
   template <class T>
   using Result = To;
   template <class T>

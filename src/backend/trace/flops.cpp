@@ -84,18 +84,14 @@ Work work_of(const kernels::Linear& call, const Dims& joint, std::int64_t output
   return {positions, 2 * static_cast<double>(positions), false, activations[static_cast<int>(call.activation)]};
 }
 
-Work work_of(Signature formula, const Dims& joint) {
-  const std::string text = type_in(formula());
-  const std::string_view mark = "Apply<";
+Work work_of(const Signature* functions, int count, const Dims& joint) {
   Work work{valid_count(joint)};
-  // The outermost function comes first in the type, and runs last.
-  for (std::size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at)) {
-    at += mark.size();
-    std::string name = text.substr(at, text.find_first_of(",<", at) - at);
-    if (name == "Convert") continue;
+  work.flops = count * static_cast<double>(work.positions);
+  for (int i = 0; i < count; ++i) {
+    std::string name = type_in(functions[i]());
+    name = name.substr(0, name.find('<'));
     name[0] = static_cast<char>(std::tolower(name[0]));
-    work.detail.insert(0, work.detail.empty() ? name : name + ", ");
-    work.flops += static_cast<double>(work.positions);
+    work.detail += (i > 0 ? ", " : "") + name;
   }
   return work;
 }

@@ -5,7 +5,7 @@
 
 namespace axial::detail::kernels::cuda {
 
-/// An axis of a domain. A run-time size is -1.
+/// An axis of a domain. Its size may be `at_run_time`.
 template <std::int64_t Size, bool IsRagged, Axes Parents>
 struct AxisOutline {};
 
@@ -52,10 +52,10 @@ struct DomainFacts {
     return product;
   }
 
-  /// The product of all their sizes, or -1.
+  /// The product of all their sizes, or `at_run_time`.
   constexpr std::int64_t size(Axes axes) const {
     for (int axis = 0; axis < rank; ++axis) {
-      if ((axes & axis_bit(axis)) != 0 && sizes[axis] < 0) return -1;
+      if ((axes & axis_bit(axis)) != 0 && sizes[axis] < 0) return at_run_time;
     }
     return factor(axes);
   }
@@ -126,20 +126,20 @@ struct Layout {
     return groups;
   }
 
-  /// The stride of `track` along the group number `loop`. A run-time one still tells the place of its loop in storage.
+  /// The stride of `track` along the group number `loop`.
   static constexpr std::int64_t stride(const Groups& groups, int track, int loop) {
     const Group& group = groups.at[loop];
     if (track >= operand_count)
       return ragged_stride(group, (track - operand_count) / 2, (track - operand_count) % 2 == 1);
     const OperandFacts& operand = operands[track];
     if ((operand.axes & group.axes) == 0) return 0;
-    if (!operand.is_dense) return -1;
+    if (!operand.is_dense) return at_run_time;
     const std::int64_t known = domain.size(operand.inside[group.inner]);
     if (known >= 0) return known;
-    std::int64_t code = -2;
+    int inner_loops = 0;
     for (int other = 0; other < groups.count; ++other)
-      code -= (groups.at[other].axes & operand.inside[group.inner]) != 0 ? 1 : 0;
-    return code;
+      inner_loops += (groups.at[other].axes & operand.inside[group.inner]) != 0 ? 1 : 0;
+    return run_time_stride(inner_loops);
   }
 
  private:
@@ -158,7 +158,7 @@ struct Layout {
     while ((domain.ragged & axis_bit(axis)) == 0 || number_among(domain.ragged, axis) != number) ++axis;
     if (!of_sequence) return (group.axes & axis_bit(axis)) != 0 ? 1 : 0;
     if ((group.axes & domain.parents[axis]) == 0) return 0;
-    return group.axes == domain.parents[axis] ? 1 : -1;
+    return group.axes == domain.parents[axis] ? 1 : at_run_time;
   }
 };
 
@@ -215,7 +215,7 @@ struct DynamicLoops {
   struct Unknown;
   template <bool Moves, int... Loop>
   struct Unknown<Moves, std::integer_sequence<int, Loop...>> {
-    using type = Ints<(Moves && Loop >= 0 ? -1 : 0)...>;
+    using type = Ints<(Moves && Loop >= 0 ? at_run_time : 0)...>;
   };
 
   static constexpr bool moves(int track) { return track >= L::operand_count || L::operands[track].axes != 0; }

@@ -13,7 +13,16 @@ namespace axial::detail::kernels::cuda {
 template <int Place, class... Types>
 using Pick = boost::mp11::mp_at_c<boost::mp11::mp_list<Types...>, Place>;
 
-/// A size or a stride for each loop. A negative one is known only at run time.
+/// Stands for a size or a stride that is known only at run time. Kernels read every negative number so, which is safe:
+/// only dense operands have static strides, and those are never negative.
+inline constexpr std::int64_t at_run_time = -1;
+
+/// The same for the stride of a dense operand, along a loop that has `inner_loops` others inside it in storage. No
+/// kernel reads that number back. It makes the storage order part of the kernel's type, so that each layout has its
+/// own.
+constexpr std::int64_t run_time_stride(int inner_loops) { return at_run_time - 1 - inner_loops; }
+
+/// A size or a stride for each loop.
 template <std::int64_t... Values>
 struct Ints {
   static constexpr std::int64_t last =
@@ -124,8 +133,8 @@ class Loops<Width, IsWhole, OperandCount, Ints<Sizes...>, Tracks...> {
   using At = Cursor<track_count>;
   static constexpr int width = Width;
   static constexpr unsigned all_lanes = (1U << Width) - 1;
-  /// The packs along the last loop, or -1.
-  static constexpr std::int64_t static_packs = static_size < 0 ? -1 : divide_up(static_size, Width);
+  /// The packs along the last loop, or `at_run_time`.
+  static constexpr std::int64_t static_packs = static_size < 0 ? at_run_time : divide_up(static_size, Width);
 
   Loops(const Groups& groups, const Domain& domain, Axes ragged, const Operand* const* operands) {
     packing_ =

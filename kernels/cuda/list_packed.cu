@@ -1,7 +1,7 @@
 // The offsets by which sequences are packed and unpacked, from their lengths on the device.
+#include <axial/backend/cuda/binary_search.cuh>
 #include <axial/backend/cuda/compiled.hpp>
 #include <axial/backend/cuda/loops.cuh>
-#include <axial/backend/cuda/search.cuh>
 
 namespace axial::detail::kernels::cuda {
 namespace {

@@ -1,6 +1,6 @@
 #include "pack_rows.hpp"
 
-#include <axial/backend/cuda/search.cuh>
+#include <axial/backend/cuda/binary_search.cuh>
 
 #include "activation.cuh"
 

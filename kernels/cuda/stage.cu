@@ -1,3 +1,4 @@
+#include <axial/backend/cuda/binary_search.cuh>
 #include <axial/backend/cuda/loops.cuh>
 
 #include "stage.hpp"
@@ -25,15 +26,7 @@ struct MoveJob {
 
   AXIAL_DEVICE Task task_of(std::int64_t block) const {
     if (!tasks) return only;
-    std::int64_t low = 0;
-    for (std::int64_t high = task_count; high - low > 1;) {
-      const std::int64_t middle = (low + high) / 2;
-      if (tasks[middle].first_block <= block)
-        low = middle;
-      else
-        high = middle;
-    }
-    return tasks[low];
+    return tasks[range_holding(block, task_count, [&](std::int64_t task) { return tasks[task].first_block; })];
   }
 
   AXIAL_DEVICE std::int64_t offset(const Spacing& spacing, std::int64_t i) const {

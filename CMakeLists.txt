@@ -59,57 +59,9 @@ target_include_directories(axial_shape INTERFACE $<BUILD_INTERFACE:${PROJECT_SOU
                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(axial_shape INTERFACE Boost::headers)
 
-add_library(axial
-  kernels/common/cache_limit.cpp
-  kernels/common/nest.cpp
-  kernels/common/offsets.cpp
-  kernels/common/overlap.cpp
-  kernels/cpu/attention.cpp
-  kernels/cpu/copy.cpp
-  kernels/cpu/gather.cpp
-  kernels/cpu/gemm.cpp
-  kernels/cpu/map.cpp
-  kernels/cpu/matrix.cpp
-  kernels/cpu/memory.cpp
-  kernels/cpu/move.cpp
-  kernels/cpu/normalize.cpp
-  kernels/cpu/product.cpp
-  kernels/cpu/random.cpp
-  kernels/cpu/reduce.cpp
-  kernels/cpu/scan.cpp
-  kernels/cpu/simd.cpp
-  kernels/cpu/threads.cpp
-  src/backend/replay.cpp
-  src/tensor/checks.cpp
-  src/tensor/kernel_operands.cpp
-  src/ops/index/filter.cpp
-  src/graph/dot.cpp
-  src/graph/graph.cpp
-  src/graph/markup.cpp
-  src/graph/outline.cpp
-  src/graph/picture.cpp
-  src/io/array.cpp
-  src/io/atomic_file.cpp
-  src/io/json.cpp
-  src/io/mapped_file.cpp
-  src/io/npy.cpp
-  src/io/npz.cpp
-  src/io/safetensors.cpp
-  src/io/tensor_file.cpp
-  src/ops/sequence/labels.cpp
-  src/nn/kv_ledger.cpp
-  src/nn/kv_state.cpp
-  src/nn/recurrence.cpp
-  src/nn/search.cpp
-  src/reflect/parameters.cpp
-  src/ops/layout/picks.cpp
-  src/tensor/print.cpp
-  src/ops/random.cpp
-  src/backend/recorder.cpp
-  src/backend/host/space.cpp
-  src/ops/image/windows.cpp
-  src/backend/trace/space.cpp
-  src/backend/trace/flops.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS kernels/common/*.cpp kernels/cpu/*.cpp src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/src/(backend/cuda/[^/]*|ops/cuda_capture.cpp)$")
+add_library(axial ${sources})
 include(cmake/sentences.cmake)
 join_sources(axial support kernels/cpu/copy.cpp kernels/cpu/gemm.cpp kernels/cpu/m*.cpp
              kernels/common/*.cpp kernels/cpu/product.cpp kernels/cpu/random.cpp kernels/cpu/threads.cpp)

@@ -1,5 +1,5 @@
 // Attention, a strip of queries at a time: only that strip's scores exist, so memory grows linearly with the length.
-#include <axial/backend/roles.hpp>
+#include <axial/backend/matrix_roles.hpp>
 #include <cmath>
 #include <limits>
 

@@ -1,6 +1,6 @@
 // `dot` and `nn::Linear`: sorts the axes of a contraction into rows, columns, depth and a loop over matrices.
 #include <axial/backend/host/evaluator.hpp>
-#include <axial/backend/roles.hpp>
+#include <axial/backend/matrix_roles.hpp>
 #include <cstring>
 #include <variant>
 

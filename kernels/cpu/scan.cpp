@@ -1,6 +1,6 @@
 // Running sums, and the largest entries of each line.
 #include <axial/backend/functions.hpp>
-#include <axial/backend/order.hpp>
+#include <axial/backend/order_key.hpp>
 
 #include "memory.hpp"
 #include "move.hpp"

@@ -2,7 +2,7 @@
 // otherwise they are staged, all in one launch.
 #include <axial/backend/cuda/product.hpp>
 #include <axial/backend/cuda/runtime.hpp>
-#include <axial/backend/roles.hpp>
+#include <axial/backend/matrix_roles.hpp>
 #include <cstdlib>
 #include <optional>
 #include <tuple>

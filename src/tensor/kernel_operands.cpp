@@ -1,18 +1,6 @@
-// Builds the arguments of kernels from shapes whose names are already erased.
-#include <axial/ops/index/gather.hpp>
-#include <axial/ops/layout/regroup.hpp>
-#include <axial/ops/math/expression.hpp>
+#include <axial/tensor/kernel_operands.hpp>
 
 namespace axial::detail {
-
-kernels::Domain to_domain(const Dims& dims) {
-  kernels::Domain domain;
-  domain.rank = dims.rank();
-  for (int axis = 0; axis < dims.rank(); ++axis) {
-    domain.axes[axis] = {dims.size(axis), dims.lengths(axis), dims.info(axis).parents, dims.info(axis).parent_count};
-  }
-  return domain;
-}
 
 kernels::Operand to_operand(const char* operation, const void* data, kernels::Type type, const Source& source,
                             const std::int64_t* strides) {
@@ -26,36 +14,13 @@ kernels::Operand to_operand(const char* operation, const void* data, kernels::Ty
   return operand;
 }
 
-kernels::Operand remapped(const kernels::Operand& operand, const Source& source) {
-  kernels::Operand result{operand.data, operand.type, {}};
-  for (int axis = 0; axis < source.dims.rank(); ++axis) {
-    if (source.places[axis] >= 0) result.strides[source.places[axis]] = operand.strides[axis];
-  }
-  return result;
+void fail_on_moved_from(const char* operation) {
+  fail<Error>(operation, {"an operand has no elements: it was moved from, or is a view of nothing"});
 }
 
-kernels::Operand lengths_operand(const Source& from, int axis) {
-  kernels::Operand operand{const_cast<std::int64_t*>(from.dims.lengths(axis)), kernels::Type::i64, {}};
-  const AxisInfo& info = from.dims.info(axis);
-  std::int64_t stride = 1;
-  for (int i = info.parent_count - 1; operand.data && i >= 0; --i) {
-    operand.strides[from.places[info.parents[i]]] = stride;
-    stride *= from.dims.size(info.parents[i]);
-  }
-  return operand;
-}
-
-bool merged_stride(const Dims& dims, const std::int64_t* strides, const int* parts, int count, std::int64_t& stride) {
-  stride = 1;
-  std::int64_t inner = 1;
-  for (int i = count - 1; i >= 0; --i) {
-    const std::int64_t size = dims.size(parts[i]);
-    if (size == 1) continue;
-    if (inner == 1) stride = strides[parts[i]];
-    if (strides[parts[i]] != stride * inner) return false;
-    inner *= size;
-  }
-  return true;
+void fail_on_integer(const char* operation, bool negative, std::uint64_t bits, kernels::Type type) {
+  const std::string value = negative ? std::to_string(static_cast<std::int64_t>(bits)) : std::to_string(bits);
+  fail<Error>(operation, {"the value ", value.c_str(), " does not fit the element type ", kernels::name_of(type)});
 }
 
 }  // namespace axial::detail

@@ -1,5 +1,5 @@
 // The elements of a tensor as text.
-#include <axial/tensor/transfer.hpp>
+#include <axial/tensor/print.hpp>
 #include <locale>
 #include <sstream>
 

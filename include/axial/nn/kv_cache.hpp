@@ -1,8 +1,8 @@
 #pragma once
 
 #include <axial/backend/replay.hpp>
+#include <axial/nn/beam_search.hpp>
 #include <axial/nn/kv_state.hpp>
-#include <axial/nn/search.hpp>
 
 namespace axial {
 namespace detail {

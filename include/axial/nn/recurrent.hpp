@@ -2,8 +2,8 @@
 #pragma once
 
 #include <axial/nn/recurrence.hpp>
-#include <axial/ops/layout/join.hpp>
-#include <axial/ops/layout/regroup.hpp>
+#include <axial/ops/layout/concat.hpp>
+#include <axial/ops/layout/reshape.hpp>
 #include <axial/rules/sequence.hpp>
 
 namespace axial {

@@ -71,6 +71,13 @@ class Dims {
     return axes_[axis].size_slot < 0 ? axes_[axis].static_size : sizes_[axes_[axis].size_slot];
   }
 
+  /// Padding included.
+  std::int64_t element_count() const {
+    std::int64_t count = 1;
+    for (int axis = 0; axis < rank_; ++axis) count *= size(axis);
+    return count;
+  }
+
   SearchStep step(int axis) const { return axes_[axis].step_slot < 0 ? 0 : sizes_[axes_[axis].step_slot]; }
 
   /// The table of a ragged or packed axis.

@@ -21,41 +21,12 @@ struct HostBlock : Block {
 
 static_assert(sizeof(HostBlock) <= cpu::alignment && std::is_trivially_destructible_v<HostBlock>);
 
-struct AdoptedBlock : Block {
-  explicit AdoptedBlock(std::shared_ptr<const void> object) : Block(&release), owner(std::move(object)) {}
-
-  static void release(Block* block) noexcept { delete static_cast<AdoptedBlock*>(block); }
-
-  std::shared_ptr<const void> owner;
-};
-
 }  // namespace
-
-void Storage::let_go(Block* block) noexcept {
-  // Nobody can be copying from a sole owner that is going away, which spares the locked instruction.
-  if (block->owners.load(std::memory_order_acquire) == 1 ||
-      block->owners.fetch_sub(1, std::memory_order_acq_rel) == 1) {
-    block->destroy(block);
-  }
-}
-
-std::size_t checked_bytes(const char* operation, std::int64_t count, std::size_t element_size) {
-  std::int64_t element_bytes = 0;
-  if (__builtin_mul_overflow(count, element_size, &element_bytes)) {
-    fail<ShapeError>(operation, {"the number of bytes overflows: ", count, " elements of ",
-                                 static_cast<std::int64_t>(element_size), " bytes"});
-  }
-  return static_cast<std::size_t>(element_bytes);
-}
 
 Allocation Backend<Host>::allocate(const char* operation, std::int64_t count, std::size_t element_size) {
   const std::size_t bytes = checked_bytes(operation, count, element_size) + cpu::alignment;
   void* memory = cpu::allocate(bytes);
   return {Storage(new (memory) HostBlock(bytes)), static_cast<std::byte*>(memory) + cpu::alignment};
-}
-
-Storage adopt(std::shared_ptr<const void> owner) {
-  return owner.use_count() > 0 ? Storage(new AdoptedBlock(std::move(owner))) : Storage();
 }
 
 }  // namespace detail

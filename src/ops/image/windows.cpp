@@ -1,8 +1,6 @@
-// The parts of the operations on windows, positions and images that need no types.
+// What the operations on windows do without types.
 #include <algorithm>
-#include <axial/ops/image/image.hpp>
-#include <axial/ops/sequence/position.hpp>
-#include <axial/ops/sequence/window.hpp>
+#include <axial/ops/image/blur.hpp>
 #include <axial/shape/pick.hpp>
 #include <cmath>
 #include <numeric>
@@ -39,48 +37,6 @@ std::vector<std::int64_t> offsets_along(const Dims& dims, const std::int64_t* st
     offsets = std::move(finer);
   }
   return offsets;
-}
-
-void write_flat_positions(const Dims& ids, int count, Signature whole, const std::vector<std::int64_t>& lengths,
-                          std::int64_t* positions) {
-  const int first = ids.rank() - count;
-  const AxisBits parents = bit(first) - 1;
-  const AxisBits all = bit(ids.rank()) - 1;
-  Point point{};
-  ids.for_each_point(parents, point, [&] {
-    std::int64_t next = 0;
-    ids.for_each_point(all & ~parents, point, [&] { *positions++ = ids.is_valid(point, all) ? next++ : 0; });
-    const auto sequence = static_cast<std::int64_t>(number_of(ids, parents, point));
-    if (!ids.is_valid(point, parents) || next == lengths.data()[sequence]) return;
-    fail<ShapeError>("unflatten_nd", {"sequence ", sequence, " along ", whole, " has length ", lengths.data()[sequence],
-                                      ", but its parts make ", next});
-  });
-}
-
-Sinusoids encoding_sinusoids(std::int64_t count, double min_timescale, double max_timescale) {
-  if (!(min_timescale > 0 && max_timescale > 0)) {
-    fail<Error>("get_positional_encoding",
-                {"the timescales must be positive, but are ", std::to_string(min_timescale).c_str(), " and ",
-                 std::to_string(max_timescale).c_str()});
-  }
-  const std::int64_t half = count / 2;
-  const double decay = half > 1 ? std::log(max_timescale / min_timescale) / static_cast<double>(half - 1) : 0;
-  Sinusoids waves;
-  for (std::int64_t i = 0; i < count; ++i) {
-    waves.frequencies.push_back(min_timescale * std::exp(-decay * static_cast<double>(i < half ? i : i - half)));
-    waves.phases.push_back(i < half ? 0 : std::acos(0.0));
-    waves.amplitudes.push_back(i < 2 * half ? 1 : 0);
-  }
-  return waves;
-}
-
-std::vector<double> rope_frequencies(Signature axis, std::int64_t size, double base) {
-  if (size % 2 != 0) fail<ShapeError>("rope", {axis, " has size ", size, ", but needs a multiple of 2"});
-  if (!(base > 0)) fail<Error>("rope", {"the base must be positive, but is ", std::to_string(base).c_str()});
-  std::vector<double> frequencies;
-  for (std::int64_t i = 0; i < size; i += 2)
-    frequencies.push_back(std::pow(base, -static_cast<double>(i) / static_cast<double>(size)));
-  return frequencies;
 }
 
 std::vector<double> gaussian_weights(double deviation, std::int64_t radius) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <axial/backend/cuda/append.cuh>
-#include <axial/backend/cuda/attend.cuh>
+#include <axial/backend/cuda/attention_choice.cuh>
 #include <axial/backend/cuda/compiled.hpp>
 #include <axial/backend/cuda/copy.cuh>
 #include <axial/backend/cuda/gather.cuh>
@@ -13,7 +13,7 @@
 #include <axial/backend/cuda/rotate.cuh>
 #include <axial/backend/cuda/scan.cuh>
 #include <axial/backend/cuda/scope.hpp>
-#include <axial/backend/cuda/top.cuh>
+#include <axial/backend/cuda/top_k.cuh>
 #include <axial/backend/cuda/windows.cuh>
 #include <axial/backend/operands.hpp>
 

@@ -60,4 +60,8 @@ struct Picking {
   }
 };
 
+/// The size of `axis` times `repeats`, plus `before` and `after`, none of which may be negative.
+std::int64_t extended_size(const char* operation, const Dims& dims, int axis, std::int64_t repeats, std::int64_t before,
+                           std::int64_t after);
+
 }  // namespace axial::detail

@@ -3,7 +3,7 @@
 
 #include <axial/ops/create.hpp>
 #include <axial/ops/index/gather.hpp>
-#include <axial/ops/layout/regroup.hpp>
+#include <axial/ops/layout/reshape.hpp>
 #include <axial/ops/math/reduce.hpp>
 #include <axial/rules/join.hpp>
 #include <axial/shape/templates.hpp>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <axial/backend/cuda/scan.cuh>
-#include <axial/backend/order.hpp>
+#include <axial/backend/order_key.hpp>
 
 namespace axial::detail::kernels::cuda {
 

@@ -1,9 +1,6 @@
-// Batch normalisation and dropout.
 #pragma once
 
-#include <axial/ops/create.hpp>
 #include <axial/ops/math/reduce.hpp>
-#include <axial/rules/insert.hpp>
 
 namespace axial {
 namespace detail {
@@ -22,9 +19,6 @@ auto standardized(const X& x, const Mean& mean, const Variance& variance, const 
   return axial::eval(axial::cast<element_t<X>>(
       (detail::widened(x) - detail::widened(mean)) * factor * detail::widened(gain) + detail::widened(bias)));
 }
-
-/// The call without its result. The seed and an entry's named position alone decide whether it is kept.
-kernels::DrawMask mask_call(const Dims& dims, double rate, std::uint64_t seed);
 
 }  // namespace detail
 
@@ -54,24 +48,6 @@ auto batch_norm(const X& x, const Gain& gain, const Bias& bias, [[maybe_unused]]
   } else {
     return detail::standardized(x, axial::mean<Except<Channels...>>(x), axial::variance<Except<Channels...>>(x), gain,
                                 bias, epsilon);
-  }
-}
-
-/// Sets a share `rate` of the entries to 0, and scales the others by `1 / (1 - rate)`. One draw holds all along the
-/// axes `Shared...`. The seed and an entry's position decide it, whatever the padding and the order of the axes.
-template <class... Shared, class X, detail::if_shaped<X> = 0>
-auto dropout(const X& x, [[maybe_unused]] double rate, [[maybe_unused]] std::uint64_t seed) {
-  using Drawn = rules::Exclude<detail::Dense<X>, Shared...>;
-  using Rule = detail::FirstError<Drawn, detail::OfKind<element_t<X>, detail::fn::Floats>>;
-  const detail::AsOne<X> one(__func__);
-  if constexpr (is_error_v<Rule>) {
-    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
-  } else {
-    const Drawn shape = detail::derive<Drawn>("dropout", x.shape());
-    const auto mask =
-        detail::drawn<bool, space_t<X>>("dropout", shape, detail::mask_call(detail::dims(shape), rate, seed));
-    return axial::eval(axial::where(axial::lazy(detail::repeated(mask, x.shape())),
-                                    axial::lazy(x) * (rate < 1 ? 1 / (1 - rate) : 0), 0));
   }
 }
 

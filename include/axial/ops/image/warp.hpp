@@ -1,4 +1,4 @@
-// Sampling, warping and blurring images. With ragged axes, each image ends at its own size.
+// Sampling images between their pixels. With ragged axes, each image ends at its own size.
 #pragma once
 
 #include <axial/ops/image/patches.hpp>
@@ -66,24 +66,6 @@ TensorLike<Image, S> sampled(const char* operation, const Image& image, const Ro
   }
 }
 
-/// The weights of a Gaussian from `-radius` to `radius`, which add up to 1.
-std::vector<double> gaussian_weights(double deviation, std::int64_t radius);
-
-template <class A, class X>
-auto blurred(const X& x, double deviation, std::int64_t radius) {
-  const char* const operation = "gaussian_blur_2d";
-  const std::vector<double> weights = gaussian_weights(deviation, radius);
-  const auto margin = static_cast<std::int64_t>(weights.size() / 2);
-  const auto frame = detail::framed<AxesOf<X>>(operation, x, element_t<X>{}, Margins<A>{margin, margin});
-  auto out = detail::filled<kernels::Computed<element_t<X>>, space_t<X>>(operation, x.shape(), 0);
-  std::int64_t offset = 0;
-  for (const double weight : weights) {
-    out += detail::widened(detail::view_of(frame, x.shape(), frame.strides(), offset)) * weight;
-    offset += frame.strides()[axis_position_v<X, A>];
-  }
-  return out;
-}
-
 }  // namespace detail
 
 /// The image at the points with the coordinates `rows` along `H` and `columns` along `W`, whose axes take the place of
@@ -126,24 +108,6 @@ auto dense_image_warp(const Image& image, const Down& down, const Right& right) 
     };
     return detail::sampled<Rule, H, W>(operation, image, moved(axial::iota<H, space_t<Image>>(points), down),
                                        moved(axial::iota<W, space_t<Image>>(points), right), false);
-  }
-}
-
-/// Blurs along `H` and `W` with a Gaussian of that standard deviation, and zeros outside the image. It reaches `radius`
-/// pixels to each side, by default `2 * deviation + 1`.
-template <class H, class W, class X, detail::if_shaped<X> = 0>
-auto gaussian_blur_2d(const X& image, [[maybe_unused]] double deviation = 1,
-                      [[maybe_unused]] std::int64_t radius = -1) {
-  using Rule =
-      detail::FirstError<detail::AllPresent<detail::Dense<X>, detail::mp_list<H, W>>,
-                         rules::Pool<detail::Dense<X>, Windowed<H, 1>>, rules::Pool<detail::Dense<X>, Windowed<W, 1>>,
-                         detail::OfKind<element_t<X>, detail::fn::Floats>>;
-  const detail::AsOne<X> one(__func__);
-  if constexpr (is_error_v<Rule>) {
-    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, image);
-  } else {
-    return detail::narrowed<element_t<X>>(
-        detail::blurred<W>(detail::blurred<H>(image, deviation, radius), deviation, radius));
   }
 }
 

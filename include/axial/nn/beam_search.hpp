@@ -2,8 +2,9 @@
 #pragma once
 
 #include <axial/ops/index/scatter.hpp>
-#include <axial/ops/layout/extend.hpp>
-#include <axial/ops/math/scan.hpp>
+#include <axial/ops/index/top_k.hpp>
+#include <axial/ops/layout/pad.hpp>
+#include <axial/ops/layout/tile.hpp>
 #include <axial/ops/sequence/attention.hpp>
 #include <axial/ops/sequence/labels.hpp>
 #include <axial/rules/sequence.hpp>

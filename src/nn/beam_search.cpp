@@ -1,5 +1,5 @@
 #include <atomic>
-#include <axial/nn/search.hpp>
+#include <axial/nn/beam_search.hpp>
 
 namespace axial::detail {
 

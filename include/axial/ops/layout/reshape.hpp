@@ -1,4 +1,4 @@
-// Other orders and names for the same elements.
+// Other orders and names for the same elements: `transpose`, `rename`, `split` and `merge`.
 #pragma once
 
 #include <axial/rules/regroup.hpp>
@@ -120,6 +120,24 @@ auto merge(X&& x) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::merge_into<Rule, detail::mp_rename<Named, Merged>>("merge", std::forward<X>(x), Named{});
+}
+
+/// `split` of the axis with the feature role. Gives a shape for a shape, and else a new tensor.
+template <class... Parts, class X, class... Sized, detail::if_shaped<X> = 0>
+auto copy_split_feature_dim([[maybe_unused]] const X& x, [[maybe_unused]] Size<Sized>... sizes) {
+  using A = detail::WithRole<detail::Usable<X>, FeatureRole>;
+  using Result = rules::Split<shape_t<X>, detail::AxisOrVoid<A>, Parts...>;
+  using Rule = detail::FirstError<
+      A, Result, typename detail::SplitSizesImpl<detail::mp_list<Parts...>, detail::mp_list<Sized...>>::type, Result>;
+  if constexpr (is_error_v<Rule>) {
+    (void)sizeof(detail::Raised<Rule, X>);
+    return detail::relayout<Rule>(__func__, x);
+  } else if constexpr (detail::is_shape_v<X>) {
+    return detail::split_shape<Rule, A, sizeof...(Parts)>("copy_split_feature_dim", x, sizes...);
+  } else {
+    return detail::split_as<Rule, A, sizeof...(Parts)>("copy_split_feature_dim", detail::TensorLike<X, shape_t<X>>(x),
+                                                       sizes...);
+  }
 }
 
 }  // namespace axial

@@ -1,13 +1,10 @@
-// Running sums, and the largest and smallest entries.
+// The largest and the smallest entries.
 #pragma once
 
 #include <axial/ops/layout/slice.hpp>
 #include <axial/rules/resize.hpp>
 
 namespace axial {
-
-/// Which entries a running sum includes.
-enum class Running : std::uint8_t { inclusive, exclusive, reversed, reversed_exclusive };
 
 /// What `top_k` and `bottom_k` give.
 template <class Values, class Indices>
@@ -17,30 +14,6 @@ struct Ranked {
 };
 
 namespace detail {
-
-template <class A, class X>
-TensorLike<X, shape_t<X>> scanned(const X& x, Running which) {
-  constexpr int axis = axis_position_v<X, A>;
-  auto out = detail::uninitialized<element_t<X>, space_t<X>>("cumsum", x.shape());
-  const kernels::Scan call{detail::domain(x.shape()),
-                           axis,
-                           which == Running::exclusive || which == Running::reversed_exclusive,
-                           which == Running::reversed || which == Running::reversed_exclusive,
-                           detail::operand<AxesOf<X>>("cumsum", out),
-                           detail::operand<AxesOf<X>>("cumsum", x)};
-  Backend<space_t<X>>::run("cumsum", call, kernels::Known<axis>{}, x.shape(), out, x);
-  return out;
-}
-
-template <class A, class X, class... Children>
-TensorLike<X, shape_t<X>> scanned(const X& x, Running which, mp_list<Children...> /*children*/) {
-  if constexpr (sizeof...(Children) == 0) {
-    return detail::scanned<A>(x, which);
-  } else {
-    // Along a parent, the padding lies between valid entries, and zeros stand for it.
-    return detail::reshaped(detail::scanned<A>(axial::fill_padding<Children...>(x, 0), which), x.shape(), {});
-  }
-}
 
 template <class S, class A, class To, class X>
 Ranked<TensorLike<X, S>, TensorOf<Index<A>, space_t<X>, S>> ranked(const char* operation, const X& x, std::int64_t k,
@@ -71,18 +44,6 @@ using Ranking = FirstError<
     OfKind<K, Integers>..., rules::TopK<Dense<X>, A, To>>;
 
 }  // namespace detail
-
-/// The running sum along `A`, within each sequence. Floats are added as doubles, and integers wrap around.
-template <class A, class X, detail::if_shaped<X> = 0>
-auto cumsum(const X& x, [[maybe_unused]] Running which = Running::inclusive) {
-  using Rule =
-      detail::FirstError<detail::Present<detail::Dense<X>, A>, detail::OfKind<element_t<X>, detail::fn::Numbers>>;
-  const detail::AsOne<X> one(__func__);
-  if constexpr (is_error_v<Rule>)
-    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
-  else
-    return detail::scanned<A>(x, which, detail::ChildrenOf<shape_t<X>, A>{});
-}
 
 /// The largest entries along `A`, in falling order, and their positions. They lie along `To`, which is static, or has
 /// the size `k`. NaN is largest, and of equal entries the first comes first. A sequence with fewer entries gives them

@@ -1,4 +1,4 @@
-// Reversing, tiling and padding. Each applies to every sequence by itself.
+// Adding entries at the ends of each sequence, and taking them off.
 #pragma once
 
 #include <axial/ops/index/pick.hpp>
@@ -15,22 +15,8 @@ enum class PadMode : std::uint8_t {
 
 namespace detail {
 
-// Each takes the lengths of the sequences.
-Picks reversed_picks(const std::vector<std::int64_t>& lengths);
-Picks tiled_picks(const std::vector<std::int64_t>& lengths, std::int64_t repeats);
 Picks padded_picks(Signature axis, const std::vector<std::int64_t>& lengths, std::int64_t before, std::int64_t after,
                    PadMode mode);
-
-/// The size of `axis` times `repeats`, plus `before` and `after`, none of which may be negative.
-std::int64_t extended_size(const char* operation, const Dims& dims, int axis, std::int64_t repeats, std::int64_t before,
-                           std::int64_t after);
-
-template <class A, class To, class X>
-auto tiled(const X& x, std::int64_t repeats) {
-  using Plan = Picking<shape_t<X>, A, To>;
-  const std::int64_t size = extended_size("tile", detail::dims(x.shape()), Plan::axis, repeats, 0, 0);
-  return Plan::take("tile", x, tiled_picks(Plan::lengths(x.shape()), repeats), size);
-}
 
 template <class A, class To, class X, class Filler>
 auto padded(const X& x, std::int64_t before, std::int64_t after, Filler filler) {
@@ -53,41 +39,6 @@ template <class X, class Filler>
 using Fills = mp_if<std::is_same<Filler, PadMode>, Ok, Accepts<element_t<X>, Filler>>;
 
 }  // namespace detail
-
-/// Each sequence along `A` backwards, within its own length.
-template <class A, class X, detail::if_shaped<X> = 0>
-auto reverse(const X& x) {
-  using Rule = rules::Resize<detail::Dense<X>, A, A>;
-  const detail::AsOne<X> one(__func__);
-  if constexpr (is_error_v<Rule>) {
-    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
-  } else {
-    using Plan = detail::Picking<Rule, A, A>;
-    return Plan::take("reverse", x, detail::reversed_picks(Plan::lengths(x.shape())), axial::size<A>(x));
-  }
-}
-
-/// Each sequence `Repeats` times in a row, along `Affine<A, Repeats, 0>`.
-template <class A, int Repeats, class X, detail::if_shaped<X> = 0>
-auto tile(const X& x) {
-  using Rule = rules::Tile<detail::Dense<X>, A, Repeats>;
-  const detail::AsOne<X> one(__func__);
-  if constexpr (is_error_v<Rule>)
-    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
-  else
-    return detail::tiled<A, rules::AffineOf<A, Repeats, 0>>(x, Repeats);
-}
-
-/// The same along a run-time axis, which keeps its name.
-template <class A, class X, detail::if_shaped<X> = 0>
-auto tile(const X& x, [[maybe_unused]] std::int64_t repeats) {
-  using Rule = rules::ResizeAtRunTime<detail::Dense<X>, A>;
-  const detail::AsOne<X> one(__func__);
-  if constexpr (is_error_v<Rule>)
-    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
-  else
-    return detail::tiled<A, A>(x, repeats);
-}
 
 /// Each sequence with more entries at its own ends, along `Affine<A, 1, Before + After>`. The `filler` is a value or a
 /// `PadMode`; those throw `ShapeError` for an empty sequence.
@@ -112,6 +63,21 @@ auto pad(const X& x, [[maybe_unused]] std::int64_t before, [[maybe_unused]] std:
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   else
     return detail::padded<A, A>(x, before, after, filler);
+}
+
+/// A view of each sequence without its first `Before` and last `After` entries. It undoes `pad`.
+template <class A, int Before, int After, class X, detail::if_shaped<X> = 0>
+auto crop(X&& x) {
+  using Rule = rules::Crop<detail::Dense<X>, A, Before, After>;
+  const detail::AsOne<X> one(__func__);
+  if constexpr (is_error_v<Rule>) {
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
+  } else {
+    const auto strides = detail::strides_of(x);
+    const auto shorten = [](std::int64_t length) { return detail::affine_size(length, 1, -Before - After); };
+    return detail::view_of(x, detail::resized<Rule, A>("crop", x.shape(), shorten), strides,
+                           Before * strides[axis_position_v<X, A>]);
+  }
 }
 
 }  // namespace axial

@@ -1,9 +1,7 @@
-// Quantisation, and the check for NaN and infinities.
+// Floats as scaled integers, and back.
 #pragma once
 
 #include <axial/ops/math/reduce.hpp>
-#include <axial/tensor/transfer.hpp>
-#include <string_view>
 
 namespace axial {
 namespace detail {
@@ -61,30 +59,6 @@ auto dequantize(const X& x, const Scale& scale, const Zero& zero_point = 0) {
     using Real = detail::RealFor<T, Q>;
     const auto steps = axial::cast<Real>(axial::lazy(x)) - detail::as_real<Real, Q>("dequantize", zero_point);
     return axial::eval(axial::cast<T>(steps * detail::as_real<Real, T>("dequantize", scale)));
-  }
-}
-
-/// Throws `Error` if a valid entry is NaN or infinite; the message calls the tensor `name`. Gives a view of `x`, or a
-/// tensor for an rvalue tensor.
-template <class X, detail::if_shaped<X> = 0>
-auto check_numerics(X&& x, [[maybe_unused]] std::string_view name = "the tensor") {
-  using Rule = detail::FirstError<detail::Dense<X>, detail::OfKind<element_t<X>, detail::fn::Floats>>;
-  const detail::AsOne<X> one(__func__);
-  if constexpr (is_error_v<Rule>) {
-    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
-  } else {
-    const auto is_finite = axial::eval(axial::abs(axial::lazy(x)) < std::numeric_limits<float>::infinity());
-    if (!detail::is_traced_v<space_t<X>> && !axial::item(axial::all<AllAxes>(is_finite))) {
-      std::int64_t nans = 0;
-      std::int64_t infinities = 0;
-      for (const auto value : axial::to_vector(x)) {
-        nans += std::isnan(static_cast<double>(value)) ? 1 : 0;
-        infinities += std::isinf(static_cast<double>(value)) ? 1 : 0;
-      }
-      detail::fail<Error>("check_numerics", {std::string(name).c_str(), " ", axial::to_string(x.shape()).c_str(),
-                                             " holds ", nans, " NaN and ", infinities, " infinite entries"});
-    }
-    return detail::reshaped(std::forward<X>(x), x.shape(), detail::strides_of(x));
   }
 }
 

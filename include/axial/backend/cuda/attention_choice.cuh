@@ -1,10 +1,10 @@
 // Picks the kernel for a call of attention.
 #pragma once
 
-#include <axial/backend/cuda/attention.cuh>
 #include <axial/backend/cuda/attention_mma.cuh>
+#include <axial/backend/cuda/attention_plain.cuh>
 #include <axial/backend/cuda/attention_wgmma.cuh>
-#include <axial/backend/roles.hpp>
+#include <axial/backend/matrix_roles.hpp>
 
 namespace axial::detail::kernels::cuda {
 

@@ -1,0 +1,17 @@
+#include <axial/backend/operands.hpp>
+#include <axial/backend/reject.hpp>
+
+namespace axial::detail {
+
+kernels::Domain to_domain(const Dims& dims) {
+  kernels::Domain domain;
+  domain.rank = dims.rank();
+  for (int axis = 0; axis < dims.rank(); ++axis) {
+    domain.axes[axis] = {dims.size(axis), dims.lengths(axis), dims.info(axis).parents, dims.info(axis).parent_count};
+  }
+  return domain;
+}
+
+void fail_on_division(const char* operation) { fail<Error>(operation, {"integer division by zero"}); }
+
+}  // namespace axial::detail

@@ -1,0 +1,22 @@
+#include <axial/ops/create.hpp>
+#include <axial/shape/print.hpp>
+#include <cmath>
+
+namespace axial::detail {
+
+void check_value_count(const Dims& dims, std::size_t count) {
+  if (static_cast<std::int64_t>(count) == dims.element_count()) return;
+  fail<ShapeError>("from_values", {"the shape ", describe(dims).c_str(), " needs ", dims.element_count(),
+                                   " values, padding included, but got ", static_cast<std::int64_t>(count)});
+}
+
+void check_uniform_range(kernels::Type type, double low, double high) {
+  kernels::with_float(type, [&](auto zero) {
+    const auto rounded = [](double value) { return static_cast<double>(static_cast<decltype(zero)>(value)); };
+    if (rounded(low) < rounded(high) && std::isfinite(rounded(high) - rounded(low))) return;
+    fail<Error>("random_uniform", {"the range must be finite and hold a ", kernels::name_of(type), ", but is from ",
+                                   std::to_string(low).c_str(), " to ", std::to_string(high).c_str()});
+  });
+}
+
+}  // namespace axial::detail

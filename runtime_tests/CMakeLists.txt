@@ -9,7 +9,7 @@ set(evaluator ops/math/elementwise_test.cpp ops/math/math_test.cpp)
 set(kernels ops/sequence/attention_test.cpp tensor/large_test.cpp ops/layout/layout_test.cpp ops/math/normalize_test.cpp ops/math/product_test.cpp ops/math/reduce_test.cpp
             io/safetensors_test.cpp ops/sequence/sequence_test.cpp shape/shape_test.cpp tensor/tensor_test.cpp)
 # These test what is composed from the kernels.
-set(algebra docs/docs_test.cpp graph/dynet_test.cpp ops/layout/resample_test.cpp ops/idiom_test.cpp ops/layout/concat_test.cpp ops/property_test.cpp ops/index/scatter_test.cpp shape/template_test.cpp)
+set(algebra docs/docs_test.cpp graph/dynet_test.cpp ops/layout/pad_test.cpp ops/image/resize_test.cpp ops/index/diagonal_test.cpp ops/math/cumsum_test.cpp ops/index/top_k_test.cpp ops/math/quantize_test.cpp ops/idiom_test.cpp ops/layout/concat_test.cpp ops/property_test.cpp ops/index/scatter_test.cpp shape/template_test.cpp)
 set(models ops/sequence/label_test.cpp conformance/pytorch/pytorch_test.cpp nn/beam_search_test.cpp ops/image/window_test.cpp)
 set(boundary io/dlpack_test.cpp graph/graph_test.cpp reflect/reflect_test.cpp io/save_test.cpp)
 foreach(group evaluator kernels algebra models boundary)

@@ -31,6 +31,9 @@ inline Shape<Batch, Time> batch_of(const Ints& lengths) {
   return {Size<Batch>{lengths.size()}, Lengths<Time>{lengths}};
 }
 
+/// Two sequences, with NaN in the padding.
+inline Data<Batch, Time> three_and_two() { return from_values(batch_of({3, 2}), {1, 2, 3, 4, 5, junk}); }
+
 inline Shape<Row> rows(std::int64_t count) { return Shape<Row>{Size<Row>{count}}; }
 
 inline Shape<Row, Column> grid(std::int64_t row_count, std::int64_t column_count) {

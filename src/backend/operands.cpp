@@ -14,4 +14,8 @@ kernels::Domain to_domain(const Dims& dims) {
 
 void fail_on_division(const char* operation) { fail<Error>(operation, {"integer division by zero"}); }
 
+void fail_on_id(const char* operation, Signature axis, std::int64_t id, std::int64_t length) {
+  fail<IndexError>(operation, {"the id ", id, " is outside ", axis, " of length ", length});
+}
+
 }  // namespace axial::detail

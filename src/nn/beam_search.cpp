@@ -51,4 +51,10 @@ void combine_beams(Shape<Beam>& latest, bool& has_beam, const Shape<Beam>& beam)
   has_beam = true;
 }
 
+Shape<Beam> beam_at(std::int64_t size, SearchStep step) {
+  Shape<Beam> shape{Size<Beam>{size}};
+  detail::writer("Shape", shape).set_step(0, step);
+  return shape;
+}
+
 }  // namespace axial::detail

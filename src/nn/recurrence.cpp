@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <axial/nn/recurrence.hpp>
-#include <axial/shape/pick.hpp>
+#include <axial/ops/index/pick_dims.hpp>
 #include <numeric>
 
 namespace axial::detail {

@@ -20,5 +20,6 @@ Results<Parts...> all_failed(const Results<Parts...>& /*form*/, const Invalid& f
 }
 
 [[noreturn]] void fail_on_division(const char* operation);
+[[noreturn]] void fail_on_id(const char* operation, Signature axis, std::int64_t id, std::int64_t length);
 
 }  // namespace axial::detail

@@ -31,6 +31,7 @@ struct Gold {
 
 /// A line of candidates from which the best are taken.
 struct Search : Dynamic {};
+
 struct Candidate : Dynamic {};
 
 /// The sizes of one step. With `keeps`, each hypothesis is a search of its own.
@@ -61,11 +62,7 @@ SearchStep step_of([[maybe_unused]] const X& x) {
     return 0;
 }
 
-inline Shape<Beam> beam_at(std::int64_t size, SearchStep step) {
-  Shape<Beam> shape{Size<Beam>{size}};
-  detail::writer("Shape", shape).set_step(0, step);
-  return shape;
-}
+Shape<Beam> beam_at(std::int64_t size, SearchStep step);
 
 /// `absent` if `x` has no beam.
 template <class X>

@@ -1,7 +1,7 @@
 // Which slots of a `KvCache` hold which positions. It knows no elements.
 #pragma once
 
-#include <axial/shape/pick.hpp>
+#include <axial/ops/index/pick_dims.hpp>
 
 namespace axial::detail {
 

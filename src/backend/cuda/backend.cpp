@@ -3,7 +3,6 @@
 #include <axial/backend/cuda/scope.hpp>
 #include <axial/backend/operands.hpp>
 #include <axial/backend/reject.hpp>
-#include <axial/shape/regroup.hpp>
 
 namespace axial {
 

@@ -1,7 +1,7 @@
 // What the operations on windows do without types.
 #include <algorithm>
 #include <axial/ops/image/blur.hpp>
-#include <axial/shape/pick.hpp>
+#include <axial/ops/index/pick_dims.hpp>
 #include <cmath>
 #include <numeric>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <axial/shape/pick.hpp>
+#include <axial/ops/index/pick_dims.hpp>
 
 namespace axial::detail {
 

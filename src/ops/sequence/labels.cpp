@@ -65,4 +65,8 @@ double target_entropy(double smoothing, double low) {
   return term(1 - smoothing, 1 - smoothing) + term(smoothing, low);
 }
 
+void check_label(const char* operation, Signature axis, std::int64_t label, std::int64_t size) {
+  if (label < 0 || label >= size) fail_on_id(operation, axis, label, size);
+}
+
 }  // namespace axial::detail

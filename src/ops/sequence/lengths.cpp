@@ -1,7 +1,7 @@
 #include <algorithm>
+#include <axial/ops/index/pick_dims.hpp>
 #include <axial/ops/sequence/lengths.hpp>
 #include <axial/ops/sequence/window.hpp>
-#include <axial/shape/pick.hpp>
 
 namespace axial::detail {
 

@@ -1,8 +1,8 @@
 // Looking entries up by id.
 #pragma once
 
+#include <axial/ops/layout/reshape_dims.hpp>
 #include <axial/rules/slice.hpp>
-#include <axial/shape/regroup.hpp>
 #include <axial/tensor/transfer.hpp>
 
 namespace axial {

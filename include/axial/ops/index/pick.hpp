@@ -3,8 +3,8 @@
 
 #include <axial/ops/create.hpp>
 #include <axial/ops/index/gather.hpp>
+#include <axial/ops/index/pick_dims.hpp>
 #include <axial/rules/resize.hpp>
-#include <axial/shape/pick.hpp>
 
 namespace axial::detail {
 

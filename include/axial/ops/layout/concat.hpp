@@ -1,10 +1,10 @@
 // Concatenating and stacking. The parts may differ in their order of axes.
 #pragma once
 
+#include <axial/ops/layout/concat_dims.hpp>
 #include <axial/ops/math/operators.hpp>
 #include <axial/ops/sequence/lengths.hpp>
 #include <axial/rules/join.hpp>
-#include <axial/shape/join.hpp>
 
 namespace axial {
 namespace detail {

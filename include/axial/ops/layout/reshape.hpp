@@ -1,8 +1,8 @@
 // Other orders and names for the same elements: `transpose`, `rename`, `split` and `merge`.
 #pragma once
 
+#include <axial/ops/layout/reshape_dims.hpp>
 #include <axial/rules/regroup.hpp>
-#include <axial/shape/regroup.hpp>
 #include <axial/tensor/view.hpp>
 
 namespace axial {

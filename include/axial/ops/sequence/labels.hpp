@@ -27,9 +27,7 @@ struct LabelFilter {
 };
 
 /// Throws `IndexError` unless `label` is a position of `axis`.
-inline void check_label(const char* operation, Signature axis, std::int64_t label, std::int64_t size) {
-  if (label < 0 || label >= size) fail_on_id(operation, axis, label, size);
-}
+void check_label(const char* operation, Signature axis, std::int64_t label, std::int64_t size);
 
 /// For each output position, the input position at the same part of the way.
 Picks linear_alignments(const char* operation, Signature in, const std::vector<std::int64_t>& inputs,

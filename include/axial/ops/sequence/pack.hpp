@@ -2,8 +2,8 @@
 #pragma once
 
 #include <axial/ops/create.hpp>
+#include <axial/ops/sequence/pack_dims.hpp>
 #include <axial/rules/regroup.hpp>
-#include <axial/shape/pack.hpp>
 
 namespace axial {
 namespace detail {

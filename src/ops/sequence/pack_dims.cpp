@@ -1,19 +1,14 @@
-// The sizes and lengths after packing sequences one behind another, and after unpacking them.
-#pragma once
-
-#include <axial/shape/regroup.hpp>
+#include <axial/ops/sequence/pack_dims.hpp>
 
 namespace axial::detail {
 
-/// Where each sequence of a packed axis starts, and last where they all end.
-inline std::vector<std::int64_t> sequence_starts(const Dims& dims, int packed) {
+std::vector<std::int64_t> sequence_starts(const Dims& dims, int packed) {
   std::vector<std::int64_t> starts{0};
   for (const std::int64_t length : dims.all_lengths(packed)) starts.push_back(starts.back() + length);
   return starts;
 }
 
-/// Packs the axes `outer` and `inner` into the first axis of `to`.
-inline void pack_dims(const DimsWriter& to, const Source& from, int outer, int inner) {
+void pack_dims(const DimsWriter& to, const Source& from, int outer, int inner) {
   const Dims& dims = from.dims;
   const AxisBits changed = bit(outer) | bit(inner);
   std::vector<std::int64_t> lengths;
@@ -41,8 +36,7 @@ inline void pack_dims(const DimsWriter& to, const Source& from, int outer, int i
   }
 }
 
-/// Unpacks the axis `packed` into the two axes that stand in its place in `to`.
-inline void unpack_dims(const DimsWriter& to, const Source& from, int packed) {
+void unpack_dims(const DimsWriter& to, const Source& from, int packed) {
   const Dims& dims = from.dims;
   const int outer = packed;
   const int inner = packed + 1;

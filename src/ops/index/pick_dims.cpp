@@ -1,28 +1,8 @@
-// The sizes and lengths when each sequence of an axis is made of entries that are picked from it.
-#pragma once
-
-#include <axial/shape/regroup.hpp>
+#include <axial/ops/index/pick_dims.hpp>
 
 namespace axial::detail {
 
-/// A list for each point of some axes, row-major. One in a ragged axis's padding is empty.
-template <class T>
-using Lists = std::vector<std::vector<T>>;
-
-/// Positions along the axis.
-using Picks = Lists<std::int64_t>;
-
-/// The number of `point` among those of the axes `over`.
-inline std::size_t number_of(const Dims& dims, AxisBits over, const Point& point) {
-  std::int64_t number = 0;
-  for (int axis = 0; axis < dims.rank(); ++axis) {
-    if ((over & bit(axis)) != 0) number = number * dims.size(axis) + point.data()[axis];
-  }
-  return static_cast<std::size_t>(number);
-}
-
-/// The length along `axis` at each point of the axes `over`, among which are its parents; -1 for one in the padding.
-inline std::vector<std::int64_t> lengths_over(const Dims& dims, int axis, AxisBits over) {
+std::vector<std::int64_t> lengths_over(const Dims& dims, int axis, AxisBits over) {
   std::vector<std::int64_t> lengths;
   Point point{};
   dims.for_each_point(over, point,
@@ -30,15 +10,14 @@ inline std::vector<std::int64_t> lengths_over(const Dims& dims, int axis, AxisBi
   return lengths;
 }
 
-inline std::int64_t longest_list(const Picks& picks) {
+std::int64_t longest_list(const Picks& picks) {
   std::size_t longest = 0;
   for (const auto& list : picks) longest = list.size() > longest ? list.size() : longest;
   return static_cast<std::int64_t>(longest);
 }
 
-/// `from` with the padded size `size` and the lengths of `picks` for its `axis`, whose place another name may take.
-inline void pick_dims(const DimsWriter& to, const Source& from, int axis, AxisBits over, const Picks& picks,
-                      std::int64_t size) {
+void pick_dims(const DimsWriter& to, const Source& from, int axis, AxisBits over, const Picks& picks,
+               std::int64_t size) {
   const auto picks_at = [&](const Point& point) -> const auto& { return picks[number_of(from.dims, over, point)]; };
   const auto count_at = [&](const Point& point) {
     return picks.empty() ? 0 : static_cast<std::int64_t>(picks_at(point).size());

@@ -1,11 +1,8 @@
-// The sizes and lengths after a split, merge, slice, selection or gather.
-#pragma once
-
-#include <axial/shape/queries.hpp>
+#include <axial/ops/layout/reshape_dims.hpp>
 
 namespace axial::detail {
 
-inline void inherit_sizes(const DimsWriter& to, const Source& from, AxisBits changed) {
+void inherit_sizes(const DimsWriter& to, const Source& from, AxisBits changed) {
   for (int axis = 0; axis < from.dims.rank(); ++axis) {
     if (from.places[axis] < 0 || (changed & bit(axis)) != 0) continue;
     to.set_size(from.places[axis], from.dims.size(axis));
@@ -13,30 +10,7 @@ inline void inherit_sizes(const DimsWriter& to, const Source& from, AxisBits cha
   }
 }
 
-/// The lengths of `from`'s `axis` at its place in `to`, where `locate(point, derived)` says which position of the
-/// changed parents each sequence comes from.
-template <class Locate>
-std::vector<std::int64_t> relocated(const DimsWriter& to, const Source& from, int axis, Locate locate) {
-  return to.tabulate(from.places[axis], [&](const Point& derived) {
-    Point point = from.trace_back(derived);
-    return locate(point, derived) ? from.dims.length(axis, point) : 0;
-  });
-}
-
-/// Carries the lengths of all but the `changed` axes over, relocating those that vary over a changed one.
-template <class Locate>
-void inherit_lengths(const DimsWriter& to, const Source& from, AxisBits changed, Locate locate) {
-  for (int axis = 0; axis < from.dims.rank(); ++axis) {
-    const int place = from.places[axis];
-    if (place < 0 || (changed & bit(axis)) != 0 || from.dims.info(axis).table_slot < 0) continue;
-    const bool moves = from.dims.lengths(axis) && (from.dims.info(axis).parent_bits & changed) != 0;
-    to.set_table(place,
-                 moves ? to.make_table(place, relocated(to, from, axis, locate)) : carried(to, place, from, axis));
-  }
-}
-
-/// Whether the axis at `place` varies over every parent that `from`'s `axis` varies over.
-inline bool can_hold_lengths(const Dims& to, int place, const Source& from, int axis) {
+bool can_hold_lengths(const Dims& to, int place, const Source& from, int axis) {
   bool can = to.info(place).ragged;
   const AxisInfo& info = from.dims.info(axis);
   for (int i = 0; i < info.parent_count; ++i) {
@@ -46,32 +20,7 @@ inline bool can_hold_lengths(const Dims& to, int place, const Source& from, int 
   return can;
 }
 
-/// Gives the axis at `place` the lengths of `from`'s `axis`, each changed by `change`. If it cannot hold them, every
-/// sequence must come out full.
-template <class Change>
-void pass_lengths(const DimsWriter& to, int place, const Source& from, int axis, Change change) {
-  if (!from.dims.lengths(axis)) return;
-  if (can_hold_lengths(to, place, from, axis)) {
-    const auto length_at = [&](const Point& derived) {
-      return change(from.dims.length(axis, from.trace_back(derived)));
-    };
-    return to.set_table(place, to.make_table(place, to.tabulate(place, length_at)));
-  }
-  from.dims.for_each_sequence(axis, [&](const Point& point) {
-    const std::int64_t length = change(from.dims.length(axis, point));
-    if (length == to.size(place)) return;
-    fail<ShapeError>(to.operation(),
-                     {to.name(place), " cannot hold the lengths of ", from.dims.name(axis), ", and sequence ",
-                      from.dims.sequence_at(axis, point), " is not full: ", length, " of ", to.size(place)});
-  });
-}
-
-/// The rules let no parent be split, merged or renamed, so no sequence moves.
-inline bool stay(Point& /*point*/, const Point& /*derived*/) { return true; }
-
-/// Splits `whole` into the `count` axes that stand in its place in `to`. The `sized` ones have their sizes
-/// already, as static ones do; if one is left, it is inferred.
-inline void split_dims(const DimsWriter& to, const Source& from, int whole, int count, AxisBits sized) {
+void split_dims(const DimsWriter& to, const Source& from, int whole, int count, AxisBits sized) {
   inherit_sizes(to, from, bit(whole));
   const std::int64_t total = from.dims.size(whole);
   const Signature name = from.dims.name(whole);
@@ -113,8 +62,7 @@ inline void split_dims(const DimsWriter& to, const Source& from, int whole, int 
   pass_lengths(to, whole, from, whole, [&](std::int64_t length) { return length / inner; });
 }
 
-/// Merges the axes `parts`, of which `first` is outermost, into the axis at `place`.
-inline void merge_dims(const DimsWriter& to, int place, const Source& from, AxisBits parts, int first) {
+void merge_dims(const DimsWriter& to, int place, const Source& from, AxisBits parts, int first) {
   inherit_sizes(to, from, parts);
   std::int64_t inner = 1;
   for (int axis = 0; axis < from.dims.rank(); ++axis) {
@@ -125,9 +73,8 @@ inline void merge_dims(const DimsWriter& to, int place, const Source& from, Axis
   pass_lengths(to, place, from, first, [&](std::int64_t length) { return length * inner; });
 }
 
-/// `size * mul + add` as the size of `axis`.
-inline std::int64_t checked_affine(const char* operation, Signature axis, std::int64_t size, std::int64_t mul,
-                                   std::int64_t add) {
+std::int64_t checked_affine(const char* operation, Signature axis, std::int64_t size, std::int64_t mul,
+                            std::int64_t add) {
   std::int64_t result = 0;
   if (__builtin_mul_overflow(size, mul, &result) || __builtin_add_overflow(result, add, &result)) {
     fail<ShapeError>(operation, {"the size of ", axis, " overflows: ", size, " times ", mul, " plus ", add});
@@ -135,25 +82,8 @@ inline std::int64_t checked_affine(const char* operation, Signature axis, std::i
   return result;
 }
 
-/// `from` as an `S`, in which `change` gives the size and each length of the axis in the place of `A`, which is no
-/// parent.
-template <class S, class A, class From, class Change>
-S resized(const char* operation, const From& from, Change change) {
-  constexpr int axis = axis_position_v<From, A>;
-  const Source source = detail::source_for<AxesOf<S>>(from);
-  S shape{Unset{}};
-  const DimsWriter to = detail::writer(operation, shape);
-  inherit_sizes(to, source, bit(axis));
-  to.set_size(axis, change(source.dims.size(axis)));
-  to.check_element_count();
-  inherit_lengths(to, source, bit(axis), stay);
-  pass_lengths(to, axis, source, axis, change);
-  return shape;
-}
-
-/// Keeps every `step`th position from `begin` up to `end` of `axis`, which stays in its place.
-inline void slice_dims(const DimsWriter& to, const Source& from, int axis, std::int64_t begin, std::int64_t end,
-                       std::int64_t step) {
+void slice_dims(const DimsWriter& to, const Source& from, int axis, std::int64_t begin, std::int64_t end,
+                std::int64_t step) {
   if (step < 1)
     fail<ShapeError>(to.operation(), {"the step along ", from.dims.name(axis), " must be at least 1, but is ", step});
   if (begin < 0 || begin > end || end > from.dims.size(axis)) {
@@ -182,8 +112,7 @@ inline void slice_dims(const DimsWriter& to, const Source& from, int axis, std::
   set_packed_lengths(to, axis, std::move(lengths), from.dims.table(axis)->padded_size);
 }
 
-/// Drops `axis`, keeping its `position`, which must be valid in every sequence.
-inline void select_dims(const DimsWriter& to, const Source& from, int axis, std::int64_t position) {
+void select_dims(const DimsWriter& to, const Source& from, int axis, std::int64_t position) {
   const Dims& dims = from.dims;
   Point selected{};
   selected.data()[axis] = position;
@@ -211,13 +140,7 @@ inline void select_dims(const DimsWriter& to, const Source& from, int axis, std:
   }
 }
 
-[[noreturn]] inline void fail_on_id(const char* operation, Signature axis, std::int64_t id, std::int64_t length) {
-  fail<IndexError>(operation, {"the id ", id, " is outside ", axis, " of length ", length});
-}
-
-/// Gives the ragged axes under `from`'s `axis` the lengths of the entries that `values`, the dense `ids`, pick.
-inline void gather_lengths(const DimsWriter& to, const Source& from, int axis, const Source& ids,
-                           const std::int64_t* values) {
+void gather_lengths(const DimsWriter& to, const Source& from, int axis, const Source& ids, const std::int64_t* values) {
   const auto locate = [&](Point& point, const Point& derived) {
     const Point at = ids.trace_back(derived);
     if (!ids.dims.is_valid(at, bit(ids.dims.rank()) - 1)) return false;

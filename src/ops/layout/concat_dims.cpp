@@ -1,26 +1,9 @@
-// The sizes and lengths after concatenating or stacking.
-#pragma once
-
-#include <axial/shape/regroup.hpp>
+#include <axial/ops/layout/concat_dims.hpp>
 
 namespace axial::detail {
 
-/// One of the shapes that are joined.
-struct JoinPart {
-  /// Its joined axis has no place.
-  Source from;
-  /// That axis, or -1 for a part of a stack, which is one entry.
-  int axis;
-
-  std::int64_t size() const { return axis < 0 ? 1 : from.dims.size(axis); }
-  std::int64_t length(const Point& derived) const {
-    return axis < 0 ? 1 : from.dims.length(axis, from.trace_back(derived));
-  }
-};
-
-/// The lengths of `child`, which varies over the joined axis at `place`, from the part that each sequence lies in.
-inline std::vector<std::int64_t> joined_lengths(const DimsWriter& to, int place, int child,
-                                                const std::vector<JoinPart>& parts) {
+std::vector<std::int64_t> joined_lengths(const DimsWriter& to, int place, int child,
+                                         const std::vector<JoinPart>& parts) {
   // The part and its start stay from one sequence to the next while they can, so that many parts take linear time.
   std::size_t number = 0;
   std::int64_t start = 0;
@@ -42,8 +25,7 @@ inline std::vector<std::int64_t> joined_lengths(const DimsWriter& to, int place,
   });
 }
 
-/// Joins `parts` along the axis at `place`. It and the ragged axes under it may differ from part to part.
-inline void join_dims(const DimsWriter& to, int place, const std::vector<JoinPart>& parts) {
+void join_dims(const DimsWriter& to, int place, const std::vector<JoinPart>& parts) {
   AxisBits children = 0;
   for (int axis = 0; axis < to.rank(); ++axis) children |= to.is_parent(place, axis) ? bit(axis) : 0;
   AxisBits known = 0;

@@ -58,6 +58,7 @@ struct AxisInfo {
 /// Reads the sizes and lengths of a shape by position.
 class Dims {
  public:
+  Dims() = default;
   Dims(int rank, const AxisInfo* axes, const std::int64_t* sizes, const Table* tables)
       : rank_(rank), axes_(axes), sizes_(sizes), tables_(tables) {}
 
@@ -154,10 +155,10 @@ class Dims {
   }
 
  private:
-  int rank_;
-  const AxisInfo* axes_;
-  const std::int64_t* sizes_;
-  const Table* tables_;
+  int rank_ = 0;
+  const AxisInfo* axes_ = nullptr;
+  const std::int64_t* sizes_ = nullptr;
+  const Table* tables_ = nullptr;
 };
 
 /// Fills in a shape for `operation`, which its errors name. All sizes are set before any lengths.
@@ -224,7 +225,7 @@ class DimsWriter : public Dims {
 struct Source {
   Dims dims;
   /// For each of its axes, the position of that axis in the derived shape, or -1.
-  const int* places;
+  const int* places = nullptr;
 
   /// The axis that goes to `place`, or -1.
   int axis_for(int place) const {

@@ -85,7 +85,8 @@ class Shape : public detail::Extents<detail::mp_list<Axes...>>, public detail::L
  private:
   template <class... Parts>
   void build(const Parts&... parts) {
-    detail::ShapeBuilder builder(detail::writer("Shape", *this));
+    detail::Source shapes[sizeof...(Parts) + 1];
+    detail::ShapeBuilder builder(detail::writer("Shape", *this), shapes);
     (add(builder, parts), ...);
     builder.finish();
   }

@@ -70,7 +70,8 @@ inline std::int64_t set_packed_lengths(const DimsWriter& to, int axis, std::vect
 /// Collects the arguments of a `Shape`'s constructor, which come in any order.
 class ShapeBuilder {
  public:
-  explicit ShapeBuilder(const DimsWriter& to) : to_(to) {}
+  /// `shapes` has room for each argument that is one.
+  ShapeBuilder(const DimsWriter& to, Source* shapes) : to_(to), shapes_(shapes) {}
 
   void add_size(int axis, std::int64_t size) { agree_on_size(to_, axis, size, sized_); }
 
@@ -81,7 +82,7 @@ class ShapeBuilder {
 
   void add_shape(const Source& shape) {
     meet_sizes(to_, shape, sized_);
-    shapes_.push_back(shape);
+    shapes_[shape_count_++] = shape;
   }
 
   void finish() {
@@ -96,7 +97,7 @@ class ShapeBuilder {
     for (int axis = 0; axis < to_.rank(); ++axis) {
       if (lengths_.data()[axis] && !to_.is_packed(axis)) set_lengths(to_, axis, *lengths_.data()[axis]);
     }
-    meet_lengths(to_, shapes_.data(), static_cast<int>(shapes_.size()), with_lengths_);
+    meet_lengths(to_, shapes_, shape_count_, with_lengths_);
   }
 
  private:
@@ -104,7 +105,8 @@ class ShapeBuilder {
   AxisBits sized_ = 0;
   AxisBits with_lengths_ = 0;
   std::array<const std::vector<std::int64_t>*, max_rank> lengths_{};
-  std::vector<Source> shapes_;
+  Source* shapes_;
+  int shape_count_ = 0;
 };
 
 }  // namespace detail

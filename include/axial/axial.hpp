@@ -4,10 +4,9 @@
 // First, because compilers print every include level above an error.
 #include <axial/rules/errors.hpp>
 
-#include <axial/backend/cuda/space.hpp>
 #include <axial/backend/trace/space.hpp>
+#include <axial/core.hpp>
 #include <axial/nn/beam_search.hpp>
-#include <axial/ops/create.hpp>
 #include <axial/ops/image/blur.hpp>
 #include <axial/ops/image/conv.hpp>
 #include <axial/ops/image/pool.hpp>
@@ -21,9 +20,7 @@
 #include <axial/ops/index/unique.hpp>
 #include <axial/ops/layout/concat.hpp>
 #include <axial/ops/layout/pad.hpp>
-#include <axial/ops/layout/reshape.hpp>
 #include <axial/ops/layout/reverse.hpp>
-#include <axial/ops/layout/slice.hpp>
 #include <axial/ops/layout/squeeze.hpp>
 #include <axial/ops/layout/sum_to.hpp>
 #include <axial/ops/layout/tile.hpp>
@@ -31,13 +28,8 @@
 #include <axial/ops/math/batch_norm.hpp>
 #include <axial/ops/math/check_numerics.hpp>
 #include <axial/ops/math/cumsum.hpp>
-#include <axial/ops/math/dot.hpp>
 #include <axial/ops/math/dropout.hpp>
-#include <axial/ops/math/elementwise.hpp>
-#include <axial/ops/math/normalize.hpp>
-#include <axial/ops/math/operators.hpp>
 #include <axial/ops/math/quantize.hpp>
-#include <axial/ops/math/reduce.hpp>
 #include <axial/ops/sequence/attention.hpp>
 #include <axial/ops/sequence/edit_distance.hpp>
 #include <axial/ops/sequence/labels.hpp>
@@ -47,5 +39,8 @@
 #include <axial/ops/sequence/position_encoding.hpp>
 #include <axial/ops/sequence/window.hpp>
 #include <axial/shape.hpp>
+
+// Programs may count on getting these from here.
 #include <axial/tensor/name_scope.hpp>
-#include <axial/tensor/print.hpp>
+#include <cmath>
+#include <iterator>

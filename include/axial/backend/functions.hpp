@@ -83,7 +83,7 @@ struct Divide : Function<Numbers> {
 };
 struct Abs : Function<Numbers> {
   AXIAL_SCALAR T scalar(T a) {
-    if constexpr (std::is_floating_point_v<T>) return std::fabs(a);
+    if constexpr (std::is_floating_point_v<T>) return scalar_math::fabs(a);
     else return a > 0 ? a : Negate::scalar(a);
   }
   AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::abs(out, a); }
@@ -166,72 +166,71 @@ struct Where : Function<Anything> {
 };
 
 struct Exp : Function<Floats> {
-  AXIAL_SCALAR T scalar(T a) { return std::exp(a); }
+  AXIAL_SCALAR T scalar(T a) { return scalar_math::exp(a); }
   AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::exp(out, a); }
 };
 struct Log : Function<Floats> {
-  AXIAL_SCALAR T scalar(T a) { return std::log(a); }
+  AXIAL_SCALAR T scalar(T a) { return scalar_math::log(a); }
   AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::log(out, a); }
 };
 struct Sqrt : Function<Floats> {
-  AXIAL_SCALAR T scalar(T a) { return std::sqrt(a); }
+  AXIAL_SCALAR T scalar(T a) { return scalar_math::sqrt(a); }
   AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::sqrt(out, a); }
 };
 struct Rsqrt : Function<Floats> {
-  AXIAL_SCALAR T scalar(T a) { return 1 / std::sqrt(a); }
+  AXIAL_SCALAR T scalar(T a) { return 1 / scalar_math::sqrt(a); }
   AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::sqrt(out, a); out = 1.0F / out; }
 };
 struct Tanh : Function<Floats> {
-  AXIAL_SCALAR T scalar(T a) { return std::tanh(a); }
+  AXIAL_SCALAR T scalar(T a) { return scalar_math::tanh(a); }
   AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::tanh(out, a); }
 };
 struct Erf : Function<Floats> {
-  AXIAL_SCALAR T scalar(T a) { return std::erf(a); }
+  AXIAL_SCALAR T scalar(T a) { return scalar_math::erf(a); }
   AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::erf(out, a); }
 };
 struct Sigmoid : Function<Floats> {
-  AXIAL_SCALAR T scalar(T a) { return 1 / (1 + std::exp(-a)); }
+  AXIAL_SCALAR T scalar(T a) { return 1 / (1 + scalar_math::exp(-a)); }
   AXIAL_VECTOR vector(Out& out, const V& a) { const V one = V{} + 1.0F; vector_math::gated(out, one, a); }
 };
 struct Silu : Function<Floats> {
-  AXIAL_SCALAR T scalar(T a) { return a / (1 + std::exp(-a)); }
+  AXIAL_SCALAR T scalar(T a) { return a / (1 + scalar_math::exp(-a)); }
   AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::gated(out, a, a); }
 };
 struct Gelu : Function<Floats> {
-  AXIAL_SCALAR T scalar(T a) { return a * (std::erfc(a * T(-0.70710678118654752)) / 2); }
+  AXIAL_SCALAR T scalar(T a) { return a * (scalar_math::erfc(a * T(-0.70710678118654752)) / 2); }
   AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::gelu(out, a); }
 };
 /// (1 + tanh(u)) / 2 is sigmoid(2 u), which does not cancel for negative inputs.
 struct GeluTanh : Function<Floats> {
   static constexpr double linear = 1.5957691216057308;  // 2 sqrt(2 / pi)
   static constexpr double cubic = 0.044715 * linear;
-  AXIAL_SCALAR T scalar(T a) { return a / (1 + std::exp(-a * (T(linear) + T(cubic) * a * a))); }
+  AXIAL_SCALAR T scalar(T a) { return a / (1 + scalar_math::exp(-a * (T(linear) + T(cubic) * a * a))); }
   AXIAL_VECTOR vector(Out& out, const V& a) {
     const V gate = a * (float(linear) + float(cubic) * a * a);
     vector_math::gated(out, a, gate);
   }
 };
 struct Sin : Function<Floats, false> {
-  AXIAL_SCALAR T scalar(T a) { return std::sin(a); }
+  AXIAL_SCALAR T scalar(T a) { return scalar_math::sin(a); }
 };
 struct Cos : Function<Floats, false> {
-  AXIAL_SCALAR T scalar(T a) { return std::cos(a); }
+  AXIAL_SCALAR T scalar(T a) { return scalar_math::cos(a); }
 };
 struct LogGamma : Function<Floats, false> {
   AXIAL_SCALAR T scalar(T a) {
 #ifdef __CUDA_ARCH__
-    return std::lgamma(a);
+    return ::lgamma(a);
 #else
-    int sign = 0;  // The standard function keeps it in a global variable.
-    return static_cast<T>(lgamma_r(a, &sign));
+    return static_cast<T>(scalar_math::reentrant_lgamma(a));
 #endif
   }
 };
 struct RoundToEven : Function<Floats, false> {
-  AXIAL_SCALAR T scalar(T a) { return std::nearbyint(a); }
+  AXIAL_SCALAR T scalar(T a) { return scalar_math::nearbyint(a); }
 };
 struct Pow : Function<Floats, false> {
-  AXIAL_SCALAR T scalar(T a, T b) { return b == 2 ? a * a : std::pow(a, b); }
+  AXIAL_SCALAR T scalar(T a, T b) { return b == 2 ? a * a : scalar_math::pow(a, b); }
 };
 
 /// A float becomes an integer by truncation, saturating, and NaN becomes 0. An integer wraps around.

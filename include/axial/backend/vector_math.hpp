@@ -3,7 +3,7 @@
 #pragma once
 
 #include <axial/backend/lanes.hpp>
-#include <cmath>
+#include <axial/backend/scalar_math.hpp>
 #include <limits>
 
 // The casts between vector types are C casts, because those are what every compiler takes for them.
@@ -105,7 +105,7 @@ AXIAL_INLINE void sqrt(V& out, const V& x) {
     out = V{low[0], low[1], low[2], low[3], high[0], high[1], high[2], high[3]};
   }
 #else
-  for (unsigned i = 0; i < sizeof(V) / 4; ++i) out[i] = std::sqrt(x[i]);
+  for (unsigned i = 0; i < sizeof(V) / 4; ++i) out[i] = scalar_math::sqrt(x[i]);
 #endif
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <axial/shape/shape.hpp>
-#include <iterator>
+#include <vector>  // It has the tags of iterators, and <iterator> is slow to compile.
 
 namespace axial {
 

@@ -2,6 +2,7 @@
 
 #include <axial/ops/math/reduce.hpp>
 #include <axial/tensor/transfer.hpp>
+#include <cmath>
 #include <string_view>
 
 namespace axial {

@@ -71,11 +71,16 @@ template <class S, class Target>
 using Covered =
     FirstError<S, Target, NoneOf<Lacking<S, Target>, errors::NotInTarget, S, Target>, Comparable<S, Target>>;
 
+template <class S, class Target>
+struct FitsImpl {
+  using type =
+      FirstError<Covered<S, Target>,
+                 NoneOf<Without<Union<AxesOf<Target>, AxesOf<S>>, AxesOf<Target>>, errors::NotInTarget, S, Target>>;
+};
+
 /// Checks that `S` stretches to `Target`, which itself stays as it is.
 template <class S, class Target>
-using Fits =
-    FirstError<Covered<S, Target>,
-               NoneOf<Without<Union<AxesOf<Target>, AxesOf<S>>, AxesOf<Target>>, errors::NotInTarget, S, Target>>;
+using Fits = typename FitsImpl<S, Target>::type;
 
 template <class S>
 struct KeepOrBroadcast {

@@ -86,9 +86,14 @@ inline constexpr bool is_writable_v =
 template <class X, class S>
 using ViewLike = ViewOf<mp_if_c<is_writable_v<X>, element_t<X>, const element_t<X>>, space_t<X>, S>;
 
+template <class X>
+struct DenseImpl {
+  using type = mp_if_c<is_shape_v<Plain<X>> && !is_error_v<Plain<X>>, errors::NotATensor<Plain<X>>, Usable<X>>;
+};
+
 /// The shape of `X`, if that is a tensor or a view.
 template <class X>
-using Dense = mp_if_c<is_shape_v<Plain<X>> && !is_error_v<Plain<X>>, errors::NotATensor<Plain<X>>, Usable<X>>;
+using Dense = typename DenseImpl<X>::type;
 
 /// Checks that a tensor type can exist. Holding it, and asking for its shape, need no backend.
 template <class T, class Space>
@@ -108,11 +113,16 @@ template <class X, class... Others>
 using SameSpace = FirstError<
     Ok, Require<std::is_same_v<space_t<X>, space_t<Others>>, errors::MixedSpaces<space_t<X>, space_t<Others>>>...>;
 
+template <class X, class... Others>
+struct AlikeImpl {
+  using type =
+      FirstError<SameSpace<X, Others...>, Require<std::is_same_v<element_t<X>, element_t<Others>>,
+                                                  errors::MixedElementTypes<element_t<X>, element_t<Others>>>...>;
+};
+
 /// Checks that tensors can be computed with together.
 template <class X, class... Others>
-using Alike =
-    FirstError<SameSpace<X, Others...>, Require<std::is_same_v<element_t<X>, element_t<Others>>,
-                                                errors::MixedElementTypes<element_t<X>, element_t<Others>>>...>;
+using Alike = typename AlikeImpl<X, Others...>::type;
 
 struct Integers {};
 /// Numbers and indices.

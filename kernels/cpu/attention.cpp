@@ -142,7 +142,12 @@ class Head {
       for (std::int64_t j = 0; j < count; ++j) scores[j] = mask[j * stride] ? scores[j] : hidden;
     }
     std::fill(scores + count, scores + padded, hidden);
-    float_loops<T>().normalize({Normalization::softmax, scores, scores, padded, nullptr, nullptr, 0});
+    Line<T> line{};
+    line.kind = Normalization::softmax;
+    line.out = scores;
+    line.in = scores;
+    line.count = padded;
+    float_loops<T>().normalize(line);
   }
 
   /// Sums one result again without the hidden keys: a weight of 0 does not cancel a NaN or infinity in their values.

@@ -122,9 +122,21 @@ void multiply_blocks(const Matrix& c, const Matrix& a, std::int64_t block_depth,
         const std::int64_t count = std::min(strip_rows, end - row);
         for (std::int64_t first = k, run = 0; first < k + deep; first += run) {
           run = adjacent_run(a.columns, first, k + deep);
-          multiply_run({static_cast<const T*>(a.data) + a.columns[first], a.rows, out, c.rows, row, count, run, width,
-                        advance(b.data, b.type, (first - k) * b.row_stride), b.row_stride, b.panel_stride,
-                        epilogue.bias ? epilogue.bias + column : nullptr, first > 0});
+          BlockProduct<T> product{};
+          product.a = static_cast<const T*>(a.data) + a.columns[first];
+          product.a_rows = a.rows;
+          product.c = out;
+          product.c_rows = c.rows;
+          product.first_row = row;
+          product.rows = count;
+          product.depth = run;
+          product.columns = width;
+          product.b = advance(b.data, b.type, (first - k) * b.row_stride);
+          product.b_row_stride = b.row_stride;
+          product.b_panel_stride = b.panel_stride;
+          product.bias = epilogue.bias ? epilogue.bias + column : nullptr;
+          product.accumulate = first > 0;
+          multiply_run(product);
         }
         if (!epilogue.activation || k + deep < depth) continue;
         for (std::int64_t i = row; i < row + count; ++i) activate(epilogue.activation, out + c.rows[i], width);

@@ -58,8 +58,15 @@ void normalize_prefixes(const Normalize& call, const Nest& nest, const Window& w
       return cursor.offsets[slot] + line * nest.column_stride(slot);
     };
     const auto normalize_line = [&](std::int64_t line, T* out, const T* in) {
-      normalize({call.kind, out, in, count, gain.line(offset(gain_slot, line), count),
-                 bias.line(offset(bias_slot, line), count), call.epsilon});
+      Line<T> job{};
+      job.kind = call.kind;
+      job.out = out;
+      job.in = in;
+      job.count = count;
+      job.gain = gain.line(offset(gain_slot, line), count);
+      job.bias = bias.line(offset(bias_slot, line), count);
+      job.epsilon = call.epsilon;
+      normalize(job);
     };
     for (std::int64_t first = 0; count > 0 && first < lines; first += direct ? 1 : group_size) {
       void* out = address(call.out, offset(out_slot, first));

@@ -54,11 +54,26 @@ void add_block(const Reduce& call, Reduction kind, const Nest& nest, const Curso
         using T = decltype(zero);
         const auto reduce = float_loops<T>().reduce;
         if (call.in.type == type_of<T> && nest.column_stride(in_slot) == 1) {
-          return reduce({kind, static_cast<const T*>(call.in.data) + cursor.offsets[in_slot], nest.row_stride(in_slot),
-                         rows, columns, totals + cursor.offsets[total_slot], nest.row_stride(total_slot), stride});
+          BlockReduction<T> block{};
+          block.kind = kind;
+          block.in = static_cast<const T*>(call.in.data) + cursor.offsets[in_slot];
+          block.row_stride = nest.row_stride(in_slot);
+          block.rows = rows;
+          block.columns = columns;
+          block.totals = totals + cursor.offsets[total_slot];
+          block.total_row_stride = nest.row_stride(total_slot);
+          block.total_column_stride = stride;
+          return reduce(block);
         }
         for_each_chunk<T>(call, nest, cursor, rows, columns, [&](const T* values, auto offset, std::int64_t count) {
-          reduce({kind, values, 0, 1, count, totals + offset(total_slot), 0, stride});
+          BlockReduction<T> block{};
+          block.kind = kind;
+          block.in = values;
+          block.rows = 1;
+          block.columns = count;
+          block.totals = totals + offset(total_slot);
+          block.total_column_stride = stride;
+          reduce(block);
         });
       });
     }
@@ -153,7 +168,13 @@ void find_extreme(const Reduce& call, std::int64_t count) {
           // Most pieces of a long row hold no new record, which the vector loop finds out quickly.
           if (stride == 0 && winners[first] >= 0) {
             double record = best[first];
-            float_loops<T>().reduce({Largest ? Reduction::max : Reduction::min, values, 0, 1, width, &record, 0, 0});
+            BlockReduction<T> block{};
+            block.kind = Largest ? Reduction::max : Reduction::min;
+            block.in = values;
+            block.rows = 1;
+            block.columns = width;
+            block.totals = &record;
+            float_loops<T>().reduce(block);
             if (record == best[first]) return;
           }
         }

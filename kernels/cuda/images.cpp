@@ -49,7 +49,8 @@ std::optional<ImageConvolution> as_images(const Convolve& call) {
   const Sole groups(domain, call.out_axes & call.in_axes & call.weight_axes);
   const Sole inputs(domain, ~call.out_axes);
   const Sole outputs(domain, call.out_axes & ~call.in_axes);
-  const WindowAxis flat{0, 1, 1, 1, 0, 1, {}, 0};
+  WindowAxis flat{};
+  flat.taps = flat.stride = flat.dilation = flat.size = 1;
   const WindowAxis* sides[] = {call.count == 2 ? &call.windows[0] : &flat, &call.windows[call.count - 1]};
   if (call.count == 2 && sides[0]->axis > sides[1]->axis) std::swap(sides[0], sides[1]);
 

@@ -96,16 +96,15 @@ class Stager {
   }
 
   Move move_of(Slot slot, const Matrices& matrices, std::int64_t count) {
-    return {advance(matrices.data, type_, matrices.offset),
-            matrices.batch_stride,
-            spacing_of(matrices.rows, last_lists_[slot][0]),
-            spacing_of(matrices.columns, last_lists_[slot][1]),
-            count,
-            matrices.rows.count,
-            matrices.columns.count,
-            0,
-            0,
-            0};
+    Move move{};
+    move.data = advance(matrices.data, type_, matrices.offset);
+    move.batch_stride = matrices.batch_stride;
+    move.rows = spacing_of(matrices.rows, last_lists_[slot][0]);
+    move.columns = spacing_of(matrices.columns, last_lists_[slot][1]);
+    move.batch_count = count;
+    move.row_count = matrices.rows.count;
+    move.column_count = matrices.columns.count;
+    return move;
   }
 
   /// Puts a list into the table, unless it is there at the place `last`.

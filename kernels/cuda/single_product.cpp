@@ -58,7 +58,14 @@ void multiply_walked(const WalkedMatrix& c, const WalkedMatrix& a, const WalkedM
   const Placed right(b, true);
   left.fill();
   right.fill();
-  const Gemm gemm{c.type, result.panel(), left.panel(), right.panel(), c.rows.count, c.columns.count, depth};
+  Gemm gemm{};
+  gemm.type = c.type;
+  gemm.c = result.panel();
+  gemm.a = left.panel();
+  gemm.b = right.panel();
+  gemm.rows = c.rows.count;
+  gemm.columns = c.columns.count;
+  gemm.depth = depth;
   if (multiply_few_rows(gemm, finish)) {
     finish = {};
   } else if (!multiply_with_epilogue(gemm, finish)) {

@@ -11,11 +11,23 @@ constexpr int shortest_packed_row = 4;
 Sweep sweep_for(int columns, int width, bool has_vectors) {
   if (columns < shortest_packed_row * width) {
     const int rows = block_size / columns;
-    return {columns, rows, 1, 0, rows, rows * width, 0, 0};
+    Sweep sweep{};
+    sweep.threads_per_row = columns;
+    sweep.rows_per_pass = rows;
+    sweep.thread_columns = 1;
+    sweep.lane_rows = rows;
+    sweep.pack_rows = rows * width;
+    return sweep;
   }
   const auto packs = static_cast<int>(divide_up(columns, width));
   const int rows = block_size / packs;
-  return {packs, rows, has_vectors ? width : 1, has_vectors ? 1 : packs, 0, rows, 0, 0};
+  Sweep sweep{};
+  sweep.threads_per_row = packs;
+  sweep.rows_per_pass = rows;
+  sweep.thread_columns = has_vectors ? width : 1;
+  sweep.lane_columns = has_vectors ? 1 : packs;
+  sweep.pack_rows = rows;
+  return sweep;
 }
 
 }  // namespace

@@ -234,16 +234,17 @@ class KvCache {
     constexpr bool is_listed = !std::is_same_v<Slots, detail::Absent>;
     if (is_listed && detail::element_count(all) == 0) return;
     const std::vector<std::int64_t> lengths = state_->ledger.lengths();
-    const detail::kernels::Append call{detail::domain(all),
-                                       detail::strides_of(keys_)[axis_position_v<Pool, Slot>],
-                                       detail::operand<All>(operation, keys),
-                                       detail::operand<All>(operation, values),
-                                       detail::operand<All>(operation, keys_),
-                                       values_.data(),
-                                       detail::operand<All>(operation, slots),
-                                       is_listed ? detail::element_count(entries) : 0,
-                                       lengths_.data(),
-                                       state_->device_has_lengths ? nullptr : lengths.data()};
+    detail::kernels::Append call;
+    call.domain = detail::domain(all);
+    call.slot_stride = detail::strides_of(keys_)[axis_position_v<Pool, Slot>];
+    call.keys = detail::operand<All>(operation, keys);
+    call.values = detail::operand<All>(operation, values);
+    call.key_pool = detail::operand<All>(operation, keys_);
+    call.value_pool = values_.data();
+    call.slots = detail::operand<All>(operation, slots);
+    call.slot_count = is_listed ? detail::element_count(entries) : 0;
+    call.lengths = lengths_.data();
+    call.true_lengths = state_->device_has_lengths ? nullptr : lengths.data();
     constexpr detail::kernels::Known<detail::place_of<All, Along>, int{rank_v<Entries>}> axes;
     detail::Backend<Space>::run(operation, call, axes, all, keys_, keys, values);
   }

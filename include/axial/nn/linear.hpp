@@ -112,12 +112,13 @@ class Linear {
     detail::writer(name, shape).set_size(rank_v<S> - 1, detail::extent<Out>(extents_));
     detail::meet(detail::writer(name, shape), {detail::source_without<detail::AxesOf<S>, In>(x.shape())});
     auto out = detail::uninitialized<T, Space>(name, std::move(shape));
-    const detail::kernels::Linear call{detail::domain(x.shape()),
-                                       axis_position_v<X, In>,
-                                       activation,
-                                       weight_.get(),
-                                       detail::operand<Rows>(name, out),
-                                       detail::operand<detail::AxesOf<X>>(name, x)};
+    detail::kernels::Linear call;
+    call.domain = detail::domain(x.shape());
+    call.axis = axis_position_v<X, In>;
+    call.activation = activation;
+    call.packed = weight_.get();
+    call.out = detail::operand<Rows>(name, out);
+    call.in = detail::operand<detail::AxesOf<X>>(name, x);
     detail::Backend<Space>::run(name, call, detail::kernels::Known<>{}, x.shape(), out, x);
     return out;
   }

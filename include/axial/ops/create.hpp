@@ -46,7 +46,9 @@ TensorOf<T, Space, S> from_range(const S& shape, const Values& values, Convert c
   return detail::send<Space>(std::move(out));
 }
 
-void check_uniform_range(kernels::Type type, double low, double high);
+// The calls without their results. The second throws unless the range holds a value of `type`.
+kernels::Draw normal_call(kernels::Type type, std::uint64_t seed);
+kernels::Draw uniform_call(kernels::Type type, std::uint64_t seed, double low, double high);
 
 /// The values of a `Draw` or a `DrawMask` that lacks only its result.
 template <class T, class Space, class S, class Call>
@@ -166,7 +168,7 @@ auto random_normal(const S& shape, [[maybe_unused]] std::uint64_t seed) {
     return detail::filled<T, Space>(__func__, detail::shape_of(shape), 0);
   } else {
     return detail::drawn<T, Space>("random_normal", detail::shape_of(shape),
-                                   detail::kernels::Draw{true, detail::kernel_type<T>, nullptr, 0, seed, 0, 0});
+                                   detail::normal_call(detail::kernel_type<T>, seed));
   }
 }
 
@@ -180,9 +182,8 @@ auto random_uniform(const S& shape, [[maybe_unused]] std::uint64_t seed, [[maybe
   } else if constexpr (detail::is_traced_v<Space>) {
     return detail::filled<T, Space>(__func__, detail::shape_of(shape), 0);
   } else {
-    detail::check_uniform_range(detail::kernel_type<T>, low, high);
     return detail::drawn<T, Space>("random_uniform", detail::shape_of(shape),
-                                   detail::kernels::Draw{false, detail::kernel_type<T>, nullptr, 0, seed, low, high});
+                                   detail::uniform_call(detail::kernel_type<T>, seed, low, high));
   }
 }
 

@@ -54,15 +54,17 @@ using TableSlots = Slots<Table, mp_size<WithTableSlot<Axes>>::value>;
 template <class Axes, class A>
 constexpr AxisInfo axis_info() {
   using Parents = ParentsIn<Axes, A>;
-  return {&signature_of<A>,
-          static_size_v<A>,
-          place_of<WithSizeSlot<Axes>, A>,
-          place_of<WithTableSlot<Axes>, A>,
-          std::is_same_v<A, Beam> ? static_cast<int>(mp_size<WithSizeSlot<Axes>>::value) : -1,
-          is_ragged_v<A>,
-          static_cast<int>(mp_size<Parents>::value),
-          Places<Parents, Axes>::value,
-          Places<Parents, Axes>::bits};
+  AxisInfo info{};
+  info.name = &signature_of<A>;
+  info.static_size = static_size_v<A>;
+  info.size_slot = place_of<WithSizeSlot<Axes>, A>;
+  info.table_slot = place_of<WithTableSlot<Axes>, A>;
+  info.step_slot = std::is_same_v<A, Beam> ? static_cast<int>(mp_size<WithSizeSlot<Axes>>::value) : -1;
+  info.ragged = is_ragged_v<A>;
+  info.parent_count = static_cast<int>(mp_size<Parents>::value);
+  info.parents = Places<Parents, Axes>::value;
+  info.parent_bits = Places<Parents, Axes>::bits;
+  return info;
 }
 
 /// Sizes and lengths for a list of axes, which may be longer than a `Shape`'s: all the axes of one operation.

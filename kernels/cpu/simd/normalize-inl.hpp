@@ -211,7 +211,11 @@ void normalize(const Line<T>& line) {
   for (int i = 0; i < 3; ++i) {
     if (given[i]) staged[i] = std::copy_backward(given[i], given[i] + line.count, vectors[i] + lanes<T>);
   }
-  normalize_vectors<T>({line.kind, staged[0], staged[0], line.count, staged[1], staged[2], line.epsilon});
+  Line<T> padded = line;
+  padded.in = padded.out = staged[0];
+  padded.gain = staged[1];
+  padded.bias = staged[2];
+  normalize_vectors<T>(padded);
   std::copy_n(staged[0], line.count, line.out);
 }
 

@@ -6,7 +6,10 @@ namespace axial::detail {
 
 kernels::DrawMask mask_call(const Dims& dims, double rate, std::uint64_t seed) {
   check_share("dropout", "the rate", rate);
-  kernels::DrawMask call{dims.rank(), {}, {}, seed, rate, nullptr, 0};
+  kernels::DrawMask call{};
+  call.rank = dims.rank();
+  call.seed = seed;
+  call.rate = rate;
   // The seed of an axis depends on its name, and not on its place.
   for (int axis = 0; axis < dims.rank(); ++axis) {
     std::uint64_t name = kernels::mix_bits(seed);

@@ -15,12 +15,18 @@ kernels::PackedSequences packed_sequences(const Dims& joint, int queries, int ke
   if (joint.size(keys) != joint.size(packed_keys)) fail_on("sizes", joint.size(queries), joint.size(keys));
   const std::int64_t count = count_along(queries);
   if (count != count_along(packed_keys)) fail_on("numbers of sequences", count, count_along(packed_keys));
+  kernels::PackedSequences sequences;
+  sequences.axis = queries;
+  sequences.count = std::max<std::int64_t>(count, 1);
+  sequences.longest_queries = joint.size(queries);
+  sequences.longest_keys = joint.size(keys);
   // One sequence needs no lengths.
-  if (count <= 1) return {queries, 1, nullptr, nullptr, joint.size(queries), joint.size(keys)};
-  const std::int64_t* ours = joint.table(queries)->values.data();
-  const std::int64_t* theirs = joint.table(packed_keys)->values.data();
-  return {
-      queries, count, ours, theirs, *std::max_element(ours, ours + count), *std::max_element(theirs, theirs + count)};
+  if (count <= 1) return sequences;
+  sequences.query_lengths = joint.table(queries)->values.data();
+  sequences.key_lengths = joint.table(packed_keys)->values.data();
+  sequences.longest_queries = *std::max_element(sequences.query_lengths, sequences.query_lengths + count);
+  sequences.longest_keys = *std::max_element(sequences.key_lengths, sequences.key_lengths + count);
+  return sequences;
 }
 
 }  // namespace axial::detail

@@ -11,13 +11,13 @@ struct LookupJob {
   static constexpr int share = 2;
 
   Nest loops;
-  T* direct;
-  T* indexed;
-  const std::int64_t* ids;
-  const std::int64_t* limits;
-  std::int64_t id_stride;
-  std::int64_t limit;
-  Reporter reporter;
+  T* direct = {};
+  T* indexed = {};
+  const std::int64_t* ids = {};
+  const std::int64_t* limits = {};
+  std::int64_t id_stride = {};
+  std::int64_t limit = {};
+  Reporter reporter = {};
 
   /// Finds the element `steps` further along the last loop.
   AXIAL_DEVICE bool look_up(const typename Nest::At& at, std::int64_t steps, T*& element) const {
@@ -105,14 +105,13 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
 template <class Plan, class T>
 BadId look_up(void (*kernel)(LookupJob<T, typename Plan::type>, std::int64_t), const Lookup& call, Subject subject) {
   const Operand* const operands[] = {&call.direct, &call.indexed, &call.ids, &call.limits};
-  LookupJob<T, typename Plan::type> job{Plan::bind(call.domain, operands),
-                                        static_cast<T*>(call.direct.data),
-                                        static_cast<T*>(call.indexed.data),
-                                        static_cast<const std::int64_t*>(call.ids.data),
-                                        static_cast<const std::int64_t*>(call.limits.data),
-                                        call.id_stride,
-                                        call.limit,
-                                        {}};
+  LookupJob<T, typename Plan::type> job{Plan::bind(call.domain, operands)};
+  job.direct = static_cast<T*>(call.direct.data);
+  job.indexed = static_cast<T*>(call.indexed.data);
+  job.ids = static_cast<const std::int64_t*>(call.ids.data);
+  job.limits = static_cast<const std::int64_t*>(call.limits.data);
+  job.id_stride = call.id_stride;
+  job.limit = call.limit;
   const auto run = [&] { cuda::launch(kernel, job, divide_up(job.loops.count(), job.share * block_size)); };
   if (call.limit == no_limit) {
     run();

@@ -20,10 +20,10 @@ struct RegisterTilesJob {
   Outer outer;
   AcrossLoop across;
   AlongLoop along;
-  Divisor along_tiles;
-  Divisor across_strips;
-  T* out;
-  const T* in;
+  Divisor along_tiles = {};
+  Divisor across_strips = {};
+  T* out = {};
+  const T* in = {};
 };
 
 template <class Job>
@@ -98,13 +98,12 @@ bool transpose_in_registers(const Copy& call, const Group& read, const Group& wr
     using Job = RegisterTilesJob<T, along, across, typename Outer::type, typename StaticLoops<L, Read>::type,
                                  typename StaticLoops<L, Written>::type>;
     const Operand* const operands[] = {&call.out, &call.in};
-    const Job job{Outer::bind(domain, operands),
-                  StaticLoops<L, Read>::bind(domain, operands),
-                  StaticLoops<L, Written>::bind(domain, operands),
-                  divisor_of(count_of(domain, Written) / along),
-                  divisor_of(divide_up(count_of(domain, Read), across * Job::readers)),
-                  static_cast<T*>(call.out.data),
-                  static_cast<const T*>(call.in.data)};
+    Job job{Outer::bind(domain, operands), StaticLoops<L, Read>::bind(domain, operands),
+            StaticLoops<L, Written>::bind(domain, operands)};
+    job.along_tiles = divisor_of(count_of(domain, Written) / along);
+    job.across_strips = divisor_of(divide_up(count_of(domain, Read), across * Job::readers));
+    job.out = static_cast<T*>(call.out.data);
+    job.in = static_cast<const T*>(call.in.data);
     cuda::launch(
         register_transpose_kernel<Job>, job,
         divide_up(job.outer.count() * job.across_strips.value * job.along_tiles.value, block_size / Job::readers));

@@ -13,13 +13,13 @@ struct RotateJob {
   static constexpr int share = 2;
 
   Nest loops;
-  SmallTable<double, 128> frequencies;
-  T* out;
-  const T* in;
-  std::int64_t out_distance;
-  std::int64_t in_distance;
-  const Offset* offsets;
-  std::int64_t offset;
+  SmallTable<double, 128> frequencies = {};
+  T* out = {};
+  const T* in = {};
+  std::int64_t out_distance = {};
+  std::int64_t in_distance = {};
+  const Offset* offsets = {};
+  std::int64_t offset = {};
 };
 
 template <class T, class Offset, class Nest>
@@ -58,14 +58,13 @@ void rotate(const Rotate& call) {
   position.strides[Position] = 1;
   pair.strides[Pair] = 1;
   const Operand* const operands[] = {&call.out, &call.in, &call.offsets, &position, &pair};
-  RotateJob<T, Offset, typename Plan::type> job{Plan::bind(call.domain, operands),
-                                                {},
-                                                static_cast<T*>(call.out.data),
-                                                static_cast<const T*>(call.in.data),
-                                                call.out_distance,
-                                                call.in_distance,
-                                                static_cast<const Offset*>(call.offsets.data),
-                                                call.offset};
+  RotateJob<T, Offset, typename Plan::type> job{Plan::bind(call.domain, operands)};
+  job.out = static_cast<T*>(call.out.data);
+  job.in = static_cast<const T*>(call.in.data);
+  job.out_distance = call.out_distance;
+  job.in_distance = call.in_distance;
+  job.offsets = static_cast<const Offset*>(call.offsets.data);
+  job.offset = call.offset;
   const Buffer table = job.frequencies.fill(call.frequencies, call.domain.axes[Pair].size);
   cuda::launch(rotate_kernel<T, Offset, typename Plan::type>, job,
                divide_up(job.loops.count(), job.share * block_size));

@@ -68,12 +68,12 @@ struct WindowsJob {
 
   Outer outer;
   Inner inner;
-  Divisor packs;
-  Axis axes[List::count];
-  bool counts_all;
-  T* out;
-  const T* in;
-  const T* weight;
+  Divisor packs = {};
+  Axis axes[List::count] = {};
+  bool counts_all = {};
+  T* out = {};
+  const T* in = {};
+  const T* weight = {};
 };
 
 /// A thread's results.
@@ -210,14 +210,11 @@ void slide_windows(const SlideWindows& call) {
     operands[Job::first_position_track + w] = &positions[w];
     operands[Job::first_position_track + Windows::count + w] = &call.windows[w].lengths;
   }
-  Job job{Outer::bind(call.domain, operands),
-          Inner::bind(call.domain, operands),
-          {},
-          {},
-          call.counts_all,
-          static_cast<T*>(call.out.data),
-          static_cast<const T*>(call.in.data),
-          static_cast<const T*>(call.weight.data)};
+  Job job{Outer::bind(call.domain, operands), Inner::bind(call.domain, operands)};
+  job.counts_all = call.counts_all;
+  job.out = static_cast<T*>(call.out.data);
+  job.in = static_cast<const T*>(call.in.data);
+  job.weight = static_cast<const T*>(call.weight.data);
   job.packs = divisor_of(job.inner.count());
   for (int w = 0; w < Windows::count; ++w) {
     const WindowAxis& window = call.windows[w];

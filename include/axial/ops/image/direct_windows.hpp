@@ -26,14 +26,15 @@ template <class Axes, class W, class X, class Weight>
 kernels::WindowAxis window_axis(const X& x, const Source& from, [[maybe_unused]] const Weight& weight) {
   using A = typename WindowOf<W>::Axis;
   constexpr Slide slide = WindowOf<W>::slide;
-  kernels::WindowAxis axis{place_of<Axes, typename WindowOf<W>::Out>,
-                           slide.kernel,
-                           slide.stride,
-                           slide.dilation,
-                           slide.before,
-                           axial::size<A>(x),
-                           lengths_operand(from, axis_position_v<X, A>),
-                           0};
+  kernels::WindowAxis axis;
+  axis.axis = place_of<Axes, typename WindowOf<W>::Out>;
+  axis.taps = slide.kernel;
+  axis.stride = slide.stride;
+  axis.dilation = slide.dilation;
+  axis.before = slide.before;
+  axis.size = axial::size<A>(x);
+  axis.lengths = lengths_operand(from, axis_position_v<X, A>);
+  axis.weight_stride = 0;
   if constexpr (is_operand_v<Weight>)
     axis.weight_stride = detail::strides_of(weight)[axis_position_v<Weight, typename WindowOf<W>::Taps>];
   return axis;
@@ -44,12 +45,13 @@ template <class Outs, class Axes, class Out, class X, class Weight, class... Ws>
 kernels::OverWindows over_windows(const char* operation, const Extents<Axes>& all, const Out& out, const X& x,
                                   const Weight& weight, mp_list<Ws...> /*windows*/) {
   const Source from{detail::dims(x.shape()), Places<Outs, Axes>::value};
-  return {detail::domain(all),
-          sizeof...(Ws),
-          {detail::window_axis<Axes, Ws>(x, from, weight)...},
-          detail::operand<Axes>(operation, out),
-          detail::operand(operation, x, from),
-          detail::operand<Axes>(operation, weight)};
+  kernels::OverWindows call{};
+  call.domain = detail::domain(all);
+  ((call.windows[call.count++] = detail::window_axis<Axes, Ws>(x, from, weight)), ...);
+  call.out = detail::operand<Axes>(operation, out);
+  call.in = detail::operand(operation, x, from);
+  call.weight = detail::operand<Axes>(operation, weight);
+  return call;
 }
 
 /// A depthwise convolution, or a pool if `weight` is absent.

@@ -21,11 +21,14 @@ TensorLike<X, S> looked_up(const char* operation, S shape, const X& x, const Ids
   constexpr int axis = axis_position_v<X, A>;
   const Source from = detail::source_without<Axes, A>(x.shape());
   auto out = detail::uninitialized<element_t<X>, space_t<X>>(operation, std::move(shape));
-  const kernels::Gather call{{detail::domain(out.shape()), detail::strides_of(x)[axis],
-                              trust == Trust::trusted ? kernels::no_limit : from.dims.size(axis),
-                              detail::operand<Axes>(operation, out), detail::operand(operation, x, from),
-                              detail::operand<Axes>(operation, ids),
-                              trust == Trust::trusted ? kernels::Operand{} : lengths_operand(from, axis)}};
+  kernels::Gather call;
+  call.domain = detail::domain(out.shape());
+  call.id_stride = detail::strides_of(x)[axis];
+  call.limit = trust == Trust::trusted ? kernels::no_limit : from.dims.size(axis);
+  call.direct = detail::operand<Axes>(operation, out);
+  call.indexed = detail::operand(operation, x, from);
+  call.ids = detail::operand<Axes>(operation, ids);
+  call.limits = trust == Trust::trusted ? kernels::Operand{} : lengths_operand(from, axis);
   const kernels::BadId bad = Backend<space_t<X>>::run(operation, call, kernels::Known<>{}, out.shape(), out, x, ids);
   if (bad.found) fail_on_id(operation, from.dims.name(axis), bad.id, bad.limit);
   return out;

@@ -22,12 +22,15 @@ void scatter_into(const char* operation, const Out& out, const Ids& ids, const U
   Extents<Axes> all;
   meet(detail::writer(operation, all),
        {to, detail::source_for<Axes>(ids.shape()), detail::source_for<Axes>(updates.shape())});
-  const kernels::Scatter call{
-      {detail::domain(all), detail::strides_of(out)[axis],
-       trust == Trust::trusted ? kernels::no_limit : to.dims.size(axis), detail::operand<Axes>(operation, updates),
-       detail::operand(operation, out, to), detail::operand<Axes>(operation, ids),
-       trust == Trust::trusted ? kernels::Operand{} : lengths_operand(to, axis)},
-      Adds};
+  kernels::Scatter call;
+  call.domain = detail::domain(all);
+  call.id_stride = detail::strides_of(out)[axis];
+  call.limit = trust == Trust::trusted ? kernels::no_limit : to.dims.size(axis);
+  call.direct = detail::operand<Axes>(operation, updates);
+  call.indexed = detail::operand(operation, out, to);
+  call.ids = detail::operand<Axes>(operation, ids);
+  call.limits = trust == Trust::trusted ? kernels::Operand{} : lengths_operand(to, axis);
+  call.adds = Adds;
   const kernels::BadId bad =
       Backend<space_t<Out>>::run(operation, call, kernels::Known<Adds>{}, all, out, updates, ids);
   if (bad.found) fail_on_id(operation, to.dims.name(axis), bad.id, bad.limit);

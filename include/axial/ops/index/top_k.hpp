@@ -26,12 +26,13 @@ Ranked<TensorLike<X, S>, TensorOf<Index<A>, space_t<X>, S>> ranked(const char* o
       detail::resized<S, A>(operation, x.shape(), [&](std::int64_t length) { return length < k ? length : k; });
   auto indices = detail::uninitialized<Index<A>, space_t<X>>(operation, shape);
   // Both shapes have their axes at the same positions.
-  const kernels::TopK call{detail::domain(x.shape()),
-                           axis,
-                           largest,
-                           axial::size<To>(shape),
-                           detail::operand<AxesOf<S>>(operation, indices),
-                           detail::operand<AxesOf<X>>(operation, x)};
+  kernels::TopK call;
+  call.domain = detail::domain(x.shape());
+  call.axis = axis;
+  call.largest = largest;
+  call.count = axial::size<To>(shape);
+  call.out = detail::operand<AxesOf<S>>(operation, indices);
+  call.in = detail::operand<AxesOf<X>>(operation, x);
   Backend<space_t<X>>::run(operation, call, kernels::Known<axis>{}, x.shape(), indices, x);
   return {detail::looked_up<A>(operation, shape, x, indices, Trust::trusted), std::move(indices)};
 }

@@ -41,14 +41,14 @@ TensorOf<T, Space, S> joined(const char* operation, const Each& each) {
     if constexpr (axis >= 0 && is_ragged_v<To>) {
       if (!is_even) {
         const auto ids = axial::to<Space>(starts);
-        const kernels::Scatter call{{detail::domain(x.shape()),
-                                     stride,
-                                     kernels::no_limit,
-                                     detail::operand<Axes>(operation, x),
-                                     detail::operand<Axes>(operation, part),
-                                     detail::operand<Axes>(operation, ids),
-                                     {}},
-                                    false};
+        kernels::Scatter call{};
+        call.domain = detail::domain(x.shape());
+        call.id_stride = stride;
+        call.limit = kernels::no_limit;
+        call.direct = detail::operand<Axes>(operation, x);
+        call.indexed = detail::operand<Axes>(operation, part);
+        call.ids = detail::operand<Axes>(operation, ids);
+        call.adds = false;
         Backend<Space>::run(operation, call, kernels::Known<false>{}, x.shape(), part, x, ids);
       }
       starts += detail::lengths_in<A, Host>(operation, x.shape());

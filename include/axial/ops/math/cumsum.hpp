@@ -14,12 +14,13 @@ template <class A, class X>
 TensorLike<X, shape_t<X>> scanned(const X& x, Running which) {
   constexpr int axis = axis_position_v<X, A>;
   auto out = detail::uninitialized<element_t<X>, space_t<X>>("cumsum", x.shape());
-  const kernels::Scan call{detail::domain(x.shape()),
-                           axis,
-                           which == Running::exclusive || which == Running::reversed_exclusive,
-                           which == Running::reversed || which == Running::reversed_exclusive,
-                           detail::operand<AxesOf<X>>("cumsum", out),
-                           detail::operand<AxesOf<X>>("cumsum", x)};
+  kernels::Scan call;
+  call.domain = detail::domain(x.shape());
+  call.axis = axis;
+  call.exclusive = which == Running::exclusive || which == Running::reversed_exclusive;
+  call.reversed = which == Running::reversed || which == Running::reversed_exclusive;
+  call.out = detail::operand<AxesOf<X>>("cumsum", out);
+  call.in = detail::operand<AxesOf<X>>("cumsum", x);
   Backend<space_t<X>>::run("cumsum", call, kernels::Known<axis>{}, x.shape(), out, x);
   return out;
 }

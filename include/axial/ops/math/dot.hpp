@@ -11,14 +11,15 @@ TensorLike<A, S> contracted(const char* operation, const A& a, const B& b) {
   using Axes = Union<AxesOf<A>, AxesOf<B>>;
   const auto both = detail::joint<Axes>(operation, a.shape(), b.shape());
   auto out = detail::uninitialized<element_t<A>, space_t<A>>(operation, detail::derive<S>(operation, both));
-  const kernels::Product call{detail::domain(both),
-                              axis_set<Axes, AxesOf<A>>,
-                              axis_set<Axes, AxesOf<B>>,
-                              axis_set<Axes, Without<Axes, AxesOf<S>>>,
-                              detail::element_count(out.shape()),
-                              detail::operand<Axes>(operation, out),
-                              detail::operand<Axes>(operation, a),
-                              detail::operand<Axes>(operation, b)};
+  kernels::Product call;
+  call.domain = detail::domain(both);
+  call.left_axes = axis_set<Axes, AxesOf<A>>;
+  call.right_axes = axis_set<Axes, AxesOf<B>>;
+  call.summed = axis_set<Axes, Without<Axes, AxesOf<S>>>;
+  call.out_count = detail::element_count(out.shape());
+  call.out = detail::operand<Axes>(operation, out);
+  call.left = detail::operand<Axes>(operation, a);
+  call.right = detail::operand<Axes>(operation, b);
   Backend<space_t<A>>::run(operation, call, kernels::Known<>{}, both, out, a, b);
   return out;
 }

@@ -20,14 +20,15 @@ TensorLike<X, shape_t<X>> normalized(const char* operation, X&& x, double epsilo
   check_epsilon(operation, epsilon);
   auto shape = detail::derive<shape_t<X>>(operation, x.shape(), gain.shape(), bias.shape());
   Output<TensorLike<X, shape_t<X>>> out(operation, std::move(shape), std::forward<X>(x));
-  const kernels::Normalize call{Kind,
-                                detail::domain(out.tensor().shape()),
-                                axis_position_v<X, A>,
-                                epsilon,
-                                detail::operand<Axes>(operation, out.tensor()),
-                                detail::operand<Axes>(operation, x),
-                                detail::operand<Axes>(operation, gain),
-                                detail::operand<Axes>(operation, bias)};
+  kernels::Normalize call;
+  call.kind = Kind;
+  call.domain = detail::domain(out.tensor().shape());
+  call.axis = axis_position_v<X, A>;
+  call.epsilon = epsilon;
+  call.out = detail::operand<Axes>(operation, out.tensor());
+  call.in = detail::operand<Axes>(operation, x);
+  call.gain = detail::operand<Axes>(operation, gain);
+  call.bias = detail::operand<Axes>(operation, bias);
   Backend<space_t<X>>::run(operation, call, kernels::Known<Kind, axis_position_v<X, A>>{}, out.tensor().shape(),
                            out.tensor(), x, gain, bias);
   return out.finish();

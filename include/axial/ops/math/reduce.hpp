@@ -17,12 +17,13 @@ TensorOf<T, space_t<X>, S> reduced(const char* operation, const X& x) {
   using Axes = AxesOf<X>;
   using Gone = Without<Axes, AxesOf<S>>;
   auto out = detail::uninitialized<T, space_t<X>>(operation, detail::derive<S>(operation, x.shape()));
-  const kernels::Reduce call{Kind,
-                             detail::domain(x.shape()),
-                             axis_set<Axes, Gone>,
-                             detail::domain(out.shape()),
-                             detail::operand<Axes>(operation, out),
-                             detail::operand<Axes>(operation, x)};
+  kernels::Reduce call;
+  call.kind = Kind;
+  call.domain = detail::domain(x.shape());
+  call.gone = axis_set<Axes, Gone>;
+  call.result = detail::domain(out.shape());
+  call.out = detail::operand<Axes>(operation, out);
+  call.in = detail::operand<Axes>(operation, x);
   if (!Backend<space_t<X>>::run(operation, call, kernels::Known<Kind>{}, x.shape(), out, x)) {
     fail<ShapeError>(operation,
                      {"a sequence along ", &signature_of<FrontOr<Gone>>, " has length 0, and needs at least 1"});

@@ -100,20 +100,21 @@ auto attended(const Q& q, const K& k, const V& v, [[maybe_unused]] Factor factor
   constexpr int packing = place_of<Axes, typename Plan::Packing>;
   constexpr kernels::Axes query_axes = axis_set<Axes, typename Plan::QueryAxes>;
   constexpr kernels::Axes value_axes = axis_set<Axes, typename Plan::Shapes::Value>;
-  kernels::Attention call{detail::domain(all),
-                          key,
-                          depth,
-                          query,
-                          query_axes,
-                          value_axes,
-                          !std::is_same_v<Factor, Absent>,
-                          1,
-                          detail::operand<Axes>(operation, out),
-                          detail::operand<Axes>(operation, q),
-                          detail::operand<Axes>(operation, k),
-                          detail::operand<Axes>(operation, v),
-                          detail::operand<Axes>(operation, added),
-                          detail::operand<Axes>(operation, kept)};
+  kernels::Attention call;
+  call.domain = detail::domain(all);
+  call.key_axis = key;
+  call.depth_axis = depth;
+  call.causal_axis = query;
+  call.query_axes = query_axes;
+  call.value_axes = value_axes;
+  call.has_scale = !std::is_same_v<Factor, Absent>;
+  call.scale = 1;
+  call.out = detail::operand<Axes>(operation, out);
+  call.queries = detail::operand<Axes>(operation, q);
+  call.keys = detail::operand<Axes>(operation, k);
+  call.values = detail::operand<Axes>(operation, v);
+  call.bias = detail::operand<Axes>(operation, added);
+  call.mask = detail::operand<Axes>(operation, kept);
   if constexpr (!std::is_same_v<Factor, Absent>) call.scale = factor;
   if constexpr (packing >= 0) call.sequences = packed_sequences(detail::dims(all), packing, key);
   Backend<space_t<Q>>::run(operation, call, kernels::Known<key, depth, query, packing, query_axes, value_axes>{}, all,

@@ -14,13 +14,13 @@ TensorLike<X, S> gather_offsets(const char* operation, S shape, const X& x, std:
                                 const Offsets& ids) {
   using Axes = AxesOf<S>;
   auto out = detail::uninitialized<element_t<X>, space_t<X>>(operation, std::move(shape));
-  kernels::Gather call{{detail::domain(out.shape()),
-                        stride,
-                        kernels::no_limit,
-                        detail::operand<Axes>(operation, out),
-                        detail::operand<Axes>(operation, x),
-                        detail::operand<Axes>(operation, ids),
-                        {}}};
+  kernels::Gather call{};
+  call.domain = detail::domain(out.shape());
+  call.id_stride = stride;
+  call.limit = kernels::no_limit;
+  call.direct = detail::operand<Axes>(operation, out);
+  call.indexed = detail::operand<Axes>(operation, x);
+  call.ids = detail::operand<Axes>(operation, ids);
   if (detail::element_count(out.shape()) > 0)
     call.indexed.data = static_cast<element_t<X>*>(call.indexed.data) + origin;
   Backend<space_t<X>>::run(operation, call, kernels::Known<>{}, out.shape(), out, x, ids);

@@ -57,14 +57,14 @@ void rotate_at_once(Out& out, const X& x, const S& half, RopePairs pairs, const 
   if constexpr (!std::is_integral_v<Offset>) detail::derive<S>(operation, half, offset.shape());
   const auto outs = detail::pair_entries<Depth>(out, half, pairs, 0);
   const auto ins = detail::pair_entries<Depth>(x, half, pairs, 0);
-  kernels::Rotate call{detail::domain(half),
-                       frequencies.data(),
-                       detail::pair_entries<Depth>(out, half, pairs, 1).data() - outs.data(),
-                       detail::pair_entries<Depth>(x, half, pairs, 1).data() - ins.data(),
-                       detail::operand<Axes>(operation, outs),
-                       detail::operand<Axes>(operation, ins),
-                       {},
-                       0};
+  kernels::Rotate call{};
+  call.domain = detail::domain(half);
+  call.frequencies = frequencies.data();
+  call.out_distance = detail::pair_entries<Depth>(out, half, pairs, 1).data() - outs.data();
+  call.in_distance = detail::pair_entries<Depth>(x, half, pairs, 1).data() - ins.data();
+  call.out = detail::operand<Axes>(operation, outs);
+  call.in = detail::operand<Axes>(operation, ins);
+  call.offset = 0;
   constexpr kernels::Known<place_of<Axes, A>, place_of<Axes, Pair>> axes;
   if constexpr (std::is_integral_v<Offset>) {
     call.offset = detail::to_element<std::int64_t>(operation, offset);

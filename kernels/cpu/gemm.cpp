@@ -1,4 +1,4 @@
-// A block of the right matrix stays in the second cache while the rows of the left one pass it, a tile at a time.
+// A block of the right matrix stays in the L2 cache while the rows of the left one pass it, a tile at a time.
 // The left matrix is read where it lies, so padding between its rows costs nothing.
 #include "gemm.hpp"
 

@@ -30,7 +30,7 @@ Dtype find_dtype(std::string_view Dtype::*spelling, std::string_view code) {
 }
 
 /// What a failed or mistaken download leaves in the place of weights.
-const char* impostor(std::string_view file) {
+const char* other_format(std::string_view file) {
   const auto starts_with = [&](std::string_view prefix) { return file.substr(0, prefix.size()) == prefix; };
   if (starts_with("version https://git-lfs")) return "a Git LFS pointer; fetch the weights with git lfs pull";
   if (starts_with("PK\x03\x04")) return "a zip archive, such as an npz file or a PyTorch checkpoint";
@@ -86,8 +86,8 @@ std::int64_t byte_count(const std::string& where, const Array& array) {
   return std::count(array.shape.begin(), array.shape.end(), 0) > 0 ? 0 : bytes;
 }
 
-void refuse_impostor(const std::string& path, std::string_view file, const std::string& format) {
-  if (const char* kind = impostor(file)) refuse(path, "this is no " + format + " file, but " + kind);
+void refuse_other_format(const std::string& path, std::string_view file, const std::string& format) {
+  if (const char* kind = other_format(file)) refuse(path, "this is no " + format + " file, but " + kind);
 }
 
 std::uint64_t little_endian(std::string_view bytes, std::size_t size) {

@@ -66,7 +66,7 @@ std::string describe(const std::vector<std::int64_t>& shape);
 std::int64_t byte_count(const std::string& where, const Array& array);
 
 /// Throws if `file` is known to be something else than the `format` that it should have.
-void refuse_impostor(const std::string& path, std::string_view file, const std::string& format);
+void refuse_other_format(const std::string& path, std::string_view file, const std::string& format);
 
 /// The number in the first `size` bytes.
 std::uint64_t little_endian(std::string_view bytes, std::size_t size);

@@ -108,7 +108,7 @@ std::size_t npy_header_size(const std::string& where, std::string_view prefix, s
   if (prefix.size() < npy_prefix)
     refuse(where, "the file has " + std::to_string(prefix.size()) + " bytes, too few for an npy header");
   if (prefix.substr(0, magic.size()) != magic) {
-    refuse_impostor(where, prefix, "npy");
+    refuse_other_format(where, prefix, "npy");
     refuse(where, "this is no npy file: it does not start with \\x93NUMPY");
   }
   const int version = static_cast<unsigned char>(prefix[magic.size()]);

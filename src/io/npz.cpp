@@ -42,7 +42,7 @@ struct Archive {
     zip = open_zip(zip_source_buffer_create(file.bytes().data(), file.bytes().size(), 0, &error), ZIP_RDONLY, error);
     if (zip) return;
     const bool starts_right = file.bytes().substr(0, 2) == "PK";
-    if (!starts_right) refuse_impostor(path, file.bytes(), "npz");
+    if (!starts_right) refuse_other_format(path, file.bytes(), "npz");
     refuse(path, std::string(starts_right ? "the archive is truncated or broken: " : "this is no npz file: ") +
                      zip_error_strerror(&error));
   }

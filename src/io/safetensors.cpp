@@ -23,7 +23,7 @@ std::string_view header_of(const std::string& path, std::string_view file) {
     refuse(path, "the file has " + std::to_string(file.size()) + " bytes, too few for a safetensors header");
   const std::uint64_t length = little_endian(file, 8);
   if (length > file.size() - 8) {
-    refuse_impostor(path, file, "safetensors");
+    refuse_other_format(path, file, "safetensors");
     refuse(path, "the header claims " + std::to_string(length) + " bytes, but only " + std::to_string(file.size() - 8) +
                      " follow: the file is truncated, or is no safetensors file");
   }
@@ -106,7 +106,7 @@ Contents read_file(const std::string& path) {
 
 Contents read_shards(const std::string& path) {
   const MappedFile text(path);
-  refuse_impostor(path, text.bytes(), "index");
+  refuse_other_format(path, text.bytes(), "index");
   const JsonObject index(path, "the index", text.bytes());
   const auto places = index->find("weight_map");
   if (places == index->end() || !places->is_object()) refuse(path, "the index has no object \"weight_map\"");

@@ -86,7 +86,7 @@ void multiply_edge(const T* const* a, const B* b, std::int64_t b_stride, std::in
   }
 }
 
-/// `Rows` rows, or as many as are `left`, across all panels. Their part of `a` stays in the first cache meanwhile.
+/// `Rows` rows, or as many as are `left`, across all panels. Their part of `a` stays in the L1 cache meanwhile.
 template <class T, class B, int Rows>
 HWY_NOINLINE void multiply_rows(const BlockProduct<T>& block, std::int64_t first, std::int64_t left) {
   if constexpr (Rows > 1) {

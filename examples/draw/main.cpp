@@ -1,5 +1,4 @@
-#include <arguments.hpp>
-
+#include "common/arguments.hpp"
 #include "draw.hpp"
 
 namespace {

@@ -5,7 +5,8 @@ namespace {
 
 constexpr const char* usage = R"(usage: ./dev draw NAME [OPTION...]
 
-Prints a picture for Graphviz. NAME is minilm, whisper, bilstm or broken; or lesson1 to lesson8, from the tutorial.
+Prints a picture for Graphviz. NAME is attention, minilm, whisper, bilstm or broken; or lesson1 to lesson8, from the
+tutorial.
 
   -o FILE          render it as .svg, .png or .pdf instead
   --table          print the operations and their costs instead

@@ -18,6 +18,13 @@ void trace_minilm() {
   model(placeholder<Index<Vocab>>("tokens", Shape<Batch, Time>{Size<Batch>{3}, Lengths<Time>{12, 5, 8}}));
 }
 
+/// Small enough to be read at the width of a page.
+void trace_attention() {
+  minilm::Layer<Trace, float> layer;
+  declare_parameters(layer);
+  layer.attend(placeholder("x", Shape<Batch, Time, minilm::Hidden>{Size<Batch>{3}, Lengths<Time>{12, 5, 8}}));
+}
+
 void trace_whisper() {
   using whisper::Vocab, whisper::Frame, whisper::Mel;
   whisper::Model<Trace> model;
@@ -53,6 +60,10 @@ bool trace_model(const std::string& name, DrawOptions& options) {
   if (name == "minilm") {
     options.title = "all-MiniLM-L6-v2";
     trace_minilm();
+  } else if (name == "attention") {
+    options.title = "One attention block of all-MiniLM-L6-v2";
+    if (options.compact) options.show_parameters = false;  // Their print is the smallest.
+    trace_attention();
   } else if (name == "whisper") {
     options.title = "whisper-tiny: the first step of a search";
     options.depth = 2;

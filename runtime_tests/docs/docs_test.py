@@ -83,12 +83,21 @@ class Pages(unittest.TestCase):
 
 class Pictures(unittest.TestCase):
     def test_are_up_to_date_and_red_only_for_errors(self) -> None:
-        for name in ["minilm", "whisper", "bilstm", "broken", *(f"lesson{number}" for number in range(1, 9))]:
+        lessons = [f"lesson{number}" for number in range(1, 9)]
+        for name in ["attention", "minilm", "whisper", "bilstm", "broken", *lessons]:
             svg = output_of("dot", "-Tsvg", given=output_of(sys.argv[2], name))
             self.assertEqual(
                 texts_in(svg), texts_in((ROOT / f"docs/pictures/{name}.svg").read_text()), "run ./dev docs"
             )
             self.assertEqual('"red"' in svg, name == "broken")
+
+    def test_in_the_readme_is_legible_at_900_pixels_and_fits_a_screen(self) -> None:
+        (path,) = re.findall(r"!\[.*\]\((.*)\)", (ROOT / "README.md").read_text())
+        svg = (ROOT / path).read_text()
+        _, _, width, height = map(float, ElementTree.fromstring(svg).attrib["viewBox"].split())
+        smallest = min(map(float, re.findall(r'font-size="([\d.]+)"', svg)))
+        self.assertGreaterEqual(smallest * 900 / width, 11)
+        self.assertLess(height * 900 / width, 700)
 
     def test_render_with_each_option(self) -> None:
         for name in ["whisper", "bilstm", "broken"]:

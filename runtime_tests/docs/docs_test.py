@@ -55,7 +55,7 @@ class Pages(unittest.TestCase):
         return [(page.name, block) for page, text in self.pages.items() for block in fence.findall(text)]
 
     def test_all_code_is_from_a_file_that_the_tests_build(self) -> None:
-        patterns = ["examples/**/*.*", "runtime_tests/docs/docs_test.cpp", "runtime_tests/package/*", "include/**/*.hpp"]
+        patterns = ["examples/**/*.*", "runtime_tests/docs/*.?pp", "runtime_tests/package/*", "include/**/*.hpp"]
         sources = [path for pattern in patterns for path in ROOT.glob(pattern) if path.suffix != ".pyc"]
         built = "".join(squeezed(path.read_text()) for path in sources)
         # The guide is generated from the programs that must not compile.
@@ -64,6 +64,19 @@ class Pages(unittest.TestCase):
         for page, block in blocks:
             for paragraph in block.split("\n\n"):
                 self.assertTrue(squeezed(paragraph) in built, f"{page}:\n{paragraph}")
+
+    def test_each_shape_and_value_in_a_comment_is_checked(self) -> None:
+        shown = [
+            (source, *found)
+            for source in ROOT.glob("runtime_tests/docs/*_test.cpp")
+            if '"manual.hpp"' in source.read_text()
+            for found in re.findall(r"(\w+) =[^;]*; +// (\[.*)", source.read_text())
+        ]
+        self.assertGreater(len(shown), 80)
+        for source, name, comment in shown:
+            for part in re.split(r"(?<=\]): ", comment):
+                check = f'_text({name}) == "{part}"'
+                self.assertTrue(squeezed(check) in squeezed(source.read_text()), f"{source.name}: {check}")
 
     def test_all_commands_exist(self) -> None:
         usage = output_of(str(ROOT / "dev"), "help")

@@ -1,0 +1,122 @@
+// The examples of docs/sequences.md.
+#include "manual.hpp"
+
+namespace manual::sequences {
+
+TEST_CASE("the examples of sequences.md give what their comments show") {
+  Shape<Batch, Time> batch{Size<Batch>{2}, Lengths<Time>{3, 2}};
+  Data<Batch, Time> seq = from_values(batch, {1, 2, 3, 4, 5, 99});                   // [[1, 2, 3], [4, 5, 0]]
+  Data<Row, Column> matrix = from_values(Shape<Row, Column>{}, {1, 2, 3, 4, 5, 6});  // [[1, 2, 3], [4, 5, 6]]
+
+  Data<Batch, Time, Hidden> x = ones(Shape<Batch, Time, Hidden>{batch});  // [Batch=2, Time=3{3,2}, Hidden:6]
+
+  CHECK(value_text(seq) == "[[1, 2, 3], [4, 5, 0]]");
+  CHECK(value_text(matrix) == "[[1, 2, 3], [4, 5, 6]]");
+  CHECK(shape_text(x) == "[Batch=2, Time=3{3,2}, Hidden:6]");
+
+  SUBCASE("windows slide within each sequence") {
+    struct Taps : Static<2> {};
+    using Pairs = Sliding<Time, Taps>;
+    using Steps = Pairs::Out;
+    Data<Batch, Steps, Taps> pairs = windowed_nd<Pairs>(seq);  // [[[1, 2], [2, 3]], [[4, 5], [0, 0]]]
+    Data<Batch, Steps> peaks = max_pool<Steps>(seq);           // [[2, 3], [5, 0]]
+
+    Data<Feature<8>, Hidden, Taps> weight = ones(Shape<Feature<8>, Hidden, Taps>{});
+    Data<Batch, Steps, Feature<8>> y = conv<Hidden, Pairs>(x, weight);
+    std::vector<std::int64_t> frames = lengths<Steps>(y);  // {2, 1}
+
+    CHECK(value_text(pairs) == "[[[1, 2], [2, 3]], [[4, 5], [0, 0]]]");
+    CHECK(value_text(peaks) == "[[2, 3], [5, 0]]");
+    CHECK(frames == std::vector<std::int64_t>{2, 1});
+  }
+
+  SUBCASE("a recurrent layer gives outputs and a state") {
+    using In = Feature<4>;
+    using Layer = nn::Rnn<In, Hidden>;
+    Layer layer(nn::Linear<In, Layer::Gates>(ones(Shape<Layer::Gates, In>{})),
+                nn::Linear<Hidden, Layer::Gates>(ones(Shape<Layer::Gates, Hidden>{})));
+
+    Data<Batch, Time, In> frames = ones(Shape<Batch, Time, In>{batch});
+    auto result = layer(frames);
+    Data<Batch, Time, Hidden> outputs = result.outputs;  // [Batch=2, Time=3{3,2}, Hidden:6]
+    Data<Batch, Hidden> state = result.state;            // [Batch=2, Hidden:6]
+
+    CHECK(shape_text(outputs) == "[Batch=2, Time=3{3,2}, Hidden:6]");
+    CHECK(shape_text(state) == "[Batch=2, Hidden:6]");
+  }
+
+  SUBCASE("dropout and positions keep the lengths") {
+    Data<Batch, Time, Hidden> thinned = dropout(x, 0.1, /*seed=*/1);  // [Batch=2, Time=3{3,2}, Hidden:6]
+    Data<Batch, Time, Hidden> turned = rope<Time, Hidden>(x);         // [Batch=2, Time=3{3,2}, Hidden:6]
+
+    Data<Batch, Time, Feature<4>> waves = get_positional_encoding<Feature<4>>(iota<Time>(batch));
+    Data<Feature<4>> at_zero = select(select(waves, Index<Batch>{0}), Index<Time>{0});  // [0, 0, 1, 1]
+
+    CHECK(shape_text(thinned) == "[Batch=2, Time=3{3,2}, Hidden:6]");
+    CHECK(shape_text(turned) == "[Batch=2, Time=3{3,2}, Hidden:6]");
+    CHECK(value_text(at_zero) == "[0, 0, 1, 1]");
+  }
+
+  SUBCASE("a loss averages the valid entries") {
+    Data<> error = mse(seq, ones(batch));  // (0 + 1 + 4 + 9 + 16) / 5 = 6
+
+    Data<Batch, Time, Vocab> logits = zeros(Shape<Batch, Time, Vocab>{batch});
+    Labels<Vocab, Batch, Time> labels = from_values<Index<Vocab>>(batch, {2, 0, 2, 3, 2, 99});
+    Data<Batch, Time> each = cross_entropy(logits, labels, per_entry);  // [[1.39, 1.39, 1.39], [1.39, 1.39, 0]]
+
+    CHECK(value_text(each) == "[[1.39, 1.39, 1.39], [1.39, 1.39, 0]]");
+    CHECK(item(error) == 6);
+  }
+
+  SUBCASE("label sequences get new lengths") {
+    Labels<Vocab, Batch, Time> labels = from_values<Index<Vocab>>(batch, {2, 2, 0, 3, 1, 99});
+    Labels<Vocab, Batch, Time> merged = batched_uniq(labels);      // [Batch=2, Time=2]: [[2, 0], [3, 1]]
+    Labels<Vocab, Batch, Time> kept = remove_labels(labels, {2});  // [Batch=2, Time=2{1,2}]: [[0, 0], [3, 1]]
+
+    CHECK(shape_text(merged) == "[Batch=2, Time=2]");
+    CHECK(value_text(merged) == "[[2, 0], [3, 1]]");
+    CHECK(shape_text(kept) == "[Batch=2, Time=2{1,2}]");
+    CHECK(value_text(kept) == "[[0, 0], [3, 1]]");
+  }
+
+  SUBCASE("an image is sampled between its pixels") {
+    struct Point : Static<2> {};
+    Data<Point> down = from_values(Shape<Point>{}, {0, 0.5});
+    Data<Point> across = from_values(Shape<Point>{}, {0.5, 2});
+    Data<Point> samples = interpolate_bilinear<Row, Column>(matrix, down, across);  // [1.5, 4.5]
+
+    CHECK(value_text(samples) == "[1.5, 4.5]");
+  }
+
+  SUBCASE("a search step takes the best pairs, and a state follows them") {
+    Shape<Beam, Vocab> two{Size<Beam>{2}};
+    Data<Beam, Vocab> scores = from_values(two, {-5, -6, -4, -9, -2, -7, -1, -9});
+    auto best = beam_search<Vocab>(scores, 3);
+    Labels<Beam, Beam> sources = best.src_beams;  // [1, 1, 0]
+    Labels<Vocab, Beam> labels = best.labels;     // [2, 0, 2]
+    Data<Beam> totals = best.scores;              // [-1, -2, -4]
+
+    Data<Beam> state = from_values(Shape<Beam>{two}, {10, 20});
+    Data<Beam> next = select_src_beams(state, sources);  // [20, 20, 10]
+
+    CHECK(value_text(sources) == "[1, 1, 0]");
+    CHECK(value_text(labels) == "[2, 0, 2]");
+    CHECK(value_text(totals) == "[-1, -2, -4]");
+    CHECK(value_text(next) == "[20, 20, 10]");
+  }
+
+  SUBCASE("a cache grows at each sequence's own end") {
+    nn::KvCache<float, Host, Batch, Time, Hidden> cache({Size<Batch>{2}, Size<Time>{8}});
+    cache.append(x, x);  // the prompts: 3 and 2 positions
+
+    Data<Batch, Hidden> token = last<Time>(x);
+    cache.append(token, token);
+    Data<Batch, Hidden> y = cache.attend<Hidden>(token);  // [Batch=2, Hidden:6]
+    Shape<Batch, Time, Hidden> held = cache.shape();      // [Batch=2, Time=4{4,3}, Hidden:6]
+
+    CHECK(shape_text(y) == "[Batch=2, Hidden:6]");
+    CHECK(shape_text(held) == "[Batch=2, Time=4{4,3}, Hidden:6]");
+  }
+}
+
+}  // namespace manual::sequences

@@ -78,6 +78,10 @@ class Pages(unittest.TestCase):
                 check = f'_text({name}) == "{part}"'
                 self.assertTrue(squeezed(check) in squeezed(source.read_text()), f"{source.name}: {check}")
 
+    def test_all_pages_are_in_the_navigation_of_the_site(self) -> None:
+        listed = re.findall(r"^ +- .*: (\w+\.md)$", (ROOT / "mkdocs.yml").read_text(), re.MULTILINE)
+        self.assertCountEqual(listed, [page.name.replace("README", "index") for page in self.pages])
+
     def test_all_commands_exist(self) -> None:
         usage = output_of(str(ROOT / "dev"), "help")
         for command in re.findall(r"\./dev (\w+)", "".join(self.pages.values())):

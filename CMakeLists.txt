@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.21)
-project(axial VERSION 0.1.0 DESCRIPTION "Tensors whose axes are named types" LANGUAGES CXX)
+
+file(STRINGS include/axial/version.hpp version REGEX "^#define AXIAL_VERSION_")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(axial VERSION ${version} DESCRIPTION "Tensors whose axes are named types" LANGUAGES CXX)
 
 include(GNUInstallDirs)
 

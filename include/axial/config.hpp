@@ -1,5 +1,7 @@
 #pragma once
 
+#include <axial/version.hpp>
+
 /// Marks a function that users' CUDA kernels may call.
 #ifdef __CUDACC__
 #define AXIAL_HOST_DEVICE __host__ __device__

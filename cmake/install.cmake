@@ -1,10 +1,13 @@
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/axial)
-get_target_property(AXIAL_LIBRARY_TYPE axial TYPE)
 
 install(DIRECTORY include/axial DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(TARGETS axial_shape axial EXPORT axial_targets)
+install(TARGETS axial_shape EXPORT axial_targets)
+if(TARGET axial)
+  get_target_property(AXIAL_LIBRARY_TYPE axial TYPE)
+  install(TARGETS axial EXPORT axial_targets)
+endif()
 install(EXPORT axial_targets NAMESPACE axial:: FILE axial-targets.cmake DESTINATION ${package_dir})
 if(TARGET axial_cuda)
   install(TARGETS axial_cuda EXPORT axial_cuda_targets)

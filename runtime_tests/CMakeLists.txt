@@ -92,7 +92,7 @@ join_programs(solutions solutions.cpp "#include <axial/axial.hpp>\n#include \"${
 add_library(solutions OBJECT EXCLUDE_FROM_ALL ${solutions})
 target_link_libraries(solutions PRIVATE axial::axial)
 
-foreach(way installed subdirectory fetched)
+foreach(way installed shape_only subdirectory fetched)
   add_test(NAME package.${way} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/run ${way})
 endforeach()
 # The second then finds the objects of the first in ccache.

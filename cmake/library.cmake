@@ -1,0 +1,34 @@
+# The target axial::axial.
+find_package(hwy 1.0 REQUIRED CONFIG)
+find_package(nlohmann_json 3.9 REQUIRED CONFIG)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+find_package(AxialZip REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS kernels/common/*.cpp kernels/cpu/*.cpp src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/src/(backend/cuda/[^/]*|ops/cuda_capture.cpp)$")
+add_library(axial ${sources})
+include(cmake/sentences.cmake)
+join_sources(axial support kernels/cpu/copy.cpp kernels/cpu/gemm.cpp kernels/cpu/m*.cpp
+             kernels/common/*.cpp kernels/cpu/product.cpp kernels/cpu/random.cpp kernels/cpu/threads.cpp)
+join_sources(axial shapes src/backend/*.cpp src/backend/host/*.cpp src/backend/trace/*.cpp src/tensor/*.cpp src/ops/*.cpp
+             src/ops/*/*.cpp src/nn/*.cpp src/graph/*.cpp src/reflect/*.cpp)
+join_sources(axial files src/io/*.cpp)
+add_library(axial::axial ALIAS axial)
+set_target_properties(axial PROPERTIES DEFINE_SYMBOL "" POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
+target_include_directories(axial PRIVATE kernels kernels/cpu src ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(axial PUBLIC axial::shape
+                            PRIVATE AxialZip::zip hwy::hwy OpenMP::OpenMP_CXX $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+# Under a sanitizer, clang cannot vectorise the `omp simd` loops, and would warn about each.
+target_compile_options(axial PRIVATE -fno-semantic-interposition $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+axial_library(axial)
+# With these checks in its unrolled loops, clang takes minutes over this one file. The g++ build makes them.
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  set_source_files_properties(kernels/cpu/simd.cpp PROPERTIES COMPILE_OPTIONS
+    -fno-sanitize=pointer-overflow,signed-integer-overflow,alignment,null,object-size,bounds)
+endif()
+
+if(AXIAL_BUILD_FUZZER)
+  file(GLOB parsers src/io/*.cpp)
+  set_source_files_properties(${parsers} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+endif()

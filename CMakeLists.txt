@@ -50,6 +50,10 @@ function(axial_library target)
 endfunction()
 
 find_package(Boost 1.74 REQUIRED CONFIG)
+# For pkg-config, and the tests that call a compiler themselves.
+get_target_property(boost_flags Boost::headers INTERFACE_INCLUDE_DIRECTORIES)
+list(REMOVE_ITEM boost_flags ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+list(TRANSFORM boost_flags PREPEND -I)
 
 add_library(axial_shape INTERFACE)
 add_library(axial::shape ALIAS axial_shape)
@@ -85,10 +89,6 @@ if(BUILD_TESTING OR AXIAL_BUILD_GPU_CHECKS)
   add_subdirectory(runtime_tests/backend/cuda)
 endif()
 if(BUILD_TESTING)
-  # For the tests that call a compiler themselves.
-  get_target_property(boost_flags Boost::headers INTERFACE_INCLUDE_DIRECTORIES)
-  list(REMOVE_ITEM boost_flags ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
-  list(TRANSFORM boost_flags PREPEND -I)
   add_subdirectory(static_tests)
   add_subdirectory(runtime_tests)
 endif()

@@ -20,3 +20,20 @@ write_basic_package_version_file(axial-config-version.cmake COMPATIBILITY AnyNew
 install(FILES cmake/FindAxialZip.cmake cmake/FindAxialCudnn.cmake
               ${PROJECT_BINARY_DIR}/axial-config.cmake ${PROJECT_BINARY_DIR}/axial-config-version.cmake
         DESTINATION ${package_dir})
+
+# axial.pc finds the prefix from its own place, so the package can be moved.
+file(RELATIVE_PATH pc_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+foreach(folder INCLUDEDIR LIBDIR)
+  cmake_path(APPEND pc_${folder} "\${prefix}" ${CMAKE_INSTALL_${folder}})
+endforeach()
+list(JOIN boost_flags " " pc_boost)
+if(TARGET axial)
+  set(pc_libs "-L\${libdir} -laxial")
+endif()
+# Not Requires.private, which would need --static for the only library that is there.
+if(AXIAL_LIBRARY_TYPE STREQUAL STATIC_LIBRARY)
+  set(pc_requires "libhwy libzip")
+  string(APPEND pc_libs " ${OpenMP_CXX_FLAGS}")
+endif()
+configure_file(cmake/axial.pc.in axial.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/axial.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -14,6 +14,8 @@ endif()
 
 add_executable(shapes shapes.cpp)
 target_link_libraries(shapes PRIVATE axial::shape)
+add_executable(version version.cpp)
+target_link_libraries(version PRIVATE axial::shape)
 if(NOT TARGET axial::axial)
   return()
 endif()

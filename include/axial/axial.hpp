@@ -41,6 +41,6 @@
 #include <axial/shape.hpp>
 
 // Programs may count on getting these from here.
-#include <axial/tensor/name_scope.hpp>
+#include <axial/tensor/named.hpp>
 #include <cmath>
 #include <iterator>

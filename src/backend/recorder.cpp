@@ -1,6 +1,6 @@
 // Follows tensors from the operations that write them to those that read them.
 #include <algorithm>
-#include <axial/tensor/name_scope.hpp>
+#include <axial/backend/reject.hpp>
 #include <climits>
 
 #include "recording.hpp"

@@ -122,3 +122,20 @@ template <class... Xs>
 using AsOne = mp_if_c<(is_traced_v<Plain<Xs>> || ...), trace::OneOperation, trace::NoOperation>;
 
 }  // namespace axial::detail
+
+namespace axial {
+
+/// While it lives, what this thread records belongs to a part with this name. It changes no result, in any space.
+class NameScope {
+ public:
+  explicit NameScope(std::string_view name);
+  NameScope(const NameScope&) = delete;
+  NameScope& operator=(const NameScope&) = delete;
+  ~NameScope();
+
+ private:
+  std::shared_ptr<detail::trace::Recording> recording_;
+  int enclosing_ = 0;
+};
+
+}  // namespace axial

@@ -3,7 +3,7 @@
 
 #include <axial/backend/trace/space.hpp>
 #include <axial/ops/create.hpp>
-#include <axial/tensor/name_scope.hpp>
+#include <axial/tensor/named.hpp>
 
 namespace axial {
 

@@ -1,22 +1,9 @@
-// Names for the parts of a model in its picture.
+// Names for the tensors of a model in its picture.
 #pragma once
 
 #include <axial/tensor/tensor.hpp>
 
 namespace axial {
-
-/// While it lives, what this thread records belongs to a part with this name. It changes no result, in any space.
-class NameScope {
- public:
-  explicit NameScope(std::string_view name);
-  NameScope(const NameScope&) = delete;
-  NameScope& operator=(const NameScope&) = delete;
-  ~NameScope();
-
- private:
-  std::shared_ptr<detail::trace::Recording> recording_;
-  int enclosing_ = 0;
-};
 
 /// Gives `x` back. In a graph, its node has that name.
 template <class X, detail::if_operand<X> = 0>

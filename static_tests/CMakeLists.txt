@@ -16,6 +16,8 @@ if(AXIAL_TEST_CONFORMANCE)
   axial_warnings(conformance)
 endif()
 
+add_test(NAME layers COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_layers.py)
+
 set(check Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/check_errors.py)
 add_test(NAME errors.coverage COMMAND ${check} coverage)
 

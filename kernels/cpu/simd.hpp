@@ -2,6 +2,8 @@
 // Everything else in this folder is plain C++ that feeds them.
 #pragma once
 
+#include <axial/backend/calls.hpp>
+
 #include "common/offsets.hpp"
 
 namespace axial::detail::kernels::cpu {

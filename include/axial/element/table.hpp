@@ -80,12 +80,10 @@ constexpr Type computed_as(Type type) { return info_of(type).computed; }
 /// Whether it is a float that is only stored, and computed in a wider one.
 constexpr bool is_short_float(Type type) { return is_float(type) && computed_as(type) != type; }
 
-template <class T, Type Wider = computed_as(type_of<T>), bool = Wider != type_of<T>>
-struct ComputedImpl : CppTypeImpl<Wider> {};
-template <class T, Type Wider>
-struct ComputedImpl<T, Wider, false> {
-  using type = T;
-};
+// nvcc cannot substitute into a function's signature if these expressions are default template arguments.
+template <class T>
+struct ComputedImpl : std::conditional_t<computed_as(type_of<T>) != type_of<T>, CppTypeImpl<computed_as(type_of<T>)>,
+                                         std::enable_if<true, T>> {};
 
 template <class T>
 using Computed = typename ComputedImpl<T>::type;

@@ -1,0 +1,31 @@
+# One table of cases for every kernel family, and a program for each backend that runs it.
+set(cases element.cpp grid.cpp main.cpp table.cpp trial.cpp)
+foreach(family append attention cell copy draw functions linear list_packed lookup map normalize product reduce rotate
+               scan top_k windows)
+  list(APPEND cases cases/${family}.cpp)
+endforeach()
+join_tests(cases cases.cpp)
+add_library(kernel_cases OBJECT ${cases})
+target_link_libraries(kernel_cases PUBLIC axial::axial)
+target_compile_options(kernel_cases PRIVATE -O0)
+axial_warnings(kernel_cases)
+
+function(add_kernel_tests target driver)
+  add_executable(${target} ${driver})
+  target_link_libraries(${target} PRIVATE kernel_cases ${ARGN})
+  axial_warnings(${target})
+endfunction()
+
+add_kernel_tests(kernel_tests host_driver.cpp)
+# A target that the processor or the installed Highway lacks is skipped. Its fallback is either Emu128 or Scalar.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(instruction_sets AVX3_SPR AVX3_ZEN4 AVX3_DL AVX3 AVX2 SSE4 SSE2 Emu128 Scalar)
+else()
+  set(instruction_sets NEON_BF16 NEON NEON_WITHOUT_AES Emu128 Scalar)
+endif()
+foreach(name IN LISTS instruction_sets)
+  add_test(NAME kernels.${name} COMMAND kernel_tests)
+  # Three threads, so that the work does not divide evenly, also on a machine with fewer cores.
+  set_tests_properties(kernels.${name} PROPERTIES SKIP_RETURN_CODE 77
+                       ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive;AXIAL_CPU_TARGET=${name}")
+endforeach()

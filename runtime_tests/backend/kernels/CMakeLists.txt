@@ -29,3 +29,24 @@ foreach(name IN LISTS instruction_sets)
   set_tests_properties(kernels.${name} PROPERTIES SKIP_RETURN_CODE 77
                        ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive;AXIAL_CPU_TARGET=${name}")
 endforeach()
+
+if(TARGET emulated_cuda)
+  # The .cu file is for nvcc in this folder, so the emulator gets a C++ file that includes it.
+  file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/emulated_driver.cpp CONTENT
+       "#include \"${CMAKE_CURRENT_SOURCE_DIR}/cuda_driver.cu\"  // NOLINT(bugprone-suspicious-include)\n")
+  add_kernel_tests(emulated_kernel_tests ${CMAKE_CURRENT_BINARY_DIR}/emulated_driver.cpp emulated_cuda)
+  target_compile_options(emulated_kernel_tests PRIVATE -O0)
+  foreach(order forward reverse)
+    add_test(NAME kernels.cuda.${order} COMMAND emulated_kernel_tests)
+    set_tests_properties(kernels.cuda.${order} PROPERTIES ENVIRONMENT "AXIAL_THREAD_ORDER=${order};OMP_NUM_THREADS=1")
+  endforeach()
+endif()
+
+if(TARGET axial::cuda)
+  add_kernel_tests(device_kernel_tests cuda_driver.cu axial::cuda)
+  # This is for the host code alone.
+  target_compile_options(device_kernel_tests PRIVATE -Xcompiler=-O0)
+  compile_quickly_in_ci(device_kernel_tests 90a-real)
+  add_test(NAME kernels.cuda.device COMMAND device_kernel_tests)
+  set_tests_properties(kernels.cuda.device PROPERTIES SKIP_RETURN_CODE 77)
+endif()

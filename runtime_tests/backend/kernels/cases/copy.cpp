@@ -55,6 +55,8 @@ void add_copies(Table& table) {
     add_copy(table, element, {{1, 37, 32}, "abc", "acb"});
     add_copy(table, element, {{9, 3, 70}, "abc", "cba"});
     add_copy(table, element, {{1, 40, 24}, "aBc", "aCb"});
+    // The lengths vary within a GPU's tile.
+    add_copy(table, element, {Grid{8, 2, 70}.ragged('c', {70, 0, 1, 33, 64, 9, 69, 2}), "bca", "abc"});
     add_streamed_copies(table, element);
     if (!is_single(element)) continue;
     // Rows that are 1 KiB apart collide in the cache.

@@ -12,7 +12,7 @@ using Wide = std::conditional_t<is_float(type_of<T>), double, std::int64_t>;
 
 /// The type in which elements are compared: one that a shuffle can move.
 template <class T>
-using Compared = std::conditional_t<sizeof(T) == 1, std::int32_t, Computed<T>>;
+using Compared = std::conditional_t<std::is_integral_v<T> && sizeof(T) < 4, std::int32_t, Computed<T>>;
 
 template <Reduction Kind, class T>
 struct Reducer {

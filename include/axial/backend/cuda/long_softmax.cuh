@@ -43,7 +43,8 @@ __global__ void AXIAL_BLOCK_SIZE(long_line_threads)
     long_softmax_kernel(const __grid_constant__ LongSoftmaxJob<T, Lines, Line> job, std::int64_t first_block) {
   using Real = Computed<T>;
   constexpr int width = widest<T>;
-  constexpr int share = sizeof(T) == 4 ? 4 : 2;
+  // The packs that fit the registers of so large a block. Run-time strides take some of those.
+  constexpr int share = sizeof(T) == 4 ? 4 : Line::template is_adjacent<0> && Line::template is_adjacent<1> ? 2 : 1;
   __shared__ Exponentials<Real> exchange[long_line_threads / warp_size];
   const std::int64_t block = first_block + blockIdx.x;
   const std::int64_t index = quotient(block, job.parts);

@@ -90,10 +90,8 @@ void run_normalize(const Normalize& call) {
         try_normalize<N::layer_norm, 2, true, true, T>(call) || try_normalize<N::l2, 2, false, false, T>(call) ||
         try_normalize<N::softmax, 1, false, false, T>(call) || try_normalize<N::rms_norm, 0, false, false, T>(call));
   } else {
-    // With run-time strides, the kernel for a long softmax of these types spills registers, which fails a strict build.
-    if constexpr (is_emulated) {
-      if (try_normalize < turn<T> % 2 == 0 ? N::log_softmax : N::softmax, 2, false, false, T > (call)) return;
-    }
+    constexpr N softmax = turn<T> % 2 == 0 ? N::log_softmax : N::softmax;
+    if (try_normalize<softmax, 2, false, false, T>(call)) return;
     constexpr N kind = turn<T> % 2 == 0 ? N::rms_norm : N::layer_norm;
     leave_out_unless(try_normalize<kind, 2, kind == N::rms_norm, false, T>(call));
   }

@@ -77,7 +77,9 @@ auto nonzero([[maybe_unused]] const X& x) {
   using Rule = detail::FirstError<detail::Dense<X>, rules::WellFormed<To>, detail::Resizable<Shape<To>, To>>;
   if constexpr (is_error_v<Rule>) {
     (void)sizeof(Rule);
-    return detail::mp_rename<detail::mp_fill<detail::AxesOf<X>, Invalid>, std::tuple>{};
+    // After an earlier error the rank is lost, and then `std::get` must find whichever part it is asked for.
+    constexpr std::size_t count = is_error_v<shape_t<X>> ? max_rank : detail::mp_size<detail::AxesOf<X>>::value;
+    return detail::mp_repeat_c<std::tuple<Invalid>, count>{};
   } else {
     return detail::nonzero_of<To>(x, detail::AxesOf<X>{});
   }

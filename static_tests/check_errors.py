@@ -13,6 +13,7 @@ import tempfile
 from pathlib import Path
 
 import guide
+import operations
 
 HERE = Path(__file__).resolve().parent
 PROGRAMS = HERE / "must_not_compile"
@@ -34,6 +35,7 @@ def compile_program(command: list[str], source: Path, *flags: str) -> tuple[bool
                 "-x",
                 "cu",
                 "-c",
+                "-Xcudafe=--error_limit=9999",
                 "-o",
                 f"{folder}/program.o",
                 *(["-Xcompiler=-fsyntax-only"] if source.suffix != ".cu" else []),
@@ -94,12 +96,12 @@ def check_broken(command: list[str], source: Path) -> list[str]:
     return faults_of(source, output)
 
 
-def check_together(command: list[str], rewrites_guide: bool) -> list[str]:
+def check_together(command: list[str], generated: list[Path], rewrites_guide: bool) -> list[str]:
     """Compiles the programs as one file, each with axes of its own. Any that does not pass there is judged alone.
 
     The messages of g++ must also be those that the guide shows.
     """
-    everything = sorted(PROGRAMS.glob("*.cpp"))
+    everything = [*sorted(PROGRAMS.glob("*.cpp")), *generated]
     # The message for a deleted constructor has no first line by which to cut it out.
     programs = [program for program in everything if not program.name.startswith("NoConversion")]
     text = '#include <axial/reflect.hpp>\n#include <iostream>\n#include "mirror.hpp"\n'
@@ -109,8 +111,7 @@ def check_together(command: list[str], rewrites_guide: bool) -> list[str]:
         text += program.read_text().replace('#include "axes.hpp"', "") + "}\n"
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / "all.cpp").write_text(text)
-        limit = ["-Xcudafe=--error_limit=9999"] if "nvcc" in Path(command[0]).name else []
-        _, output = compile_program(command, Path(folder) / "all.cpp", *limit)
+        _, output = compile_program(command, Path(folder) / "all.cpp")
     # A compiler names the headers that lead to an error only once, so every message is charged for those lines.
     head = re.findall(r"\A(?:(?:In file included| +) from .*\n)*", output)[0]
     messages = messages_in(output.removeprefix(head))
@@ -152,9 +153,10 @@ def main() -> int:
     parser.add_argument("command", nargs=argparse.REMAINDER, help="the compiler, and flags that find Boost")
     arguments = parser.parse_args()
     if arguments.what == "coverage":
-        faults = check_coverage()
+        faults = check_coverage() + operations.faults()
     elif arguments.what == "all":
-        faults = check_together(arguments.command, arguments.write_guide)
+        with tempfile.TemporaryDirectory() as folder:
+            faults = check_together(arguments.command, operations.write_programs(Path(folder)), arguments.write_guide)
     elif arguments.fixed:
         faults = check_fixed(arguments.command, Path(arguments.what))
     else:

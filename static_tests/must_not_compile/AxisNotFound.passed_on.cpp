@@ -1,4 +1,4 @@
-// The bad result goes through every other operation, and adds nothing to the message.
+// The bad result goes through conversions, members and chains of operations, and adds nothing to the message.
 // shows: Heads
 #include <axial/nn.hpp>
 #include <iostream>

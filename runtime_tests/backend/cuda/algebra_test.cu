@@ -38,18 +38,8 @@ TEST_CASE("scattering rows and single elements") {
   CHECK_SAME(OF_A(invert_permutation<Row>(a)), from_values<Index<Row>>(rows(3), {2, 0, 1}));
 }
 
-TEST_CASE("composed operations") {
-  const auto x = sample(batch_of({9, 1, 4}), 1);
-  CHECK_SAME(OF_A(stack<Batch>(unstack<Batch>(a))), x);
-  CHECK_SAME(OF_A(reverse<Time>(pad<Time>(pad<Time>(a, 1, 2, 7), 2, 0, PadMode::reflect))), x);
-  CHECK_SAME(OF_A(sum_to(tile<Time>(a, 2), a)), x);
-  CHECK_SAME(OF_A(resize_by<Time>(a, Bilinear{}, 1.5)), x);
-  CHECK_SAME(OF_A(band_part<Time, Key>(diag<Time>(a) + 1, 0, 1)), x);
-  CHECK_SAME(OF_A(dequantize(quantize(check_numerics(a), 0.25, 9), 2)), x);
-  CHECK_SAME(OF_A(boolean_mask<Time>(a, a > 0)), x);
-  CHECK_SAME(OF_A(unique<Time>(a).inverse), round(x));
-  CHECK_SAME(OF_A(std::get<1>(nonzero<Row>(a))), x > 0);
-  CHECK_SAME(OF_AB(edit_distance<Time>(a, list_diff<Time>(a, b).values)), round(x), round(x + 1));
+TEST_CASE("a batch is taken apart and stacked again") {
+  CHECK_SAME(OF_A(stack<Batch>(unstack<Batch>(a))), sample(batch_of({9, 1, 4}), 1));
 }
 
 TEST_SUITE_END();

@@ -46,19 +46,4 @@ TEST_CASE("a search with a cache") {
   CHECK_SAME(search, sample(Shape<Batch, Beam, Depth>{Size<Batch>{2}, Size<Beam>{4}}, 1));
 }
 
-// These add no kind of kernel, and nvcc takes seconds for each.
-#ifndef AXIAL_FEW_DEVICE_TESTS
-TEST_CASE("the other operations of sequence models") {
-  const auto x = frames({9, 1, 4}, 6);
-  const auto ids = argmax<Channel>(sample(x.shape(), 2));
-  CHECK_SAME(OF_A(max_pool<Windowed<Time, 2, 2>>(slice_pad_zeros<Time>(a, -1, 4))), x);
-  CHECK_SAME(OF_A(dropout<Time>(a, 0.5, 1)), x);
-  CHECK_SAME(OF_A(gaussian_blur_2d<Time, Channel>(dense_image_warp<Time, Channel>(a, a, a))), x);
-  CHECK_SAME(OF_A(get_positional_encoding<Depth>(a)), ids);
-  CHECK_SAME(OF_A(ctc_greedy_decode<Channel>(a)), x);
-  CHECK_SAME(OF_AB(cross_entropy(a, b, 0.1) + hinge_loss(a, b)), x, ids);
-  CHECK_SAME(OF_AB(beam_search<Channel>(filter_ended_scores(a, b == 0, Index<Channel>{1}), 3, gold(b)).labels), x, ids);
-}
-#endif
-
 TEST_SUITE_END();

@@ -1,0 +1,70 @@
+// What the rows of operations.inc compute with. It needs <axial/reflect.hpp> and the axes of the tests before it.
+#pragma once
+
+/// Where a row names an axis or an operand, the first form runs, and the second must give one compile error.
+#define OR(right, ...) right
+#define AXIS(A) OR(A, Wrong)
+#define FEATURE(A) OR(A, WrongFeature)
+
+/// What the tests must know of a row.
+enum Needs : std::uint8_t {
+  plain = 0,
+  /// It takes no axis and no second operand, so that none can be wrong.
+  no_axis = 1,
+  /// It refuses an empty sequence.
+  no_empty = 2,
+  /// A sequence's result rightly depends on its batch.
+  mixes_batch = 4,
+};
+
+/// `Frames` has the axes `Batch, Time, Channel`, and `Ids` has an id into `Channel` for each `Batch, Time`.
+template <class Frames, class Ids>
+struct Operands {
+  using Space = space_t<Frames>;
+  template <class... Axes>
+  using Of = Tensor<float, Space, Axes...>;
+
+  Frames x;
+  Frames y;
+  Ids ids;
+
+  /// `y` along `Key`.
+  auto keys() const { return rename<Time, Key>(y); }
+  /// A number and a flag for each frame.
+  auto scores() const { return sum<Channel>(y); }
+  auto flags() const { return scores() > 0; }
+  /// With the static `Hidden` for `Channel`.
+  auto hidden() const { return dot<Channel>(x, random<Channel, Hidden>(8)); }
+
+  Of<> one() const { return ones<float, Space>(Shape<>{}); }
+  Of<Channel> gain() const { return random<Channel>(10); }
+  Of<Channel, Column> weight() const { return random<Channel, Column>(9); }
+  Of<Channel, Depth, Column> taps() const { return random<Channel, Depth, Column>(11); }
+  /// The ids into `Column` in reverse.
+  Tensor<Index<Column>, Space, Column> permutation() const { return reverse<Column>(iota<Column>(random<Column>(0))); }
+
+  /// A copy of `x` to write to, which `written` then holds.
+  Of<Batch, Time, Channel>& copy() const { return written = x; }
+  mutable Of<Batch, Time, Channel> written = {};
+
+  template <template <class, class, class, class> class Layer>
+  auto layer() const {
+    Layer<Channel, Depth, float, Host> made;
+    randomize_parameters(made, 1, 0.7, sizes());
+    return to<Space>(made);
+  }
+
+  auto cache() const {
+    nn::KvCache<float, Space, Batch, Time, Channel> filled({Shape<Batch, Channel>{x.shape()}, Size<Time>{30}});
+    filled.append(x, y);
+    filled.append(y, x);
+    return filled;
+  }
+
+  Shape<Channel, Column> sizes() const { return {x.shape(), Size<Column>{size<Channel>(x)}}; }
+
+  template <class... Axes>
+  Of<Axes...> random(std::uint64_t seed) const {
+    return to<Space>(random_normal(Shape<Axes...>{sizes()}, seed));
+  }
+};

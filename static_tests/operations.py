@@ -1,0 +1,65 @@
+"""Makes programs that must not compile from the one list of operations, and checks that the list is whole."""
+
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+SUPPORT = ROOT / "runtime_tests/support"
+ROWS: list[tuple[str, str]] = re.findall(
+    r"^OPERATION\(([\w |]+), (.*)\)$", (SUPPORT / "operations.inc").read_text(), re.MULTILINE
+)
+START = f"""#include <axial/reflect.hpp>
+#include "axes.hpp"
+struct Row : Dynamic {{}};
+struct Column : Dynamic {{}};
+struct Channel : Dynamic, FeatureRole {{}};
+using Key = Prime<Time>;
+using Space = Host;
+{(SUPPORT / "operands.hpp").read_text().replace("#pragma once", "")}
+"""
+# Where operations are declared, and the functions there that give no tensor.
+HEADERS = ["ops/**/*.hpp", "nn/beam_search.hpp", "shape/add_axes.hpp", "shape/layout_copies.hpp", "shape/templates.hpp"]
+NO_OPERATIONS = {"cuda_capture", "get_combined_beam", "operator"}
+
+
+def made_wrong(expression: str, number: int) -> str:
+    """Takes the second form of the mark, with an axis of its own, since an error is reported only once."""
+    expression = re.sub(r"\bAXIS\([^)]*\)", "Wrong", re.sub(r"\bFEATURE\([^)]*\)", "WrongFeature", expression))
+    if (start := expression.find("OR(")) >= 0:
+        depth, comma = 0, 0
+        for end, letter in enumerate(expression[start:], start):
+            depth += {"(": 1, ")": -1}.get(letter, 0)
+            if letter == "," and depth == 1 and not comma:
+                comma = end
+            if letter == ")" and depth == 0:
+                expression = expression[:start] + expression[comma + 1 : end].strip() + expression[end + 1 :]
+                break
+    return re.sub(r"\b(Wrong|WrongFeature)\b", rf"\1<{number}>", expression)
+
+
+def write_programs(folder: Path) -> list[Path]:
+    wrong = f'// shows: Wrong\n{START}#include "wrong_axes.hpp"\n'
+    wrong += "using In = Operands<Data<Batch, Time, Channel>, Labels<Channel, Batch, Time>>;\n"
+    passed_on = f"// shows: Heads\n{START}void example(const Data<Batch, Time, Channel>& x) {{\n"
+    passed_on += "softmax<Heads>(x);  // mistake\nconst Operands<Invalid, Invalid> in{};\n"
+    for number, (needs, expression) in enumerate(ROWS):
+        if "no_axis" not in needs:
+            wrong += f"void row{number}(const In& in) {{ (void)({made_wrong(expression, number)}); }}  // mistake\n"
+        passed_on += f"(void)({expression});\n"
+    programs = {folder / "every_operation.cpp": wrong, folder / "AxisNotFound.every.cpp": passed_on + "}\n"}
+    for path, text in programs.items():
+        path.write_text(text)
+    return list(programs)
+
+
+def faults() -> list[str]:
+    text = "".join(path.read_text() for pattern in HEADERS for path in (ROOT / "include/axial").glob(pattern))
+    public = re.sub(r"^namespace (axial::)?detail \{.*?^\}  // namespace \1?detail", "", text, flags=re.M | re.S)
+    names = set(re.findall(r"^(?!constexpr|template|using)\w[^(\n]* (\w+)[(][^;]*?\{$", public, re.MULTILINE))
+    used = set(re.findall(r"\w+", " ".join(expression for _, expression in ROWS)))
+    marks = [(needs, expression, len(re.findall(r"\b(?:AXIS|FEATURE|OR)\(", expression))) for needs, expression in ROWS]
+    return [
+        *([] if len(names) > 150 else [f"only {len(names)} operations were found in the headers"]),
+        *(f"{name} is in no row of operations.inc" for name in sorted(names - used - NO_OPERATIONS)),
+        *(f"{row} needs either one mark or no_axis" for needs, row, count in marks if count + ("no_axis" in needs) != 1),
+    ]

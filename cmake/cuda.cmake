@@ -1,31 +1,6 @@
 # The target axial::cuda, where there is a CUDA Toolkit.
-set(AXIAL_CUDA_SOURCES
-  kernels/cuda/blas.cpp
-  kernels/cuda/cell.cu
-  kernels/cuda/checks.cpp
-  kernels/cuda/context.cpp
-  kernels/cuda/epilogue.cpp
-  kernels/cuda/graph.cpp
-  kernels/cuda/graph_memory.cpp
-  kernels/cuda/groups.cpp
-  kernels/cuda/images.cpp
-  kernels/cuda/linear.cpp
-  kernels/cuda/list_packed.cu
-  kernels/cuda/memory.cpp
-  kernels/cuda/numbering.cpp
-  kernels/cuda/pack_rows.cu
-  kernels/cuda/product.cpp
-  kernels/cuda/queue.cpp
-  kernels/cuda/random.cu
-  kernels/cuda/reduce.cpp
-  kernels/cuda/single_product.cpp
-  kernels/cuda/stage.cu
-  kernels/cuda/tables.cpp
-  kernels/cuda/thin_products.cu
-  kernels/cuda/tiles.cpp
-  src/backend/cuda/backend.cpp
-  src/ops/cuda_capture.cpp)
-list(TRANSFORM AXIAL_CUDA_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/)
+file(GLOB AXIAL_CUDA_SOURCES CONFIGURE_DEPENDS kernels/cuda/*.cpp kernels/cuda/*.cu src/backend/cuda/*.cpp src/ops/cuda_capture.cpp)
+list(FILTER AXIAL_CUDA_SOURCES EXCLUDE REGEX "cudnn\\.cpp$")
 
 set(AXIAL_CUDA AUTO CACHE STRING "Build axial::cuda: ON, OFF, or AUTO for where it can be built")
 set(AXIAL_CUDNN AUTO CACHE STRING "Give convolutions to cuDNN: ON, OFF, or AUTO for where it is installed")
@@ -61,10 +36,10 @@ if(NOT CMAKE_CUDA_COMPILER_LOADED OR NOT CUDAToolkit_FOUND)
   return()
 endif()
 
-# compile_quickly_in_ci(TARGET GPU...) is for a program that CI cannot run: it leaves out the other default GPUs, and
-# does not optimise the host's code.
-function(compile_quickly_in_ci target)
-  if(AXIAL_JOIN_TESTS AND CMAKE_CUDA_ARCHITECTURES STREQUAL AXIAL_DEFAULT_GPUS)
+# compile_only_for(TARGET GPU...) is for a program that a test build without a GPU compiles but cannot run. It leaves out
+# the other default GPUs, and does not optimise the host's code.
+function(compile_only_for target)
+  if(AXIAL_JOIN_TESTS AND BUILD_TESTING AND CMAKE_CUDA_ARCHITECTURES STREQUAL AXIAL_DEFAULT_GPUS)
     set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES "${ARGN}")
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O0>)
   endif()

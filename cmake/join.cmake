@@ -32,12 +32,3 @@ function(join_sources target name)
                                                UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE")
   endif()
 endfunction()
-
-set(quick_to_compile -O0)
-if(PROJECT_IS_TOP_LEVEL AND CMAKE_CXX_FLAGS MATCHES -fsanitize=address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-  # It takes twice as long with these checks. AddressSanitizer sees what they would, and the g++ build makes them.
-  add_compile_options(-fno-sanitize=null,vptr,function)
-elseif(CMAKE_CXX_FLAGS MATCHES -fsanitize=address AND AXIAL_JOIN_TESTS)
-  # Only the library has the checks then. The build with clang++ has them in the tests too.
-  list(APPEND quick_to_compile -fno-sanitize=all)
-endif()

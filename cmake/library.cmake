@@ -22,10 +22,9 @@ target_link_libraries(axial PUBLIC axial::shape
 # Under a sanitizer, clang cannot vectorise the `omp simd` loops, and would warn about each.
 target_compile_options(axial PRIVATE -fno-semantic-interposition $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 axial_library(axial)
-# With these checks in its unrolled loops, clang takes minutes over this one file. The g++ build makes them.
-if(CMAKE_CXX_FLAGS MATCHES -fsanitize AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-  set_source_files_properties(kernels/cpu/simd.cpp PROPERTIES COMPILE_OPTIONS
-    -fno-sanitize=pointer-overflow,signed-integer-overflow,alignment,null,object-size,bounds)
+# A compiler takes minutes to optimise the unrolled loops of this one file with the sanitizers' checks in them.
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  set_source_files_properties(kernels/cpu/simd.cpp PROPERTIES COMPILE_OPTIONS -O0)
 endif()
 
 if(AXIAL_BUILD_FUZZER)

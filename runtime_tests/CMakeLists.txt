@@ -3,50 +3,58 @@ find_package(rapidcheck REQUIRED)
 find_package(Threads REQUIRED)
 include_directories(.)
 
-# The fused evaluator is compiled into these.
-set(evaluator ops/math/elementwise_test.cpp ops/math/math_test.cpp)
-# These test the compiled kernels.
-set(kernels ops/sequence/attention_test.cpp tensor/large_test.cpp ops/layout/layout_test.cpp ops/math/normalize_test.cpp ops/math/product_test.cpp ops/math/reduce_test.cpp
-            io/safetensors_test.cpp ops/sequence/sequence_test.cpp shape/shape_test.cpp tensor/tensor_test.cpp)
-# These test what is composed from the kernels.
-set(algebra docs/docs_test.cpp graph/dynet_test.cpp ops/layout/pad_test.cpp ops/image/resize_test.cpp ops/index/diagonal_test.cpp ops/math/cumsum_test.cpp ops/index/top_k_test.cpp ops/math/quantize_test.cpp ops/idiom_test.cpp ops/layout/concat_test.cpp ops/property_test.cpp ops/index/scatter_test.cpp shape/template_test.cpp)
-set(models ops/sequence/label_test.cpp conformance/pytorch/pytorch_test.cpp nn/beam_search_test.cpp ops/image/window_test.cpp)
-set(boundary io/dlpack_test.cpp graph/graph_test.cpp reflect/reflect_test.cpp io/save_test.cpp)
-foreach(group evaluator kernels algebra models boundary)
-  join_tests(${group} ${group}.cpp)
-endforeach()
-# Optimising code that only calls the library takes minutes.
-set_source_files_properties(support/main.cpp models/minilm/parts_test.cpp support/reference.cpp ${kernels} ${algebra} ${models} ${boundary}
-                            PROPERTIES COMPILE_OPTIONS "${quick_to_compile}")
-add_executable(runtime_tests support/main.cpp support/reference.cpp ${evaluator} ${kernels})
-if(AXIAL_TEST_COMPOSED)
-  target_sources(runtime_tests PRIVATE ${algebra} ${models})
+# add_typed_tests(NAME PATTERN...) adds the matching sources to `typed_tests`, as one file if tests are joined.
+function(add_typed_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  list(FILTER sources EXCLUDE REGEX "server_test")
+  if(NOT name STREQUAL evaluator)
+    list(FILTER sources EXCLUDE REGEX "/(elementwise|math)_test")
+  endif()
+  join_tests(sources ${name}.cpp)
+  target_sources(typed_tests PRIVATE ${sources})
+  # Optimising code that only calls the library takes minutes.
+  if(NOT name STREQUAL evaluator)
+    set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)
+  endif()
+endfunction()
+
+# The typed suite is an archive, so that a build with a sanitized library can link it and need not compile it again.
+set(AXIAL_TYPED_TESTS "" CACHE FILEPATH "The typed suite of another build with the same compiler")
+mark_as_advanced(AXIAL_TYPED_TESTS)
+if(AXIAL_TYPED_TESTS)
+  add_library(typed_tests STATIC IMPORTED)
+  set_target_properties(typed_tests PROPERTIES IMPORTED_LOCATION ${AXIAL_TYPED_TESTS})
+else()
+  add_library(typed_tests STATIC)
+  add_typed_tests(evaluator ops/math/elementwise_test.cpp ops/math/math_test.cpp)
+  add_typed_tests(core shape/*_test.cpp tensor/*_test.cpp ops/math/*_test.cpp ops/layout/*_test.cpp)
+  add_typed_tests(sequences ops/sequence/*_test.cpp)
+  add_typed_tests(whole_models io/*_test.cpp graph/*_test.cpp reflect/*_test.cpp)
+  if(AXIAL_TEST_COMPOSED)
+    add_typed_tests(composed ops/*_test.cpp ops/index/*_test.cpp ops/image/*_test.cpp nn/*_test.cpp
+                             conformance/pytorch/*_test.cpp docs/*_test.cpp)
+  endif()
+  target_include_directories(typed_tests PRIVATE ../examples ../static_tests)
+  target_compile_definitions(typed_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS AXIAL_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
+  target_link_libraries(typed_tests PRIVATE axial::axial doctest::doctest rapidcheck)
+  axial_warnings(typed_tests)
 endif()
-if(AXIAL_TEST_COMPOSED OR NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
-  target_sources(runtime_tests PRIVATE ${boundary} models/minilm/parts_test.cpp)
-  target_link_libraries(runtime_tests PRIVATE minilm)
-endif()
-target_include_directories(runtime_tests PRIVATE ../static_tests)
-target_compile_definitions(runtime_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS AXIAL_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(runtime_tests PRIVATE axial::axial doctest::doctest rapidcheck Threads::Threads)
+
+add_executable(runtime_tests support/main.cpp)
+target_compile_options(runtime_tests PRIVATE -O0)
+target_link_libraries(runtime_tests PRIVATE -Wl,--whole-archive typed_tests -Wl,--no-whole-archive test_reference
+                                            doctest::doctest rapidcheck Threads::Threads)
 axial_warnings(runtime_tests)
 
-# Three threads, so that the work does not divide evenly, also on a machine with fewer cores.
-set(threads OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive)
 add_test(NAME runtime.large COMMAND runtime_tests --test-suite=large)
 set_tests_properties(runtime.large PROPERTIES ENVIRONMENT "${threads}" COST 100)
+add_test_per_instruction_set(runtime runtime_tests --test-suite-exclude=large)
 
-# A target that the processor or the installed Highway lacks is skipped. Its fallback is either Emu128 or Scalar.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(targets AVX3_SPR AVX3_ZEN4 AVX3_DL AVX3 AVX2 SSE4 SSE2 Emu128 Scalar)
-else()
-  set(targets NEON_BF16 NEON NEON_WITHOUT_AES Emu128 Scalar)
-endif()
-foreach(target IN LISTS targets)
-  add_test(NAME runtime.${target} COMMAND runtime_tests --test-suite-exclude=large)
-  set_tests_properties(runtime.${target} PROPERTIES ENVIRONMENT "${threads};AXIAL_CPU_TARGET=${target}" SKIP_RETURN_CODE 77)
-endforeach()
-
+add_executable(minilm_tests support/main.cpp models/minilm/parts_test.cpp)
+target_compile_options(minilm_tests PRIVATE -O0)
+target_link_libraries(minilm_tests PRIVATE minilm test_reference doctest::doctest)
+axial_warnings(minilm_tests)
+add_test(NAME minilm.parts COMMAND minilm_tests)
 add_test(NAME minilm COMMAND ${embed_test} $<TARGET_FILE:embed>)
 set_tests_properties(minilm PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT OMP_WAIT_POLICY=passive)
 
@@ -74,10 +82,11 @@ axial_warnings(server_tests)
 add_test(NAME server COMMAND server_tests)
 set_tests_properties(server PROPERTIES ENVIRONMENT "${threads};TSAN_OPTIONS=ignore_noninstrumented_modules=1")
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
-  set_target_properties(server_tests PROPERTIES EXCLUDE_FROM_ALL ON COMPILE_DEFINITIONS AXIAL_SANITIZED)
+  # The sanitizers have an operator new of their own.
+  target_compile_definitions(server_tests PRIVATE AXIAL_SANITIZED)
 endif()
 
-add_subdirectory(io/exchange ${only_if_needed})
+add_subdirectory(io/exchange)
 if(AXIAL_TEST_CONFORMANCE)
   add_subdirectory(conformance/onnx)
 endif()
@@ -95,5 +104,12 @@ target_link_libraries(solutions PRIVATE axial::axial)
 foreach(way installed shape_only subdirectory fetched)
   add_test(NAME package.${way} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/run ${way})
 endforeach()
+# Each release's examples and tutorial, against the library of this build.
+if(AXIAL_INSTALL)
+  foreach(release c0cac83)
+    add_test(NAME package.release.${release} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/release/run ${release} ${PROJECT_BINARY_DIR})
+    set_tests_properties(package.release.${release} PROPERTIES SKIP_RETURN_CODE 77 COST 300)
+  endforeach()
+endif()
 # The second then finds the objects of the first in ccache.
 set_tests_properties(package.fetched PROPERTIES DEPENDS package.subdirectory)

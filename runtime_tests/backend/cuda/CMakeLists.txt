@@ -1,16 +1,21 @@
 find_package(doctest REQUIRED)
 find_package(Threads REQUIRED)
 
-set(tests algebra_test.cu attention_test.cu copy_test.cu large_test.cu map_test.cu model_test.cu product_test.cu reduce_test.cu
-          space_test.cu cache_test.cu capture_test.cu long_line_test.cu
-          tensor_core_test.cu window_test.cu)
-list(TRANSFORM tests PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+# The tests that include emulated.cuh look into the emulator. The others run on a GPU too.
+file(GLOB all_tests CONFIGURE_DEPENDS *_test.cu ../../models/*_test.cu)
+foreach(test IN LISTS all_tests)
+  file(STRINGS ${test} needs_emulator REGEX "^#include \"support/cuda/emulated.cuh\"")
+  file(STRINGS ${test} has_both_forms REGEX "^#ifdef AXIAL_EMULATED")
+  if(has_both_forms OR NOT needs_emulator)
+    list(APPEND tests ${test})
+  endif()
+endforeach()
 
 function(add_cuda_tests target)
-  add_executable(${target} ${ARGN} ${PROJECT_SOURCE_DIR}/runtime_tests/support/reference.cpp)
+  add_executable(${target} ${ARGN})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/runtime_tests)
   target_compile_definitions(${target} PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-  target_link_libraries(${target} PRIVATE doctest::doctest Threads::Threads)
+  target_link_libraries(${target} PRIVATE test_reference doctest::doctest Threads::Threads)
   axial_warnings(${target})
 endfunction()
 
@@ -21,10 +26,7 @@ if(TARGET axial::cuda)
   target_link_libraries(device_tests PRIVATE axial::cuda)
   # This is for the host code alone.
   target_compile_options(device_tests PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-O0,-O0>)
-  if(AXIAL_JOIN_TESTS)
-    target_compile_definitions(device_tests PRIVATE AXIAL_FEW_DEVICE_TESTS)
-  endif()
-  compile_quickly_in_ci(device_tests 90a-real)
+  compile_only_for(device_tests 90a-real)
   add_test(NAME cuda.device COMMAND device_tests)
   add_test(NAME cuda.no_device COMMAND device_tests "--test-case=without a GPU*" --no-skip)
   add_test(NAME cuda.minilm COMMAND ${embed_test} $<TARGET_FILE:embed> --cuda)

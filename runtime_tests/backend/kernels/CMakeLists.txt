@@ -17,18 +17,7 @@ function(add_kernel_tests target driver)
 endfunction()
 
 add_kernel_tests(kernel_tests host_driver.cpp)
-# A target that the processor or the installed Highway lacks is skipped. Its fallback is either Emu128 or Scalar.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(instruction_sets AVX3_SPR AVX3_ZEN4 AVX3_DL AVX3 AVX2 SSE4 SSE2 Emu128 Scalar)
-else()
-  set(instruction_sets NEON_BF16 NEON NEON_WITHOUT_AES Emu128 Scalar)
-endif()
-foreach(name IN LISTS instruction_sets)
-  add_test(NAME kernels.${name} COMMAND kernel_tests)
-  # Three threads, so that the work does not divide evenly, also on a machine with fewer cores.
-  set_tests_properties(kernels.${name} PROPERTIES SKIP_RETURN_CODE 77
-                       ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive;AXIAL_CPU_TARGET=${name}")
-endforeach()
+add_test_per_instruction_set(kernels kernel_tests)
 
 if(TARGET emulated_cuda)
   # The .cu file is for nvcc in this folder, so the emulator gets a C++ file that includes it.
@@ -46,7 +35,7 @@ if(TARGET axial::cuda)
   add_kernel_tests(device_kernel_tests cuda_driver.cu axial::cuda)
   # This is for the host code alone.
   target_compile_options(device_kernel_tests PRIVATE -Xcompiler=-O0)
-  compile_quickly_in_ci(device_kernel_tests 90a-real)
+  compile_only_for(device_kernel_tests 90a-real)
   add_test(NAME kernels.cuda.device COMMAND device_kernel_tests)
   set_tests_properties(kernels.cuda.device PROPERTIES SKIP_RETURN_CODE 77)
 endif()

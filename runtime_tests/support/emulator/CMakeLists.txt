@@ -35,13 +35,12 @@ join_sources(emulated_cuda all ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cpp ${PROJEC
 join_sources(emulated_cuda kernels ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cu)
 join_sources(emulated_cuda emulator *.cpp)
 
-emulated(sources ${tests} ../../backend/cuda/emulator_test.cu ../../backend/cuda/calls_test.cu ../../backend/cuda/emulated_capture_test.cu
-         ../../backend/cuda/instruction_test.cu ../../backend/cuda/threads_test.cu ../../models/gpu_calls_test.cu)
+emulated(sources ${all_tests})
 join_tests(sources joined.cpp)
 add_cuda_tests(emulated_tests ../cuda/main.cpp ${sources})
 target_include_directories(emulated_tests PRIVATE ${PROJECT_SOURCE_DIR}/benchmarks)
 target_link_libraries(emulated_tests PRIVATE emulated_cuda)
-target_compile_options(emulated_tests PRIVATE ${quick_to_compile})
+target_compile_options(emulated_tests PRIVATE -O0)
 foreach(order forward reverse)
   add_test(NAME runtime.cuda.${order} COMMAND emulated_tests)
   set_tests_properties(runtime.cuda.${order} PROPERTIES ENVIRONMENT "AXIAL_THREAD_ORDER=${order};OMP_NUM_THREADS=1" COST 200)
@@ -53,7 +52,7 @@ function(add_emulated name source)
   add_executable(emulated_${name} ${sources})
   target_link_libraries(emulated_${name} PRIVATE ${ARGN} emulated_cuda)
   if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
-    target_compile_options(emulated_${name} PRIVATE ${quick_to_compile})
+    target_compile_options(emulated_${name} PRIVATE -O0)
   endif()
 endfunction()
 
@@ -73,6 +72,7 @@ set_tests_properties(runtime.cuda.minilm runtime.cuda.minilm.half PROPERTIES SKI
 # Under the sanitizers, its encoder would take an hour.
 if(TARGET transcribe AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
   add_emulated(transcribe examples/whisper/cuda.cu transcribe_main)
+  set_target_properties(emulated_transcribe PROPERTIES EXCLUDE_FROM_ALL ON)
   set(one_test Transcribe.test_one_recording_with_and_without_a_beam)
   add_test(NAME emulated.whisper COMMAND ${transcribe_test} $<TARGET_FILE:emulated_transcribe> --cuda ${one_test})
   add_test(NAME emulated.whisper.half COMMAND ${transcribe_test} $<TARGET_FILE:emulated_transcribe> --cuda --half ${one_test})

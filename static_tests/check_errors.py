@@ -136,8 +136,10 @@ def check_fixed(command: list[str], source: Path) -> list[str]:
 def check_coverage() -> list[str]:
     header = (INCLUDE / "axial/rules/errors.hpp").read_text()
     names = re.findall(r"^struct (\w+) \{", header, re.MULTILINE)
+    elements = re.findall(r'^  ROW\(.*?"(\w+)"', (INCLUDE / "axial/element/table.hpp").read_text(), re.MULTILINE)
     reference = (HERE.parent / "docs/errors.md").read_text()
     return [
+        *(f"NotAnElementType lacks {name}" for name in elements if name not in sentences()["NotAnElementType"]),
         *(f"{name} has no sentence" for name in names if name not in sentences()),
         *(f"{name} has no program" for name in names if not (PROGRAMS / f"{name}.cpp").exists()),
         *(f"{name} is not in AllErrors" for name in names if not re.search(rf"errors::{name}\b", header)),

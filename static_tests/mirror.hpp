@@ -16,7 +16,7 @@ struct axial::detail::SpaceTraits<Mirror> : PlainSpace {};
 
 template <>
 struct axial::detail::Backend<Mirror> : Backend<Host> {
-  /// Its signature and assertions hold every operation to the calling convention.
+  /// Its signature and assertions hold the operations to the calling convention.
   template <class Call, class Known, class Axes, class Out, class... Inputs>
   static auto run(const char* operation, const Call& call, Known known, const Extents<Axes>& joint, const Out& out,
                   const Inputs&... inputs) {

@@ -61,5 +61,9 @@ def faults() -> list[str]:
     return [
         *([] if len(names) > 150 else [f"only {len(names)} operations were found in the headers"]),
         *(f"{name} is in no row of operations.inc" for name in sorted(names - used - NO_OPERATIONS)),
-        *(f"{row} needs either one mark or no_axis" for needs, row, count in marks if count + ("no_axis" in needs) != 1),
+        *(
+            f"{row} needs either one mark or no_axis"
+            for needs, row, count in marks
+            if count + ("no_axis" in needs) != 1
+        ),
     ]

@@ -55,7 +55,8 @@ class Pages(unittest.TestCase):
         return [(page.name, block) for page, text in self.pages.items() for block in fence.findall(text)]
 
     def test_all_code_is_from_a_file_that_the_tests_build(self) -> None:
-        patterns = ["examples/**/*.*", "runtime_tests/docs/*.?pp", "runtime_tests/package/*", "include/**/*.hpp"]
+        patterns = ["examples/**/*.*", "runtime_tests/docs/*.?pp", "runtime_tests/package/*.*"]
+        patterns += ["include/**/*.hpp", "static_tests/mirror.hpp"]
         sources = [path for pattern in patterns for path in ROOT.glob(pattern) if path.suffix != ".pyc"]
         built = "".join(squeezed(path.read_text()) for path in sources)
         # The guide is generated from the programs that must not compile.

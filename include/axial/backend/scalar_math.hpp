@@ -4,7 +4,7 @@
 
 #include <axial/config.hpp>
 
-// nvcc declares the C names for device code itself.
+// The C function `name`, such as `expf`. nvcc declares the C names for device code itself.
 #ifdef __CUDA_ARCH__
 #define AXIAL_C_FUNCTION(name) ::name
 #else
@@ -37,4 +37,3 @@ double reentrant_lgamma(double a);
 }  // namespace axial::detail::scalar_math
 
 #undef AXIAL_UNARY
-#undef AXIAL_C_FUNCTION

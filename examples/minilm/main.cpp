@@ -7,12 +7,15 @@
 #include <iostream>
 
 #include "common/arguments.hpp"
+#include "common/text.hpp"
+#include "common/tokenizer.hpp"
 #include "encoder.hpp"
 #include "similar.hpp"
-#include "text.hpp"
-#include "tokenizer.hpp"
 
 namespace {
+
+using examples::read_lines;
+using examples::Tokenizer;
 
 using namespace minilm;
 using examples::UsageError;

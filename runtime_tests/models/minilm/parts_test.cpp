@@ -1,7 +1,7 @@
 // The parts of the MiniLM example that need no weights.
+#include <common/text.hpp>
+#include <common/tokenizer.hpp>
 #include <minilm/similar.hpp>
-#include <minilm/text.hpp>
-#include <minilm/tokenizer.hpp>
 
 #include <doctest/doctest.h>
 
@@ -19,11 +19,11 @@ std::string pieces(const std::string& text, std::size_t limit = 100) {
   const Words vocabulary{"[PAD]",  "[UNK]", "[CLS]", "[SEP]", "[MASK]", "cafe", "un",
                          "##able", "##a",   "a",     "!",     "中",     "文"};
   std::string joined;
-  for (const int id : minilm::Tokenizer(vocabulary).encode(text, limit).ids) joined += vocabulary[id] + ' ';
+  for (const int id : examples::Tokenizer(vocabulary).encode(text, limit).ids) joined += vocabulary[id] + ' ';
   return joined;
 }
 
-Words lines_of(const std::string& bytes) { return minilm::read_lines(TemporaryFile(bytes).path()); }
+Words lines_of(const std::string& bytes) { return examples::read_lines(TemporaryFile(bytes).path()); }
 
 }  // namespace
 

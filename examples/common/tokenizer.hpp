@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace minilm {
+namespace examples {
 
 /// BERT's uncased WordPiece tokenizer.
 class Tokenizer {
@@ -28,4 +28,4 @@ class Tokenizer {
   std::unordered_map<std::string, int> ids_;
 };
 
-}  // namespace minilm
+}  // namespace examples

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <system_error>
 
-namespace minilm {
+namespace examples {
 namespace {
 
 std::string read_all(const std::string& path, const std::string& name) {
@@ -63,4 +63,4 @@ std::vector<std::string> read_lines(const std::string& path) {
   return lines;
 }
 
-}  // namespace minilm
+}  // namespace examples

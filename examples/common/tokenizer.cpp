@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-namespace minilm {
+namespace examples {
 namespace {
 
 constexpr std::string_view special_tokens[] = {"[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"};
@@ -127,4 +127,4 @@ void Tokenizer::add_word(const std::u32string& word, std::vector<int>& ids) cons
   }
 }
 
-}  // namespace minilm
+}  // namespace examples

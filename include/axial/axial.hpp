@@ -39,8 +39,7 @@
 #include <axial/ops/sequence/position_encoding.hpp>
 #include <axial/ops/sequence/window.hpp>
 #include <axial/shape.hpp>
-
-// Programs may count on getting these from here.
 #include <axial/tensor/named.hpp>
+
+// Programs may count on getting it from here.
 #include <cmath>
-#include <iterator>

@@ -13,3 +13,6 @@
 #include <axial/shape/print.hpp>
 #include <axial/shape/queries.hpp>
 #include <axial/shape/templates.hpp>
+
+// Programs may count on getting it from here.
+#include <iterator>

@@ -5,6 +5,13 @@
 
 #include <axial/tensor/view.hpp>
 
+// Programs may count on getting these from here.
+#include <axial/backend/cuda/space.hpp>
+#include <axial/backend/trace/space.hpp>
+#include <axial/tensor/named.hpp>
+#include <cmath>
+#include <iterator>
+
 namespace axial {
 namespace detail {
 

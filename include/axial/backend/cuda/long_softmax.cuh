@@ -44,7 +44,7 @@ __global__ void AXIAL_BLOCK_SIZE(long_line_threads)
   using Real = Computed<T>;
   constexpr int width = widest<T>;
   // The packs that fit the registers of so large a block. Run-time strides take some of those.
-  constexpr int share = sizeof(T) == 4 ? 4 : Line::template is_adjacent<0> && Line::template is_adjacent<1> ? 2 : 1;
+  constexpr int share = sizeof(T) == 4 ? 4 : Line::template are_adjacent<0, 1> ? 2 : 1;
   __shared__ Exponentials<Real> exchange[long_line_threads / warp_size];
   const std::int64_t block = first_block + blockIdx.x;
   const std::int64_t index = quotient(block, job.parts);

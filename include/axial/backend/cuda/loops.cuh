@@ -133,9 +133,9 @@ class Loops<Width, IsWhole, OperandCount, Ints<Sizes...>, Tracks...> {
   using At = Cursor<track_count>;
   static constexpr int width = Width;
   static constexpr unsigned all_lanes = (1U << Width) - 1;
-  /// Whether the elements of a track are known to be neighbours along the last loop.
-  template <int Track>
-  static constexpr bool is_adjacent = Pick<Track, Tracks...>::last == 1;
+  /// Whether the elements of these tracks are known to be neighbours along the last loop.
+  template <int... Some>
+  static constexpr bool are_adjacent = ((Pick<Some, Tracks...>::last == 1) && ...);
   /// The packs along the last loop, or `at_run_time`.
   static constexpr std::int64_t static_packs = static_size < 0 ? at_run_time : divide_up(static_size, Width);
 

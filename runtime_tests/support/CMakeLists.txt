@@ -1,9 +1,24 @@
-# What the typed tests of all spaces compare with.
 find_package(doctest REQUIRED)
-add_library(test_reference STATIC operation_tables.cpp reference.cpp)
-target_compile_options(test_reference PRIVATE -O0)
-target_link_libraries(test_reference PUBLIC axial::axial doctest::doctest)
-axial_warnings(test_reference)
+
+# The typed suite is in archives, so that a build with a sanitized library can link them and need not compile them again.
+set(AXIAL_TYPED_BUILD "" CACHE PATH "Another build with the same compiler, whose typed suite this one links")
+mark_as_advanced(AXIAL_TYPED_BUILD)
+function(import_typed target)
+  file(RELATIVE_PATH folder ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+  add_library(${target} STATIC IMPORTED GLOBAL)
+  set_target_properties(${target} PROPERTIES IMPORTED_LOCATION ${AXIAL_TYPED_BUILD}/${folder}/lib${target}.a)
+endfunction()
+
+# What the typed tests of all spaces compare with.
+if(AXIAL_TYPED_BUILD)
+  import_typed(test_reference)
+  target_link_libraries(test_reference INTERFACE axial::axial doctest::doctest)
+else()
+  add_library(test_reference STATIC operation_tables.cpp reference.cpp)
+  target_compile_options(test_reference PRIVATE -O0)
+  target_link_libraries(test_reference PUBLIC axial::axial doctest::doctest)
+  axial_warnings(test_reference)
+endif()
 
 # Three threads, so that the work does not divide evenly, also on a machine with fewer cores.
 set(threads OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive)

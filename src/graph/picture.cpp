@@ -67,17 +67,11 @@ struct Grids {
   std::int64_t next = 0;
 };
 
-std::int64_t cell_count(const detail::Dims& dims) {
-  std::int64_t count = 1;
-  for (int axis = 0; axis < dims.rank(); ++axis) count *= dims.size(axis);
-  return count;
-}
-
 }  // namespace
 
 void Picture::check(const detail::Dims& dims, const std::vector<int>& from) const {
-  if (cell_count(dims) > most_cells) {
-    detail::fail<ShapeError>("Picture", {detail::describe(dims).c_str(), " has ", cell_count(dims),
+  if (dims.element_count() > most_cells) {
+    detail::fail<ShapeError>("Picture", {detail::describe(dims).c_str(), " has ", dims.element_count(),
                                          " elements, and at most ", most_cells, " are drawn. slice() it"});
   }
   for (const int panel : from) {
@@ -90,10 +84,10 @@ void Picture::check(const detail::Dims& dims, const std::vector<int>& from) cons
 int Picture::add_panel(const std::string& caption, const detail::Dims& dims, const std::vector<double>& values,
                        const std::vector<int>& from) {
   const std::string id = 'p' + std::to_string(panels_);
-  std::string text = id + R"( [label=<<table border="0" cellspacing="0"><tr><td>)" + tagged("b", escaped(caption)) +
-                     "</td></tr><tr><td>" + coloured("#555555", sized(11, escaped(detail::describe(dims)))) +
-                     "</td></tr><tr><td>" + (cell_count(dims) == 0 ? "no elements" : Grids{dims, values, axes_}.all()) +
-                     "</td></tr></table>>]\n";
+  std::string text =
+      id + R"( [label=<<table border="0" cellspacing="0"><tr><td>)" + tagged("b", escaped(caption)) +
+      "</td></tr><tr><td>" + coloured("#555555", sized(11, escaped(detail::describe(dims)))) + "</td></tr><tr><td>" +
+      (dims.element_count() == 0 ? "no elements" : Grids{dims, values, axes_}.all()) + "</td></tr></table>>]\n";
   for (const int panel : from) text += 'p' + std::to_string(panel) + " -> " + id + '\n';
   body_ += text;
   return panels_++;

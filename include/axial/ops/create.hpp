@@ -58,10 +58,7 @@ TensorOf<T, Space, S> drawn(const char* operation, const S& shape, Call call) {
   call.out = out.data();
   call.count = detail::element_count(shape);
   Backend<Where>::run(operation, call, kernels::Known<>{}, shape, out);
-  if constexpr (std::is_same_v<Where, Space>)
-    return out;
-  else
-    return axial::to<Space>(out);
+  return detail::send<Space>(std::move(out));
 }
 
 }  // namespace detail

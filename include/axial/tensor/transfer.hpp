@@ -29,10 +29,10 @@ auto to([[maybe_unused]] const X& x) {
 
 namespace detail {
 
-/// A tensor that was built on the host, in `Space`.
+/// A new tensor in `Space`, without a copy if it was built there.
 template <class Space, class X>
 auto send(X tensor) {
-  if constexpr (std::is_same_v<Space, Host>)
+  if constexpr (std::is_same_v<Space, space_t<X>>)
     return tensor;
   else
     return axial::to<Space>(tensor);

@@ -20,6 +20,15 @@ struct Heads : Static<2> {};
 struct Depth : Static<3> {};
 using Key = Prime<Time>;
 
+/// The tensors that the examples start from.
+struct Start {
+  Shape<Batch, Time> batch{Size<Batch>{2}, Lengths<Time>{3, 2}};
+  Data<Batch, Time> seq = from_values(batch, {1, 2, 3, 4, 5, 99});                   // [[1, 2, 3], [4, 5, 0]]
+  Data<Row, Column> matrix = from_values(Shape<Row, Column>{}, {1, 2, 3, 4, 5, 6});  // [[1, 2, 3], [4, 5, 6]]
+
+  Data<Batch, Time, Hidden> x = ones(Shape<Batch, Time, Hidden>{batch});  // [Batch=2, Time=3{3,2}, Hidden:6]
+};
+
 template <class X>
 std::string shape_text(const X& x) {
   return to_string(copy_template(x));

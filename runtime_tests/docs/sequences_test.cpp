@@ -3,17 +3,7 @@
 
 namespace manual::sequences {
 
-TEST_CASE("the examples of sequences.md give what their comments show") {
-  Shape<Batch, Time> batch{Size<Batch>{2}, Lengths<Time>{3, 2}};
-  Data<Batch, Time> seq = from_values(batch, {1, 2, 3, 4, 5, 99});                   // [[1, 2, 3], [4, 5, 0]]
-  Data<Row, Column> matrix = from_values(Shape<Row, Column>{}, {1, 2, 3, 4, 5, 6});  // [[1, 2, 3], [4, 5, 6]]
-
-  Data<Batch, Time, Hidden> x = ones(Shape<Batch, Time, Hidden>{batch});  // [Batch=2, Time=3{3,2}, Hidden:6]
-
-  CHECK(value_text(seq) == "[[1, 2, 3], [4, 5, 0]]");
-  CHECK(value_text(matrix) == "[[1, 2, 3], [4, 5, 6]]");
-  CHECK(shape_text(x) == "[Batch=2, Time=3{3,2}, Hidden:6]");
-
+TEST_CASE_FIXTURE(Start, "the examples of sequences.md give what their comments show") {
   SUBCASE("windows slide within each sequence") {
     struct Taps : Static<2> {};
     using Pairs = Sliding<Time, Taps>;

@@ -1,7 +1,7 @@
 // What is thrown at run time. These checks stay on in release builds.
 #pragma once
 
-#include <axial/shape/axis_name.hpp>
+#include <axial/axis/name.hpp>
 #include <cstdint>
 #include <initializer_list>
 #include <stdexcept>

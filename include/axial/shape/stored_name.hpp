@@ -2,7 +2,7 @@
 #pragma once
 
 #include <axial/axis/derived.hpp>
-#include <axial/shape/axis_name.hpp>
+#include <axial/axis/name.hpp>
 
 namespace axial::detail {
 

@@ -25,7 +25,7 @@ ERROR = re.compile(r"^\S.*?: (?:fatal |catastrophic )?error\b", re.MULTILINE)
 
 def sentences() -> dict[str, str]:
     header = (INCLUDE / "axial/rules/errors.hpp").read_text()
-    return dict(re.findall(r'struct (\w+) \{\s*static_assert\(never<\w+>,\s*"(axial: .*?)"\);', header))
+    return dict(re.findall(r'struct (\w+) \{\s*static_assert\(.*\s*"(axial: .*)",', header))
 
 
 def compile_program(command: list[str], source: Path, *flags: str) -> tuple[bool, str]:

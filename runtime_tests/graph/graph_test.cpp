@@ -157,7 +157,8 @@ TEST_CASE("in a Sketch, a broken rule is a red node with the compiler's sentence
         "v8 = top_k(v7)!; v9 = ==(v8)?; ");
   CHECK(graph.errors().at(0) ==
         "operator+: CannotBroadcast<Depth, Shape<Depth>, Shape<Batch, Time, Hidden>>: axial: no operand has every "
-        "axis. rename<From, To>() one, or copy_compatible_to() for an outer product.");
+        "axis. Check which tensors you meant. Only if two axes mean the same, rename<From, To>() one; for all pairs, "
+        "copy_compatible_to() the other.");
   CHECK(graph.errors().size() == 4);
 }
 

@@ -1,0 +1,27 @@
+// How a sentence gets into the message of each compiler.
+#pragma once
+
+/// The message of a `static_assert`. `plain` is a cause and then advice, as in "axial: the cause. The advice.". A
+/// compiler that can compute messages gets `named` for the cause, with one of the following types for each `%`.
+/// g++ 14 can in every dialect.
+#if !defined(__NVCC__) && (__cpp_static_assert >= 202306L || (!defined(__clang__) && __GNUC__ >= 14))
+#include <axial/rules/computed_sentence.hpp>
+#define AXIAL_SENTENCE(plain, named, ...) ::axial::detail::Sentence::of<__VA_ARGS__>(plain, named)
+#else
+#define AXIAL_SENTENCE(plain, named, ...) plain
+#endif
+
+/// These stand around uses of the macros here, so that a pedantic compiler lets them pass.
+#if defined(__clang__) && !defined(__NVCC__)
+#define AXIAL_BEGIN_SENTENCES                                                                                     \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wunknown-warning-option\"")                   \
+      _Pragma("GCC diagnostic ignored \"-Wgcc-compat\"") _Pragma("GCC diagnostic ignored \"-Wc++20-extensions\"") \
+          _Pragma("GCC diagnostic ignored \"-Wc++26-extensions\"")
+#define AXIAL_END_SENTENCES _Pragma("GCC diagnostic pop")
+#elif __GNUC__ >= 14 && !defined(__NVCC__)
+#define AXIAL_BEGIN_SENTENCES _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wc++26-extensions\"")
+#define AXIAL_END_SENTENCES _Pragma("GCC diagnostic pop")
+#else
+#define AXIAL_BEGIN_SENTENCES
+#define AXIAL_END_SENTENCES
+#endif

@@ -5,6 +5,7 @@
 #include <boost/mp11/bind.hpp>
 #include <boost/mp11/set.hpp>
 #include <type_traits>
+#include <utility>
 
 namespace axial {
 
@@ -50,11 +51,24 @@ FeatureRole role_of(const FeatureRole*);
 BeamRole role_of(const BeamRole*);
 NoRole role_of(...);
 
-// Every trait here answers for any type, so that a rule can report a type that is no axis.
+// Every trait here answers for any type, so that a rule can report a type that is no axis. That includes a type with a
+// private base, two kinds or two roles, for which these calls are ill formed.
+template <class A, class = void>
+struct Bases {
+  using Kind = NoKind;
+  using Role = NoRole;
+};
 template <class A>
-using KindOf = decltype(detail::kind_of(static_cast<std::add_pointer_t<A>>(nullptr)));
+struct Bases<
+    A*, std::void_t<decltype(detail::kind_of(std::declval<A*>())), decltype(detail::role_of(std::declval<A*>()))>> {
+  using Kind = decltype(detail::kind_of(std::declval<A*>()));
+  using Role = decltype(detail::role_of(std::declval<A*>()));
+};
+
 template <class A>
-using RoleOf = decltype(detail::role_of(static_cast<std::add_pointer_t<A>>(nullptr)));
+using KindOf = typename Bases<std::add_pointer_t<A>>::Kind;
+template <class A>
+using RoleOf = typename Bases<std::add_pointer_t<A>>::Role;
 
 template <class Kind>
 inline constexpr int kind_size = -1;

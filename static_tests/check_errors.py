@@ -70,7 +70,7 @@ def faults_of(source: Path, output: str, head: str = "") -> list[str]:
     if count != len(mistakes) or not mistakes:
         return [f"{len(mistakes)} mistakes gave {count} errors"]
     shown = re.findall(r"// shows: (.*)", text)[0].split()
-    sentence = sentences().get(source.name.split(".")[0], "axial: ")
+    sentence = [*re.findall(r"// says: (.*)", text), sentences().get(source.name.split(".")[0], "axial: ")][0]
     messages = messages_in(output)
     faults = []
     for line in mistakes:

@@ -17,7 +17,7 @@ ERRORS = {
     "5_splitting": "StaticSizesDiffer",
     "6_ragged": "RaggedPartNotFirst",
     "7_attention": "KeyAxisInQueries",
-    "8_beams": "MixedElementTypes",
+    "8_beams": "IdsDiffer",
 }
 
 

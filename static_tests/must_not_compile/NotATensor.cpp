@@ -1,13 +1,13 @@
-// Only elementwise operations extend an expression.
-// shows: Expression
+// A vector has no axes.
+// shows: vector
 #include <axial/axial.hpp>
 
 #include "axes.hpp"
 
-void example(const Data<Batch, Time, Hidden>& x) {
+void example(const Data<Batch, Time, Hidden>& x, const std::vector<float>& bias) {
 #ifndef FIXED
-  sum<Time>(lazy(x) * x);  // mistake
+  x + bias;  // mistake
 #else
-  sum<Time>(eval(lazy(x) * x));
+  x + from_values(Shape<Hidden>{}, bias);
 #endif
 }

@@ -10,7 +10,7 @@ namespace axial::detail {
 /// gets further.
 template <class Rule, class... Xs>
 Invalid reject(std::size_t /*size_of_rule*/, const char* operation, const Xs&... xs) {
-  return {{}, trace::record_fault(operation, &signature_of<Rule>, trace::arguments_of(xs...))};
+  return {{}, trace::record_fault(operation, &signature_of<Diagnosis<Rule, Xs...>>, trace::arguments_of(xs...))};
 }
 
 /// The same for an operation that gives a struct of results.

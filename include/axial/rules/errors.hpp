@@ -5,6 +5,7 @@
 #include <axial/rules/sentence.hpp>
 #include <boost/mp11/set.hpp>
 #include <boost/mp11/utility.hpp>
+#include <type_traits>
 
 namespace axial {
 
@@ -30,9 +31,11 @@ template <class...> inline constexpr bool have_same_axes = false;
 template <class...> inline constexpr bool have_same_size = false;
 template <class...> inline constexpr bool is_allowed = false;
 template <class...> inline constexpr bool is_axis = false;
+template <class...> inline constexpr bool is_bool = false;
 template <class...> inline constexpr bool is_element = false;
 template <class...> inline constexpr bool is_host = false;
 template <class...> inline constexpr bool is_index = false;
+template <class...> inline constexpr bool is_number = false;
 template <class...> inline constexpr bool is_ragged = false;
 template <class...> inline constexpr bool is_reflected = false;
 template <class...> inline constexpr bool is_scalar = false;
@@ -51,9 +54,12 @@ AXIAL_BEGIN_SENTENCES
 
 template <class Type>
 struct NotAnAxis {
-  static_assert(detail::is_axis<Type>, AXIAL_SENTENCE(
+  static_assert(detail::is_axis<Type> || std::is_arithmetic_v<Type>, AXIAL_SENTENCE(
     "axial: this type is no axis. Make it a struct with one public base of Static<N>, Dynamic and Ragged<Parent>, and one role at most.",
     "% is no axis", Type));
+  static_assert(!std::is_arithmetic_v<Type>, AXIAL_SENTENCE(
+    "axial: an element type stands among the axes. Write Data<Axes...> for floats, or Tensor<T, Host, Axes...>.",
+    "the element type % stands among the axes", Type));
 };
 
 template <class Axis, class InShape>
@@ -89,6 +95,27 @@ struct AxisNotFound {
   static_assert(detail::has_axis<InShape, Axis>, AXIAL_SENTENCE(
     "axial: the tensor has no such axis. Name one of its axes.",
     "% has no axis %", InShape, Axis));
+};
+
+template <class Axis, class InShape>
+struct NotMerged {
+  static_assert(detail::has_axis<InShape, Axis>, AXIAL_SENTENCE(
+    "axial: the tensor has no such axis, but what may be its parts. If they are, join them with merge_as<Axis, Parts...>(x), outermost first; else name one of its axes.",
+    "% has no axis %, but what may be its parts", InShape, Axis));
+};
+
+template <class Axis, class InShape>
+struct NotSplit {
+  static_assert(detail::has_axis<InShape, Axis>, AXIAL_SENTENCE(
+    "axial: the tensor has no such axis, but one of which it may be a part. Take that apart with split<Whole, Parts...>(x), or a Packed one with copy_time_unflattened(x).",
+    "% has no axis %, but one of which it may be a part", InShape, Axis));
+};
+
+template <class Axis, class InShape>
+struct IdsOfAnotherAxis {
+  static_assert(detail::has_axis<InShape, Axis>, AXIAL_SENTENCE(
+    "axial: the ids are positions on an axis that the tensor lacks. Pass ids into one of its axes, or the tensor that these ids point into.",
+    "the ids are positions on %, which % lacks", Axis, InShape));
 };
 
 template <class Axis, class InShape>
@@ -152,6 +179,13 @@ struct CannotBroadcast {
   static_assert(detail::broadcast<OfShape, NotInShape, Axis>, AXIAL_SENTENCE(
     "axial: no operand has every axis. Check which tensors you meant. Only if two axes mean the same, rename<From, To>() one; for all pairs, copy_compatible_to() the other.",
     "neither % nor % has every axis", NotInShape, OfShape));
+};
+
+template <class Axis, class Left, class Right>
+struct LikelyProduct {
+  static_assert(detail::broadcast<Left, Right, Axis>, AXIAL_SENTENCE(
+    "axial: * multiplies entry by entry, and no operand has every axis. A matrix product sums over the shared axis: write dot<Axis>(a, b).",
+    "* multiplies entry by entry, and % and % share % but not all axes", Left, Right, Axis));
 };
 
 template <class Axis, class Left, class Right>
@@ -372,6 +406,27 @@ struct NotAnIndex {
 };
 
 template <class Type>
+struct NotIds {
+  static_assert(detail::is_index<Type>, AXIAL_SENTENCE(
+    "axial: ids are needed, and these are floats or bools. Take argmax<Axis>(scores); a mask goes to boolean_mask<Axis>(x, mask), and probabilities to soft_cross_entropy.",
+    "ids are needed, and these are of %", Type));
+};
+
+template <class Left, class Right>
+struct IdsDiffer {
+  static_assert(detail::are_same<Left, Right>, AXIAL_SENTENCE(
+    "axial: these ids are positions on another axis. Pass ids into the axis that is needed, such as a search's src_beams for Beam.",
+    "positions on % meet positions on %", Left, Right));
+};
+
+template <class Axis>
+struct IdsAsNumbers {
+  static_assert(detail::is_number<Axis>, AXIAL_SENTENCE(
+    "axial: ids are positions, not numbers. Check which tensor you meant. gather(table, ids) looks ids up; only to compute with the positions themselves, cast<T>(ids).",
+    "ids into % are positions, not numbers", Axis));
+};
+
+template <class Type>
 struct NotAnElementType {
   static_assert(detail::is_element<Type>, AXIAL_SENTENCE(
     "axial: no tensor holds this type. Use float, double, Half, BFloat16, int32_t, int64_t, uint8_t, bool or Index<A>; a tensor of floats is Data<Axes...>.",
@@ -390,6 +445,13 @@ struct WrongElementType {
   static_assert(detail::is_allowed<Type, Needed>, AXIAL_SENTENCE(
     "axial: the operation is not defined for this element type. Convert with cast<T>(x), such as integers to float for a mean, or bools to int for a count.",
     "the operation needs %, and got %", Needed, Type));
+};
+
+template <class Type>
+struct NeedsBools {
+  static_assert(detail::is_bool<Type>, AXIAL_SENTENCE(
+    "axial: the operation needs bools. Make them with a comparison, such as x != 0; a mask that is added to scores goes to bias(b), and a power is pow(x, n).",
+    "the operation needs bools, and got %", Type));
 };
 
 template <class Left, class Right>
@@ -448,6 +510,20 @@ struct NotATensor {
     "the operation needs a tensor or a view, and got %", Type));
 };
 
+template <class Type>
+struct NumberForTensor {
+  static_assert(detail::is_tensor<Type>, AXIAL_SENTENCE(
+    "axial: the operation needs a tensor where it got a number. An axis is named by its type, as in concat<Time>(a, b) or select<Time>(x, 0); a constant is full(shape, value).",
+    "the operation needs a tensor where it got %", Type));
+};
+
+template <class OfShape>
+struct NotEvaluated {
+  static_assert(detail::is_tensor<OfShape>, AXIAL_SENTENCE(
+    "axial: an expression has no elements yet. Run it with eval(expression).",
+    "the expression over % has no elements yet", OfShape));
+};
+
 AXIAL_END_SENTENCES
 // clang-format on
 
@@ -461,18 +537,20 @@ using ErrorList = boost::mp11::mp_list<boost::mp11::mp_quote<Errors>...>;
 // A list, because asking for a base class would instantiate the error.
 using AllErrors =
     ErrorList<errors::NotAnAxis, errors::DuplicateAxis, errors::TooManyAxes, errors::NotAShapePart, errors::MissingSize,
-              errors::AxisNotFound, errors::AxisNamedTwice, errors::NoAxisNamed, errors::AxisLeftOut, errors::NotRagged,
+              errors::AxisNotFound, errors::NotMerged, errors::NotSplit, errors::IdsOfAnotherAxis,
+              errors::AxisNamedTwice, errors::NoAxisNamed, errors::AxisLeftOut, errors::NotRagged,
               errors::PositionOutOfRange, errors::NoAxisWithRole, errors::AmbiguousRole, errors::NotInTarget,
-              errors::CannotBroadcast, errors::ParentsDiffer, errors::ParentOfRagged, errors::RaggedPartNotFirst,
-              errors::StaticSizesDiffer, errors::CannotInferSizes, errors::SliceOfStaticAxis, errors::BadStaticSlice,
-              errors::StaticAxisResized, errors::BadAmount, errors::NotSizeOne, errors::WrongCount, errors::WrongRole,
-              errors::PackedAxis, errors::BadResampling, errors::NotPacked, errors::CannotPack,
-              errors::KeyAxisInQueries, errors::NotAQueryAxis, errors::BadOption, errors::NotPackedAlike,
-              errors::RaggedWeight, errors::NotAWindow, errors::BadWindow, errors::AxesDiffer, errors::BadLossOption,
-              errors::OddSize, errors::BadCache, errors::BadSearchOption, errors::WrongState, errors::NotAModel,
-              errors::NotAnIndex, errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType,
+              errors::CannotBroadcast, errors::LikelyProduct, errors::ParentsDiffer, errors::ParentOfRagged,
+              errors::RaggedPartNotFirst, errors::StaticSizesDiffer, errors::CannotInferSizes,
+              errors::SliceOfStaticAxis, errors::BadStaticSlice, errors::StaticAxisResized, errors::BadAmount,
+              errors::NotSizeOne, errors::WrongCount, errors::WrongRole, errors::PackedAxis, errors::BadResampling,
+              errors::NotPacked, errors::CannotPack, errors::KeyAxisInQueries, errors::NotAQueryAxis, errors::BadOption,
+              errors::NotPackedAlike, errors::RaggedWeight, errors::NotAWindow, errors::BadWindow, errors::AxesDiffer,
+              errors::BadLossOption, errors::OddSize, errors::BadCache, errors::BadSearchOption, errors::WrongState,
+              errors::NotAModel, errors::NotAnIndex, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers,
+              errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType, errors::NeedsBools,
               errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion,
-              errors::ReadOnly, errors::NotAScalar, errors::NotATensor>;
+              errors::ReadOnly, errors::NotAScalar, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated>;
 
 /// The `Invalid` of operations that return a shape.
 struct InvalidShape;

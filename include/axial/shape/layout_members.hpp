@@ -1,7 +1,7 @@
 // The layout copies as members, for shapes, tensors and views alike.
 #pragma once
 
-#include <axial/rules/broadcast.hpp>
+#include <axial/rules/diagnosis.hpp>
 #include <axial/rules/layout.hpp>
 
 namespace axial {
@@ -17,9 +17,15 @@ namespace detail {
 template <class X>
 inline constexpr bool is_sketched_v = std::is_same_v<X, Invalid>;
 
-/// The type whose size an operation on `Xs...` takes: `Rule`, so that an error stops the build, but not in a `Sketch`.
 template <class Rule, class... Xs>
-using Raised = mp_if_c<(is_sketched_v<Plain<Xs>> || ...), char, Rule>;
+struct RaisedImpl {
+  using type = mp_if_c<(is_sketched_v<Plain<Xs>> || ...), char, Diagnosis<Rule, Plain<Xs>...>>;
+};
+
+/// The type whose size an operation on `Xs...` takes: the error of `Rule`, which stops the build, but not in a
+/// `Sketch`.
+template <class Rule, class... Xs>
+using Raised = typename RaisedImpl<Rule, Xs...>::type;
 
 /// `x` with the shape `Rule`: a shape for a shape, a new tensor for a tensor or view. It is checked against `target`.
 /// The caller takes the size of `Raised<Rule, X>`.

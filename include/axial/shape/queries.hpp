@@ -11,7 +11,7 @@ template <class A, class X, detail::if_shaped<X> = 0>
 std::int64_t size([[maybe_unused]] const X& x) {
   using Rule = detail::Present<shape_t<X>, A>;
   if constexpr (is_error_v<Rule>)
-    return sizeof(Rule);
+    return sizeof(detail::Diagnosis<Rule>);
   else
     return detail::extent<A>(detail::shape_of(x));
 }
@@ -22,7 +22,7 @@ template <class A, class X, detail::if_shaped<X> = 0>
 std::vector<std::int64_t> lengths([[maybe_unused]] const X& x) {
   using Rule = detail::Present<shape_t<X>, A>;
   if constexpr (is_error_v<Rule>)
-    return {sizeof(Rule)};
+    return {sizeof(detail::Diagnosis<Rule>)};
   else
     return detail::dims(detail::shape_of(x)).all_lengths(axis_position_v<X, A>);
 }
@@ -96,7 +96,7 @@ template <class A, class X, class... Parents, detail::if_shaped<X> = 0>
 IndexRange<A> indices([[maybe_unused]] const X& x, [[maybe_unused]] Parents... parents) {
   using Rule = rules::Sequence<shape_t<X>, A, Parents...>;
   if constexpr (is_error_v<Rule>) {
-    return IndexRange<A>(sizeof(Rule));
+    return IndexRange<A>(sizeof(detail::Diagnosis<Rule>));
   } else if constexpr (!is_ragged_v<A>) {
     return IndexRange<A>(detail::extent<A>(detail::shape_of(x)));
   } else {

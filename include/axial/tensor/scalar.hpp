@@ -1,7 +1,7 @@
 // Plain numbers as elements and operands.
 #pragma once
 
-#include <axial/tensor/traits.hpp>
+#include <axial/tensor/diagnosis.hpp>
 
 namespace axial::detail {
 

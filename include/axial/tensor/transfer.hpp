@@ -75,7 +75,7 @@ template <class X, detail::if_shaped<X> = 0>
 std::vector<element_t<X>> to_vector([[maybe_unused]] const X& x) {
   using Rule = detail::Dense<X>;
   if constexpr (is_error_v<Rule>) {
-    return std::vector<element_t<X>>(sizeof(Rule));
+    return std::vector<element_t<X>>(sizeof(detail::Diagnosis<Rule>));
   } else if constexpr (std::is_same_v<element_t<X>, bool>) {
     const auto dense = detail::zero_padded("to_vector", x);
     return std::vector<bool>(dense.data(), dense.data() + detail::element_count(x.shape()));
@@ -92,7 +92,7 @@ element_t<X> item([[maybe_unused]] const X& x) {
   using Rule = detail::FirstError<detail::Dense<X>, detail::Require<rank_v<X> == 0, errors::NotAScalar<shape_t<X>>>>;
   element_t<X> value{};
   if constexpr (is_error_v<Rule>)
-    (void)sizeof(Rule);
+    (void)sizeof(detail::Diagnosis<Rule>);
   else
     detail::read_into("item", &value, x);
   return value;

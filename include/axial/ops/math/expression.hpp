@@ -51,6 +51,11 @@ inline constexpr bool is_operand_v<Expression<T, Space, S, Codes...>> = true;
 template <class T, class Space, class S, int... Codes>
 inline constexpr bool is_sketched_v<Expression<T, Space, S, Codes...>> = is_sketched_v<Space>;
 
+template <class T, class Space, class S, int... Codes, class... Xs>
+struct DiagnosisImpl<errors::NotATensor<Expression<T, Space, S, Codes...>>, Xs...> {
+  using type = errors::NotEvaluated<S>;
+};
+
 template <class T, class In, class S, int... Codes>
 struct Traits<Expression<T, In, S, Codes...>> {
   using Element = T;

@@ -28,8 +28,7 @@ struct FunctionOf<Cast<To>> {
   template <class T>
   using Result = To;
   template <class T>
-  using Check =
-      FirstError<Storable<To, Host>, Require<!is_index_v<To> || !is_float_v<T>, errors::WrongElementType<T, Integers>>>;
+  using Check = FirstError<Storable<To, Host>, Require<!is_index_v<To> || !is_float_v<T>, errors::NotIds<T>>>;
 };
 
 template <class X>
@@ -70,7 +69,8 @@ struct Mapping {
   using T = CommonElement<Values>;
   using Space = space_t<mp_front<Operands>>;
   using Result = typename FunctionOf<F>::template Result<T>;
-  using Broadcast = rules::Elementwise<ExtentOf<Xs>...>;
+  using Shapes = rules::Elementwise<ExtentOf<Xs>...>;
+  using Broadcast = typename mp_if<std::is_same<F, fn::Multiply>, ProductDiagnosis<Shapes>, mp_identity<Shapes>>::type;
   using Rule = FirstError<Broadcast, mp_apply<SameSpace, Operands>,
                           mp_if_c<has_condition, OfKind<CommonElement<mp_take_c<Arguments, 1>>, fn::Bools>, Ok>,
                           mp_apply<FirstError, mp_transform_q<HasElement<T>, Values>>,

@@ -4,6 +4,8 @@
 
 // First, because compilers print every include level above an error.
 #include <axial/rules/errors.hpp>
+#include <axial/tensor/tensor.hpp>
+#include <axial/tensor/view.hpp>
 
 #include <axial/backend/cuda/space.hpp>
 #include <axial/ops/create.hpp>

@@ -1,13 +1,13 @@
-// Nothing converts between axis orders implicitly.
+// A result with other axes than its variable.
 // shows: Batch Time Hidden
 #include <axial/axial.hpp>
 
 #include "axes.hpp"
 
-void example(const Data<Batch, Time, Hidden>& x) {
+void example(const Data<Batch, Time, Hidden>& x, Data<Batch, Hidden>& y) {
 #ifndef FIXED
-  const Data<Time, Batch, Hidden> y = relu(x);  // mistake
+  y = mean<Batch>(x);  // mistake
 #else
-  const Data<Time, Batch, Hidden> y = copy_as_time_major(relu(x));
+  y = mean<Time>(x);
 #endif
 }

@@ -485,8 +485,22 @@ struct NotOnHost {
 template <class From, class To>
 struct NoConversion {
   static_assert(detail::converts<From, To>, AXIAL_SENTENCE(
-    "axial: the types differ. Fix the declared type, or transpose, rename, cast or eval the value.",
-    "the types differ: % is no %", From, To));
+    "axial: the types differ in their axes. Check how the value was made; new axes need a new variable.",
+    "the types differ in their axes, as % is not %", From, To));
+};
+
+template <class From, class To>
+struct OrderDiffers {
+  static_assert(detail::converts<From, To>, AXIAL_SENTENCE(
+    "axial: the types differ in the order of their axes. Fix the declared type, or transpose<Axes...>() the value.",
+    "the types differ in the order of their axes, % and %", From, To));
+};
+
+template <class From, class To>
+struct ElementsDiffer {
+  static_assert(detail::converts<From, To>, AXIAL_SENTENCE(
+    "axial: the types differ in their elements or their space. Fix the declared type (ids are Labels<Axis, Axes...>), or use cast<T>(x) or to<Space>(x).",
+    "the types differ in their elements or their space, as % is no %", From, To));
 };
 
 template <class OfShape>
@@ -535,22 +549,21 @@ template <template <class...> class... Errors>
 using ErrorList = boost::mp11::mp_list<boost::mp11::mp_quote<Errors>...>;
 
 // A list, because asking for a base class would instantiate the error.
-using AllErrors =
-    ErrorList<errors::NotAnAxis, errors::DuplicateAxis, errors::TooManyAxes, errors::NotAShapePart, errors::MissingSize,
-              errors::AxisNotFound, errors::NotMerged, errors::NotSplit, errors::IdsOfAnotherAxis,
-              errors::AxisNamedTwice, errors::NoAxisNamed, errors::AxisLeftOut, errors::NotRagged,
-              errors::PositionOutOfRange, errors::NoAxisWithRole, errors::AmbiguousRole, errors::NotInTarget,
-              errors::CannotBroadcast, errors::LikelyProduct, errors::ParentsDiffer, errors::ParentOfRagged,
-              errors::RaggedPartNotFirst, errors::StaticSizesDiffer, errors::CannotInferSizes,
-              errors::SliceOfStaticAxis, errors::BadStaticSlice, errors::StaticAxisResized, errors::BadAmount,
-              errors::NotSizeOne, errors::WrongCount, errors::WrongRole, errors::PackedAxis, errors::BadResampling,
-              errors::NotPacked, errors::CannotPack, errors::KeyAxisInQueries, errors::NotAQueryAxis, errors::BadOption,
-              errors::NotPackedAlike, errors::RaggedWeight, errors::NotAWindow, errors::BadWindow, errors::AxesDiffer,
-              errors::BadLossOption, errors::OddSize, errors::BadCache, errors::BadSearchOption, errors::WrongState,
-              errors::NotAModel, errors::NotAnIndex, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers,
-              errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType, errors::NeedsBools,
-              errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion,
-              errors::ReadOnly, errors::NotAScalar, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated>;
+using AllErrors = ErrorList<
+    errors::NotAnAxis, errors::DuplicateAxis, errors::TooManyAxes, errors::NotAShapePart, errors::MissingSize,
+    errors::AxisNotFound, errors::NotMerged, errors::NotSplit, errors::IdsOfAnotherAxis, errors::AxisNamedTwice,
+    errors::NoAxisNamed, errors::AxisLeftOut, errors::NotRagged, errors::PositionOutOfRange, errors::NoAxisWithRole,
+    errors::AmbiguousRole, errors::NotInTarget, errors::CannotBroadcast, errors::LikelyProduct, errors::ParentsDiffer,
+    errors::ParentOfRagged, errors::RaggedPartNotFirst, errors::StaticSizesDiffer, errors::CannotInferSizes,
+    errors::SliceOfStaticAxis, errors::BadStaticSlice, errors::StaticAxisResized, errors::BadAmount, errors::NotSizeOne,
+    errors::WrongCount, errors::WrongRole, errors::PackedAxis, errors::BadResampling, errors::NotPacked,
+    errors::CannotPack, errors::KeyAxisInQueries, errors::NotAQueryAxis, errors::BadOption, errors::NotPackedAlike,
+    errors::RaggedWeight, errors::NotAWindow, errors::BadWindow, errors::AxesDiffer, errors::BadLossOption,
+    errors::OddSize, errors::BadCache, errors::BadSearchOption, errors::WrongState, errors::NotAModel,
+    errors::NotAnIndex, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers, errors::NotAnElementType,
+    errors::MixedElementTypes, errors::WrongElementType, errors::NeedsBools, errors::MixedSpaces, errors::UnknownSpace,
+    errors::NeedsCuda, errors::NotOnHost, errors::NoConversion, errors::OrderDiffers, errors::ElementsDiffer,
+    errors::ReadOnly, errors::NotAScalar, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated>;
 
 /// The `Invalid` of operations that return a shape.
 struct InvalidShape;

@@ -11,6 +11,25 @@
 #define AXIAL_SENTENCE(plain, named, ...) plain
 #endif
 
+/// Ends the declaration of a function that must not be called, and that type traits must not see. g++ before 15 shows
+/// the sentence only as source text, so it stays on the line of the function's name. The `argument` is any of the
+/// function's.
+#if defined(__NVCC__)
+// nvcc shows no source text for a deleted function, so there the traits do see it.
+#define AXIAL_REFUSED(argument, sentence)           \
+  {                                                 \
+    static_assert(sizeof(argument) == 0, sentence); \
+    __builtin_unreachable();                        \
+  }                                                 \
+  static_assert(true)
+#elif defined(__clang__)
+#define AXIAL_REFUSED(argument, sentence) __attribute__((diagnose_if(sizeof(argument), sentence, "error")))
+#elif __GNUC__ >= 15
+#define AXIAL_REFUSED(argument, sentence) = delete (sentence)
+#else
+#define AXIAL_REFUSED(argument, sentence) = delete
+#endif
+
 /// These stand around uses of the macros here, so that a pedantic compiler lets them pass.
 #if defined(__clang__) && !defined(__NVCC__)
 #define AXIAL_BEGIN_SENTENCES                                                                                     \

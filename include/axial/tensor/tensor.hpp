@@ -1,21 +1,12 @@
 #pragma once
 
 #include <axial/shape/layout_copies.hpp>
+#include <axial/tensor/conversion.hpp>
 #include <axial/tensor/recorded.hpp>
 
 namespace axial {
-namespace detail {
 
-/// Whether `From` is an operand that was probably meant to convert to `To`, but does not.
-template <class From, class To>
-inline constexpr bool is_mismatch_v = is_operand_v<From> && !is_error_v<From> && !is_error_v<shape_t<To>> &&
-                                      !(std::is_same_v<shape_t<From>, shape_t<To>> && !is_error_v<Alike<From, To>>);
-
-/// In a `Sketch`, such a conversion is a red node.
-template <class From, class To>
-inline constexpr bool is_refused_v = is_mismatch_v<From, To> && !is_sketched_v<To>;
-
-}  // namespace detail
+AXIAL_BEGIN_SENTENCES
 
 /// A dense array of `T`, row-major in the order of `Axes...`. It is a value: copying copies, and moving is free.
 template <class T, class Space, class... Axes>
@@ -25,7 +16,7 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
 
  public:
   /// Zeros, with every run-time size 0.
-  Tensor() : shape_(detail::Unset{}) {
+  Tensor() {
     using Rule = detail::FirstError<Check, detail::Runs<Space>>;
     if constexpr (is_error_v<Rule>) {
       (void)sizeof(Rule);
@@ -54,7 +45,7 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
     copy_from(view);
   }
 
-  Tensor([[maybe_unused]] const Invalid& failed) : shape_(detail::Unset{}) {
+  Tensor([[maybe_unused]] const Invalid& failed) {
     if constexpr (detail::is_sketched_v<Space>) {
       detail::trace::guess_sizes(detail::writer("Tensor", shape_), failed.fault);
       allocate("Tensor");
@@ -66,17 +57,24 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
             std::enable_if_t<detail::is_mismatch_v<Other, Tensor> && detail::is_sketched_v<Tensor>, bool> = true>
   Tensor(const Other& other) : Tensor(detail::reject<errors::NoConversion<Other, Tensor>>(0, "operator=", other)) {}
 
-  // Deleted, so that type traits see no conversion. The comment is the message: compilers show its line, but for nvcc.
-  template <class Other, std::enable_if_t<detail::is_refused_v<Other, Tensor>, int> = 0>
-#ifndef __NVCC__
+  template <class Other, std::enable_if_t<detail::is_excused_v<Other, Tensor>, char> = 0>
+  Tensor(const Other& /*other*/) {}
+
+  // Type traits must see no conversion here, so each of these repeats the sentence of its error struct.
   // clang-format off
-  Tensor(const Other&) = delete;  // axial: the types differ. Fix the declared type, or transpose, rename, cast or eval the value.
+  template <class From, class To = Tensor, detail::if_refused<From, To, errors::NoConversion> = 0>
+  Tensor(const From& x) AXIAL_REFUSED(x, "axial: the types differ in their axes. Check how the value was made; new axes need a new variable.");
+  template <class From, class To = Tensor, detail::if_refused<From, To, errors::NotMerged> = 0>
+  Tensor(const From& x) AXIAL_REFUSED(x, "axial: the tensor has no such axis, but what may be its parts. If they are, join them with merge_as<Axis, Parts...>(x), outermost first; else name one of its axes.");
+  template <class From, class To = Tensor, detail::if_refused<From, To, errors::OrderDiffers> = 0>
+  Tensor(const From& x) AXIAL_REFUSED(x, "axial: the types differ in the order of their axes. Fix the declared type, or transpose<Axes...>() the value.");
+  template <class From, class To = Tensor, detail::if_refused<From, To, errors::ElementsDiffer> = 0>
+  Tensor(const From& x) AXIAL_REFUSED(x, "axial: the types differ in their elements or their space. Fix the declared type (ids are Labels<Axis, Axes...>), or use cast<T>(x) or to<Space>(x).");
+  template <class From, class To = Tensor, detail::if_refused<From, To, errors::IdsDiffer> = 0>
+  Tensor(const From& x) AXIAL_REFUSED(x, "axial: these ids are positions on another axis. Pass ids into the axis that is needed, such as a search's src_beams for Beam.");
+  template <class From, class To = Tensor, detail::if_refused<From, To, errors::NotEvaluated> = 0>
+  Tensor(const From& x) AXIAL_REFUSED(x, "axial: an expression has no elements yet. Run it with eval(expression).");
   // clang-format on
-#else
-  Tensor(const Other&) : shape_(detail::Unset{}) {
-    (void)sizeof(errors::NoConversion<Other, Tensor>);
-  }
-#endif
 
   /// Takes a new buffer, so views of the old one keep their values.
   Tensor& operator=(const Tensor& other) {
@@ -165,10 +163,12 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
     }
   }
 
-  Shape<Axes...> shape_;
+  Shape<Axes...> shape_{detail::Unset{}};
   detail::Storage storage_;
   T* data_ = nullptr;
 };
+
+AXIAL_END_SENTENCES
 
 template <class... Axes>
 using Data = Tensor<float, Host, Axes...>;

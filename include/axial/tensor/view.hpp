@@ -4,6 +4,8 @@
 
 namespace axial {
 
+AXIAL_BEGIN_SENTENCES
+
 /// Strided elements of a buffer that it keeps alive. Like a pointer, copying or assigning it copies no elements.
 template <class T, class Space, class... Axes>
 class View : public detail::LayoutMembers<View<T, Space, Axes...>> {
@@ -16,7 +18,7 @@ class View : public detail::LayoutMembers<View<T, Space, Axes...>> {
   static constexpr bool can_view =
       (detail::is_tensor_v<detail::Plain<X>> ||
        detail::is_view_v<detail::Plain<X>>)&&!detail::is_mismatch_v<detail::Plain<X>, View> &&
-      (std::is_const_v<T> || detail::is_writable_v<X>);
+      !detail::is_excused_v<detail::Plain<X>, View> && (std::is_const_v<T> || detail::is_writable_v<X>);
 
  public:
   /// Views nothing, with every run-time size 0.
@@ -31,18 +33,26 @@ class View : public detail::LayoutMembers<View<T, Space, Axes...>> {
     if constexpr (detail::is_sketched_v<Space>) *this = Owner(failed);
   }
 
-  // As for `Tensor`. A writable view of const elements ends here too.
-  template <class Other,
-            std::enable_if_t<detail::is_operand_v<Other> && !is_error_v<Other> && !can_view<const Other&>, int> = 0>
-#ifndef __NVCC__
+  template <class Other, std::enable_if_t<detail::is_excused_v<Other, View>, char> = 0>
+  View(const Other& /*other*/) {}
+
+  // As for `Tensor`.
   // clang-format off
-  View(const Other&) = delete;  // axial: the types differ. Fix the declared type, or transpose, rename, cast or eval the value.
+  template <class From, class To = View, detail::if_refused<From, To, errors::NoConversion> = 0>
+  View(const From& x) AXIAL_REFUSED(x, "axial: the types differ in their axes. Check how the value was made; new axes need a new variable.");
+  template <class From, class To = View, detail::if_refused<From, To, errors::NotMerged> = 0>
+  View(const From& x) AXIAL_REFUSED(x, "axial: the tensor has no such axis, but what may be its parts. If they are, join them with merge_as<Axis, Parts...>(x), outermost first; else name one of its axes.");
+  template <class From, class To = View, detail::if_refused<From, To, errors::OrderDiffers> = 0>
+  View(const From& x) AXIAL_REFUSED(x, "axial: the types differ in the order of their axes. Fix the declared type, or transpose<Axes...>() the value.");
+  template <class From, class To = View, detail::if_refused<From, To, errors::ElementsDiffer> = 0>
+  View(const From& x) AXIAL_REFUSED(x, "axial: the types differ in their elements or their space. Fix the declared type (ids are Labels<Axis, Axes...>), or use cast<T>(x) or to<Space>(x).");
+  template <class From, class To = View, detail::if_refused<From, To, errors::IdsDiffer> = 0>
+  View(const From& x) AXIAL_REFUSED(x, "axial: these ids are positions on another axis. Pass ids into the axis that is needed, such as a search's src_beams for Beam.");
+  template <class From, class To = View, detail::if_refused<From, To, errors::NotEvaluated> = 0>
+  View(const From& x) AXIAL_REFUSED(x, "axial: an expression has no elements yet. Run it with eval(expression).");
+  template <class From, class To = View, detail::if_refused<From, To, errors::ReadOnly> = 0>
+  View(const From& x) AXIAL_REFUSED(x, "axial: the target cannot be written to. Write to a tensor that is not const, or to a view of one; a merged view is always read-only.");
   // clang-format on
-#else
-  View(const Other&) : View() {
-    (void)sizeof(errors::NoConversion<Other, View>);
-  }
-#endif
 
   // No moves: a view that had given its buffer away could dangle.
   View(const View&) = default;
@@ -85,11 +95,13 @@ class View : public detail::LayoutMembers<View<T, Space, Axes...>> {
   View(detail::Unset, Shape<Axes...> shape, const Strides& strides, detail::Storage storage, T* data)
       : shape_(std::move(shape)), strides_(strides), storage_(std::move(storage)), data_(data) {}
 
-  Shape<Axes...> shape_;
+  Shape<Axes...> shape_{detail::Unset{}};
   Strides strides_{};
   detail::Storage storage_;
   T* data_ = nullptr;
 };
+
+AXIAL_END_SENTENCES
 
 namespace detail {
 

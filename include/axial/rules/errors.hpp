@@ -511,6 +511,13 @@ struct ReadOnly {
 };
 
 template <class OfShape>
+struct WriteToTemporary {
+  static_assert(detail::is_writable<OfShape>, AXIAL_SENTENCE(
+    "axial: the target is a temporary copy, so the write would be lost. Keep it in a variable, or write to a view of the original, such as select() or slice(); for ids, use scatter().",
+    "the target % is a temporary copy, so the write would be lost", OfShape));
+};
+
+template <class OfShape>
 struct NotAScalar {
   static_assert(detail::is_scalar<OfShape>, AXIAL_SENTENCE(
     "axial: item() needs a tensor without axes. Reduce or select them, or use to_vector().",
@@ -549,21 +556,23 @@ template <template <class...> class... Errors>
 using ErrorList = boost::mp11::mp_list<boost::mp11::mp_quote<Errors>...>;
 
 // A list, because asking for a base class would instantiate the error.
-using AllErrors = ErrorList<
-    errors::NotAnAxis, errors::DuplicateAxis, errors::TooManyAxes, errors::NotAShapePart, errors::MissingSize,
-    errors::AxisNotFound, errors::NotMerged, errors::NotSplit, errors::IdsOfAnotherAxis, errors::AxisNamedTwice,
-    errors::NoAxisNamed, errors::AxisLeftOut, errors::NotRagged, errors::PositionOutOfRange, errors::NoAxisWithRole,
-    errors::AmbiguousRole, errors::NotInTarget, errors::CannotBroadcast, errors::LikelyProduct, errors::ParentsDiffer,
-    errors::ParentOfRagged, errors::RaggedPartNotFirst, errors::StaticSizesDiffer, errors::CannotInferSizes,
-    errors::SliceOfStaticAxis, errors::BadStaticSlice, errors::StaticAxisResized, errors::BadAmount, errors::NotSizeOne,
-    errors::WrongCount, errors::WrongRole, errors::PackedAxis, errors::BadResampling, errors::NotPacked,
-    errors::CannotPack, errors::KeyAxisInQueries, errors::NotAQueryAxis, errors::BadOption, errors::NotPackedAlike,
-    errors::RaggedWeight, errors::NotAWindow, errors::BadWindow, errors::AxesDiffer, errors::BadLossOption,
-    errors::OddSize, errors::BadCache, errors::BadSearchOption, errors::WrongState, errors::NotAModel,
-    errors::NotAnIndex, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers, errors::NotAnElementType,
-    errors::MixedElementTypes, errors::WrongElementType, errors::NeedsBools, errors::MixedSpaces, errors::UnknownSpace,
-    errors::NeedsCuda, errors::NotOnHost, errors::NoConversion, errors::OrderDiffers, errors::ElementsDiffer,
-    errors::ReadOnly, errors::NotAScalar, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated>;
+using AllErrors =
+    ErrorList<errors::NotAnAxis, errors::DuplicateAxis, errors::TooManyAxes, errors::NotAShapePart, errors::MissingSize,
+              errors::AxisNotFound, errors::NotMerged, errors::NotSplit, errors::IdsOfAnotherAxis,
+              errors::AxisNamedTwice, errors::NoAxisNamed, errors::AxisLeftOut, errors::NotRagged,
+              errors::PositionOutOfRange, errors::NoAxisWithRole, errors::AmbiguousRole, errors::NotInTarget,
+              errors::CannotBroadcast, errors::LikelyProduct, errors::ParentsDiffer, errors::ParentOfRagged,
+              errors::RaggedPartNotFirst, errors::StaticSizesDiffer, errors::CannotInferSizes,
+              errors::SliceOfStaticAxis, errors::BadStaticSlice, errors::StaticAxisResized, errors::BadAmount,
+              errors::NotSizeOne, errors::WrongCount, errors::WrongRole, errors::PackedAxis, errors::BadResampling,
+              errors::NotPacked, errors::CannotPack, errors::KeyAxisInQueries, errors::NotAQueryAxis, errors::BadOption,
+              errors::NotPackedAlike, errors::RaggedWeight, errors::NotAWindow, errors::BadWindow, errors::AxesDiffer,
+              errors::BadLossOption, errors::OddSize, errors::BadCache, errors::BadSearchOption, errors::WrongState,
+              errors::NotAModel, errors::NotAnIndex, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers,
+              errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType, errors::NeedsBools,
+              errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion,
+              errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly, errors::WriteToTemporary,
+              errors::NotAScalar, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated>;
 
 /// The `Invalid` of operations that return a shape.
 struct InvalidShape;

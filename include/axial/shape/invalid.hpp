@@ -22,6 +22,12 @@ struct InvalidShape : LayoutMembers<InvalidShape> {
 struct Invalid : detail::LayoutMembers<Invalid> {
   detail::Fault fault = {};
 
+  /// It stands for views too, which take numbers and tensors.
+  template <class X>
+  Invalid& operator=(const X& /*x*/) {
+    return *this;
+  }
+
   detail::InvalidShape shape() const { return {{}, fault}; }
   float* data() const { return nullptr; }
   Invalid span() const { return {}; }

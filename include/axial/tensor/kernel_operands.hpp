@@ -89,6 +89,11 @@ struct Access {
     return x.storage_;
   }
 
+  template <class X>
+  static bool is_doomed(const X& view) {
+    return view.doomed_.value;
+  }
+
   /// Calls a private constructor.
   template <class X, class... Arguments>
   static X make(Arguments&&... arguments) {

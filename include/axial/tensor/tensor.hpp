@@ -77,12 +77,12 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
   // clang-format on
 
   /// Takes a new buffer, so views of the old one keep their values.
-  Tensor& operator=(const Tensor& other) {
+  Tensor& operator=(const Tensor& other) & {
     if (this != &other) *this = Tensor(other);
     return *this;
   }
 
-  Tensor& operator=(Tensor&& other) noexcept {
+  Tensor& operator=(Tensor&& other) & noexcept {
     if (this != &other) {
       shape_ = std::move(other.shape_);
       storage_ = std::move(other.storage_);
@@ -90,6 +90,18 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
     }
     return *this;
   }
+
+  /// Nothing could read what is written to a temporary.
+  template <class X = Tensor>
+  Tensor& operator=(const X& /*x*/) && {
+    (void)sizeof(detail::FirstError<X, errors::WriteToTemporary<shape_t<Tensor>>>);
+    return *this;
+  }
+
+  // clang-format off
+  template <class Number, std::enable_if_t<detail::is_scalar_v<Number>, int> = 0>
+  Tensor& operator=(Number x) & AXIAL_REFUSED(x, "axial: = does not fill a tensor. Write assign(x, value).");
+  // clang-format on
 
   ~Tensor() = default;
 
@@ -102,9 +114,10 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
   Span<T, Axes...> span() { return {Space{}, data_, shape_, nullptr}; }
   Span<const T, Axes...> span() const { return {Space{}, data_, shape_, nullptr}; }
 
-  /// The element at one `Index` for each axis, in any order. The positions are not checked.
+  /// The element at one `Index` for each axis, in any order. The positions are not checked. That of a temporary is
+  /// read-only.
   template <class... Indices>
-  T& operator()([[maybe_unused]] Indices... indices) {
+  T& operator()([[maybe_unused]] Indices... indices) & {
     using Rule = detail::ElementAccess<Tensor, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];
@@ -112,7 +125,7 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
       return span()(indices...);
   }
   template <class... Indices>
-  const T& operator()([[maybe_unused]] Indices... indices) const {
+  const T& operator()([[maybe_unused]] Indices... indices) const& {
     using Rule = detail::ElementAccess<Tensor, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];
@@ -122,7 +135,7 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
 
   /// The same, but throws `IndexError` for a position outside its axis or in the padding.
   template <class... Indices>
-  T& at([[maybe_unused]] Indices... indices) {
+  T& at([[maybe_unused]] Indices... indices) & {
     using Rule = detail::ElementAccess<Tensor, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];
@@ -130,7 +143,7 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
       return detail::checked_element(*this, indices...);
   }
   template <class... Indices>
-  const T& at([[maybe_unused]] Indices... indices) const {
+  const T& at([[maybe_unused]] Indices... indices) const& {
     using Rule = detail::ElementAccess<Tensor, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];

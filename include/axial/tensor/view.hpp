@@ -3,10 +3,32 @@
 #include <axial/tensor/tensor.hpp>
 
 namespace axial {
+namespace detail {
+
+/// `y = x` for a temporary view `y`. The elementwise operations define it.
+template <class Y, class X>
+struct Assignment;
+
+/// Marks the view that is made of a temporary tensor, and with which the elements die. A copy may outlive both.
+struct Doomed {
+  Doomed() = default;
+  explicit Doomed(bool doomed) : value(doomed) {}
+  Doomed(const Doomed& /*other*/) {}
+  Doomed& operator=(const Doomed& /*other*/) {
+    value = false;
+    return *this;
+  }
+  ~Doomed() = default;
+
+  bool value = false;
+};
+
+}  // namespace detail
 
 AXIAL_BEGIN_SENTENCES
 
-/// Strided elements of a buffer that it keeps alive. Like a pointer, copying or assigning it copies no elements.
+/// Strided elements of a buffer that it keeps alive. Like a pointer, copying it or assigning to a variable copies no
+/// elements.
 template <class T, class Space, class... Axes>
 class View : public detail::LayoutMembers<View<T, Space, Axes...>> {
   using Element = std::remove_const_t<T>;
@@ -56,8 +78,21 @@ class View : public detail::LayoutMembers<View<T, Space, Axes...>> {
 
   // No moves: a view that had given its buffer away could dangle.
   View(const View&) = default;
-  View& operator=(const View&) = default;
+  View& operator=(const View&) & = default;
   ~View() = default;
+
+  /// A temporary view is written through, as by `assign`: `select(x, i) = y`.
+  template <class X = Owner>
+  View operator=(const X& x) && {  // NOLINT(misc-unconventional-assign-operator): a reference would dangle
+    (void)sizeof(typename detail::Assignment<View, X>::Rule);
+    detail::Assignment<View, X>::run("operator=", std::move(*this), x);
+    return *this;
+  }
+
+  // clang-format off
+  template <class Number, std::enable_if_t<detail::is_scalar_v<Number>, int> = 0>
+  View& operator=(Number x) & AXIAL_REFUSED(x, "axial: = does not fill a named view. Write assign(view, value).");
+  // clang-format on
 
   const Shape<Axes...>& shape() const { return shape_; }
 
@@ -92,13 +127,15 @@ class View : public detail::LayoutMembers<View<T, Space, Axes...>> {
  private:
   friend struct detail::Access;
 
-  View(detail::Unset, Shape<Axes...> shape, const Strides& strides, detail::Storage storage, T* data)
-      : shape_(std::move(shape)), strides_(strides), storage_(std::move(storage)), data_(data) {}
+  View(detail::Unset, Shape<Axes...> shape, const Strides& strides, detail::Storage storage, T* data,
+       bool is_doomed = false)
+      : shape_(std::move(shape)), strides_(strides), storage_(std::move(storage)), data_(data), doomed_(is_doomed) {}
 
   Shape<Axes...> shape_{detail::Unset{}};
   Strides strides_{};
   detail::Storage storage_;
   T* data_ = nullptr;
+  detail::Doomed doomed_;
 };
 
 AXIAL_END_SENTENCES
@@ -127,12 +164,26 @@ Storage share(const X& x, [[maybe_unused]] const S& shape) {
     return Access::storage(x);
 }
 
+/// Whether nothing can read the elements of an `X&&` once the statement ends.
+template <class X>
+bool is_doomed([[maybe_unused]] const Plain<X>& x) {
+  if constexpr (is_traced_v<Plain<X>>)
+    return false;
+  else if constexpr (is_tensor_v<X>)
+    return Access::storage(x).is_sole_owner();
+  else if constexpr (is_view_v<X>)
+    return Access::is_doomed(x);
+  else
+    return false;
+}
+
 /// A view of the elements of `x`, from `offset` on.
 template <class X, class S>
 ViewLike<X, S> view_of(X&& x, S shape, const Strides<rank_v<S>>& strides, std::int64_t offset = 0) {
   auto* data = x.data() && detail::element_count(shape) > 0 && !is_traced_v<Plain<X>> ? x.data() + offset : x.data();
+  const bool doomed = detail::is_doomed<X>(x);
   Storage storage = detail::share(x, shape);
-  return Access::make<ViewLike<X, S>>(std::move(shape), strides, std::move(storage), data);
+  return Access::make<ViewLike<X, S>>(std::move(shape), strides, std::move(storage), data, doomed);
 }
 
 template <class X>

@@ -22,7 +22,7 @@ class Expression {
  public:
   // No moves, as for `View`.
   Expression(const Expression&) = default;
-  Expression& operator=(const Expression&) = default;
+  Expression& operator=(const Expression&) & = default;
   ~Expression() = default;
 
   const S& shape() const { return shape_; }

@@ -212,49 +212,4 @@ auto map(const char* name, Xs&&... xs) {
   }
 }
 
-void check_no_repeats(const char* operation, const Dims& dims, const std::int64_t* strides);
-
-template <class F, class Y, class X>
-using Updating =
-    FirstError<Dense<Y>, rules::Assign<shape_t<Y>, ExtentOf<X>>,
-               Require<is_writable_v<Y>, errors::ReadOnly<shape_t<Y>>>, typename Mapping<F, Plain<Y>, X>::Rule>;
-
-template <class F, class Y, class X>
-using UpdateRule = Raised<Updating<F, Y, X>, Y, X>;
-
-/// `y = F(xs...)`, where `x` is the one of them that is not `y`.
-template <class F, class Y, class X, class... Xs>
-void write(const char* operation, const Y& y, const X& x, const Xs&... xs) {
-  if constexpr (is_view_v<Y>) check_no_repeats(operation, detail::dims(y.shape()), y.strides().data());
-  const auto shape = detail::derive<shape_t<Y>>(operation, y.shape(), x.shape());
-  if constexpr (FormulaOf<F, Xs...>::can_fail) {
-    const auto result = detail::uninitialized<element_t<Y>, space_t<Y>>(operation, shape);
-    detail::map_into<F>(operation, shape, result, xs...);
-    detail::copy_over(operation, shape, y, result);
-  } else if constexpr (sizeof...(Xs) == 1 && (is_tensor_v<X> || is_view_v<X>)) {
-    detail::copy_over(operation, shape, y, x);
-  } else {
-    detail::map_into<F>(operation, shape, y, xs...);
-  }
-}
-
-/// `y = F(y, x)`, or `y = x` for the identity. The caller takes `sizeof(UpdateRule<F, Y, X>)`.
-template <class F, class Y, class X>
-void update(const char* name, Y&& y, const X& x) {
-  if constexpr (is_error_v<Updating<F, Y, X>>) {
-    [[maybe_unused]] const Invalid failed = detail::reject<Updating<F, Y, X>>(0, name, y, x);
-    if constexpr (std::is_same_v<Plain<Y>, Invalid> && !std::is_const_v<std::remove_reference_t<Y>>)
-      y = failed;
-    else if constexpr (is_traced_v<Plain<Y>>)
-      trace::mark_failed(trace::argument(y), failed.fault);
-  } else {
-    const AsOne<Y> one(name);
-    const auto& argument = detail::as_argument<element_t<Y>>(name, x);
-    if constexpr (std::is_same_v<F, fn::Identity>)
-      detail::write<F>(name, y, argument, argument);
-    else
-      detail::write<F>(name, y, argument, y, argument);
-  }
-}
-
 }  // namespace axial::detail

@@ -2,7 +2,7 @@
 // Integers wrap around, and their division by zero throws.
 #pragma once
 
-#include <axial/ops/math/map.hpp>
+#include <axial/ops/math/update.hpp>
 
 namespace axial {
 
@@ -107,42 +107,6 @@ template <class X, detail::if_operand<X> = 0>
 auto operator!(X&& x) {
   (void)sizeof(detail::MapRule<detail::fn::Not, X>);
   return detail::map<detail::fn::Not>("operator!", std::forward<X>(x));
-}
-
-/// Writes `x`, a tensor, view, expression or number, into `y` by name, repeating it along the axes that it lacks.
-/// This and the in-place operators are right when the two overlap.
-template <class Y, class X, detail::if_operand<Y> = 0>
-auto assign(Y&& y, const X& x) {
-  (void)sizeof(detail::UpdateRule<detail::fn::Identity, Y, X>);
-  detail::update<detail::fn::Identity>("assign", std::forward<Y>(y), x);
-}
-
-template <class Y, class X, detail::if_operand<Y> = 0>
-decltype(auto) operator+=(Y&& y, const X& x) {
-  (void)sizeof(detail::UpdateRule<detail::fn::Add, Y, X>);
-  detail::update<detail::fn::Add>("operator+=", std::forward<Y>(y), x);
-  return static_cast<Y>(std::forward<Y>(y));
-}
-
-template <class Y, class X, detail::if_operand<Y> = 0>
-decltype(auto) operator-=(Y&& y, const X& x) {
-  (void)sizeof(detail::UpdateRule<detail::fn::Subtract, Y, X>);
-  detail::update<detail::fn::Subtract>("operator-=", std::forward<Y>(y), x);
-  return static_cast<Y>(std::forward<Y>(y));
-}
-
-template <class Y, class X, detail::if_operand<Y> = 0>
-decltype(auto) operator*=(Y&& y, const X& x) {
-  (void)sizeof(detail::UpdateRule<detail::fn::Multiply, Y, X>);
-  detail::update<detail::fn::Multiply>("operator*=", std::forward<Y>(y), x);
-  return static_cast<Y>(std::forward<Y>(y));
-}
-
-template <class Y, class X, detail::if_operand<Y> = 0>
-decltype(auto) operator/=(Y&& y, const X& x) {
-  (void)sizeof(detail::UpdateRule<detail::fn::Divide, Y, X>);
-  detail::update<detail::fn::Divide>("operator/=", std::forward<Y>(y), x);
-  return static_cast<Y>(std::forward<Y>(y));
 }
 
 }  // namespace axial

@@ -1,10 +1,12 @@
 """Checks the messages of the programs in must_not_compile/, and that their corrected twins compile.
 
 A program is named after its error struct. It marks each line that must be reported with `// mistake`, lists
-after `// shows:` the words that each message must hold, and is corrected by defining FIXED.
+after `// shows:` the words that each message must hold, and is corrected by defining FIXED. If errors.hpp does not
+have its sentence, that follows `// says:`. What a compiler with computed messages must say follows `// computes:`.
 """
 
 import argparse
+import functools
 import os
 import re
 import subprocess
@@ -28,6 +30,14 @@ def sentences() -> dict[str, str]:
     return dict(re.findall(r'struct (\w+) \{\s*static_assert\(.*\s*"(axial: .*)",', header))
 
 
+@functools.cache
+def computes_messages(*command: str) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder) / "probe.cpp"
+        source.write_text("#include <axial/rules/sentence.hpp>\naxial::detail::Sentence sentence;\n")
+        return compile_program(list(command), source)[0]
+
+
 def compile_program(command: list[str], source: Path, *flags: str) -> tuple[bool, str]:
     with tempfile.TemporaryDirectory() as folder:
         if "nvcc" in Path(command[0]).name:
@@ -43,7 +53,7 @@ def compile_program(command: list[str], source: Path, *flags: str) -> tuple[bool
         else:
             mode = ["-fsyntax-only", *(["-ferror-limit=0"] if "clang" in Path(command[0]).name else [])]
         result = subprocess.run(
-            [*command, "-std=c++17", f"-I{INCLUDE}", f"-I{HERE}", *mode, *flags, str(source)],
+            [command[0], "-std=c++17", *command[1:], f"-I{INCLUDE}", f"-I{HERE}", *mode, *flags, str(source)],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             env={**os.environ, "LC_ALL": "C.UTF-8"},
@@ -58,12 +68,13 @@ def messages_in(output: str) -> list[str]:
     """Cuts the output of several errors. g++ puts the trace before the error line, and the others after it."""
     if len(ERROR.findall(output)) <= 1:
         return [output]
-    start = r"^\S.*?: In instantiation of" if "In instantiation of" in output else ERROR.pattern
-    starts = [0, *[found.start() for found in re.finditer(start, output, re.MULTILINE)][1:], len(output)]
+    start = r"^\S.*?: In (?:instantiation of|function|lambda function)" if "In instantiation of" in output else ERROR.pattern
+    includes = r"(?:^(?:In file included| +) from .*\n)*"
+    starts = [0, *[found.start() for found in re.finditer(includes + start, output, re.MULTILINE)][1:], len(output)]
     return [output[begin:end] for begin, end in zip(starts, starts[1:], strict=False)]
 
 
-def faults_of(source: Path, output: str, head: str = "") -> list[str]:
+def faults_of(command: list[str], source: Path, output: str, head: str = "") -> list[str]:
     text = source.read_text()
     mistakes = [number for number, line in enumerate(text.splitlines(), 1) if line.endswith("// mistake")]
     count = len(ERROR.findall(output))
@@ -71,6 +82,9 @@ def faults_of(source: Path, output: str, head: str = "") -> list[str]:
         return [f"{len(mistakes)} mistakes gave {count} errors"]
     shown = re.findall(r"// shows: (.*)", text)[0].split()
     sentence = [*re.findall(r"// says: (.*)", text), sentences().get(source.name.split(".")[0], "axial: ")][0]
+    if computes_messages(*command):
+        shown += [f"axial: {words}" for words in re.findall(r"// computes: (.*)", text)]
+        sentence = sentence[max(sentence.find(". "), 0) :]
     messages = messages_in(output)
     faults = []
     for line in mistakes:
@@ -80,6 +94,10 @@ def faults_of(source: Path, output: str, head: str = "") -> list[str]:
             faults.append(f"no message shows line {line}")
             continue
         faults += [f'line {line}: the message lacks "{word}"' for word in [sentence, *shown] if word not in message]
+        # An editor shows only the headline.
+        headline = next(row for row in message.splitlines() if ERROR.match(row))
+        if "clang" in Path(command[0]).name and sentence not in headline:
+            faults.append(f"line {line}: the headline lacks the sentence")
         lines, size = len((head + message).splitlines()), len((head + message).encode())
         if lines > MOST_LINES or size > MOST_BYTES:
             faults.append(f"line {line}: the message has {lines} lines and {size} bytes")
@@ -93,7 +111,7 @@ def check_broken(command: list[str], source: Path) -> list[str]:
     print(
         f"largest: {max(len(m.splitlines()) for m in messages)} lines, {max(len(m.encode()) for m in messages)} bytes"
     )
-    return faults_of(source, output)
+    return faults_of(command, source, output)
 
 
 def check_together(command: list[str], generated: list[Path], rewrites_guide: bool) -> list[str]:
@@ -101,9 +119,7 @@ def check_together(command: list[str], generated: list[Path], rewrites_guide: bo
 
     The messages of g++ must also be those that the guide shows.
     """
-    everything = [*sorted(PROGRAMS.glob("*.cpp")), *generated]
-    # The message for a deleted constructor has no first line by which to cut it out.
-    programs = [program for program in everything if not program.name.startswith("NoConversion")]
+    programs = [*sorted(PROGRAMS.glob("*.cpp")), *generated]
     text = '#include <axial/reflect.hpp>\n#include <iostream>\n#include "mirror.hpp"\n'
     axes = re.sub(r"^#.*", "", (HERE / "axes.hpp").read_text(), flags=re.MULTILINE)
     for number, program in enumerate(programs):
@@ -117,11 +133,11 @@ def check_together(command: list[str], generated: list[Path], rewrites_guide: bo
     messages = messages_in(output.removeprefix(head))
     own = {p: [m for m in messages if re.search(rf"/{re.escape(p.name)}\b", m)] for p in programs}
     strays = [message for message in messages if not any(message in some for some in own.values())]
-    doubtful = [p for p in everything if strays or p not in own or faults_of(p, "".join(own[p]), head)]
-    print(f"{len(everything) - len(doubtful)} programs passed together", *strays[:1])
+    doubtful = [p for p in programs if strays or faults_of(command, p, "".join(own[p]), head)]
+    print(f"{len(programs) - len(doubtful)} programs passed together", *strays[:1])
     faults = [f"{program.name}: {fault}" for program in doubtful for fault in check_broken(command, program)]
-    if Path(command[0]).name == "g++" and not faults:
-        shown = [PROGRAMS / f"{name}.cpp" for name in sentences()]
+    if Path(command[0]).name == "g++" and not faults and not computes_messages(*command):
+        shown = [program for program in PROGRAMS.glob("*.cpp") if "." not in program.stem and program.stem[0].isupper()]
         said = {p: compile_program(command, p)[1] if p in doubtful else own[p][0] for p in shown}
         faults += guide.check(said, rewrites_guide)
     return faults

@@ -17,8 +17,15 @@ using Key = Prime<Time>;
 using Space = Host;
 {(SUPPORT / "operands.hpp").read_text().replace("#pragma once", "")}
 """
+USAGES: list[tuple[str, str, str]] = re.findall(
+    r'^AXIAL_USAGE\((\w+), (\w+), "(.*)"\)$', (ROOT / "include/axial/rules/usage.inc").read_text(), re.MULTILINE
+)
 # Where operations are declared, and the functions there that give no tensor.
 HEADERS = ["ops/**/*.hpp", "nn/beam_search.hpp", "shape/add_axes.hpp", "shape/layout_copies.hpp", "shape/templates.hpp"]
+# These answer a habit by their own rule.
+TAKE_ANY_COUNT = {"concat"}
+MAY_NAME_NONE = {"conv", "conv_transpose", "copy_add_spatial_dim", "copy_add_feature_dim", "get_sequence_mask_broadcast", "batched_uniq"}
+OPTIONS = {"bias", "gold", "mask", "scale"}
 NO_OPERATIONS = {"cuda_capture", "get_combined_beam", "operator"}
 
 
@@ -37,6 +44,22 @@ def made_wrong(expression: str, number: int) -> str:
     return re.sub(r"\b(Wrong|WrongFeature)\b", rf"\1<{number}>", expression)
 
 
+def habits() -> str:
+    """Each operation as a method and with its axis by number, and without one if it needs one. The calls take turns."""
+    text = '// shows: \n#include <axial/axial.hpp>\n#include "axes.hpp"\n'
+    members = (ROOT / "include/axial/shape/layout_members.hpp").read_text()
+    for number, (kind, name, usage) in enumerate(USAGES):
+        calls = [] if kind == "maker" or f" {name}(" in members else [f"x.{name}<Time>()", f"x.{name}(0, 1)"][number % 2 :][:1]
+        if kind == "maker":
+            calls.append(f"{name}(2, 3)")
+        elif kind != "foreign" and name not in TAKE_ANY_COUNT:
+            needs_axis = re.match(rf"{name}<(Axis|Row|Key|In|From|Height)\b", usage) and name not in MAY_NAME_NONE
+            calls.append(f"{name}(x{', 1' * (number % 2)})" if needs_axis else f"{name}(x, {{0, 1}}, 1, 1, 1, 1)")
+        for place, call in enumerate(calls):
+            text += f"void habit{number}_{place}(const Data<Batch, Time>& x) {{ (void)x, (void){call}; }}  // mistake\n"
+    return text
+
+
 def write_programs(folder: Path) -> list[Path]:
     wrong = f'// shows: Wrong\n{START}#include "wrong_axes.hpp"\n'
     wrong += "using In = Operands<Data<Batch, Time, Channel>, Labels<Channel, Batch, Time>>;\n"
@@ -47,6 +70,7 @@ def write_programs(folder: Path) -> list[Path]:
             wrong += f"void row{number}(const In& in) {{ (void)({made_wrong(expression, number)}); }}  // mistake\n"
         passed_on += f"(void)({expression});\n"
     programs = {folder / "every_operation.cpp": wrong, folder / "AxisNotFound.every.cpp": passed_on + "}\n"}
+    programs[folder / "every_habit.cpp"] = habits()
     for path, text in programs.items():
         path.write_text(text)
     return list(programs)
@@ -61,6 +85,7 @@ def faults() -> list[str]:
     return [
         *([] if len(names) > 150 else [f"only {len(names)} operations were found in the headers"]),
         *(f"{name} is in no row of operations.inc" for name in sorted(names - used - NO_OPERATIONS)),
+        *(f"{name} is not in usage.inc" for name in sorted(names - NO_OPERATIONS - OPTIONS - {row[1] for row in USAGES})),
         *(
             f"{row} needs either one mark or no_axis"
             for needs, row, count in marks

@@ -51,3 +51,35 @@ static_assert(!std::is_convertible_v<Invalid, float> && !std::is_convertible_v<I
 // Our functions stay out of calls on plain numbers.
 static_assert(same<decltype(exp(2)), double>);
 static_assert(same<decltype(pow(2, 3)), double> && same<decltype(abs(-1)), int>);
+
+// The answers to habits hide nothing of the user's, and generic code does not take a tensor for a container.
+namespace own {
+
+struct Mine {};
+
+Mine softmax(Readable<Batch, Time, Hidden> x);
+Mine sum(const X& x, long axis);
+template <class Any>
+Mine mean(const Any& x, int axis);
+Mine zeros(const std::vector<int>& sizes);
+using axial::mean;
+using axial::softmax;
+using axial::sum;
+using axial::zeros;
+
+static_assert(same<decltype(softmax(lvalue())), Mine> && same<decltype(mean(lvalue(), 1)), Mine>);
+static_assert(same<decltype(sum(transpose<Batch, Time, Hidden>(lvalue()), 1)), Mine>);
+static_assert(same<decltype(zeros({2, 3})), Mine>);
+
+}  // namespace own
+
+static_assert(same<decltype(&relu<const X&>), X (*)(const X&)>);
+
+template <class T>
+using Begin = decltype(std::declval<T>().begin());
+template <class T>
+using Count = decltype(std::declval<T>().size());
+static_assert(!boost::mp11::mp_valid<Begin, X&>::value && !boost::mp11::mp_valid<Count, X&>::value);
+static_assert(!std::is_convertible_v<Data<>, float> && !std::is_convertible_v<int, X> &&
+              !std::is_assignable_v<X&, int>);
+static_assert(sizeof(X) == sizeof(Shape<Batch, Time, Hidden>) + 2 * sizeof(void*));

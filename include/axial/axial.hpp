@@ -3,6 +3,7 @@
 
 // First, because compilers print every include level above an error.
 #include <axial/rules/errors.hpp>
+#include <axial/rules/usage.hpp>
 
 #include <axial/backend/trace/space.hpp>
 #include <axial/core.hpp>
@@ -30,6 +31,7 @@
 #include <axial/ops/math/cumsum.hpp>
 #include <axial/ops/math/dropout.hpp>
 #include <axial/ops/math/quantize.hpp>
+#include <axial/ops/more_misfits.hpp>
 #include <axial/ops/sequence/attention.hpp>
 #include <axial/ops/sequence/edit_distance.hpp>
 #include <axial/ops/sequence/labels.hpp>

@@ -4,6 +4,7 @@
 
 // First, because compilers print every include level above an error.
 #include <axial/rules/errors.hpp>
+#include <axial/rules/usage.hpp>
 #include <axial/tensor/tensor.hpp>
 #include <axial/tensor/view.hpp>
 
@@ -16,5 +17,6 @@
 #include <axial/ops/math/normalize.hpp>
 #include <axial/ops/math/operators.hpp>
 #include <axial/ops/math/reduce.hpp>
+#include <axial/ops/misfit.hpp>
 #include <axial/shape/add_axes.hpp>
 #include <axial/tensor/print.hpp>

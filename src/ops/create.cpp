@@ -4,12 +4,6 @@
 
 namespace axial::detail {
 
-void check_value_count(const Dims& dims, std::size_t count) {
-  if (static_cast<std::int64_t>(count) == dims.element_count()) return;
-  fail<ShapeError>("from_values", {"the shape ", describe(dims).c_str(), " needs ", dims.element_count(),
-                                   " values, padding included, but got ", static_cast<std::int64_t>(count)});
-}
-
 kernels::Draw normal_call(kernels::Type type, std::uint64_t seed) {
   kernels::Draw call{};
   call.is_normal = true;

@@ -1,5 +1,6 @@
 // A reduction over an axis that is not there.
 // shows: Heads Batch Time Hidden
+// computes: [Batch, Time, Hidden] has no axis Heads. Name one of its axes.
 #include <axial/axial.hpp>
 
 #include "axes.hpp"

@@ -1,5 +1,6 @@
 // Equal sizes never make two axes match.
 // shows: Key Value
+// computes: [Value] has no axis Key.
 #include <axial/axial.hpp>
 
 #include "axes.hpp"

@@ -1,5 +1,6 @@
 // `*` is no matrix product.
 // shows: Hidden Vocab
+// computes: * multiplies entry by entry, and [Batch, Time, Hidden] and [Hidden, Vocab] share Hidden but not all axes.
 #include <axial/axial.hpp>
 
 #include "axes.hpp"

@@ -1,5 +1,5 @@
 // They were merged, but under another name.
-// shows: Hidden Merged<Heads
+// shows: Hidden Merged Heads
 #include <axial/axial.hpp>
 
 #include "axes.hpp"

@@ -21,31 +21,6 @@ TensorOf<T, Space, S> filled(const char* operation, const S& shape, Value value)
   return out;
 }
 
-/// An entry of a braced list. It lets `{1, 2.5, nan}` mix its types.
-template <class T>
-struct Literal {
-  T value{};
-
-  template <class U, std::enable_if_t<is_scalar_v<U>, int> = 0>
-  Literal([[maybe_unused]] U number) {
-    if constexpr (is_error_v<Accepts<T, U>>)
-      (void)sizeof(Accepts<T, U>);
-    else
-      value = detail::to_element<T>("from_values", number);
-  }
-};
-
-void check_value_count(const Dims& dims, std::size_t count);
-
-template <class T, class Space, class S, class Values, class Convert>
-TensorOf<T, Space, S> from_range(const S& shape, const Values& values, Convert convert) {
-  check_value_count(detail::dims(shape), values.size());
-  auto out = detail::uninitialized<T, Host>("from_values", shape);
-  T* next = out.data();
-  for (const auto& value : values) *next++ = convert(value);
-  return detail::send<Space>(std::move(out));
-}
-
 // The calls without their results. The second throws unless the range holds a value of `type`.
 kernels::Draw normal_call(kernels::Type type, std::uint64_t seed);
 kernels::Draw uniform_call(kernels::Type type, std::uint64_t seed, double low, double high);
@@ -121,8 +96,7 @@ auto from_values(
   if constexpr (is_error_v<Rule>)
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, Space>), __func__, shape);
   else
-    return detail::from_range<T, Space>(detail::shape_of(shape), values,
-                                        [](detail::Literal<T> entry) { return entry.value; });
+    return detail::listed<T, Space>(detail::shape_of(shape), values);
 }
 
 template <class T = float, class Space = Host, class S, class Value, detail::if_shaped<S> = 0>

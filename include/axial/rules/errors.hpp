@@ -90,6 +90,13 @@ struct MissingSize {
     "% of % needs a run-time size", Axis, InShape));
 };
 
+template <class OfShape>
+struct ValuesWithoutShape {
+  static_assert(detail::has_size<OfShape>, AXIAL_SENTENCE(
+    "axial: only one flat list can fill a tensor, and only if its axes are static. Write from_values(shape, {1, 2, 3}), or zeros(shape) if these are sizes.",
+    "only one flat list can fill %, and only if its axes are static", OfShape));
+};
+
 template <class Axis, class InShape>
 struct AxisNotFound {
   static_assert(detail::has_axis<InShape, Axis>, AXIAL_SENTENCE(
@@ -405,6 +412,13 @@ struct NotAnIndex {
     "a position must name its axis, which % does not", Type));
 };
 
+template <class OfShape, class Type>
+struct NoSubscript {
+  static_assert(detail::is_index<OfShape, Type>, AXIAL_SENTENCE(
+    "axial: x[i] names no axis. Write select<Axis>(x, i), x(Index<A>{i}, Index<B>{j}) for one element, gather(x, ids), or boolean_mask<Axis>(x, mask).",
+    "x[i] names no axis of %", OfShape));
+};
+
 template <class Type>
 struct NotIds {
   static_assert(detail::is_index<Type>, AXIAL_SENTENCE(
@@ -520,8 +534,15 @@ struct WriteToTemporary {
 template <class OfShape>
 struct NotAScalar {
   static_assert(detail::is_scalar<OfShape>, AXIAL_SENTENCE(
-    "axial: item() needs a tensor without axes. Reduce or select them, or use to_vector().",
-    "item() needs a tensor without axes, and got %", OfShape));
+    "axial: only a tensor without axes is one number. Reduce or select them, or use to_vector().",
+    "a tensor with the axes % is not one number", OfShape));
+};
+
+template <class OfShape>
+struct NotACondition {
+  static_assert(detail::is_scalar<OfShape>, AXIAL_SENTENCE(
+    "axial: a tensor with axes is no condition. Reduce it, as in all<AllAxes>(a == b) or any<AllAxes>(a != b); where(c, a, b) chooses for each entry.",
+    "a tensor with the axes % is no condition", OfShape));
 };
 
 template <class Type>
@@ -556,23 +577,22 @@ template <template <class...> class... Errors>
 using ErrorList = boost::mp11::mp_list<boost::mp11::mp_quote<Errors>...>;
 
 // A list, because asking for a base class would instantiate the error.
-using AllErrors =
-    ErrorList<errors::NotAnAxis, errors::DuplicateAxis, errors::TooManyAxes, errors::NotAShapePart, errors::MissingSize,
-              errors::AxisNotFound, errors::NotMerged, errors::NotSplit, errors::IdsOfAnotherAxis,
-              errors::AxisNamedTwice, errors::NoAxisNamed, errors::AxisLeftOut, errors::NotRagged,
-              errors::PositionOutOfRange, errors::NoAxisWithRole, errors::AmbiguousRole, errors::NotInTarget,
-              errors::CannotBroadcast, errors::LikelyProduct, errors::ParentsDiffer, errors::ParentOfRagged,
-              errors::RaggedPartNotFirst, errors::StaticSizesDiffer, errors::CannotInferSizes,
-              errors::SliceOfStaticAxis, errors::BadStaticSlice, errors::StaticAxisResized, errors::BadAmount,
-              errors::NotSizeOne, errors::WrongCount, errors::WrongRole, errors::PackedAxis, errors::BadResampling,
-              errors::NotPacked, errors::CannotPack, errors::KeyAxisInQueries, errors::NotAQueryAxis, errors::BadOption,
-              errors::NotPackedAlike, errors::RaggedWeight, errors::NotAWindow, errors::BadWindow, errors::AxesDiffer,
-              errors::BadLossOption, errors::OddSize, errors::BadCache, errors::BadSearchOption, errors::WrongState,
-              errors::NotAModel, errors::NotAnIndex, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers,
-              errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType, errors::NeedsBools,
-              errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion,
-              errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly, errors::WriteToTemporary,
-              errors::NotAScalar, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated>;
+using AllErrors = ErrorList<
+    errors::NotAnAxis, errors::DuplicateAxis, errors::TooManyAxes, errors::NotAShapePart, errors::MissingSize,
+    errors::ValuesWithoutShape, errors::AxisNotFound, errors::NotMerged, errors::NotSplit, errors::IdsOfAnotherAxis,
+    errors::AxisNamedTwice, errors::NoAxisNamed, errors::AxisLeftOut, errors::NotRagged, errors::PositionOutOfRange,
+    errors::NoAxisWithRole, errors::AmbiguousRole, errors::NotInTarget, errors::CannotBroadcast, errors::LikelyProduct,
+    errors::ParentsDiffer, errors::ParentOfRagged, errors::RaggedPartNotFirst, errors::StaticSizesDiffer,
+    errors::CannotInferSizes, errors::SliceOfStaticAxis, errors::BadStaticSlice, errors::StaticAxisResized,
+    errors::BadAmount, errors::NotSizeOne, errors::WrongCount, errors::WrongRole, errors::PackedAxis,
+    errors::BadResampling, errors::NotPacked, errors::CannotPack, errors::KeyAxisInQueries, errors::NotAQueryAxis,
+    errors::BadOption, errors::NotPackedAlike, errors::RaggedWeight, errors::NotAWindow, errors::BadWindow,
+    errors::AxesDiffer, errors::BadLossOption, errors::OddSize, errors::BadCache, errors::BadSearchOption,
+    errors::WrongState, errors::NotAModel, errors::NotAnIndex, errors::NoSubscript, errors::NotIds, errors::IdsDiffer,
+    errors::IdsAsNumbers, errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType,
+    errors::NeedsBools, errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost,
+    errors::NoConversion, errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly, errors::WriteToTemporary,
+    errors::NotAScalar, errors::NotACondition, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated>;
 
 /// The `Invalid` of operations that return a shape.
 struct InvalidShape;

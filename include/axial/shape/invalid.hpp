@@ -2,7 +2,9 @@
 #pragma once
 
 #include <axial/shape/layout_members.hpp>
+#include <axial/shape/methods.hpp>
 #include <cstdint>
+#include <utility>
 
 namespace axial {
 namespace detail {
@@ -17,14 +19,42 @@ struct InvalidShape : LayoutMembers<InvalidShape> {
   Fault fault = {};
 };
 
+/// What a subscript of a failed result gives. It may stand for an element, or take another subscript.
+struct InvalidEntry {
+  operator float() const { return 0; }
+  template <class X>
+  InvalidEntry& operator=(const X& /*x*/) {
+    return *this;
+  }
+  template <class I>
+  InvalidEntry operator[](const I& /*position*/) const {
+    return {};
+  }
+};
+
 }  // namespace detail
 
-struct Invalid : detail::LayoutMembers<Invalid> {
+struct Invalid : detail::LayoutMembers<Invalid, detail::Methods> {
   detail::Fault fault = {};
 
   /// It stands for views too, which take numbers and tensors.
   template <class X>
   Invalid& operator=(const X& /*x*/) {
+    return *this;
+  }
+
+  template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
+  explicit operator Number() const {
+    return {};
+  }
+  template <class I>
+  detail::InvalidEntry operator[](const I& /*position*/) const {
+    return {};
+  }
+
+  /// It may stand for a pair, as in `auto [values, indices] = max(x, 1)`.
+  template <std::size_t>
+  Invalid get() const {
     return *this;
   }
 
@@ -65,3 +95,10 @@ using if_shaped = typename Shaped<X>::type;
 
 }  // namespace detail
 }  // namespace axial
+
+template <>
+struct std::tuple_size<axial::Invalid> : std::integral_constant<std::size_t, 2> {};
+template <std::size_t I>
+struct std::tuple_element<I, axial::Invalid> {
+  using type = axial::Invalid;
+};

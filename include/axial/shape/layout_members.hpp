@@ -32,9 +32,9 @@ using Raised = typename RaisedImpl<Rule, Xs...>::type;
 template <class Rule, class X, class... Target>
 auto relayout(const char* operation, const X& x, const Target&... target);
 
-/// Each member is the free function of its name, in layout_copies.hpp.
-template <class Self>
-class LayoutMembers {
+/// Each member is the free function of its name, in layout_copies.hpp. They hide those of `Base`.
+template <class Self, class Base = mp_list<Self>>
+class LayoutMembers : public Base {
  public:
   template <class A, int Position>
   auto copy_move_axis() const {

@@ -27,7 +27,9 @@ std::string get_description([[maybe_unused]] const X& x) {
 template <class Traits, class X, detail::if_operand<X> = 0>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, [[maybe_unused]] const X& x) {
   using Rule = detail::Dense<X>;
-  if constexpr (is_error_v<Rule>) {
+  if constexpr (!detail::is_tensor_v<X> && !detail::is_view_v<X> && !is_error_v<X>) {
+    return out << eval(x);  // An expression, whose header has that.
+  } else if constexpr (is_error_v<Rule>) {
     (void)sizeof(Rule);
     return out;
   } else if constexpr (detail::is_traced_v<X>) {

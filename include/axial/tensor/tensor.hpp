@@ -2,15 +2,25 @@
 
 #include <axial/shape/layout_copies.hpp>
 #include <axial/tensor/conversion.hpp>
+#include <axial/tensor/habits.hpp>
+#include <axial/tensor/literal.hpp>
 #include <axial/tensor/recorded.hpp>
 
 namespace axial {
+namespace detail {
+
+/// Whether `Parts...` may be meant to give the sizes of a new tensor. Numbers and vectors then get our message.
+template <class... Parts>
+inline constexpr bool are_sizes_v =
+    ((IsShapePart<Parts>::value || std::is_arithmetic_v<Parts> || mp_similar<Parts, std::vector<int>>::value) && ...);
+
+}  // namespace detail
 
 AXIAL_BEGIN_SENTENCES
 
 /// A dense array of `T`, row-major in the order of `Axes...`. It is a value: copying copies, and moving is free.
 template <class T, class Space, class... Axes>
-class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
+class Tensor : public detail::Habits<Tensor<T, Space, Axes...>> {
   using Check = detail::FirstError<detail::Holdable<T, Space>, rules::WellFormed<Axes...>, int>;
   static_assert(sizeof(Check) > 0);
 
@@ -27,6 +37,35 @@ class Tensor : public detail::LayoutMembers<Tensor<T, Space, Axes...>> {
       else
         detail::fill_all("Tensor", *this, T{});
     }
+  }
+
+  /// Zeros, with the shape that `parts...` give: `Size`s, `Lengths` and shapes.
+  template <class Part, class... Parts, std::enable_if_t<detail::are_sizes_v<Part, Parts...>, int> = 0>
+  explicit Tensor([[maybe_unused]] const Part& part, [[maybe_unused]] const Parts&... parts) {
+    using Rule = detail::FirstError<Check, detail::Runs<Space>, rules::Construct<Shape<Axes...>, Part, Parts...>>;
+    if constexpr (is_error_v<Rule>) {
+      (void)sizeof(Rule);
+    } else {
+      shape_ = Shape<Axes...>{part, parts...};
+      allocate("Tensor");
+      detail::fill_all("Tensor", *this, T{});
+    }
+  }
+
+  /// As `from_values`, for static axes.
+  Tensor([[maybe_unused]] std::initializer_list<detail::Literal<T>> values) {
+    using Rule =
+        detail::FirstError<Check, detail::Runs<Space>,
+                           detail::Require<(is_static_v<Axes> && ...), errors::ValuesWithoutShape<Shape<Axes...>>>>;
+    if constexpr (is_error_v<Rule>)
+      (void)sizeof(Rule);
+    else
+      *this = detail::listed<T, Space>(shape_, values);
+  }
+
+  template <class Number, std::enable_if_t<detail::is_scalar_v<Number>, int> = 0>
+  Tensor(std::initializer_list<std::initializer_list<Number>> /*rows*/) {
+    (void)sizeof(detail::FirstError<Check, errors::ValuesWithoutShape<Shape<Axes...>>>);
   }
 
   Tensor(const Tensor& other) : shape_(other.shape_) {

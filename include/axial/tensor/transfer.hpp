@@ -38,6 +38,22 @@ auto send(X tensor) {
     return axial::to<Space>(tensor);
 }
 
+void check_value_count(const Dims& dims, std::size_t count);
+
+template <class T, class Space, class S, class Values, class Convert>
+TensorOf<T, Space, S> from_range(const S& shape, const Values& values, Convert convert) {
+  check_value_count(detail::dims(shape), values.size());
+  auto out = detail::uninitialized<T, Host>("from_values", shape);
+  T* next = out.data();
+  for (const auto& value : values) *next++ = convert(value);
+  return detail::send<Space>(std::move(out));
+}
+
+template <class T, class Space, class S>
+TensorOf<T, Space, S> listed(const S& shape, std::initializer_list<Literal<T>> values) {
+  return detail::from_range<T, Space>(shape, values, [](Literal<T> entry) { return entry.value; });
+}
+
 /// `x` on the host, for a use that decides no shape. Zeros stand for what is only traced.
 template <class X>
 TensorOf<element_t<X>, Host, shape_t<X>> peek(const X& x) {
@@ -96,6 +112,14 @@ element_t<X> item([[maybe_unused]] const X& x) {
   else
     detail::read_into("item", &value, x);
   return value;
+}
+
+template <class Number, class X>
+Number detail::only_element(const X& x) {
+  if constexpr (is_index_v<element_t<X>>)
+    return static_cast<Number>(axial::item(x).value);
+  else
+    return static_cast<Number>(static_cast<kernels::Computed<element_t<X>>>(axial::item(x)));
 }
 
 }  // namespace axial

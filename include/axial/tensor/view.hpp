@@ -30,7 +30,7 @@ AXIAL_BEGIN_SENTENCES
 /// Strided elements of a buffer that it keeps alive. Like a pointer, copying it or assigning to a variable copies no
 /// elements.
 template <class T, class Space, class... Axes>
-class View : public detail::LayoutMembers<View<T, Space, Axes...>> {
+class View : public detail::Habits<View<T, Space, Axes...>> {
   using Element = std::remove_const_t<T>;
   using Owner = Tensor<Element, Space, Axes...>;
   using Strides = detail::Strides<sizeof...(Axes)>;

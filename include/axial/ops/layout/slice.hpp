@@ -31,6 +31,13 @@ ViewLike<X, S> selected(X&& x, std::int64_t position, const char* operation = "s
 template <class S, class I>
 using SelectAt = FirstError<S, Require<is_index_v<I>, errors::NotAnIndex<I>>, rules::Select<S, IndexedAxis<I>>>;
 
+template <class A, class I, class... Fill>
+struct Position : std::enable_if<!is_operand_v<Plain<A>> &&
+                                     (std::is_integral_v<I> || std::is_same_v<I, Index<A>>)&&sizeof...(Fill) <= 1,
+                                 int> {};
+template <class A, class I, class... Fill>
+using if_position = typename Position<A, I, Fill...>::type;
+
 void check_not_empty(const char* operation, const Dims& dims, int axis);
 
 }  // namespace detail
@@ -66,6 +73,16 @@ auto select([[maybe_unused]] const X& x, [[maybe_unused]] I index, [[maybe_unuse
     const auto frame = detail::sliced<shape_t<X>, A>("select", x, index.value, index.value + 1);
     return detail::TensorLike<X, Rule>(detail::selected<Rule, A>(axial::fill_padding<A>(frame, fill), 0));
   }
+}
+
+/// The same two, with the axis named in the call.
+template <class A, class X, class I, class... Fill, detail::if_shaped<X> = 0, detail::if_position<A, I, Fill...> = 0>
+auto select(X&& x, [[maybe_unused]] I position, [[maybe_unused]] Fill... fill) {
+  using Rule = detail::FirstError<rules::Select<detail::Dense<X>, A>, detail::Accepts<element_t<X>, Fill>...>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
+  else
+    return axial::select(std::forward<X>(x), Index<A>{position}, fill...);
 }
 
 /// A view of every `step`th position from `begin` up to `end` of a run-time axis. Each length keeps what lies there.

@@ -18,7 +18,7 @@ struct Leaf {
 
 /// What `lazy(x)` and elementwise operations on it give. It shares ownership of its operands, and reads them at `eval`.
 template <class T, class Space, class S, int... Codes>
-class Expression {
+class Expression : public detail::Habits<Expression<T, Space, S, Codes...>> {
  public:
   // No moves, as for `View`.
   Expression(const Expression&) = default;

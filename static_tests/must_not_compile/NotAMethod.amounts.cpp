@@ -1,0 +1,14 @@
+// With numbers among the template arguments.
+// shows: slice
+// says: a tensor has no method slice. Write slice<Axis>(x, begin, end)
+#include <axial/axial.hpp>
+
+#include "axes.hpp"
+
+void example(const Data<Batch, Time, Hidden>& x) {
+#ifndef FIXED
+  x.slice<Hidden, 0, 4>();  // mistake
+#else
+  slice<Hidden, 0, 4>(x);
+#endif
+}

@@ -223,6 +223,13 @@ struct StaticSizesDiffer {
     "% and % cannot have the same size", From, To));
 };
 
+template <class Whole, class Parts>
+struct PartsDiffer {
+  static_assert(detail::are_same<Whole, Parts>, AXIAL_SENTENCE(
+    "axial: the axis holds its parts in other places, so the elements would be scrambled. Name the parts in the order of its type; transpose() afterwards for another order.",
+    "% does not hold its parts where % would, so the elements would be scrambled", Whole, Parts));
+};
+
 template <class Axis, class OtherAxis>
 struct CannotInferSizes {
   static_assert(detail::has_size<Axis, OtherAxis>, AXIAL_SENTENCE(
@@ -577,22 +584,24 @@ template <template <class...> class... Errors>
 using ErrorList = boost::mp11::mp_list<boost::mp11::mp_quote<Errors>...>;
 
 // A list, because asking for a base class would instantiate the error.
-using AllErrors = ErrorList<
-    errors::NotAnAxis, errors::DuplicateAxis, errors::TooManyAxes, errors::NotAShapePart, errors::MissingSize,
-    errors::ValuesWithoutShape, errors::AxisNotFound, errors::NotMerged, errors::NotSplit, errors::IdsOfAnotherAxis,
-    errors::AxisNamedTwice, errors::NoAxisNamed, errors::AxisLeftOut, errors::NotRagged, errors::PositionOutOfRange,
-    errors::NoAxisWithRole, errors::AmbiguousRole, errors::NotInTarget, errors::CannotBroadcast, errors::LikelyProduct,
-    errors::ParentsDiffer, errors::ParentOfRagged, errors::RaggedPartNotFirst, errors::StaticSizesDiffer,
-    errors::CannotInferSizes, errors::SliceOfStaticAxis, errors::BadStaticSlice, errors::StaticAxisResized,
-    errors::BadAmount, errors::NotSizeOne, errors::WrongCount, errors::WrongRole, errors::PackedAxis,
-    errors::BadResampling, errors::NotPacked, errors::CannotPack, errors::KeyAxisInQueries, errors::NotAQueryAxis,
-    errors::BadOption, errors::NotPackedAlike, errors::RaggedWeight, errors::NotAWindow, errors::BadWindow,
-    errors::AxesDiffer, errors::BadLossOption, errors::OddSize, errors::BadCache, errors::BadSearchOption,
-    errors::WrongState, errors::NotAModel, errors::NotAnIndex, errors::NoSubscript, errors::NotIds, errors::IdsDiffer,
-    errors::IdsAsNumbers, errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType,
-    errors::NeedsBools, errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost,
-    errors::NoConversion, errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly, errors::WriteToTemporary,
-    errors::NotAScalar, errors::NotACondition, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated>;
+using AllErrors =
+    ErrorList<errors::NotAnAxis, errors::DuplicateAxis, errors::TooManyAxes, errors::NotAShapePart, errors::MissingSize,
+              errors::ValuesWithoutShape, errors::AxisNotFound, errors::NotMerged, errors::NotSplit,
+              errors::IdsOfAnotherAxis, errors::AxisNamedTwice, errors::NoAxisNamed, errors::AxisLeftOut,
+              errors::NotRagged, errors::PositionOutOfRange, errors::NoAxisWithRole, errors::AmbiguousRole,
+              errors::NotInTarget, errors::CannotBroadcast, errors::LikelyProduct, errors::ParentsDiffer,
+              errors::ParentOfRagged, errors::RaggedPartNotFirst, errors::StaticSizesDiffer, errors::PartsDiffer,
+              errors::CannotInferSizes, errors::SliceOfStaticAxis, errors::BadStaticSlice, errors::StaticAxisResized,
+              errors::BadAmount, errors::NotSizeOne, errors::WrongCount, errors::WrongRole, errors::PackedAxis,
+              errors::BadResampling, errors::NotPacked, errors::CannotPack, errors::KeyAxisInQueries,
+              errors::NotAQueryAxis, errors::BadOption, errors::NotPackedAlike, errors::RaggedWeight,
+              errors::NotAWindow, errors::BadWindow, errors::AxesDiffer, errors::BadLossOption, errors::OddSize,
+              errors::BadCache, errors::BadSearchOption, errors::WrongState, errors::NotAModel, errors::NotAnIndex,
+              errors::NoSubscript, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers, errors::NotAnElementType,
+              errors::MixedElementTypes, errors::WrongElementType, errors::NeedsBools, errors::MixedSpaces,
+              errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion, errors::OrderDiffers,
+              errors::ElementsDiffer, errors::ReadOnly, errors::WriteToTemporary, errors::NotAScalar,
+              errors::NotACondition, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated>;
 
 /// The `Invalid` of operations that return a shape.
 struct InvalidShape;

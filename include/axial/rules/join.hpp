@@ -60,7 +60,7 @@ using SplitInto =
                NoneOf<mp_remove_if<mp_list<Parts...>, IsStatic>, errors::MissingSize, S>,
                Require<!is_static_v<A> || static_size_v<A> == (0 + ... + static_size_v<Parts>),
                        errors::StaticSizesDiffer<A, Concat<Parts...>>>,
-               S>;
+               typename SameParts<A, Concat<Parts...>>::type, S>;
 
 /// Whether `B` is `A`, or what `tile` makes of it.
 template <class A, class B>

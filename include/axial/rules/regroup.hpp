@@ -1,7 +1,7 @@
 // Rules that rename, split, merge and pack axes.
 #pragma once
 
-#include <axial/rules/checks.hpp>
+#include <axial/rules/parts.hpp>
 
 namespace axial::detail {
 
@@ -38,6 +38,7 @@ struct SplitImpl {
   using type = FirstError<
       Present<S, A>, Require<(sizeof...(Parts) > 0), errors::NoAxisNamed<S>>, KeepsParents<S, A, mp_list<Parts...>>,
       Require<can_be_product<A, Parts...>(), errors::StaticSizesDiffer<A, typename ProductImpl<Parts...>::type>>,
+      typename SameParts<A, typename ProductImpl<Parts...>::type>::type,
       MakeShape<Splice<AxesOf<S>, A, mp_list<Parts...>>>>;
 };
 
@@ -61,6 +62,7 @@ struct MergeImpl<S, To, mp_list<First, Rest...>> {
       FirstError<AllPresent<S, Parts>, NoneOf<mp_copy_if<mp_list<Rest...>, IsRagged>, errors::RaggedPartNotFirst, S>,
                  Childless<S, First>, Childless<S, Rest>...,
                  Require<can_be_product<To, First, Rest...>(), errors::StaticSizesDiffer<mp_rename<Parts, Merged>, To>>,
+                 typename SameParts<To, typename ProductImpl<First, Rest...>::type>::type,
                  MakeShape<mp_replace<Without<AxesOf<S>, mp_list<Rest...>>, First, To>>>;
 };
 

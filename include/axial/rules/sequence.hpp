@@ -20,7 +20,8 @@ template <class S, class A, class... Parts>
 struct UnflattenImpl {
   using Ids = MakeShape<mp_push_back<ParentsIn<AxesOf<S>, A>, Parts...>>;
   using type = FirstError<Present<S, A>, Require<(sizeof...(Parts) > 0), errors::NoAxisNamed<S>>, Childless<S, A>,
-                          NotPacked<S, A>, MakeShape<Splice<AxesOf<S>, A, mp_list<Parts...>>>>;
+                          NotPacked<S, A>, typename SameParts<A, Merged<Parts...>>::type,
+                          MakeShape<Splice<AxesOf<S>, A, mp_list<Parts...>>>>;
 };
 
 /// The axis `A` of `S`, or if `A` is a role, the one that has it.

@@ -146,4 +146,14 @@ TEST_CASE("merge copies only if it must") {
   CHECK(lengths<Merged<Time, Heads>>(merged) == Ints{4, 2});
 }
 
+TEST_CASE("a part of a concatenation is sliced only where it is") {
+  using Both = Concat<Heads, Depth>;
+  const auto x = from_values(Shape<Both>{}, {1, 2, 3, 4, 5});
+  CHECK(to_vector(slice_as<Both, Depth>(x, 2, 5)) == Floats{3, 4, 5});
+  CHECK(to_vector(slice_as<Both, Feature<3>>(x, 0, 3)) == Floats{1, 2, 3});
+  CHECK_THROWS_WITH_AS((slice_as<Both, Depth>(x, 0, 3)),
+                       "slice_as: Concat<Heads, Depth> holds Depth from 2 on, but the slice starts at 0 and steps by 1",
+                       IndexError);
+}
+
 TEST_SUITE_END();

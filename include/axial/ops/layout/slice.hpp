@@ -109,16 +109,22 @@ auto slice(X&& x) {
     return detail::sliced<Rule, A>("slice", std::forward<X>(x), Begin, End, Step);
 }
 
-/// A view of a run-time part of any axis, under the name `To`.
+/// A view of a run-time part of any axis, under the name `To`. A static part of a `Concat` must be cut where it is.
 template <class A, class To, class X, detail::if_shaped<X> = 0>
 auto slice_as(X&& x, [[maybe_unused]] std::int64_t begin, [[maybe_unused]] std::int64_t end,
               [[maybe_unused]] std::int64_t step = 1) {
   using Rule = rules::SliceAs<detail::Dense<X>, A, To>;
   const detail::AsOne<X> one(__func__);
-  if constexpr (is_error_v<Rule>)
+  if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
-  else
+  } else {
+    constexpr std::int64_t start = detail::start_of_part<To>(typename detail::Leaves<Concat, A>::type{});
+    if (start >= 0 && (begin != start || step != 1)) {
+      detail::fail<IndexError>("slice_as", {&detail::signature_of<A>, " holds ", &detail::signature_of<To>, " from ",
+                                            start, " on, but the slice starts at ", begin, " and steps by ", step});
+    }
     return detail::sliced<Rule, A>("slice_as", std::forward<X>(x), begin, end, step);
+  }
 }
 
 /// A copy of each sequence's last entry along `A`. An empty sequence throws `IndexError`.

@@ -34,7 +34,7 @@ set(twins ${programs})
 join_programs(twins twins.cpp "#include <axial/reflect.hpp>\n#include <iostream>\n#include \"axes.hpp\"\n#include \"mirror.hpp\"\n")
 
 # Never built: it tells clang-tidy how to read them.
-add_library(twins OBJECT EXCLUDE_FROM_ALL ${twins} all_operations.cpp)
+add_library(twins OBJECT EXCLUDE_FROM_ALL ${twins} all_operations.cpp warnings.cpp)
 target_compile_definitions(twins PRIVATE FIXED)
 target_include_directories(twins PRIVATE .)
 target_link_libraries(twins PRIVATE axial::axial)
@@ -52,6 +52,8 @@ foreach(name IN LISTS AXIAL_ERROR_COMPILERS)
   # This also compares the guide with the messages of g++.
   add_test(NAME errors.${name} COMMAND ${check} all ${compiler} ${boost_flags})
   set_tests_properties(errors.${name} PROPERTIES COST 100)
+  add_test(NAME errors.${name}.warnings COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/check_warnings.py
+                                                ${compiler} ${boost_flags})
   if(NOT name STREQUAL nvcc)
     continue()
   endif()

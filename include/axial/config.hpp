@@ -9,6 +9,13 @@
 #define AXIAL_HOST_DEVICE
 #endif
 
+/// Marks a member function whose result points into its object, so that clang warns of keeping it from a temporary.
+#if defined(__clang__) && !defined(__NVCC__)
+#define AXIAL_BORROWS [[clang::lifetimebound]]
+#else
+#define AXIAL_BORROWS
+#endif
+
 namespace axial {
 
 /// The most axes that a tensor may have.

@@ -144,37 +144,37 @@ class Tensor : public detail::Habits<Tensor<T, Space, Axes...>> {
 
   ~Tensor() = default;
 
-  const Shape<Axes...>& shape() const { return shape_; }
+  const Shape<Axes...>& shape() const AXIAL_BORROWS { return shape_; }
 
   /// The elements, padding included, aligned to 64 bytes.
-  T* data() { return data_; }
-  const T* data() const { return data_; }
+  T* data() AXIAL_BORROWS { return data_; }
+  const T* data() const AXIAL_BORROWS { return data_; }
 
-  Span<T, Axes...> span() { return {Space{}, data_, shape_, nullptr}; }
-  Span<const T, Axes...> span() const { return {Space{}, data_, shape_, nullptr}; }
+  Span<T, Axes...> span() AXIAL_BORROWS { return {Space{}, held(), shape_, nullptr}; }
+  Span<const T, Axes...> span() const AXIAL_BORROWS { return {Space{}, held(), shape_, nullptr}; }
 
   /// The element at one `Index` for each axis, in any order. The positions are not checked. That of a temporary is
   /// read-only.
   template <class... Indices>
-  T& operator()([[maybe_unused]] Indices... indices) & {
+      T& operator()([[maybe_unused]] Indices... indices) & AXIAL_BORROWS {
     using Rule = detail::ElementAccess<Tensor, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];
     else
-      return span()(indices...);
+      return Span<T, Axes...>(Space{}, data_, shape_, nullptr)(indices...);
   }
   template <class... Indices>
-  const T& operator()([[maybe_unused]] Indices... indices) const& {
+  const T& operator()([[maybe_unused]] Indices... indices) const& AXIAL_BORROWS {
     using Rule = detail::ElementAccess<Tensor, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];
     else
-      return span()(indices...);
+      return Span<T, Axes...>(Space{}, data_, shape_, nullptr)(indices...);
   }
 
   /// The same, but throws `IndexError` for a position outside its axis or in the padding.
   template <class... Indices>
-  T& at([[maybe_unused]] Indices... indices) & {
+      T& at([[maybe_unused]] Indices... indices) & AXIAL_BORROWS {
     using Rule = detail::ElementAccess<Tensor, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];
@@ -182,7 +182,7 @@ class Tensor : public detail::Habits<Tensor<T, Space, Axes...>> {
       return detail::checked_element(*this, indices...);
   }
   template <class... Indices>
-  const T& at([[maybe_unused]] Indices... indices) const& {
+  const T& at([[maybe_unused]] Indices... indices) const& AXIAL_BORROWS {
     using Rule = detail::ElementAccess<Tensor, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];
@@ -196,6 +196,11 @@ class Tensor : public detail::Habits<Tensor<T, Space, Axes...>> {
   Tensor(detail::Unset, const char* operation, Shape<Axes...> shape) : shape_(std::move(shape)) { allocate(operation); }
   Tensor(detail::Unset, Shape<Axes...> shape, detail::Storage storage, T* data)
       : shape_(std::move(shape)), storage_(std::move(storage)), data_(data) {}
+
+  T* held() const {
+    if (!data_) detail::fail_on_moved_from("span");
+    return data_;
+  }
 
   void allocate(const char* operation) {
     detail::Allocation allocation =

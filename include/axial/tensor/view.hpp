@@ -9,6 +9,12 @@ namespace detail {
 template <class Y, class X>
 struct Assignment;
 
+/// Whether an axis of `S` is ragged over another of its axes.
+template <class S>
+inline constexpr bool has_lengths_v = false;
+template <class... Axes>
+inline constexpr bool has_lengths_v<Shape<Axes...>> = (!mp_empty<ParentsIn<mp_list<Axes...>, Axes>>::value || ...);
+
 /// Marks the view that is made of a temporary tensor, and with which the elements die. A copy may outlive both.
 struct Doomed {
   Doomed() = default;
@@ -94,15 +100,24 @@ class View : public detail::Habits<View<T, Space, Axes...>> {
   View& operator=(Number x) & AXIAL_REFUSED(x, "axial: = does not fill a named view. Write assign(view, value).");
   // clang-format on
 
-  const Shape<Axes...>& shape() const { return shape_; }
+  const Shape<Axes...>& shape() const AXIAL_BORROWS { return shape_; }
 
   /// The element at position 0 of every axis.
   T* data() const { return data_; }
 
   /// The distance between neighbours along each axis, in elements.
-  const Strides& strides() const { return strides_; }
+  const Strides& strides() const AXIAL_BORROWS { return strides_; }
 
-  StridedSpan<T, Axes...> span() const { return {Space{}, data_, shape_, strides_.data()}; }
+  /// The span of a ragged view reads the view's own lengths, and must not outlive it. Any other needs only the
+  /// elements.
+  template <class S = Shape<Axes...>, std::enable_if_t<detail::has_lengths_v<S>, int> = 0>
+  StridedSpan<T, Axes...> span() const AXIAL_BORROWS {
+    return {Space{}, data_, shape_, strides_.data()};
+  }
+  template <class S = Shape<Axes...>, std::enable_if_t<!detail::has_lengths_v<S>, int> = 0>
+  StridedSpan<T, Axes...> span() const {
+    return {Space{}, data_, shape_, strides_.data()};
+  }
 
   /// The element at one `Index` for each axis, in any order. The positions are not checked.
   template <class... Indices>

@@ -25,7 +25,7 @@ class Expression : public detail::Habits<Expression<T, Space, S, Codes...>> {
   Expression& operator=(const Expression&) & = default;
   ~Expression() = default;
 
-  const S& shape() const { return shape_; }
+  const S& shape() const AXIAL_BORROWS { return shape_; }
 
  private:
   template <class>

@@ -1,4 +1,5 @@
 #include <atomic>
+#include <axial/backend/replay.hpp>
 #include <axial/nn/beam_search.hpp>
 
 namespace axial::detail {
@@ -36,25 +37,23 @@ std::vector<std::int64_t> SearchSizes::first_sources() const {
   return firsts;
 }
 
-SearchStep next_step(SearchStep step) {
-  static std::atomic<std::int64_t> searches{0};
-  return (step == 0 ? searches.fetch_add(1, std::memory_order_relaxed) * steps_per_search : step) + 1;
+BeamMark next_mark(SearchStep source) {
+  // Each replay is another step, which the shapes of a graph's results could not tell apart.
+  if (captured_replays()) return {};
+  static std::atomic<std::int64_t> steps{0};
+  const std::int64_t serial = steps.fetch_add(1, std::memory_order_relaxed) + 1;
+  return {{serial, source.is_known() ? source.search : serial, source.number + 1}, source};
 }
 
 void combine_beams(Shape<Beam>& latest, bool& has_beam, const Shape<Beam>& beam) {
-  const char* const operation = "get_combined_beam";
   const SearchStep ours = step_of(latest);
   const SearchStep theirs = step_of(beam);
-  const bool unrelated = ours != 0 && theirs != 0 && ours / steps_per_search != theirs / steps_per_search;
-  if (has_beam && (ours == theirs || unrelated)) derive<Shape<Beam>>(operation, latest, beam);
-  if (!has_beam || theirs > ours) latest = beam;
+  const bool unrelated = ours.is_known() && theirs.is_known() && ours.search != theirs.search;
+  if (has_beam && (ours.number == theirs.number || unrelated)) derive<Shape<Beam>>("get_combined_beam", latest, beam);
+  if (!has_beam || theirs.number > ours.number) latest = marked(beam, {theirs, {}});
   has_beam = true;
 }
 
-Shape<Beam> beam_at(std::int64_t size, SearchStep step) {
-  Shape<Beam> shape{Size<Beam>{size}};
-  detail::writer("Shape", shape).set_step(0, step);
-  return shape;
-}
+Shape<Beam> beam_at(std::int64_t size, SearchStep step) { return marked(Shape<Beam>{Size<Beam>{size}}, {step, {}}); }
 
 }  // namespace axial::detail

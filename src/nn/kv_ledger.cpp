@@ -76,7 +76,7 @@ void Ledger::extend(const std::vector<std::int64_t>& counts, SearchStep step) {
   for (std::size_t entry = 0; entry < paths_.size(); ++entry) {
     for (std::int64_t i = 0; i < counts[entry]; ++i) paths_[entry].push_back(length_of(paths_[entry]));
   }
-  step_ |= step;
+  if (step.is_known()) step_ = step;
 }
 
 Ledger::Growth Ledger::plan(const std::vector<std::int64_t>& counts, std::int64_t beams, SearchStep step) const {
@@ -111,12 +111,13 @@ void Ledger::commit(const Growth& growth) {
   }
   paths_ = std::move(paths);
   beams_ = beams;
-  step_ |= growth.step;
+  if (growth.step.is_known()) step_ = growth.step;
   note_order();
 }
 
-void Ledger::reorder(const std::vector<std::int64_t>& sources, std::int64_t beams, SearchStep step) {
+void Ledger::reorder(const std::vector<std::int64_t>& sources, std::int64_t beams, const BeamMark& mark) {
   const char* const operation = "KvCache::reorder";
+  check_source(operation, step_, beams_, mark);
   check_room(operation, beams);
   Picks paths;
   for (std::int64_t i = 0; i < batch_ * beams; ++i) {
@@ -128,7 +129,7 @@ void Ledger::reorder(const std::vector<std::int64_t>& sources, std::int64_t beam
   }
   paths_ = std::move(paths);
   beams_ = beams;
-  step_ = step;
+  step_ = mark.step;
   note_order();
 }
 
@@ -151,7 +152,7 @@ void Ledger::clear() {
   paths_.resize(static_cast<std::size_t>(batch_));
   for (std::vector<std::int64_t>& slots : paths_) slots.clear();
   beams_ = 1;
-  step_ = 0;
+  step_ = {};
   is_in_order_ = true;
 }
 

@@ -31,13 +31,13 @@ class CacheReplay : public Replayed {
 
   void prepare() const override {
     check_in_order("KvCache", state_->ledger);
-    state_->ledger.check_growth(added_, 0, 0);
+    state_->ledger.check_growth(added_, 0, {});
     if (state_->device_has_lengths) return;
     upload_(on_device_, state_->ledger.lengths().data(), static_cast<std::int64_t>(added_.size()));
     state_->device_has_lengths = true;
   }
 
-  void advance() const override { state_->ledger.extend(added_, 0); }
+  void advance() const override { state_->ledger.extend(added_, {}); }
 
  private:
   std::shared_ptr<CacheState> state_;

@@ -1,4 +1,5 @@
 #include <axial/ops/cuda_capture.hpp>
+#include <axial/ops/layout/reshape_dims.hpp>
 #include <axial/shape/print.hpp>
 
 namespace axial::detail {
@@ -35,6 +36,16 @@ void check_captured_shape(int place, const Dims& captured, const Dims& given) {
   if (same_dims(captured, given)) return;
   fail<ShapeError>("CudaGraph", {"input ", std::int64_t{place}, " has the shape ", describe(given).c_str(),
                                  ", but was captured with ", describe(captured).c_str()});
+}
+
+void check_captured_steps(const std::vector<BeamMark>& captured, const std::vector<BeamMark>& given) {
+  for (std::size_t a = 0; a < captured.size(); ++a) {
+    if (!captured[a].step.is_known()) continue;
+    for (std::size_t b = 0; b < captured.size(); ++b) {
+      if (captured[a].step.serial == captured[b].step.serial) common_step("CudaGraph", given[a].step, given[b].step);
+      if (captured[a].step.serial == captured[b].source.serial) check_source("CudaGraph", given[a].step, 1, given[b]);
+    }
+  }
 }
 
 }  // namespace axial::detail

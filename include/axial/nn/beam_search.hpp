@@ -51,15 +51,12 @@ struct SearchSizes {
   std::int64_t choices;
 };
 
-/// The step after `step`, or the first of a new search.
-SearchStep next_step(SearchStep step);
+/// The mark of the `src_beams` of a new step, whose scores are of the step `source`. A search starts if that is none.
+BeamMark next_mark(SearchStep source);
 
 template <class X>
-SearchStep step_of([[maybe_unused]] const X& x) {
-  if constexpr (has_axis_v<X, Beam>)
-    return detail::dims(detail::shape_of(x)).step(axis_position_v<X, Beam>);
-  else
-    return 0;
+SearchStep step_of(const X& x) {
+  return detail::beam_mark(detail::shape_of(x)).step;
 }
 
 Shape<Beam> beam_at(std::int64_t size, SearchStep step);
@@ -150,7 +147,7 @@ auto searched(const X& scores, std::int64_t beam_size, const std::tuple<GoldPart
                   sizeof...(GoldParts) == 0) {
       return detail::best_candidates(detail::view_of(scores, lines, detail::strides_of(lines)), sizes.choices);
     } else {
-      const auto valid = detail::derive<Arranged>(operation, scores.shape(), detail::beam_at(beams_in, 0));
+      const auto valid = detail::derive<Arranged>(operation, scores.shape(), detail::beam_at(beams_in, {}));
       auto dense = detail::filled<T, space_t<X>>(operation, valid, -std::numeric_limits<float>::infinity());
       detail::copy_over(operation, valid, dense, scores);
       const auto flat = detail::view_of(dense, lines, detail::strides_of(lines));
@@ -166,7 +163,10 @@ auto searched(const X& scores, std::int64_t beam_size, const std::tuple<GoldPart
     }
   }();
 
-  const Shape<Beam> beam = detail::beam_at(beam_size, next_step(detail::step_of(scores)));
+  const BeamMark mark = next_mark(!has_axis_v<X, Beam>                 ? single_hypothesis
+                                  : detail::step_of(scores).is_known() ? detail::step_of(scores)
+                                                                       : unmarked_hypotheses);
+  const Shape<Beam> beam = detail::beam_at(beam_size, mark.step);
   const S shape = detail::derive<S>(operation, others, beam);
   const auto strides =
       detail::strides_for<S>(detail::derive<ToShape<mp_push_back<AxesOf<Others>, Beam>>>(operation, shape));
@@ -174,8 +174,8 @@ auto searched(const X& scores, std::int64_t beam_size, const std::tuple<GoldPart
   // An integer division could fail, for which a GPU would have to be waited for.
   const auto source = axial::cast<std::int64_t>((axial::cast<double>(ids) + 0.5) / sizes.labels);
   return SearchChoices<TensorOf<Index<Beam>, space_t<X>, S>, TensorOf<Index<A>, space_t<X>, S>, TensorLike<X, S>>{
-      axial::eval(
-          axial::cast<Index<Beam>>(source + axial::from_values<std::int64_t, space_t<X>>(beam, sizes.first_sources()))),
+      axial::eval(axial::cast<Index<Beam>>(
+          source + axial::from_values<std::int64_t, space_t<X>>(detail::marked(beam, mark), sizes.first_sources()))),
       axial::eval(axial::cast<Index<A>>(ids - source * sizes.labels)), detail::view_of(best.values, shape, strides)};
 }
 
@@ -223,7 +223,8 @@ auto beam_search(const X& scores, [[maybe_unused]] std::int64_t beam_size, const
   }
 }
 
-/// `x` for each new hypothesis, from the one that it extends. What has no `Beam` yet is repeated along it.
+/// `x` for each new hypothesis, from the one that it extends. What has no `Beam` yet is repeated along it. It throws
+/// `ShapeError` if `x` is of another step than the scores that gave `src_beams`.
 template <class X, class Src, detail::if_operand<X> = 0>
 auto select_src_beams([[maybe_unused]] const X& x, [[maybe_unused]] const Src& src_beams) {
   using Rule = detail::Reordering<X, Src>;
@@ -234,7 +235,9 @@ auto select_src_beams([[maybe_unused]] const X& x, [[maybe_unused]] const Src& s
   else if constexpr (has_axis_v<X, Beam>)
     return detail::gathered<Rule>(operation, x, src_beams);
   else
-    return detail::Relayout<X>::apply(operation, x, detail::derive<Rule>(operation, x.shape(), src_beams.shape()));
+    return detail::Relayout<X>::apply(operation, x,
+                                      detail::marked(detail::derive<Rule>(operation, x.shape(), src_beams.shape()),
+                                                     {detail::step_of(src_beams), {}}));
 }
 
 /// The scores of the next labels, where each hypothesis that has `ended` can only take `end_label`, at no cost.

@@ -120,10 +120,11 @@ class KvCache {
     if constexpr (is_error_v<Rule>)
       return detail::reject<Rule>(sizeof(detail::Raised<Rule, Q>), "KvCache::attend", queries);
     else
-      return attended<Depth>(queries, options...);
+      return of_present_step(attended<Depth>(queries, options...));
   }
 
-  /// Makes each hypothesis continue the one that `src_beams`, over the batch axis and `Beam`, names.
+  /// Makes each hypothesis continue the one that `src_beams`, over the batch axis and `Beam`, names. It throws
+  /// `ShapeError` if the cache is of another step than the scores that gave them.
   template <class Src, detail::if_operand<Src> = 0>
   auto reorder([[maybe_unused]] const Src& src_beams) {
     using Rule =
@@ -136,7 +137,7 @@ class KvCache {
       refuse_in_capture(operation);
       const auto shape = detail::derive<Shape<B, Beam>>(operation, keys_.shape(), src_beams.shape());
       state_->ledger.reorder(detail::integers_over(operation, src_beams, shape), axial::size<Beam>(shape),
-                             detail::step_of(shape));
+                             detail::beam_mark(shape));
       state_->device_has_lengths = state_->device_has_lengths && state_->ledger.is_in_order();
     }
   }
@@ -292,6 +293,18 @@ class KvCache {
       return axial::attention<Slot, Depth>(queries, keys, values, causal<Along>, options...);
     else
       return axial::attention<Slot, Depth>(queries, keys, values, options...);
+  }
+
+  /// Queries of no step give a result that is of the cache's step all the same.
+  template <class X>
+  X of_present_step(X x) const {
+    const detail::SearchStep step = state_->ledger.step();
+    if (!has_axis_v<X, Beam> || !step.is_known() || step.serial == detail::step_of(x).serial ||
+        detail::captured_replays())
+      return x;
+    const auto shape =
+        detail::marked(x.shape(), {detail::common_step("KvCache::attend", step, detail::step_of(x)), {}});
+    return detail::reshaped(std::move(x), shape, detail::strides_of(shape));
   }
 
   Tensor<T, Space, Axes...> in_order(const Pool& pool) const {

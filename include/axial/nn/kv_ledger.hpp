@@ -46,7 +46,7 @@ class Ledger {
   void commit(const Growth& growth);
 
   /// `sources` is row-major over the batch and the new `beams`.
-  void reorder(const std::vector<std::int64_t>& sources, std::int64_t beams, SearchStep step);
+  void reorder(const std::vector<std::int64_t>& sources, std::int64_t beams, const BeamMark& mark);
   void truncate(const std::vector<std::int64_t>& lengths);
   void clear();
 
@@ -67,7 +67,7 @@ class Ledger {
   std::int64_t most_beams_ = 1;
   std::int64_t capacity_ = 0;
   std::int64_t beams_ = 1;
-  SearchStep step_ = 0;
+  SearchStep step_;
   Picks paths_;
   bool is_in_order_ = true;
 };

@@ -37,6 +37,19 @@ class CapturedWork {
 /// Throws `ShapeError` unless the input number `place` has the shape that was captured.
 void check_captured_shape(int place, const Dims& captured, const Dims& given);
 
+/// Throws `ShapeError` unless the `given` inputs are of one search step wherever the `captured` ones were, and likewise
+/// for the step that `src_beams` come from.
+void check_captured_steps(const std::vector<BeamMark>& captured, const std::vector<BeamMark>& given);
+
+/// A copy of `x` that is of no search step, as a graph's input stands for those of all its replays.
+template <class X>
+TensorLike<X, shape_t<X>> captured_input(const X& x) {
+  if constexpr (has_axis_v<X, Beam>)
+    return detail::view_of(x, detail::marked(x.shape(), {}), detail::strides_of(x));
+  else
+    return x;
+}
+
 /// `out = in` for tensors of one shape, without a kernel.
 template <class X>
 void copy_whole(X& out, const X& in) {
@@ -96,6 +109,8 @@ class CudaGraph {
         [&](Inputs&... own) {
           [[maybe_unused]] int place = 0;
           (detail::check_captured_shape(++place, detail::dims(own.shape()), detail::dims(inputs.shape())), ...);
+          if constexpr ((has_axis_v<Inputs, Beam> || ...))
+            detail::check_captured_steps(marks_, {detail::beam_mark(inputs.shape())...});
           work_->prepare();
           (detail::copy_whole(own, inputs), ...);
         },
@@ -116,7 +131,9 @@ class CudaGraph {
 
   template <class Function, class... Given>
   CudaGraph(detail::Unset /*unset*/, Function& function, const Given&... given)
-      : inputs_(Inputs(given)...), work_(std::make_unique<detail::CapturedWork>()) {
+      : inputs_(detail::captured_input(given)...),
+        marks_{detail::beam_mark(given.shape())...},
+        work_(std::make_unique<detail::CapturedWork>()) {
     if constexpr (std::is_void_v<Result>) {
       std::apply(function, std::as_const(inputs_));
     } else {
@@ -126,6 +143,7 @@ class CudaGraph {
   }
 
   std::tuple<Inputs...> inputs_;
+  std::vector<detail::BeamMark> marks_;
   std::optional<detail::mp_if<std::is_void<Result>, int, Result>> result_;
   std::unique_ptr<detail::CapturedWork> work_;
 };

@@ -3,7 +3,7 @@
 
 #include <array>
 #include <axial/config.hpp>
-#include <axial/shape/error.hpp>
+#include <axial/shape/beam_mark.hpp>
 #include <cstdint>
 #include <memory>
 #include <utility>
@@ -37,18 +37,13 @@ using AxisBits = std::uint32_t;
 
 constexpr AxisBits bit(int axis) { return AxisBits{1} << axis; }
 
-/// The step of a beam search that made a `Beam` axis: the number of the search, and in the low bits that of the step.
-/// 0 matches any step.
-using SearchStep = std::int64_t;
-inline constexpr SearchStep steps_per_search = 1 << 24;
-
 /// What is known at compile time about one axis of a shape.
 struct AxisInfo {
   Signature name;
   std::int64_t static_size;  // -1 for a run-time size
   int size_slot;             // -1 for a static size
   int table_slot;            // -1 unless ragged or packed
-  int step_slot;             // -1 but for `Beam`
+  int mark_slot;             // -1 but for `Beam`
   bool ragged;
   int parent_count;
   const int* parents;  // their positions, in declared order
@@ -79,7 +74,8 @@ class Dims {
     return count;
   }
 
-  SearchStep step(int axis) const { return axes_[axis].step_slot < 0 ? 0 : sizes_[axes_[axis].step_slot]; }
+  bool is_beam(int axis) const { return axes_[axis].mark_slot >= 0; }
+  BeamMark mark(int axis) const { return is_beam(axis) ? BeamMark::read(sizes_ + axes_[axis].mark_slot) : BeamMark{}; }
 
   /// The table of a ragged or packed axis.
   const Table& table(int axis) const { return tables_[axes_[axis].table_slot]; }
@@ -178,8 +174,8 @@ class DimsWriter : public Dims {
     }
   }
 
-  void set_step(int axis, SearchStep value) const {
-    if (info(axis).step_slot >= 0) writable_sizes_[info(axis).step_slot] = value;
+  void set_mark(int axis, const BeamMark& value) const {
+    if (is_beam(axis)) value.write(writable_sizes_ + info(axis).mark_slot);
   }
 
   void set_table(int axis, Table table) const { writable_tables_[info(axis).table_slot] = std::move(table); }

@@ -45,9 +45,10 @@ using WithTableSlot = mp_copy_if<Axes, HasLengths>;
 
 template <class Axes>
 using SizeSlots = Slots<std::int64_t, mp_size<WithSizeSlot<Axes>>::value>;
-/// The sizes, and then the search step of `Beam`.
+/// The sizes, and then the mark of `Beam`.
 template <class Axes>
-using NumberSlots = Slots<std::int64_t, mp_size<WithSizeSlot<Axes>>::value + mp_contains<Axes, Beam>::value>;
+using NumberSlots = Slots<std::int64_t, mp_size<WithSizeSlot<Axes>>::value +
+                                            (mp_contains<Axes, Beam>::value ? BeamMark::slot_count : 0)>;
 template <class Axes>
 using TableSlots = Slots<Table, mp_size<WithTableSlot<Axes>>::value>;
 
@@ -59,7 +60,7 @@ constexpr AxisInfo axis_info() {
   info.static_size = static_size_v<A>;
   info.size_slot = place_of<WithSizeSlot<Axes>, A>;
   info.table_slot = place_of<WithTableSlot<Axes>, A>;
-  info.step_slot = std::is_same_v<A, Beam> ? static_cast<int>(mp_size<WithSizeSlot<Axes>>::value) : -1;
+  info.mark_slot = std::is_same_v<A, Beam> ? static_cast<int>(mp_size<WithSizeSlot<Axes>>::value) : -1;
   info.ragged = is_ragged_v<A>;
   info.parent_count = static_cast<int>(mp_size<Parents>::value);
   info.parents = Places<Parents, Axes>::value;
@@ -118,6 +119,33 @@ bool identical(const Extents<Axes>& a, const Extents<Axes>& b) {
 template <class... Axes>
 std::int64_t element_count([[maybe_unused]] const Extents<mp_list<Axes...>>& extents) {
   return (std::int64_t{1} * ... * detail::extent<Axes>(extents));
+}
+
+/// Empty for a list without `Beam`.
+template <class Axes>
+BeamMark beam_mark([[maybe_unused]] const Extents<Axes>& extents) {
+  if constexpr (mp_contains<Axes, Beam>::value)
+    return detail::dims(extents).mark(place_of<Axes, Beam>);
+  else
+    return {};
+}
+
+/// `shape` with that `mark`, if it has `Beam`.
+template <class S>
+S marked(S shape, [[maybe_unused]] const BeamMark& mark) {
+  if constexpr (has_axis_v<S, Beam>) detail::writer("Shape", shape).set_mark(axis_position_v<S, Beam>, mark);
+  return shape;
+}
+
+/// `shape` for ids that name the positions that `A` has now.
+template <class A, class S>
+S for_own_positions(S shape) {
+  if constexpr (std::is_same_v<A, Beam>) {
+    const SearchStep step = detail::beam_mark(shape).step;
+    return detail::marked(std::move(shape), {step, step});
+  } else {
+    return shape;
+  }
 }
 
 /// `extents` as the source of a shape with the list of axes `To`.

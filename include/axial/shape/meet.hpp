@@ -40,18 +40,10 @@ inline void agree_on_size(const DimsWriter& to, int place, std::int64_t size, Ax
   }
 }
 
-/// The step that both stand for.
-inline SearchStep common_step(const char* operation, SearchStep a, SearchStep b) {
-  if (a == 0 || b == 0 || a == b) return a | b;
-  fail<ShapeError>(operation, {"the search steps of Beam differ: ", a % steps_per_search, " and ", b % steps_per_search,
-                               a / steps_per_search == b / steps_per_search ? "" : ", of different searches",
-                               ". Reorder what is older by src_beams"});
-}
-
-/// The same as `agree_on_size` for `from`'s `axis`, and for its search step.
+/// The same as `agree_on_size` for `from`'s `axis`, and for the mark of a beam.
 inline void agree_on_axis(const DimsWriter& to, const Source& from, int axis, AxisBits& known) {
   const int place = from.places[axis];
-  if (from.dims.step(axis) != 0) to.set_step(place, common_step(to.operation(), to.step(place), from.dims.step(axis)));
+  if (from.dims.is_beam(axis)) to.set_mark(place, common_mark(to.operation(), to.mark(place), from.dims.mark(axis)));
   agree_on_size(to, place, from.dims.size(axis), known);
 }
 

@@ -1,6 +1,20 @@
 #include <axial/ops/layout/concat_dims.hpp>
 
 namespace axial::detail {
+namespace {
+
+/// What the marks of joined beams have in common. A pool of hypotheses that ended at different steps is of no step.
+BeamMark joined_mark(const std::vector<JoinPart>& parts) {
+  const auto mark_of = [](const JoinPart& part) { return part.axis < 0 ? BeamMark{} : part.from.dims.mark(part.axis); };
+  BeamMark mark = parts.empty() ? BeamMark{} : mark_of(parts.front());
+  for (const JoinPart& part : parts) {
+    if (mark_of(part).step.serial != mark.step.serial) return {};
+    if (mark_of(part).source.serial != mark.source.serial) mark.source = mixed_sources;
+  }
+  return mark;
+}
+
+}  // namespace
 
 std::vector<std::int64_t> joined_lengths(const DimsWriter& to, int place, int child,
                                          const std::vector<JoinPart>& parts) {
@@ -42,6 +56,7 @@ void join_dims(const DimsWriter& to, int place, const std::vector<JoinPart>& par
     }
   }
   to.set_size(place, total);
+  if (to.is_beam(place)) to.set_mark(place, joined_mark(parts));
   to.check_element_count();
   meet_lengths(to, sources.data(), static_cast<int>(sources.size()), children | bit(place));
   if (to.is_packed(place)) {

@@ -4,9 +4,10 @@ namespace axial::detail {
 
 void inherit_sizes(const DimsWriter& to, const Source& from, AxisBits changed) {
   for (int axis = 0; axis < from.dims.rank(); ++axis) {
-    if (from.places[axis] < 0 || (changed & bit(axis)) != 0) continue;
-    to.set_size(from.places[axis], from.dims.size(axis));
-    to.set_step(from.places[axis], from.dims.step(axis));
+    const int place = from.places[axis];
+    if (place < 0) continue;
+    to.set_mark(place, from.dims.mark(axis));
+    if ((changed & bit(axis)) == 0) to.set_size(place, from.dims.size(axis));
   }
 }
 
@@ -22,6 +23,8 @@ bool can_hold_lengths(const Dims& to, int place, const Source& from, int axis) {
 
 void split_dims(const DimsWriter& to, const Source& from, int whole, int count, AxisBits sized) {
   inherit_sizes(to, from, bit(whole));
+  // Even under its own name, a renamed beam is of no step.
+  if (from.places[whole] >= 0) to.set_mark(from.places[whole], {});
   const std::int64_t total = from.dims.size(whole);
   const Signature name = from.dims.name(whole);
   int open = -1;
@@ -95,7 +98,6 @@ void slice_dims(const DimsWriter& to, const Source& from, int axis, std::int64_t
     return limit <= begin || end == begin ? 0 : ((limit < end ? limit : end) - begin - 1) / step + 1;
   };
   to.set_size(axis, kept_before(end));
-  to.set_step(axis, from.dims.step(axis));
   inherit_lengths(to, from, bit(axis), [&](Point& point, const Point& /*derived*/) {
     point.data()[axis] = begin + point.data()[axis] * step;
     return true;
@@ -137,6 +139,39 @@ void select_dims(const DimsWriter& to, const Source& from, int axis, std::int64_
                                         point.data()[axis] = position;
                                         return true;
                                       })));
+  }
+}
+
+void check_source(const char* operation, SearchStep indexed, std::int64_t size, const BeamMark& ids) {
+  const SearchStep step = ids.step;
+  const SearchStep source = ids.source;
+  if (!indexed.is_known() || !step.is_known() || indexed.serial == source.serial) return;
+  const bool is_related = indexed.search == step.search || indexed.search == source.search;
+  if (source.serial == unmarked_hypotheses.serial || (source.serial == single_hypothesis.serial && size == 1)) {
+    // Such a search may go on from any hypotheses but its own.
+    if (!is_related) return;
+  } else if (is_related && (source.serial == 0 || source.serial == mixed_sources.serial)) {
+    // Ids that the user has made may name those of any step.
+    return;
+  }
+  const char* const cause = !is_related                       ? "It is of another search"
+                            : indexed.serial == step.serial   ? "It has been reordered for this step already"
+                            : indexed.number < source.number  ? "It has missed a reorder"
+                            : indexed.number == source.number ? "It follows another call of beam_search"
+                                                              : "It is newer than the hypotheses that the ids name";
+  if (!source.is_known()) {
+    fail<ShapeError>(
+        operation, {"Beam is of search step ", indexed.number, ", but the ids are of step ", step.number, ". ", cause});
+  }
+  fail<ShapeError>(operation, {"Beam is of search step ", indexed.number, ", but the ids name hypotheses of step ",
+                               source.number, ". ", cause});
+}
+
+void follow_beam_ids(const DimsWriter& to, const Dims& from, int axis) {
+  for (int place = 0; place < to.rank(); ++place) {
+    if (!to.is_beam(place)) continue;
+    check_source(to.operation(), from.mark(axis).step, from.size(axis), to.mark(place));
+    to.set_mark(place, {to.mark(place).step, from.mark(axis).source});
   }
 }
 

@@ -5,6 +5,7 @@
 
 namespace axial::detail {
 
+/// Carries the sizes of all but the `changed` axes over, and the mark of a beam.
 void inherit_sizes(const DimsWriter& to, const Source& from, AxisBits changed);
 
 /// The lengths of `from`'s `axis` at its place in `to`, where `locate(point, derived)` says which position of the
@@ -88,6 +89,13 @@ void slice_dims(const DimsWriter& to, const Source& from, int axis, std::int64_t
 
 /// Drops `axis`, keeping its `position`, which must be valid in every sequence.
 void select_dims(const DimsWriter& to, const Source& from, int axis, std::int64_t position);
+
+/// Throws unless ids with the mark `ids` may name the `size` hypotheses of the step `indexed`.
+void check_source(const char* operation, SearchStep indexed, std::int64_t size, const BeamMark& ids);
+
+/// The same for ids into `from`'s `axis`, a beam, whose mark `to` has. The entries that they pick keep their own
+/// source, so that `src_beams` which are gathered by later ones lead further back.
+void follow_beam_ids(const DimsWriter& to, const Dims& from, int axis);
 
 /// Gives the ragged axes under `from`'s `axis` the lengths of the entries that `values`, the dense `ids`, pick.
 void gather_lengths(const DimsWriter& to, const Source& from, int axis, const Source& ids, const std::int64_t* values);

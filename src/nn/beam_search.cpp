@@ -18,14 +18,45 @@ SearchSizes::SearchSizes(Signature axis, std::int64_t label_count, std::int64_t 
   choices = beams_out / searches;
 }
 
+void SearchSizes::set_label_counts(std::vector<std::int64_t> counts) {
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    if (counts[i] == 0) {
+      fail<ShapeError>("beam_search", {"sequence ", static_cast<std::int64_t>(i), " along ", label_axis,
+                                       " has length 0, and needs at least 1"});
+    }
+    // What is found in the padding is never read.
+    if (counts[i] < 0) counts[i] = 1;
+  }
+  label_counts = std::move(counts);
+}
+
+std::vector<std::int64_t> SearchSizes::candidate_counts() const {
+  std::vector<std::int64_t> counts;
+  for (const std::int64_t count : label_counts)
+    counts.insert(counts.end(), static_cast<std::size_t>(searches), sources * count);
+  return counts;
+}
+
+std::vector<std::int64_t> SearchSizes::label_starts() const {
+  std::vector<std::int64_t> starts;
+  std::int64_t line = 0;
+  for (const std::int64_t count : label_counts) {
+    for (std::int64_t search = 0; search < searches; ++search, line += sources * labels) {
+      for (std::int64_t source = 0; source < sources; ++source) starts.push_back(line + source * count);
+    }
+  }
+  return starts;
+}
+
 std::vector<std::int64_t> SearchSizes::gold_candidates(const std::vector<std::int64_t>& gold_labels,
                                                        const std::vector<std::int64_t>& gold_sources) const {
   std::vector<std::int64_t> candidates;
   for (std::size_t i = 0; i < gold_labels.size(); ++i) {
-    check_label("beam_search", label_axis, gold_labels[i], labels);
+    const std::int64_t count = label_counts.empty() ? labels : label_counts[i];
+    check_label("beam_search", label_axis, gold_labels[i], count);
     if (!gold_sources.empty()) check_label("beam_search", &signature_of<Beam>, gold_sources[i], searches * sources);
     const std::int64_t source = gold_sources.empty() || searches > 1 ? sources - 1 : gold_sources[i];
-    candidates.insert(candidates.end(), static_cast<std::size_t>(searches), source * labels + gold_labels[i]);
+    candidates.insert(candidates.end(), static_cast<std::size_t>(searches), source * count + gold_labels[i]);
   }
   return candidates;
 }

@@ -1,6 +1,7 @@
 // Beam search. `Beam` carries the step that made it, so what was not reordered throws when it meets the new scores.
 #pragma once
 
+#include <axial/ops/index/offsets.hpp>
 #include <axial/ops/index/scatter.hpp>
 #include <axial/ops/index/top_k.hpp>
 #include <axial/ops/layout/pad.hpp>
@@ -34,9 +35,19 @@ struct Search : Dynamic {};
 
 struct Candidate : Dynamic {};
 
+/// The candidates where the labels are ragged: those of each hypothesis follow the last valid one of the one before.
+struct ValidCandidate : Ragged<Search> {};
+
 /// The sizes of one step. With `keeps`, each hypothesis is a search of its own.
 struct SearchSizes {
   SearchSizes(Signature axis, std::int64_t label_count, std::int64_t beams_in, std::int64_t beams_out, bool keeps);
+
+  /// Takes the number of labels for each entry of the other axes, which is -1 in their padding.
+  void set_label_counts(std::vector<std::int64_t> counts);
+  /// The number of valid candidates of each search.
+  std::vector<std::int64_t> candidate_counts() const;
+  /// Where the labels of each entry of the other axes and each hypothesis start, in the lines of all searches.
+  std::vector<std::int64_t> label_starts() const;
 
   /// The candidate for each search, from a label and a source beam for each entry of the other axes.
   std::vector<std::int64_t> gold_candidates(const std::vector<std::int64_t>& gold_labels,
@@ -49,6 +60,8 @@ struct SearchSizes {
   std::int64_t searches;
   std::int64_t sources;
   std::int64_t choices;
+  /// Empty unless the labels are ragged.
+  std::vector<std::int64_t> label_counts;
 };
 
 /// The mark of the `src_beams` of a new step, whose scores are of the step `source`. A search starts if that is none.
@@ -81,30 +94,51 @@ std::vector<std::int64_t> integers_over(const char* operation, const X& x, const
 }
 
 /// The `count` best of each line. Where there are too few, the first candidate follows at minus infinity.
-template <class T, class Space>
-auto best_candidates(const View<const T, Space, Search, Candidate>& scores, std::int64_t count) {
-  const std::int64_t missing = count - axial::size<Candidate>(scores);
-  auto best = axial::top_k<Candidate>(scores, missing > 0 ? count - missing : count);
-  if (missing > 0) {
-    best.values = axial::pad<Candidate>(best.values, 0, missing, -std::numeric_limits<float>::infinity());
-    best.indices = axial::pad<Candidate>(best.indices, 0, missing);
-  }
+template <class T, class Space, class C>
+auto best_candidates(const View<const T, Space, Search, C>& scores, std::int64_t count) {
+  constexpr float lowest = -std::numeric_limits<float>::infinity();
+  const std::int64_t missing = count - axial::size<C>(scores);
+  auto best = axial::top_k<C>(scores, missing > 0 ? count - missing : count);
+  if constexpr (is_ragged_v<C>) best = {axial::fill_padding(best.values, lowest), axial::fill_padding(best.indices, 0)};
+  if (missing > 0) best = {axial::pad<C>(best.values, 0, missing, lowest), axial::pad<C>(best.indices, 0, missing)};
   return best;
 }
 
 /// The same with the `gold` candidate of each line last, and nowhere else. It overwrites that one's score.
-template <class T, class Space>
-auto best_candidates(const View<T, Space, Search, Candidate>& scores, std::int64_t count,
+template <class T, class Space, class C>
+auto best_candidates(const View<T, Space, Search, C>& scores, std::int64_t count,
                      const std::vector<std::int64_t>& gold) {
-  const auto ids = axial::from_values<Index<Candidate>, Space>(Shape<Search>{scores.shape()}, gold);
-  const auto gold_scores = detail::looked_up<Candidate>("beam_search", ids.shape(), scores, ids, Trust::trusted);
+  const auto ids = axial::from_values<Index<C>, Space>(Shape<Search>{scores.shape()}, gold);
+  const auto gold_scores = detail::looked_up<C>("beam_search", ids.shape(), scores, ids, Trust::trusted);
   detail::scatter_into<false>("beam_search", scores, ids,
                               axial::full<T, Space>(Shape<>{}, -std::numeric_limits<float>::infinity()),
                               Trust::trusted);
-  auto best = detail::best_candidates<T, Space>(scores, count);
-  axial::assign(axial::select(best.values, Index<Candidate>{count - 1}), gold_scores);
-  axial::assign(axial::select(best.indices, Index<Candidate>{count - 1}), ids);
+  auto best = detail::best_candidates<T, Space, C>(scores, count);
+  axial::assign(axial::select(best.values, Index<C>{count - 1}), gold_scores);
+  axial::assign(axial::select(best.indices, Index<C>{count - 1}), ids);
   return best;
+}
+
+/// `scores` as a line of candidates for each search. `valid` is their shape, with `Beam` and the labels `A` last.
+template <class A, class X, class Arranged>
+auto candidates_of(const X& scores, const Arranged& valid, const SearchSizes& sizes,
+                   const Shape<Search, Candidate>& lines) {
+  const char* const operation = "beam_search";
+  auto dense = detail::filled<element_t<X>, space_t<X>>(operation, valid, -std::numeric_limits<float>::infinity());
+  if constexpr (is_ragged_v<A>) {
+    const auto starts = axial::from_values<std::int64_t, space_t<X>>(
+        detail::derive<rules::Select<Arranged, A>>(operation, valid), sizes.label_starts());
+    Strides<rank_v<Arranged>> strides{};
+    strides.back() = 1;
+    detail::scatter_offsets(operation, detail::view_of(dense, valid, strides), detail::repeated(scores, valid), 1,
+                            starts);
+    const Shape<Search, ValidCandidate> ragged{lines, Size<ValidCandidate>{axial::size<Candidate>(lines)},
+                                               Lengths<ValidCandidate>{sizes.candidate_counts()}};
+    return detail::view_of(dense, ragged, detail::strides_of(ragged));
+  } else {
+    detail::copy_over(operation, valid, dense, scores);
+    return detail::view_of(dense, lines, detail::strides_of(lines));
+  }
 }
 
 template <class X, class A, class... Options>
@@ -138,7 +172,7 @@ auto searched(const X& scores, std::int64_t beam_size, const std::tuple<GoldPart
   using Others = typename Plan::Others;
   using Arranged = ToShape<mp_push_back<AxesOf<Others>, Beam, A>>;
   const std::int64_t beams_in = detail::beam_size_of(scores, 1);
-  const SearchSizes sizes(&signature_of<A>, axial::size<A>(scores), beams_in, beam_size, Plan::keeps);
+  SearchSizes sizes(&signature_of<A>, axial::size<A>(scores), beams_in, beam_size, Plan::keeps);
   const auto others = detail::derive<Others>(operation, scores.shape());
   const Shape<Search, Candidate> lines{Size<Search>{detail::element_count(others) * sizes.searches},
                                        Size<Candidate>{sizes.sources * sizes.labels}};
@@ -148,11 +182,11 @@ auto searched(const X& scores, std::int64_t beam_size, const std::tuple<GoldPart
       return detail::best_candidates(detail::view_of(scores, lines, detail::strides_of(lines)), sizes.choices);
     } else {
       const auto valid = detail::derive<Arranged>(operation, scores.shape(), detail::beam_at(beams_in, {}));
-      auto dense = detail::filled<T, space_t<X>>(operation, valid, -std::numeric_limits<float>::infinity());
-      detail::copy_over(operation, valid, dense, scores);
-      const auto flat = detail::view_of(dense, lines, detail::strides_of(lines));
+      if constexpr (is_ragged_v<A>)
+        sizes.set_label_counts(lengths_over(detail::dims(valid), rank_v<Arranged> - 1, bit(rank_v<Others>) - 1));
+      const auto flat = detail::candidates_of<A>(scores, valid, sizes, lines);
       if constexpr (sizeof...(GoldParts) == 0) {
-        return detail::best_candidates<T, space_t<X>>(flat, sizes.choices);
+        return detail::best_candidates(ConstView<decltype(flat)>(flat), sizes.choices);
       } else {
         std::vector<std::int64_t> sources;
         if constexpr (sizeof...(GoldParts) == 2) sources = detail::integers_over(operation, std::get<1>(gold), others);
@@ -171,12 +205,23 @@ auto searched(const X& scores, std::int64_t beam_size, const std::tuple<GoldPart
   const auto strides =
       detail::strides_for<S>(detail::derive<ToShape<mp_push_back<AxesOf<Others>, Beam>>>(operation, shape));
   const auto ids = axial::cast<std::int64_t>(axial::lazy(detail::view_of(best.indices, shape, strides)));
+  const auto labels = [&] {
+    if constexpr (is_ragged_v<A>)
+      return axial::from_values<std::int64_t, space_t<X>>(others, sizes.label_counts);
+    else
+      return sizes.labels;
+  }();
   // An integer division could fail, for which a GPU would have to be waited for.
-  const auto source = axial::cast<std::int64_t>((axial::cast<double>(ids) + 0.5) / sizes.labels);
+  const auto source = [&] {
+    if constexpr (is_ragged_v<A>)
+      return axial::cast<std::int64_t>((axial::cast<double>(ids) + 0.5) / axial::cast<double>(axial::lazy(labels)));
+    else
+      return axial::cast<std::int64_t>((axial::cast<double>(ids) + 0.5) / labels);
+  }();
   return SearchChoices<TensorOf<Index<Beam>, space_t<X>, S>, TensorOf<Index<A>, space_t<X>, S>, TensorLike<X, S>>{
       axial::eval(axial::cast<Index<Beam>>(
           source + axial::from_values<std::int64_t, space_t<X>>(detail::marked(beam, mark), sizes.first_sources()))),
-      axial::eval(axial::cast<Index<A>>(ids - source * sizes.labels)), detail::view_of(best.values, shape, strides)};
+      axial::eval(axial::cast<Index<A>>(ids - source * labels)), detail::view_of(best.values, shape, strides)};
 }
 
 template <class X, class Src>
@@ -209,7 +254,8 @@ auto gold(const Ids&... labels_and_src_beams) {
 
 /// One step of a search: the `beam_size` best of all hypotheses along `Beam` and labels along `A`, best first. The
 /// scores are those of whole hypotheses; without `Beam` they extend a single one. `A` may be left out if it is the only
-/// other axis but the batch. Where there are too few candidates, the rest score minus infinity.
+/// other axis but the batch. Where there are too few candidates, the rest score minus infinity. Padding is no
+/// candidate, and a sequence without labels throws `ShapeError`.
 template <class A = void, class X, class... Options, detail::if_shaped<X> = 0>
 auto beam_search(const X& scores, [[maybe_unused]] std::int64_t beam_size, const Options&... options) {
   using Plan = detail::SearchPlan<X, A, Options...>;
@@ -254,7 +300,7 @@ auto filter_ended_scores(const X& x, const Ended& ended, [[maybe_unused]] I end_
   } else {
     const char* const operation = "filter_ended_scores";
     const auto shape = detail::derive<shape_t<X>>(operation, x.shape(), ended.shape());
-    detail::check_label(operation, &detail::signature_of<A>, end_label.value, axial::size<A>(x));
+    detail::check_label(operation, detail::dims(x.shape()), axis_position_v<X, A>, end_label.value);
     auto only_end = detail::filled<element_t<X>, Host>(operation, Shape<A>{Size<A>{axial::size<A>(x)}},
                                                        -std::numeric_limits<float>::infinity());
     only_end(end_label) = element_t<X>{};

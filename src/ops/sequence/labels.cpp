@@ -69,4 +69,11 @@ void check_label(const char* operation, Signature axis, std::int64_t label, std:
   if (label < 0 || label >= size) fail_on_id(operation, axis, label, size);
 }
 
+void check_label(const char* operation, const Dims& dims, int axis, std::int64_t label) {
+  check_label(operation, dims.name(axis), label, dims.size(axis));
+  if (!dims.lengths(axis)) return;
+  dims.for_each_sequence(
+      axis, [&](const Point& point) { check_label(operation, dims.name(axis), label, dims.length(axis, point)); });
+}
+
 }  // namespace axial::detail

@@ -1,6 +1,7 @@
 // Concatenating and stacking. The parts may differ in their order of axes.
 #pragma once
 
+#include <axial/ops/index/offsets.hpp>
 #include <axial/ops/layout/concat_dims.hpp>
 #include <axial/ops/math/operators.hpp>
 #include <axial/ops/sequence/lengths.hpp>
@@ -39,18 +40,7 @@ TensorOf<T, Space, S> joined(const char* operation, const Each& each) {
     const auto part = detail::view_of(out, x.shape(), strides, is_even ? start * stride : 0);
     if (is_even) detail::copy_over(operation, x.shape(), part, x);
     if constexpr (axis >= 0 && is_ragged_v<To>) {
-      if (!is_even) {
-        const auto ids = axial::to<Space>(starts);
-        kernels::Scatter call{};
-        call.domain = detail::domain(x.shape());
-        call.id_stride = stride;
-        call.limit = kernels::no_limit;
-        call.direct = detail::operand<Axes>(operation, x);
-        call.indexed = detail::operand<Axes>(operation, part);
-        call.ids = detail::operand<Axes>(operation, ids);
-        call.adds = false;
-        Backend<Space>::run(operation, call, kernels::Known<false>{}, x.shape(), part, x, ids);
-      }
+      if (!is_even) detail::scatter_offsets(operation, part, x, stride, axial::to<Space>(starts));
       starts += detail::lengths_in<A, Host>(operation, x.shape());
       is_even = is_even && !detail::dims(x.shape()).lengths(axis);
     }

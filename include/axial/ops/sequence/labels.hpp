@@ -3,6 +3,7 @@
 
 #include <axial/ops/index/filter.hpp>
 #include <axial/ops/math/reduce.hpp>
+#include <axial/ops/sequence/lengths.hpp>
 #include <axial/rules/sequence.hpp>
 
 namespace axial {
@@ -28,6 +29,8 @@ struct LabelFilter {
 
 /// Throws `IndexError` unless `label` is a position of `axis`.
 void check_label(const char* operation, Signature axis, std::int64_t label, std::int64_t size);
+/// The same for each sequence along `axis`.
+void check_label(const char* operation, const Dims& dims, int axis, std::int64_t label);
 
 /// For each output position, the input position at the same part of the way.
 Picks linear_alignments(const char* operation, Signature in, const std::vector<std::int64_t>& inputs,
@@ -102,8 +105,16 @@ auto ctc_greedy_decode(const X& logits, [[maybe_unused]] Blank... blank) {
     const char* const operation = "ctc_greedy_decode";
     std::int64_t label = axial::size<Classes>(logits) - 1;
     ((label = detail::to_element<Index<Classes>>(operation, blank).value), ...);
-    detail::check_label(operation, &detail::signature_of<Classes>, label, axial::size<Classes>(logits));
-    return Plan::apply(operation, axial::argmax<Classes>(logits), true, {label});
+    constexpr bool blank_varies = is_ragged_v<Classes> && sizeof...(Blank) == 0;
+    if (!blank_varies) detail::check_label(operation, detail::dims(logits.shape()), axis_position_v<X, Classes>, label);
+    auto best = axial::argmax<Classes>(logits);
+    if constexpr (blank_varies) {
+      // Each sequence has a last label of its own.
+      const auto last =
+          axial::cast<Index<Classes>>(detail::lengths_in<Classes, space_t<X>>(operation, logits.shape()) - 1);
+      best = axial::where(best == last, Index<Classes>{label}, best);
+    }
+    return Plan::apply(operation, best, true, {label});
   }
 }
 

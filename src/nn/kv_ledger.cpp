@@ -2,42 +2,39 @@
 #include <axial/nn/kv_ledger.hpp>
 
 namespace axial::detail {
-namespace {
-
-std::int64_t length_of(const std::vector<std::int64_t>& path) { return static_cast<std::int64_t>(path.size()); }
-
-}  // namespace
 
 Ledger::Ledger(Signature time, std::int64_t batch, std::int64_t most_beams, std::int64_t capacity)
     : time_(time),
       batch_(batch),
       most_beams_(most_beams),
       capacity_(capacity),
-      paths_(static_cast<std::size_t>(batch)) {
+      lengths_(static_cast<std::size_t>(batch)),
+      pools_(lengths_.size()),
+      paths_(lengths_.size(), PathForest::empty) {
   check_room("KvCache", 1);
 }
 
-std::vector<std::int64_t> Ledger::lengths() const {
-  std::vector<std::int64_t> lengths;
-  for (std::int64_t entry = 0; entry < batch_; ++entry) lengths.push_back(length_of(path(entry, 0)));
-  return lengths;
+Picks Ledger::paths() const {
+  Picks paths;
+  for (std::int64_t i = 0; i < batch_ * beams_; ++i) {
+    std::vector<std::int64_t>& slots = paths.emplace_back(static_cast<std::size_t>(lengths_.data()[i / beams_]));
+    Path rest = paths_.data()[i];
+    for (auto slot = slots.rbegin(); slot != slots.rend(); rest = forest_.without_last(rest))
+      *slot++ = forest_.last_slot(rest);
+  }
+  return paths;
 }
 
 std::vector<std::int64_t> Ledger::extents() const {
-  if (is_in_order_) return lengths();
-  std::vector<std::int64_t> extents(static_cast<std::size_t>(batch_));
-  for (std::int64_t i = 0; i < batch_ * beams_; ++i) {
-    std::int64_t& extent = extents.data()[i / beams_];
-    for (const std::int64_t slot : paths_.data()[i]) extent = std::max(extent, slot + 1);
-  }
+  std::vector<std::int64_t> extents;
+  extents.reserve(pools_.size());
+  for (const SlotPool& pool : pools_) extents.push_back(pool.extent());
   return extents;
 }
 
 void Ledger::note_order() {
-  const auto is_straight = [](const std::vector<std::int64_t>& slots) {
-    return slots.empty() || (slots.back() == length_of(slots) - 1 && std::is_sorted(slots.begin(), slots.end()));
-  };
-  is_in_order_ = beams_ == 1 && std::all_of(paths_.begin(), paths_.end(), is_straight);
+  is_in_order_ =
+      beams_ == 1 && std::all_of(paths_.begin(), paths_.end(), [&](Path path) { return forest_.is_straight(path); });
 }
 
 void Ledger::check_room(const char* operation, std::int64_t beams) const {
@@ -60,58 +57,56 @@ void Ledger::check_growth(const std::vector<std::int64_t>& counts, std::int64_t 
   }
   for (std::int64_t entry = 0; entry < batch_; ++entry) {
     const std::int64_t count = counts.data()[entry];
-    if (count > capacity_ - length_of(path(entry, 0))) {
+    if (count > capacity_ - lengths_.data()[entry]) {
       fail<ShapeError>(operation, {"sequence ", entry, " along ", time_, " would have length ",
-                                   length_of(path(entry, 0)) + count, ", and the capacity is ", capacity_});
+                                   lengths_.data()[entry] + count, ", and the capacity is ", capacity_});
     }
   }
 }
 
-void Ledger::extend(const std::vector<std::int64_t>& counts, SearchStep step) {
-  // With the room first, a lack of memory changes nothing.
-  for (std::size_t entry = 0; entry < paths_.size(); ++entry) {
-    const std::size_t needed = paths_[entry].size() + static_cast<std::size_t>(counts[entry]);
-    if (needed > paths_[entry].capacity()) paths_[entry].reserve(2 * needed);
+Picks Ledger::free_slots(const std::vector<std::int64_t>& counts, std::int64_t beams) {
+  const std::int64_t lists = std::max<std::int64_t>(beams, 1);
+  Picks slots;
+  for (std::size_t entry = 0; entry < pools_.size(); ++entry) {
+    const std::vector<std::int64_t> all = pools_[entry].next(lists * counts[entry]);
+    for (std::int64_t list = 0; list < lists; ++list)
+      slots.emplace_back(all.begin() + list * counts[entry], all.begin() + (list + 1) * counts[entry]);
   }
-  for (std::size_t entry = 0; entry < paths_.size(); ++entry) {
-    for (std::int64_t i = 0; i < counts[entry]; ++i) paths_[entry].push_back(length_of(paths_[entry]));
-  }
-  if (step.is_known()) step_ = step;
+  return slots;
 }
 
-Ledger::Growth Ledger::plan(const std::vector<std::int64_t>& counts, std::int64_t beams, SearchStep step) const {
-  check_growth(counts, beams, step);
-  Growth growth{beams, step, {}};
-  const std::vector<std::int64_t> ends = extents();
-  for (std::int64_t entry = 0; entry < batch_; ++entry) {
-    const std::int64_t count = counts.data()[entry];
-    std::vector<char> taken(static_cast<std::size_t>(ends.data()[entry]));
-    for (std::int64_t beam = 0; beam < beams_; ++beam) {
-      for (const std::int64_t slot : path(entry, beam)) taken.data()[slot] = 1;
-    }
-    std::int64_t next = 0;
-    for (std::int64_t beam = 0; beam < std::max<std::int64_t>(beams, 1); ++beam) {
-      std::vector<std::int64_t>& slots = growth.slots.emplace_back();
-      for (; length_of(slots) < count; ++next) {
-        if (next >= ends.data()[entry] || taken.data()[next] == 0) slots.push_back(next);
-      }
-    }
-  }
-  return growth;
-}
-
-void Ledger::commit(const Growth& growth) {
-  const std::int64_t beams = std::max(growth.beams, beams_);
-  Picks paths;
-  for (std::int64_t i = 0; i < batch_ * beams; ++i) {
-    const std::vector<std::int64_t>& before = path(i / beams, i % beams);
-    const std::vector<std::int64_t>& added = growth.slots.data()[growth.beams == 0 ? i / beams : i];
-    std::vector<std::int64_t>& longer = paths.emplace_back(before.size() + added.size());
-    std::copy(added.begin(), added.end(), std::copy(before.begin(), before.end(), longer.begin()));
-  }
+void Ledger::follow(std::vector<Path> paths, std::int64_t beams) {
+  for (const Path path : paths) forest_.shared(path);
+  for (std::int64_t i = 0; i < batch_ * beams_; ++i) forest_.release(paths_.data()[i], pools_.data()[i / beams_]);
   paths_ = std::move(paths);
   beams_ = beams;
-  if (growth.step.is_known()) step_ = growth.step;
+}
+
+void Ledger::extend(const std::vector<std::int64_t>& counts, std::int64_t beams, SearchStep step) {
+  // With the room first, a lack of memory changes nothing.
+  std::int64_t links = 0;
+  for (std::size_t entry = 0; entry < pools_.size(); ++entry) {
+    pools_[entry].make_room(std::max<std::int64_t>(beams, 1) * counts[entry]);
+    links += std::max(beams, beams_) * counts[entry];
+  }
+  forest_.make_room(links);
+  if (beams > beams_) {
+    std::vector<Path> paths;
+    for (const Path path : paths_) paths.insert(paths.end(), static_cast<std::size_t>(beams), path);
+    follow(std::move(paths), beams);
+  }
+  // So many hypotheses get the same slots.
+  const std::int64_t sharers = beams == 0 ? beams_ : 1;
+  for (std::int64_t first = 0; first < batch_ * beams_; first += sharers) {
+    const std::int64_t entry = first / beams_;
+    for (std::int64_t added = 0; added < counts.data()[entry]; ++added) {
+      const std::int64_t slot = pools_.data()[entry].take(sharers);
+      for (std::int64_t i = first; i < first + sharers; ++i)
+        paths_.data()[i] = forest_.extended(paths_.data()[i], slot);
+    }
+  }
+  for (std::size_t entry = 0; entry < lengths_.size(); ++entry) lengths_[entry] += counts[entry];
+  if (step.is_known()) step_ = step;
   note_order();
 }
 
@@ -119,7 +114,7 @@ void Ledger::reorder(const std::vector<std::int64_t>& sources, std::int64_t beam
   const char* const operation = "KvCache::reorder";
   check_source(operation, step_, beams_, mark);
   check_room(operation, beams);
-  Picks paths;
+  std::vector<Path> paths;
   for (std::int64_t i = 0; i < batch_ * beams; ++i) {
     // While all hypotheses are alike, the cache does not know how many there are.
     const std::int64_t limit = beams_ == 1 ? most_beams_ : beams_;
@@ -127,30 +122,46 @@ void Ledger::reorder(const std::vector<std::int64_t>& sources, std::int64_t beam
     if (source < 0 || source >= limit) fail_on_id(operation, &signature_of<Beam>, source, limit);
     paths.push_back(path(i / beams, source));
   }
-  paths_ = std::move(paths);
-  beams_ = beams;
+  for (SlotPool& pool : pools_) pool.make_room(0);
+  follow(std::move(paths), beams);
   step_ = mark.step;
   note_order();
 }
 
 void Ledger::truncate(const std::vector<std::int64_t>& lengths) {
   const char* const operation = "KvCache::truncate";
-  if (length_of(lengths) != batch_)
-    fail<ShapeError>(operation,
-                     {time_, " needs ", batch_, " lengths, one for each sequence, but got ", length_of(lengths)});
+  if (lengths.size() != lengths_.size()) {
+    fail<ShapeError>(operation, {time_, " needs ", batch_, " lengths, one for each sequence, but got ",
+                                 static_cast<std::int64_t>(lengths.size())});
+  }
   for (const std::int64_t length : lengths) {
     if (length < 0) fail<ShapeError>(operation, {"a length of ", time_, " is negative: ", length});
   }
+  std::vector<Path> paths = paths_;
+  bool is_cut = false;
+  bool are_alike = true;
   for (std::int64_t i = 0; i < batch_ * beams_; ++i) {
-    std::vector<std::int64_t>& slots = paths_.data()[i];
-    slots.resize(static_cast<std::size_t>(std::min(length_of(slots), lengths.data()[i / beams_])));
+    Path& path = paths.data()[i];
+    for (std::int64_t length = lengths_.data()[i / beams_]; length > lengths.data()[i / beams_]; --length) {
+      path = forest_.without_last(path);
+      is_cut = true;
+    }
+    are_alike = are_alike && forest_.are_alike(path, paths.data()[i - i % beams_]);
   }
-  if (!is_in_order_) note_order();
+  for (SlotPool& pool : pools_) pool.make_room(0);
+  follow(std::move(paths), beams_);
+  for (std::size_t entry = 0; entry < lengths_.size(); ++entry)
+    lengths_[entry] = std::min(lengths_[entry], lengths[entry]);
+  // A past that all hypotheses share, such as a prompt, may serve another search.
+  if (is_cut && are_alike) step_ = {};
+  note_order();
 }
 
 void Ledger::clear() {
-  paths_.resize(static_cast<std::size_t>(batch_));
-  for (std::vector<std::int64_t>& slots : paths_) slots.clear();
+  std::fill(lengths_.begin(), lengths_.end(), 0);
+  for (SlotPool& pool : pools_) pool.clear();
+  forest_.clear();
+  paths_.assign(lengths_.size(), PathForest::empty);
   beams_ = 1;
   step_ = {};
   is_in_order_ = true;
@@ -159,12 +170,12 @@ void Ledger::clear() {
 void Ledger::write_mask(bool* mask, std::int64_t beams, std::int64_t queries, std::int64_t slots,
                         const std::vector<std::int64_t>& counts) const {
   for (std::int64_t i = 0; i < batch_ * beams; ++i) {
-    const std::vector<std::int64_t>& seen = path(i / beams, i % beams);
-    const std::int64_t count = counts.data()[i / beams];
-    for (std::int64_t query = 0; query < count; ++query) {
+    Path seen = path(i / beams, i % beams);
+    for (std::int64_t query = counts.data()[i / beams] - 1; query >= 0 && seen != PathForest::empty; --query) {
       bool* const row = mask + (i * queries + query) * slots;
-      for (std::int64_t position = 0; position <= length_of(seen) - count + query; ++position)
-        row[seen.data()[position]] = true;
+      for (Path rest = seen; rest != PathForest::empty; rest = forest_.without_last(rest))
+        row[forest_.last_slot(rest)] = true;
+      seen = forest_.without_last(seen);
     }
   }
 }

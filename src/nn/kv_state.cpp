@@ -23,7 +23,7 @@ class CacheReplay : public Replayed {
         device_had_lengths_(std::exchange(state_->device_has_lengths, true)) {}
 
   void rewind() override {
-    const std::vector<std::int64_t> after = state_->ledger.lengths();
+    const std::vector<std::int64_t>& after = state_->ledger.lengths();
     std::transform(after.begin(), after.end(), before_.begin(), added_.begin(), std::minus<>());
     state_->ledger.truncate(before_);
     state_->device_has_lengths = device_had_lengths_;
@@ -37,7 +37,7 @@ class CacheReplay : public Replayed {
     state_->device_has_lengths = true;
   }
 
-  void advance() const override { state_->ledger.extend(added_, {}); }
+  void advance() const override { state_->ledger.extend(added_, 0, {}); }
 
  private:
   std::shared_ptr<CacheState> state_;

@@ -202,28 +202,28 @@ class KvCache {
     const std::vector<std::int64_t> counts = counts_in(shape);
     const std::int64_t beams = detail::beam_size_of(shape, 0);
     detail::Ledger& ledger = state_->ledger;
+    if constexpr (is_fused) join_capture(operation);
+    ledger.check_growth(counts, beams, detail::step_of(shape));
     if constexpr (is_fused) {
-      join_capture(operation);
       if (ledger.stays_in_order(beams)) {
-        ledger.check_growth(counts, beams, detail::step_of(shape));
         write_both(shape, keys, values, detail::Absent{});
         state_->device_has_lengths = false;
-        ledger.extend(counts, detail::step_of(shape));
+        ledger.extend(counts, beams, detail::step_of(shape));
         state_->device_has_lengths = true;
         return;
       }
       detail::refuse_in_capture(operation, "Slots for several hypotheses are chosen there, so capture with one");
     }
-    const detail::Ledger::Growth growth = ledger.plan(counts, beams, detail::step_of(shape));
+    const detail::Picks slots = ledger.free_slots(counts, beams);
     if constexpr (is_fused) {
-      write_both(shape, keys, values, detail::from_lists<std::int64_t, Host>(operation, shape, growth.slots));
+      write_both(shape, keys, values, detail::from_lists<std::int64_t, Host>(operation, shape, slots));
     } else {
-      const auto ids = detail::from_lists<Index<Slot>, Space>(operation, shape, growth.slots);
+      const auto ids = detail::from_lists<Index<Slot>, Space>(operation, shape, slots);
       detail::scatter_into<false>(operation, keys_, ids, keys, detail::Trust::trusted);
       detail::scatter_into<false>(operation, values_, ids, values, detail::Trust::trusted);
     }
-    ledger.commit(growth);
     state_->device_has_lengths = false;
+    ledger.extend(counts, beams, detail::step_of(shape));
   }
 
   /// Writes to the `slots`, which are on the host, or if they are absent to the next ones of each sequence.
@@ -234,7 +234,7 @@ class KvCache {
     const auto all = detail::joint<All>(operation, entries, keys_.shape(), keys.shape(), values.shape());
     constexpr bool is_listed = !std::is_same_v<Slots, detail::Absent>;
     if (is_listed && detail::element_count(all) == 0) return;
-    const std::vector<std::int64_t> lengths = state_->ledger.lengths();
+    const std::vector<std::int64_t>& lengths = state_->ledger.lengths();
     detail::kernels::Append call;
     call.domain = detail::domain(all);
     call.slot_stride = detail::strides_of(keys_)[axis_position_v<Pool, Slot>];

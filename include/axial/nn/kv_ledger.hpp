@@ -1,6 +1,7 @@
 // Which slots of a `KvCache` hold which positions. It knows no elements.
 #pragma once
 
+#include <axial/nn/kv_paths.hpp>
 #include <axial/ops/index/pick_dims.hpp>
 
 namespace axial::detail {
@@ -9,14 +10,6 @@ namespace axial::detail {
 /// their common past, and a slot that no path uses is free again, so the pool stays little longer than one path.
 class Ledger {
  public:
-  /// What an append will add: a list of slots for each entry of the batch and each of the `beams`.
-  struct Growth {
-    /// 0 if the hypotheses share what is added.
-    std::int64_t beams;
-    SearchStep step;
-    Picks slots;
-  };
-
   Ledger() = default;
   Ledger(Signature time, std::int64_t batch, std::int64_t most_beams, std::int64_t capacity);
 
@@ -24,8 +17,8 @@ class Ledger {
   std::int64_t beams() const { return beams_; }
   SearchStep step() const { return step_; }
   /// Row-major over the batch and the beams.
-  const Picks& paths() const { return paths_; }
-  std::vector<std::int64_t> lengths() const;
+  Picks paths() const;
+  const std::vector<std::int64_t>& lengths() const { return lengths_; }
   /// For each entry of the batch, the slots up to the last that is in use.
   std::vector<std::int64_t> extents() const;
   /// Whether there is one path, and each position is in the slot of its own number.
@@ -38,12 +31,11 @@ class Ledger {
 
   /// Throws unless there is room for `counts` more positions of these hypotheses.
   void check_growth(const std::vector<std::int64_t>& counts, std::int64_t beams, SearchStep step) const;
-  /// Adds them to a ledger that stays in order, in a time that does not depend on its lengths.
-  void extend(const std::vector<std::int64_t>& counts, SearchStep step);
-
-  /// Finds free slots for `counts` more positions, and changes nothing.
-  Growth plan(const std::vector<std::int64_t>& counts, std::int64_t beams, SearchStep step) const;
-  void commit(const Growth& growth);
+  /// The slots that they will get: a list for each entry of the batch and each of the `beams`, which is 0 if the
+  /// hypotheses share what is added.
+  Picks free_slots(const std::vector<std::int64_t>& counts, std::int64_t beams);
+  /// Adds them, in a time that does not depend on the lengths.
+  void extend(const std::vector<std::int64_t>& counts, std::int64_t beams, SearchStep step);
 
   /// `sources` is row-major over the batch and the new `beams`.
   void reorder(const std::vector<std::int64_t>& sources, std::int64_t beams, const BeamMark& mark);
@@ -56,9 +48,13 @@ class Ledger {
                   const std::vector<std::int64_t>& counts) const;
 
  private:
-  const std::vector<std::int64_t>& path(std::int64_t entry, std::int64_t beam) const {
+  using Path = PathForest::Path;
+
+  Path path(std::int64_t entry, std::int64_t beam) const {
     return paths_.data()[entry * beams_ + (beams_ == 1 ? 0 : beam)];
   }
+  /// Makes `paths`, which are among the present ones, those of the hypotheses. It allocates nothing after `make_room`.
+  void follow(std::vector<Path> paths, std::int64_t beams);
   void check_room(const char* operation, std::int64_t beams) const;
   void note_order();
 
@@ -68,7 +64,11 @@ class Ledger {
   std::int64_t capacity_ = 0;
   std::int64_t beams_ = 1;
   SearchStep step_;
-  Picks paths_;
+  std::vector<std::int64_t> lengths_;
+  std::vector<SlotPool> pools_;
+  PathForest forest_;
+  /// Row-major over the batch and the beams.
+  std::vector<Path> paths_;
   bool is_in_order_ = true;
 };
 

@@ -32,6 +32,17 @@ std::vector<std::int64_t> Ledger::extents() const {
   return extents;
 }
 
+Picks Ledger::positions() const {
+  Picks positions;
+  for (const SlotPool& pool : pools_) positions.emplace_back(static_cast<std::size_t>(pool.extent()));
+  for (std::int64_t i = 0; i < batch_ * beams_; ++i) {
+    std::int64_t position = lengths_.data()[i / beams_];
+    for (Path rest = paths_.data()[i]; rest != PathForest::empty; rest = forest_.without_last(rest))
+      positions.data()[i / beams_].data()[forest_.last_slot(rest)] = --position;
+  }
+  return positions;
+}
+
 void Ledger::note_order() {
   is_in_order_ =
       beams_ == 1 && std::all_of(paths_.begin(), paths_.end(), [&](Path path) { return forest_.is_straight(path); });

@@ -2,6 +2,7 @@
 
 #include <axial/backend/replay.hpp>
 #include <axial/nn/beam_search.hpp>
+#include <axial/nn/kv_options.hpp>
 #include <axial/nn/kv_state.hpp>
 
 namespace axial {
@@ -109,18 +110,17 @@ class KvCache {
   }
 
   /// `attention` of `queries` to what each hypothesis has seen. If they have the time axis, they are its last
-  /// positions, and none sees a later one. It takes the option `scale(s)`.
+  /// positions, and none sees a later one. It takes the options `scale(s)`, `bias(b)` and `mask(m)`. In those, the keys
+  /// lie along `Prime` of the time axis, or along that axis itself if the queries lack it.
   template <class Depth, class Q, class... Options, detail::if_operand<Q> = 0>
   auto attend([[maybe_unused]] const Q& queries, [[maybe_unused]] const Options&... options) const {
-    using Rule = detail::FirstError<
-        Check, detail::Present<detail::Dense<Q>, B>, detail::Present<S, Depth>,
-        detail::NoneOf<detail::Without<detail::mp_list<Options...>, detail::mp_list<detail::Scale<double>>>,
-                       errors::BadOption>,
-        typename detail::AttentionPlan<Q, Pool, Pool, Slot, Depth, Options...>::Rule>;
+    using Plan = detail::CacheOptions<Pool, Along, Slot, Q, Depth, Options...>;
+    using Rule =
+        detail::FirstError<Check, detail::Present<detail::Dense<Q>, B>, detail::Present<S, Depth>, typename Plan::Rule>;
     if constexpr (is_error_v<Rule>)
       return detail::reject<Rule>(sizeof(detail::Raised<Rule, Q>), "KvCache::attend", queries);
     else
-      return of_present_step(attended<Depth>(queries, options...));
+      return of_present_step(attended<Depth, typename Plan::Key>(queries, options...));
   }
 
   /// Makes each hypothesis continue the one that `src_beams`, over the batch axis and `Beam`, names. It throws
@@ -268,31 +268,50 @@ class KvCache {
     return used;
   }
 
-  template <class Depth, class Q, class... Options>
+  template <class Depth, class Key, class Q, class... Options>
   auto attended(const Q& queries, const Options&... options) const {
     const char* const operation = "KvCache::attend";
     const detail::AsOne<Space> one(operation);
     const shape_t<Pool> used = used_slots(operation, queries);
+    const detail::Ledger& ledger = state_->ledger;
     const auto keys = detail::view_of(keys_, used, detail::strides_of(keys_));
     const auto values = detail::view_of(values_, used, detail::strides_of(values_));
+    [[maybe_unused]] const detail::ToSlots<Key, Slot, shape_t<Pool>, shape_t<Q>> to_slots{used, queries.shape(),
+                                                                                          ledger.lengths(), capacity()};
     if constexpr (has_axis_v<S, Beam>) {
-      state_->ledger.check_beams(operation, detail::beam_size_of(queries, 0), detail::step_of(queries));
-      if (!state_->ledger.is_in_order()) {
+      ledger.check_beams(operation, detail::beam_size_of(queries, 0), detail::step_of(queries));
+      if (!ledger.is_in_order()) {
         // The order of the keys does not matter to attention, so each hypothesis need only hide those of the others.
-        auto seen = detail::filled<bool, Host>(operation,
-                                               detail::derive<Over<Q, Slot>>(operation, queries.shape(), used), false);
-        std::int64_t positions = 1;
-        if constexpr (has_axis_v<Q, Along>) positions = axial::size<Along>(queries);
-        state_->ledger.write_mask(seen.data(), detail::beam_size_of(queries, 1), positions, axial::size<Slot>(used),
-                                  counts_in(queries));
-        return axial::attention<Slot, Depth>(queries, keys, values, axial::mask(detail::send<Space>(std::move(seen))),
-                                             options...);
+        const auto seen = seen_slots(operation, queries, used);
+        if constexpr (!detail::mp_any<detail::HoldsTensor<Options>...>::value) {
+          return axial::attention<Slot, Depth>(queries, keys, values, axial::mask(seen), options...);
+        } else {
+          const auto positions = detail::from_lists<std::int64_t, Space>(
+              operation, detail::derive<Shape<B, Slot>>(operation, used), ledger.positions());
+          const auto by_slot = [&](const auto& x) { return to_slots(x, positions); };
+          return detail::attention_among<Slot, Depth>(seen, queries, keys, values,
+                                                      detail::with_tensor(options, by_slot)...);
+        }
       }
     }
+    [[maybe_unused]] const auto by_slot = [&](const auto& x) { return to_slots(x, detail::Absent{}); };
     if constexpr (has_axis_v<Q, Along>)
-      return axial::attention<Slot, Depth>(queries, keys, values, causal<Along>, options...);
+      return axial::attention<Slot, Depth>(queries, keys, values, causal<Along>,
+                                           detail::with_tensor(options, by_slot)...);
     else
-      return axial::attention<Slot, Depth>(queries, keys, values, options...);
+      return axial::attention<Slot, Depth>(queries, keys, values, detail::with_tensor(options, by_slot)...);
+  }
+
+  /// Which of the `used` slots each query sees.
+  template <class Q>
+  auto seen_slots(const char* operation, const Q& queries, const shape_t<Pool>& used) const {
+    auto seen =
+        detail::filled<bool, Host>(operation, detail::derive<Over<Q, Slot>>(operation, queries.shape(), used), false);
+    std::int64_t positions = 1;
+    if constexpr (has_axis_v<Q, Along>) positions = axial::size<Along>(queries);
+    state_->ledger.write_mask(seen.data(), detail::beam_size_of(queries, 1), positions, axial::size<Slot>(used),
+                              counts_in(queries));
+    return detail::send<Space>(std::move(seen));
   }
 
   /// Queries of no step give a result that is of the cache's step all the same.

@@ -21,6 +21,8 @@ class Ledger {
   const std::vector<std::int64_t>& lengths() const { return lengths_; }
   /// For each entry of the batch, the slots up to the last that is in use.
   std::vector<std::int64_t> extents() const;
+  /// For each of those slots, the position that it holds; 0 if it is free.
+  Picks positions() const;
   /// Whether there is one path, and each position is in the slot of its own number.
   bool is_in_order() const { return is_in_order_; }
   /// Whether it still is after an append with these `beams`, 0 for none.

@@ -57,7 +57,21 @@ class KvCache {
 
  public:
   /// A cache without room, to be assigned to.
-  KvCache() = default;
+  KvCache() {
+    if constexpr (!is_error_v<Check>) state_->ledger = {&detail::signature_of<Along>, axial::size<B>(keys_), 1, 0};
+  }
+
+  KvCache(const KvCache&) = default;
+  /// The moved-from cache may be assigned to or destroyed. Its other members throw.
+  KvCache(KvCache&&) noexcept = default;
+  KvCache& operator=(KvCache&&) noexcept = default;
+  ~KvCache() = default;
+
+  // Member by member, a lack of memory would leave one cache's ledger with the other's keys.
+  KvCache& operator=(const KvCache& other) {
+    if (this != &other) *this = KvCache(other);
+    return *this;
+  }
 
   /// An empty cache. The size of the time axis in `limits` is its capacity, and that of `Beam` the most hypotheses.
   explicit KvCache([[maybe_unused]] const S& limits) {

@@ -4,30 +4,10 @@
 #include <array>
 #include <axial/config.hpp>
 #include <axial/shape/beam_mark.hpp>
-#include <cstdint>
-#include <memory>
+#include <axial/shape/length_table.hpp>
 #include <utility>
-#include <vector>
 
 namespace axial::detail {
-
-struct LengthTable;
-
-/// Tables never change, so shapes share them, and equal pointers settle most comparisons. Null means "all full".
-using Table = std::shared_ptr<const LengthTable>;
-
-struct LengthTable {
-  /// Row-major over the axis's parents. For a `Packed` axis, the lengths of the sequences in it.
-  std::vector<std::int64_t> values;
-  /// For a `Packed` axis, the padded size that its sequences had.
-  std::int64_t padded_size = 0;
-  /// For an axis under a `Packed` one, its table before packing: an empty sequence has no entry to keep a length in.
-  Table before_packing;
-  /// The copies of `values` on devices, which belong to the space that made them.
-  mutable std::shared_ptr<void> copies = nullptr;
-  /// For the keys of a cache, the cache's own copy on its device, which grows with it. It has no starts behind it.
-  const std::int64_t* on_device = nullptr;
-};
 
 /// A position on each axis of a shape.
 using Point = std::array<std::int64_t, max_joint_rank>;
@@ -77,12 +57,18 @@ class Dims {
   bool is_beam(int axis) const { return axes_[axis].mark_slot >= 0; }
   BeamMark mark(int axis) const { return is_beam(axis) ? BeamMark::read(sizes_ + axes_[axis].mark_slot) : BeamMark{}; }
 
-  /// The table of a ragged or packed axis.
-  const Table& table(int axis) const { return tables_[axes_[axis].table_slot]; }
+  /// The table of a ragged or packed axis, to pass on or compare. That of a packed one may be sparse.
+  const Table& stored_table(int axis) const { return tables_[axes_[axis].table_slot]; }
+
+  /// The same with its `values`.
+  const Table& table(int axis) const {
+    const Table& stored = stored_table(axis);
+    return stored && stored->sparse ? stored->expand(*stored) : stored;
+  }
 
   /// The lengths of `axis`; null if it has no padding.
   const std::int64_t* lengths(int axis) const {
-    return axes_[axis].ragged && table(axis) ? table(axis)->values.data() : nullptr;
+    return axes_[axis].ragged && stored_table(axis) ? stored_table(axis)->values.data() : nullptr;
   }
 
   /// The number of sequences along `axis`.
@@ -146,7 +132,8 @@ class Dims {
 
   /// The length of each sequence along `axis`, or of each sequence in a packed axis.
   std::vector<std::int64_t> all_lengths(int axis) const {
-    if (axes_[axis].table_slot >= 0 && table(axis)) return table(axis)->values;
+    if (is_packed(axis)) return packed_lengths(stored_table(axis), size(axis));
+    if (lengths(axis)) return table(axis)->values;
     return std::vector<std::int64_t>(static_cast<std::size_t>(sequence_count(axis)), size(axis));
   }
 

@@ -8,7 +8,7 @@ namespace axial::detail {
 /// The table of `from`'s `axis` for its `place` in `to`. It repeats along new parents, and keeps the longest length
 /// along parents that are gone.
 inline Table carried(const DimsWriter& to, int place, const Source& from, int axis) {
-  const Table& table = from.dims.table(axis);
+  const Table& table = from.dims.stored_table(axis);
   if (!table) return nullptr;
   const AxisInfo& info = from.dims.info(axis);
   bool same_parents = info.parent_count == to.info(place).parent_count;
@@ -40,6 +40,21 @@ inline void agree_on_size(const DimsWriter& to, int place, std::int64_t size, Ax
   }
 }
 
+/// Throws unless two tables for the packed `axis` of `dims` have the same sequences.
+inline void check_same_packing(const char* operation, const Dims& dims, int axis, const Table& a, const Table& b) {
+  if (same_packing(a, b, dims.size(axis))) return;
+  if (packed_count(a) != packed_count(b)) {
+    fail<ShapeError>(operation, {"the numbers of sequences in ", dims.name(axis), " differ: ", packed_count(a), " and ",
+                                 packed_count(b)});
+  }
+  const std::vector<std::int64_t> ours = packed_lengths(a, dims.size(axis));
+  const std::vector<std::int64_t> theirs = packed_lengths(b, dims.size(axis));
+  std::size_t i = 0;
+  while (ours[i] == theirs[i]) ++i;
+  fail<ShapeError>(operation, {"the lengths in ", dims.name(axis), " differ: ", ours[i], " and ", theirs[i],
+                               " for sequence ", static_cast<std::int64_t>(i)});
+}
+
 /// The same as `agree_on_size` for `from`'s `axis`, and for the mark of a beam.
 inline void agree_on_axis(const DimsWriter& to, const Source& from, int axis, AxisBits& known) {
   const int place = from.places[axis];
@@ -60,25 +75,11 @@ inline int shared_parent_count(const Source& from, int axis) {
   return count;
 }
 
-inline void check_packed_lengths(const DimsWriter& to, int place, const std::vector<std::int64_t>& theirs) {
-  const std::vector<std::int64_t> ours = to.all_lengths(place);
-  if (ours.size() != theirs.size()) {
-    fail<ShapeError>(to.operation(), {"the numbers of sequences in ", to.name(place),
-                                      " differ: ", static_cast<std::int64_t>(ours.size()), " and ",
-                                      static_cast<std::int64_t>(theirs.size())});
-  }
-  for (std::size_t i = 0; i < ours.size(); ++i) {
-    if (ours[i] == theirs[i]) continue;
-    fail<ShapeError>(to.operation(), {"the lengths in ", to.name(place), " differ: ", ours[i], " and ", theirs[i],
-                                      " for sequence ", static_cast<std::int64_t>(i)});
-  }
-}
-
 /// Checks the lengths of `from`'s `axis` against those settled in `to`: equal if `exact`, and else long enough.
 inline void check_lengths(const DimsWriter& to, int place, const Source& from, int axis, bool exact) {
   const Table theirs = carried(to, place, from, axis);
-  if (theirs == to.table(place) || (!exact && !theirs)) return;
-  if (to.is_packed(place)) return check_packed_lengths(to, place, from.dims.all_lengths(axis));
+  if (theirs == to.stored_table(place) || (!exact && !theirs)) return;
+  if (to.is_packed(place)) return check_same_packing(to.operation(), to, place, to.stored_table(place), theirs);
   to.for_each_sequence(place, [&](const Point& point) {
     const std::int64_t sequence = to.sequence_at(place, point);
     const std::int64_t needed = to.length(place, point);
@@ -148,8 +149,8 @@ inline bool same_dims(const Dims& a, const Dims& b) {
   bool same = true;
   for (int axis = 0; axis < a.rank(); ++axis) same = same && a.size(axis) == b.size(axis);
   for (int axis = 0; same && axis < a.rank(); ++axis) {
-    if (a.info(axis).table_slot < 0 || a.table(axis) == b.table(axis)) continue;
-    if (a.is_packed(axis)) same = a.all_lengths(axis) == b.all_lengths(axis);
+    if (a.info(axis).table_slot < 0 || a.stored_table(axis) == b.stored_table(axis)) continue;
+    if (a.is_packed(axis)) same = same_packing(a.stored_table(axis), b.stored_table(axis), a.size(axis));
     a.for_each_sequence(axis,
                         [&](const Point& point) { same = same && a.length(axis, point) == b.length(axis, point); });
   }

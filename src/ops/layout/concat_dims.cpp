@@ -1,5 +1,7 @@
 #include <axial/ops/layout/concat_dims.hpp>
 
+#include "ops/layout/sparse_lengths.hpp"
+
 namespace axial::detail {
 namespace {
 
@@ -60,16 +62,15 @@ void join_dims(const DimsWriter& to, int place, const std::vector<JoinPart>& par
   to.check_element_count();
   meet_lengths(to, sources.data(), static_cast<int>(sources.size()), children | bit(place));
   if (to.is_packed(place)) {
-    std::vector<std::int64_t> lengths;
+    SparseLengths lengths;
     std::int64_t padded_size = 0;
     for (const JoinPart& part : parts) {
-      const std::vector<std::int64_t> more = part.from.dims.all_lengths(part.axis);
-      lengths.insert(lengths.end(), more.begin(), more.end());
-      const Table& table = part.from.dims.table(part.axis);
+      add_sequences(lengths, part.from.dims, part.axis);
+      const Table& table = part.from.dims.stored_table(part.axis);
       const std::int64_t size = table ? table->padded_size : part.size();
       if (size > padded_size) padded_size = size;
     }
-    set_packed_lengths(to, place, std::move(lengths), padded_size);
+    to.set_table(place, packed_table(std::move(lengths), padded_size));
   } else if (to.info(place).ragged) {
     to.set_table(place, to.make_table(place, to.tabulate(place, [&](const Point& derived) {
       std::int64_t length = 0;

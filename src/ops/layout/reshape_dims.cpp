@@ -1,4 +1,7 @@
+#include <algorithm>
 #include <axial/ops/layout/reshape_dims.hpp>
+
+#include "ops/layout/sparse_lengths.hpp"
 
 namespace axial::detail {
 
@@ -53,7 +56,7 @@ void split_dims(const DimsWriter& to, const Source& from, int whole, int count, 
   std::int64_t inner = 1;
   for (int part = 1; part < count; ++part) inner *= to.size(whole + part);
   if (from.dims.is_packed(whole) && from.places[whole] == whole && inner == 1)
-    to.set_table(whole, from.dims.table(whole));
+    to.set_table(whole, from.dims.stored_table(whole));
   if (inner == 0 || !from.dims.lengths(whole)) return;
   if (inner == 1 && can_hold_lengths(to, whole, from, whole))
     return to.set_table(whole, carried(to, whole, from, whole));
@@ -103,15 +106,15 @@ void slice_dims(const DimsWriter& to, const Source& from, int axis, std::int64_t
     return true;
   });
   pass_lengths(to, axis, from, axis, kept_before);
-  if (!to.is_packed(axis) || from.places[axis] != axis || !from.dims.table(axis)) return;
-  std::vector<std::int64_t> lengths = from.dims.all_lengths(axis);
-  std::int64_t start = 0;
-  for (std::int64_t& length : lengths) {
-    const std::int64_t stop = start + length;
-    length = kept_before(stop) - kept_before(start);
-    start = stop;
+  if (to.is_packed(axis) && from.places[axis] == axis && from.dims.stored_table(axis)) {
+    const SparseLengths& whole = sparse_lengths(from.dims, axis);
+    SparseLengths part;
+    part.count = whole.count;
+    const auto first = std::upper_bound(whole.ends.begin(), whole.ends.end(), begin) - whole.ends.begin();
+    for (auto i = static_cast<std::size_t>(first); i < whole.ends.size() && whole.start(i) < end; ++i)
+      add_sequence(part, whole.numbers[i], kept_before(whole.ends[i]) - kept_before(whole.start(i)));
+    to.set_table(axis, packed_table(std::move(part), from.dims.stored_table(axis)->padded_size));
   }
-  set_packed_lengths(to, axis, std::move(lengths), from.dims.table(axis)->padded_size);
 }
 
 void select_dims(const DimsWriter& to, const Source& from, int axis, std::int64_t position) {
@@ -127,14 +130,19 @@ void select_dims(const DimsWriter& to, const Source& from, int axis, std::int64_
   }
   inherit_sizes(to, from, bit(axis));
   // An axis that loses its last parent is one sequence now, and sheds its padding.
+  AxisBits changed = bit(axis);
   for (int child = 0; child < dims.rank(); ++child) {
-    if (dims.info(child).parent_bits == bit(axis)) to.set_size(from.places[child], dims.length(child, selected));
+    if (dims.info(child).parent_bits != bit(axis)) continue;
+    to.set_size(from.places[child], dims.length(child, selected));
+    changed |= bit(child);
   }
   for (int other = 0; other < dims.rank(); ++other) {
     const int place = from.places[other];
-    if (other == axis) continue;
-    if (dims.is_packed(other)) to.set_table(place, dims.table(other));
-    if (!dims.lengths(other)) continue;
+    if (other == axis || dims.info(other).table_slot < 0) continue;
+    if (!dims.lengths(other) || (dims.info(other).parent_bits & changed) == 0) {
+      to.set_table(place, dims.stored_table(other));
+      continue;
+    }
     to.set_table(place, to.make_table(place, relocated(to, from, other, [&](Point& point, const Point& /*derived*/) {
                                         point.data()[axis] = position;
                                         return true;

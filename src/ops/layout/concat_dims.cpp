@@ -16,30 +16,52 @@ BeamMark joined_mark(const std::vector<JoinPart>& parts) {
   return mark;
 }
 
-}  // namespace
-
+/// The lengths of `child`, which varies over the joined axis at `place`, from the part that each sequence lies in.
 std::vector<std::int64_t> joined_lengths(const DimsWriter& to, int place, int child,
                                          const std::vector<JoinPart>& parts) {
-  // The part and its start stay from one sequence to the next while they can, so that many parts take linear time.
-  std::size_t number = 0;
-  std::int64_t start = 0;
-  return to.tabulate(child, [&](const Point& derived) {
-    const std::int64_t position = derived.data()[place];
-    if (position < start || to.lengths(place)) number = 0, start = 0;
-    while (number < parts.size() && position >= start + parts[number].length(derived))
-      start += parts[number++].length(derived);
-    if (number == parts.size()) return std::int64_t{0};
-    const JoinPart& part = parts[number];
-    Point point = part.from.trace_back(derived);
-    if (part.axis >= 0) point.data()[part.axis] = position - start;
-    for (int axis = 0; axis < part.from.dims.rank(); ++axis) {
-      if (to.is_parent(part.from.places[axis] < 0 ? place : part.from.places[axis], child) &&
-          point.data()[axis] >= part.from.dims.size(axis))
-        return std::int64_t{0};
+  std::vector<std::int64_t> lengths(static_cast<std::size_t>(to.sequence_count(child)));
+  // If `child` lacks a parent of the joined axis, several sequences write each of its lengths.
+  std::vector<bool> is_set(lengths.size());
+  // Where each sequence along the joined axis goes on.
+  std::vector<std::int64_t> starts(static_cast<std::size_t>(to.sequence_count(place)));
+  const AxisBits over = (to.info(child).parent_bits | to.info(place).parent_bits) & ~bit(place);
+  for (const JoinPart& part : parts) {
+    const Dims& dims = part.from.dims;
+    const int own_child = part.from.axis_for(child);
+    AxisBits own_over = 0;
+    for (int axis = 0; axis < dims.rank(); ++axis) {
+      if (axis != part.axis && (over & bit(part.from.places[axis])) != 0) own_over |= bit(axis);
     }
-    return part.from.dims.length(part.from.axis_for(child), point);
-  });
+    Point point{};
+    Point derived{};
+    dims.for_each_point(own_over, point, [&] {
+      for (int axis = 0; axis < dims.rank(); ++axis) {
+        if (axis != part.axis) derived.data()[part.from.places[axis]] = point.data()[axis];
+      }
+      const bool is_valid = dims.is_valid(point, own_over);
+      const std::int64_t start = starts.data()[to.sequence_at(place, derived)];
+      for (std::int64_t position = 0, count = part.length(derived); position < count; ++position) {
+        if (part.axis >= 0) point.data()[part.axis] = position;
+        derived.data()[place] = start + position;
+        const auto sequence = static_cast<std::size_t>(to.sequence_at(child, derived));
+        const std::int64_t length = dims.length(own_child, point);
+        if (!is_set[sequence]) {
+          lengths[sequence] = length;
+          is_set[sequence] = is_valid;
+        } else if (is_valid && length != lengths[sequence]) {
+          fail<ShapeError>(to.operation(),
+                           {to.name(child), " cannot hold lengths that differ: ", lengths[sequence], " and ", length,
+                            " at position ", start + position, " of ", to.name(place)});
+        }
+      }
+    });
+    to.for_each_point(to.info(place).parent_bits, derived,
+                      [&] { starts.data()[to.sequence_at(place, derived)] += part.length(derived); });
+  }
+  return lengths;
 }
+
+}  // namespace
 
 void join_dims(const DimsWriter& to, int place, const std::vector<JoinPart>& parts) {
   AxisBits children = 0;

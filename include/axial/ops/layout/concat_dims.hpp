@@ -18,10 +18,6 @@ struct JoinPart {
   }
 };
 
-/// The lengths of `child`, which varies over the joined axis at `place`, from the part that each sequence lies in.
-std::vector<std::int64_t> joined_lengths(const DimsWriter& to, int place, int child,
-                                         const std::vector<JoinPart>& parts);
-
 /// Joins `parts` along the axis at `place`. It and the ragged axes under it may differ from part to part.
 void join_dims(const DimsWriter& to, int place, const std::vector<JoinPart>& parts);
 

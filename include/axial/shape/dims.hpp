@@ -17,6 +17,14 @@ using AxisBits = std::uint32_t;
 
 constexpr AxisBits bit(int axis) { return AxisBits{1} << axis; }
 
+/// For `Packed<Outer, Inner>`, positions in its shape, or -1.
+struct PackedParts {
+  int outer = -1;
+  int inner = -1;
+  /// The first packed axis with the same `Outer`, which may be this one.
+  int sibling = -1;
+};
+
 /// What is known at compile time about one axis of a shape.
 struct AxisInfo {
   Signature name;
@@ -24,10 +32,12 @@ struct AxisInfo {
   int size_slot;             // -1 for a static size
   int table_slot;            // -1 unless ragged or packed
   int mark_slot;             // -1 but for `Beam`
+  int origin_slot;           // -1 but for `Prime` of a packed axis
   bool ragged;
   int parent_count;
   const int* parents;  // their positions, in declared order
   AxisBits parent_bits;
+  PackedParts parts;
 };
 
 /// Reads the sizes and lengths of a shape by position.
@@ -65,6 +75,10 @@ class Dims {
     const Table& stored = stored_table(axis);
     return stored && stored->sparse ? stored->expand(*stored) : stored;
   }
+
+  bool has_origin(int axis) const { return axes_[axis].origin_slot >= 0; }
+  /// For `Prime` of a packed axis, the table of the axis that it was renamed from; null if that is not known.
+  const Table& origin(int axis) const { return tables_[axes_[axis].origin_slot]; }
 
   /// The lengths of `axis`; null if it has no padding.
   const std::int64_t* lengths(int axis) const {
@@ -166,6 +180,8 @@ class DimsWriter : public Dims {
   }
 
   void set_table(int axis, Table table) const { writable_tables_[info(axis).table_slot] = std::move(table); }
+
+  void set_origin(int axis, Table table) const { writable_tables_[info(axis).origin_slot] = std::move(table); }
 
   /// The table with `values` for the ragged `axis`: null if they are all full.
   Table make_table(int axis, std::vector<std::int64_t> values) const {

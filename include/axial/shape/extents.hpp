@@ -50,14 +50,35 @@ using WithSizeSlot = mp_remove_if<Axes, IsStatic>;
 template <class Axes>
 using WithTableSlot = mp_copy_if<Axes, HasLengths>;
 
+template <class A>
+struct IsPrimedPacked : mp_false {};
+template <class A>
+struct IsPrimedPacked<Prime<A>> : mp_or<IsPacked<A>, IsPrimedPacked<A>> {};
+
+template <class Axes>
+using WithOriginSlot = mp_copy_if<Axes, IsPrimedPacked>;
+
 template <class Axes>
 using SizeSlots = Slots<std::int64_t, mp_size<WithSizeSlot<Axes>>::value>;
 /// The sizes, and then the mark of `Beam`.
 template <class Axes>
 using NumberSlots = Slots<std::int64_t, mp_size<WithSizeSlot<Axes>>::value +
                                             (mp_contains<Axes, Beam>::value ? BeamMark::slot_count : 0)>;
+/// The tables, and then the origins.
 template <class Axes>
-using TableSlots = Slots<Table, mp_size<WithTableSlot<Axes>>::value>;
+using TableSlots = Slots<Table, mp_size<WithTableSlot<Axes>>::value + mp_size<WithOriginSlot<Axes>>::value>;
+
+template <class Outer, class A>
+struct IsPackingOf : mp_false {};
+template <class Outer, class Inner>
+struct IsPackingOf<Outer, Packed<Outer, Inner>> : mp_true {};
+
+template <class Axes, class A>
+inline constexpr PackedParts packed_parts{};
+template <class Axes, class Outer, class Inner>
+inline constexpr PackedParts packed_parts<Axes, Packed<Outer, Inner>>{
+    place_of<Axes, Outer>, place_of<Axes, Inner>,
+    static_cast<int>(mp_find_if_q<Axes, mp_bind_front<IsPackingOf, Outer>>::value)};
 
 template <class Axes, class A>
 constexpr AxisInfo axis_info() {
@@ -68,6 +89,10 @@ constexpr AxisInfo axis_info() {
   info.size_slot = place_of<WithSizeSlot<Axes>, A>;
   info.table_slot = place_of<WithTableSlot<Axes>, A>;
   info.mark_slot = std::is_same_v<A, Beam> ? static_cast<int>(mp_size<WithSizeSlot<Axes>>::value) : -1;
+  info.origin_slot = IsPrimedPacked<A>::value
+                         ? static_cast<int>(mp_size<WithTableSlot<Axes>>::value) + place_of<WithOriginSlot<Axes>, A>
+                         : -1;
+  info.parts = packed_parts<Axes, A>;
   info.ragged = is_ragged_v<A>;
   info.parent_count = static_cast<int>(mp_size<Parents>::value);
   info.parents = Places<Parents, Axes>::value;

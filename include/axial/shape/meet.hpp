@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axial/shape/extents.hpp>
+#include <axial/shape/packed_parts.hpp>
 
 namespace axial::detail {
 
@@ -55,11 +56,14 @@ inline void check_same_packing(const char* operation, const Dims& dims, int axis
                                " for sequence ", static_cast<std::int64_t>(i)});
 }
 
-/// The same as `agree_on_size` for `from`'s `axis`, and for the mark of a beam.
+/// The same as `agree_on_size` for `from`'s `axis`, and for what else it remembers.
 inline void agree_on_axis(const DimsWriter& to, const Source& from, int axis, AxisBits& known) {
   const int place = from.places[axis];
   if (from.dims.is_beam(axis)) to.set_mark(place, common_mark(to.operation(), to.mark(place), from.dims.mark(axis)));
   agree_on_size(to, place, from.dims.size(axis), known);
+  if (!to.has_origin(place) || !from.dims.has_origin(axis) || !from.dims.origin(axis)) return;
+  if (!to.origin(place)) to.set_origin(place, from.dims.origin(axis));
+  check_same_packing(to.operation(), to, place, to.origin(place), from.dims.origin(axis));
 }
 
 inline void meet_sizes(const DimsWriter& to, const Source& from, AxisBits& known) {
@@ -118,7 +122,8 @@ inline void meet_lengths(const DimsWriter& to, const Source* sources, int count,
   }
 }
 
-inline void meet(const DimsWriter& to, std::initializer_list<Source> sources) {
+/// The axes of one operation, which may relate a packed batch to another batch.
+inline void meet_axes(const DimsWriter& to, std::initializer_list<Source> sources) {
   AxisBits known = 0;
   for (const Source& source : sources) meet_sizes(to, source, known);
   // One source has had its count checked. The joint axes of a product may overflow where its result does not,
@@ -127,12 +132,18 @@ inline void meet(const DimsWriter& to, std::initializer_list<Source> sources) {
   meet_lengths(to, sources.begin(), static_cast<int>(sources.size()));
 }
 
+/// The axes of a shape.
+inline void meet(const DimsWriter& to, std::initializer_list<Source> sources) {
+  meet_axes(to, sources);
+  check_packed_parts(to);
+}
+
 /// Fills `to` from the shapes `from...`, by name, and throws `ShapeError` where they disagree.
 template <class Axes, class... From>
 void meet_into([[maybe_unused]] const char* operation, [[maybe_unused]] Extents<Axes>& to,
                [[maybe_unused]] const Extents<From>&... from) {
   if constexpr (!mp_all_of<Axes, IsStatic>::value) {
-    detail::meet(detail::writer(operation, to), {detail::source_for<Axes>(from)...});
+    detail::meet_axes(detail::writer(operation, to), {detail::source_for<Axes>(from)...});
   }
 }
 

@@ -139,7 +139,10 @@ S derive(const char* operation, const Extents<From>&... from) {
   if constexpr (sizeof...(From) > 0 && ((std::is_same_v<From, AxesOf<S>> || mp_empty<From>::value) && ...)) {
     if (detail::take_common<AxesOf<S>>(shape, from...)) return shape;
   }
-  if constexpr (!std::is_same_v<mp_list<From...>, mp_list<AxesOf<S>>>) detail::meet_into(operation, shape, from...);
+  if constexpr (!std::is_same_v<mp_list<From...>, mp_list<AxesOf<S>>>) {
+    detail::meet_into(operation, shape, from...);
+    if constexpr (mp_any_of<AxesOf<S>, IsPacked>::value) check_packed_parts(detail::writer(operation, shape));
+  }
   return shape;
 }
 

@@ -98,6 +98,7 @@ class ShapeBuilder {
       if (lengths_.data()[axis] && !to_.is_packed(axis)) set_lengths(to_, axis, *lengths_.data()[axis]);
     }
     meet_lengths(to_, shapes_, shape_count_, with_lengths_);
+    check_packed_parts(to_);
   }
 
  private:

@@ -38,6 +38,7 @@ void pick_dims(const DimsWriter& to, const Source& from, int axis, AxisBits over
                      {to.name(axis), " cannot hold lengths that differ: ", to.length(axis, point), " and ",
                       count_at(point), " for sequence ", static_cast<std::int64_t>(number_of(from.dims, over, point))});
   });
+  check_packed_parts(to);
 }
 
 }  // namespace axial::detail

@@ -104,6 +104,7 @@ void join_dims(const DimsWriter& to, int place, const std::vector<JoinPart>& par
     if ((children & bit(child)) != 0)
       to.set_table(child, to.make_table(child, joined_lengths(to, place, child, parts)));
   }
+  check_packed_parts(to);
 }
 
 }  // namespace axial::detail

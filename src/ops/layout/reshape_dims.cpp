@@ -4,13 +4,26 @@
 #include "ops/layout/sparse_lengths.hpp"
 
 namespace axial::detail {
+namespace {
+
+/// A packed `axis` keeps its sequences under another name that is packed, or `Prime` of such a name.
+void pass_packing(const DimsWriter& to, const Dims& from, int axis) {
+  if (!from.is_packed(axis) && !from.has_origin(axis)) return;
+  const Table& table = from.is_packed(axis) ? from.stored_table(axis) : from.origin(axis);
+  if (to.is_packed(axis)) to.set_table(axis, table);
+  if (to.has_origin(axis)) to.set_origin(axis, table);
+}
+
+}  // namespace
 
 void inherit_sizes(const DimsWriter& to, const Source& from, AxisBits changed) {
   for (int axis = 0; axis < from.dims.rank(); ++axis) {
     const int place = from.places[axis];
     if (place < 0) continue;
     to.set_mark(place, from.dims.mark(axis));
-    if ((changed & bit(axis)) == 0) to.set_size(place, from.dims.size(axis));
+    if ((changed & bit(axis)) != 0) continue;
+    to.set_size(place, from.dims.size(axis));
+    if (to.has_origin(place) && from.dims.has_origin(axis)) to.set_origin(place, from.dims.origin(axis));
   }
 }
 
@@ -55,17 +68,18 @@ void split_dims(const DimsWriter& to, const Source& from, int whole, int count, 
 
   std::int64_t inner = 1;
   for (int part = 1; part < count; ++part) inner *= to.size(whole + part);
-  if (from.dims.is_packed(whole) && from.places[whole] == whole && inner == 1)
-    to.set_table(whole, from.dims.stored_table(whole));
-  if (inner == 0 || !from.dims.lengths(whole)) return;
-  if (inner == 1 && can_hold_lengths(to, whole, from, whole))
-    return to.set_table(whole, carried(to, whole, from, whole));
-  from.dims.for_each_sequence(whole, [&](const Point& point) {
-    const std::int64_t length = from.dims.length(whole, point);
-    if (length % inner == 0) return;
-    fail<ShapeError>(to.operation(), {"the length ", length, " of ", name, " is no multiple of ", inner});
-  });
-  pass_lengths(to, whole, from, whole, [&](std::int64_t length) { return length / inner; });
+  if (inner == 1) pass_packing(to, from.dims, whole);
+  if (inner == 1 && can_hold_lengths(to, whole, from, whole) && from.dims.lengths(whole)) {
+    to.set_table(whole, carried(to, whole, from, whole));
+  } else if (inner > 0 && from.dims.lengths(whole)) {
+    from.dims.for_each_sequence(whole, [&](const Point& point) {
+      const std::int64_t length = from.dims.length(whole, point);
+      if (length % inner == 0) return;
+      fail<ShapeError>(to.operation(), {"the length ", length, " of ", name, " is no multiple of ", inner});
+    });
+    pass_lengths(to, whole, from, whole, [&](std::int64_t length) { return length / inner; });
+  }
+  check_packed_parts(to);
 }
 
 void merge_dims(const DimsWriter& to, int place, const Source& from, AxisBits parts, int first) {
@@ -77,6 +91,7 @@ void merge_dims(const DimsWriter& to, int place, const Source& from, AxisBits pa
   to.set_size(place, from.dims.size(first) * inner);
   inherit_lengths(to, from, parts, stay);
   pass_lengths(to, place, from, first, [&](std::int64_t length) { return length * inner; });
+  check_packed_parts(to);
 }
 
 std::int64_t checked_affine(const char* operation, Signature axis, std::int64_t size, std::int64_t mul,
@@ -115,6 +130,7 @@ void slice_dims(const DimsWriter& to, const Source& from, int axis, std::int64_t
       add_sequence(part, whole.numbers[i], kept_before(whole.ends[i]) - kept_before(whole.start(i)));
     to.set_table(axis, packed_table(std::move(part), from.dims.stored_table(axis)->padded_size));
   }
+  check_packed_parts(to);
 }
 
 void select_dims(const DimsWriter& to, const Source& from, int axis, std::int64_t position) {

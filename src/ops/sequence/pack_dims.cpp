@@ -34,6 +34,7 @@ void pack_dims(const DimsWriter& to, const Source& from, int outer, int inner) {
     const int place = from.places[axis];
     to.set_table(place, std::make_shared<const LengthTable>(LengthTable{to.all_lengths(place), 0, dims.table(axis)}));
   }
+  check_packed_parts(to);
 }
 
 void unpack_dims(const DimsWriter& to, const Source& from, int packed) {
@@ -44,7 +45,7 @@ void unpack_dims(const DimsWriter& to, const Source& from, int packed) {
   const auto length_of = [&](std::int64_t b) { return starts.data()[b + 1] - starts.data()[b]; };
   inherit_sizes(to, from, bit(packed));
   to.set_size(outer, static_cast<std::int64_t>(starts.size()) - 1);
-  to.set_size(inner, dims.table(packed) ? dims.table(packed)->padded_size : dims.size(packed));
+  to.set_size(inner, dims.stored_table(packed) ? dims.stored_table(packed)->padded_size : dims.size(packed));
   to.check_element_count();
   if (to.is_parent(outer, inner)) {
     to.set_table(

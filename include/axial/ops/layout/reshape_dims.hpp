@@ -80,6 +80,7 @@ S resized(const char* operation, const From& from, Change change) {
   to.check_element_count();
   inherit_lengths(to, source, bit(axis), stay);
   pass_lengths(to, axis, source, axis, change);
+  check_packed_parts(to);
   return shape;
 }
 

@@ -29,7 +29,9 @@ S without_padding(S shape) {
 template <class A, class X>
 auto view_with_lengths(X&& x, const std::vector<std::int64_t>& lengths) {
   shape_t<X> shape = x.shape();
-  set_lengths(detail::writer("with_lengths", shape), axis_position_v<X, A>, lengths);
+  const DimsWriter to = detail::writer("with_lengths", shape);
+  set_lengths(to, axis_position_v<X, A>, lengths);
+  check_packed_parts(to);
   return detail::view_of(std::forward<X>(x), std::move(shape), detail::strides_of(x));
 }
 

@@ -47,6 +47,47 @@ TEST_CASE("keep_beams and gold targets") {
   CHECK(to_vector(scores) == Floats{1, 5, 2, 4, 0, 6});
 }
 
+TEST_CASE("padded labels are no candidates") {
+  using Ragged = Data<Batch, Beam, Target>;
+  const Shape<Batch, Beam, Target> shape{Size<Batch>{3}, Size<Beam>{2}, Lengths<Target>{1, 3, 2}};
+  const Ragged scores = from_values(shape, {-inf, 9, 9, 1, 9, 9, 1, 5, 2, 4, junk, 6, -inf, -inf, junk, -inf, 3, junk});
+  const auto best = beam_search(scores, 4);
+  CHECK(ids(best.src_beams) == Ints{1, 0, 0, 0, 1, 1, 0, 1, 1, 0, 0, 1});
+  CHECK(ids(best.labels) == Ints{0, 0, 0, 0, 1, 2, 1, 0, 1, 0, 1, 0});
+
+  const auto label = [](const Ints& each) { return from_values<Index<Target>>(Shape<Batch>{Size<Batch>{3}}, each); };
+  const auto labels = label({0, 2, 1});
+  for (std::int64_t b = 0; b < 3; ++b) {
+    const auto alone = rename<Target, Vocab>(select(scores, Index<Batch>{b}));
+    const auto own = cast<Index<Vocab>>(cast<int>(select(labels, Index<Batch>{b})));
+    const auto compare = [&](const auto& together, const auto& single) {
+      CHECK(ids(select(together.src_beams, Index<Batch>{b})) == ids(single.src_beams));
+      CHECK(ids(select(together.labels, Index<Batch>{b})) == ids(single.labels));
+      CHECK(mismatch(select(together.scores, Index<Batch>{b}), table(single.scores), 0) == "");
+    };
+    for (const int beams : {2, 4, 8}) {
+      compare(beam_search(scores, beams), beam_search(alone, beams));
+      compare(beam_search(scores, beams, keep_beams), beam_search(alone, beams, keep_beams));
+      compare(beam_search(scores, beams, gold(labels)), beam_search(alone, beams, gold(own)));
+      compare(beam_search(scores, beams, gold(labels), keep_beams), beam_search(alone, beams, gold(own), keep_beams));
+    }
+  }
+  CHECK_THROWS_AS(beam_search(scores, 2, gold(label({1, 2, 1}))), IndexError);
+  CHECK_THROWS_AS(filter_ended_scores(scores, zeros<bool>(Shape<>{}), Index<Target>{1}), IndexError);
+  CHECK(message_of<ShapeError>([&] {
+          beam_search(Ragged(with_lengths<Target>(scores, {1, 0, 2})), 2);
+        }) == "beam_search: sequence 1 along Target has length 0, and needs at least 1");
+}
+
+TEST_CASE("the default blank is each sequence's own last label") {
+  const Shape<Batch, Time, Target> shape{batch_of({2, 2}), Lengths<Target>{2, 3}};
+  const auto logits = from_values(shape, {1, 0, junk, 0, 1, junk, 0, 1, 0, 0, 0, 1});
+  const auto decoded = ctc_greedy_decode<Target>(logits);
+  CHECK(lengths<Time>(decoded) == Ints{1, 1});
+  CHECK(ids(decoded) == Ints{0, 1});
+  CHECK_THROWS_AS(ctc_greedy_decode<Target>(logits, 2), IndexError);
+}
+
 TEST_CASE("a state of the previous step does not meet the new scores") {
   const Scores logits = scores_of(2, {1, 5, 2, 4, 0, 6});
   const auto first = beam_search(logits, 2);

@@ -57,6 +57,48 @@ TEST_CASE("impossible shapes throw, with the axis and the values") {
   CHECK_THROWS_AS(zeros(Shape<Feature<(1 << 30)>, Feature<(1 << 29)>, Feature<(1 << 28)>>{}), ShapeError);
 }
 
+TEST_CASE("a shape that was moved from keeps its lengths") {
+  Shape<Batch, Time> shape = batch_of({3, 1});
+  const Shape<Batch, Time> taken = std::move(shape);
+  CHECK(lengths<Time>(taken) == Ints{3, 1});
+  CHECK(lengths<Time>(shape) == Ints{3, 1});  // NOLINT(bugprone-use-after-move)
+}
+
+TEST_CASE("a packed axis agrees with its parts, however they meet") {
+  using P = Packed<Batch, Time>;
+  using Q = Packed<Batch, Target>;
+  const Shape<P> packed{Lengths<P>{3, 1}};
+  CHECK_THROWS_WITH_AS((Shape<P, Batch>{packed, Size<Batch>{5}}),
+                       "Shape: the number of sequences in Packed<Batch, Time> is 2, but Batch has size 5", ShapeError);
+  CHECK_THROWS_WITH_AS((Shape<P, Time>{packed, Size<Time>{2}}),
+                       "Shape: sequence 0 in Packed<Batch, Time> has length 3, but Time has size 2", ShapeError);
+  CHECK_THROWS_AS((Shape<P, Batch, Time>{packed, batch_of({1, 3})}), ShapeError);
+  CHECK_THROWS_AS((Shape<P, Q>{packed, Lengths<Q>{1, 1, 1}}), ShapeError);
+  CHECK(size<Time>(Shape<P, Batch, Time, Q>{packed, batch_of({3, 1}), Lengths<Q>{0, 7}}) == 3);
+
+  const auto x = ones(Shape<P, Batch>{packed, Size<Batch>{2}});
+  CHECK(to_vector(sum<P>(slice<P>(x, 1, 4))) == Floats{3, 3});
+  CHECK_THROWS_AS(slice<Batch>(x, 0, 1), ShapeError);
+  CHECK_THROWS_AS(concat<Batch>(x, x), ShapeError);
+  CHECK_THROWS_AS(tile<Batch>(x, 2), ShapeError);
+  CHECK_THROWS_AS(pad<Batch>(x, 0, 1), ShapeError);
+  CHECK_THROWS_AS(stack<Batch>(ones(packed)), ShapeError);
+  CHECK_THROWS_AS((rename<Row, Batch>(ones(Shape<P, Row>{packed, rows(3)}))), ShapeError);
+  CHECK_THROWS_AS(dot<Depth>(ones(Shape<P, Depth>{packed}), ones(Shape<Batch, Depth>{Size<Batch>{3}})), ShapeError);
+}
+
+TEST_CASE("a packed axis keeps its sequences under a primed or another packed name") {
+  using P = Packed<Batch, Time>;
+  const auto queries = ones(Shape<P, Depth>{Lengths<P>{3, 1}});
+  const auto keys = rename<P, Prime<P>>(queries);
+  const auto others = rename<P, Prime<P>>(ones(Shape<P, Depth>{Lengths<P>{1, 3}}));
+  CHECK(lengths<P>(rename<Prime<P>, P>(keys)) == Ints{3, 1});
+  CHECK(lengths<Packed<Batch, Target>>(rename<P, Packed<Batch, Target>>(queries)) == Ints{3, 1});
+  CHECK_THROWS_AS(keys + others, ShapeError);
+  CHECK(message_of<ShapeError>([&] { attention<Prime<P>, Depth>(queries, others, others, within_sequences); }) ==
+        "attention: the lengths in Prime<Packed<Batch, Time>> differ: 3 and 1 for sequence 0");
+}
+
 TEST_CASE("layout copies take bare shapes") {
   const Shape<Batch, Time, Hidden> shape{batch_of({5, 3})};
   CHECK(to_string(copy_move_axis<Batch, -1>(shape)) == "[Time=5{5,3}, Hidden:6, Batch=2]");

@@ -166,7 +166,6 @@ struct SearchPlan {
 template <class Plan, class X, class... GoldParts>
 auto searched(const X& scores, std::int64_t beam_size, const std::tuple<GoldParts...>& gold) {
   const char* const operation = "beam_search";
-  using T = element_t<X>;
   using S = typename Plan::Rule;
   using A = typename Plan::Labels;
   using Others = typename Plan::Others;

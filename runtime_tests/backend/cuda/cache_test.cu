@@ -49,6 +49,25 @@ TEST_CASE("a cache of 16 bits takes temporaries in other orders, and an empty ba
   for (const Ints& counts : {Ints{5, 0, 2}, Ints{}}) CHECK_SAME(twice, frames<Half>(counts, 6));
 }
 
+TEST_CASE("a search over ragged labels, with a cache that takes a bias and a mask") {
+  const auto search = [](const auto& start, const auto& logits) {
+    using Space = space_t<decltype(start)>;
+    nn::KvCache<float, Space, Batch, Beam, Time, Depth> cache({start.shape(), Size<Time>{3}});
+    auto x = dense(start);
+    for (int step = 0; step < 3; ++step) {
+      cache.append(x, x);
+      const auto slopes = to<Space>(random_normal(Shape<Batch, Time>{cache.shape()}, 5));
+      x += cache.template attend<Depth>(x, bias(slopes), mask(slopes > -1));
+      const auto choices = beam_search(logits * sum<Depth>(x), 2);
+      cache.reorder(choices.src_beams);
+      x = select_src_beams(x, choices.src_beams) * choices.scores;
+    }
+    return x;
+  };
+  const Shape<Batch, Beam, Target> shape{Size<Batch>{2}, Size<Beam>{2}, Lengths<Target>{1, 3}};
+  CHECK_SAME(search, sample(Shape<Batch, Beam, Depth>{shape}, 1), sample(shape, 2));
+}
+
 TEST_CASE("an append past the capacity changes nothing") {
   auto cache = step_cache<Cuda>(2, 3);
   decode_step(to<Cuda>(step_input({2, 1}, 1)), cache);

@@ -85,6 +85,38 @@ TEST_CASE("a decoding step is captured once, and replayed as its cache grows") {
   CHECK(step_difference(cache.values(), expected.values()) == "");
 }
 
+TEST_CASE("a captured cache takes a bias of the size of its capacity") {
+  auto cache = step_cache<Cuda>(2, 4);
+  auto expected = step_cache<Host>(2, 4);
+  const auto slopes = sample(Shape<Heads, Key>{Size<Key>{4}}, 9);
+  const auto resident = to<Cuda>(slopes);
+  const auto decode = [&](const StepInput<Cuda>& x, std::int64_t size) {
+    cache.append(x, x);
+    return cache.attend<Turned>(x, bias(slice<Key>(resident, 0, size)));
+  };
+  const auto first = to<Cuda>(step_input({1, 1}, 0));
+  CHECK_THROWS_AS(cuda_capture([&] { return decode(first, 1); }), ShapeError);
+  auto step = cuda_capture([&](const StepInput<Cuda>& x) { return decode(x, 4); }, first);
+  for (int i = 1; i <= 3; ++i) {
+    const auto x = step_input({1, 1}, i);
+    expected.append(x, x);
+    CHECK(step_difference(step(to<Cuda>(x)), expected.attend<Turned>(x, bias(slice<Key>(slopes, 0, i)))) == "");
+  }
+}
+
+TEST_CASE("a graph serves each step of a search, and holds its inputs to their steps") {
+  const auto logits = to<Cuda>(from_values(Shape<Beam, Row>{Size<Beam>{2}, rows(2)}, {-2, -9, -9, 0}));
+  const auto first = beam_search(logits, 2);
+  const auto second = beam_search(logits + first.scores, 2);
+  const auto third = beam_search(logits + second.scores, 2);
+  auto reorder = cuda_capture([](const auto& state, const auto& ids) { return select_src_beams(state, ids); },
+                              first.scores, second.src_beams);
+  CHECK(to_vector(reorder(second.scores, third.src_beams) + third.scores) == Floats{-4, -6});
+  CHECK_THROWS_AS(reorder(first.scores, third.src_beams), ShapeError);
+  const auto taken = std::move(reorder);
+  CHECK_THROWS_AS(reorder(first.scores, second.src_beams), Error);  // NOLINT(bugprone-use-after-move)
+}
+
 TEST_CASE("what no replay could repeat is refused, and the space goes on working") {
   auto cache = step_cache<Cuda>(1, 4);
   Line x = on_device({1, 2});

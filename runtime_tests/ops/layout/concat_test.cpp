@@ -41,6 +41,39 @@ TEST_CASE("lengths under a ragged axis follow its entries") {
   CHECK(to_vector(sum<Letter>(reverse<Time>(joined))) == Floats{4, 3, 0, 18, 0, 3});
 }
 
+TEST_CASE("nested lengths are joined in any storage order, and must hold for each sequence that shares them") {
+  const Shape<Time, Letter, Batch> shape{batch_of({1, 2}), Lengths<Letter>{2, 0, 1, 3}};
+  const auto joined = concat<Time>(std::vector(3, ones(shape)));
+  CHECK(lengths<Letter>(joined) == Ints{2, 2, 2, 0, 0, 0, 1, 3, 1, 3, 1, 3});
+  CHECK(to_vector(sum<Time, Letter>(joined)) == Floats{6, 12});
+
+  struct Sound : Ragged<Time> {};
+  const auto sounds = [](const Ints& counts) {
+    return ones(Shape<Batch, Time, Sound>{batch_of(counts), Lengths<Sound>{1, 2}});
+  };
+  CHECK(lengths<Sound>(concat<Time>(sounds({2, 2}), sounds({1, 2}))) == Ints{1, 2, 1, 2});
+  CHECK(message_of<ShapeError>([&] {
+          concat<Time>(sounds({1, 2}), sounds({2, 2}));
+        }) == "concat: Sound cannot hold lengths that differ: 2 and 1 at position 1 of Time");
+}
+
+TEST_CASE("each part of a packed axis has all its sequences") {
+  using P = Packed<Batch, Time>;
+  const Shape<P> shape{Lengths<P>{0, 3, 0, 0, 1, 2}};
+  const auto x = from_values(shape, {1, 2, 3, 4, 5, 6});
+  const auto parts = split_into<P>(x, {2, 0, 3, 1});
+  CHECK(to_string(parts[0].shape()) == "[Packed<Batch, Time>=2{0,2,0,0,0,0}]");
+  CHECK(lengths<P>(parts[1]) == Ints(6, 0));
+  CHECK(lengths<P>(parts[2]) == Ints{0, 1, 0, 0, 1, 1});
+  CHECK(lengths<P>(slice<P>(parts[2], 0, 3, 2)) == Ints{0, 1, 0, 0, 0, 1});
+  CHECK(to_vector(sum<Time>(copy_time_unflattened(parts[2]))) == Floats{0, 3, 0, 0, 4, 5});
+  CHECK(lengths<P>(concat<P>(parts[3], parts[0])) == Ints{0, 0, 0, 0, 0, 1, 0, 2, 0, 0, 0, 0});
+  CHECK(to_vector(parts[0] + slice<P>(x, 1, 3)) == Floats{3, 5});
+  CHECK(parts[3].shape() == Shape<P>{Lengths<P>{0, 0, 0, 0, 0, 1}});
+  CHECK(message_of<ShapeError>([&] { parts[0] + slice<P>(x, 2, 4); }) ==
+        "operator+: the lengths in Packed<Batch, Time> differ: 2 and 1 for sequence 1");
+}
+
 TEST_CASE("stacking along a parent creates the lengths, and unstacking sheds the padding") {
   const auto sequence = [](const Floats& values) {
     return from_values(Shape<Time>{Size<Time>{values.size()}}, values);

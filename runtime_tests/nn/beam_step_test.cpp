@@ -85,6 +85,10 @@ TEST_CASE_FIXTURE(Steps, "operations along Beam keep its step") {
   CHECK_THROWS_AS(tile<Beam>(old, 1) + second.scores, ShapeError);
   CHECK_THROWS_AS(pad<Beam>(slice<Beam>(old, 0, 1), 0, 1) + second.scores, ShapeError);
   CHECK_THROWS_AS(concat<Beam>(split_into<Beam>(old, 2)) + second.scores, ShapeError);
+  using Flat = Merged<Batch, Beam>;
+  const auto flat = [](const auto& x) { return merge<Batch, Beam>(x); };
+  CHECK_THROWS_AS(flat(old) + flat(second.scores), ShapeError);
+  CHECK_THROWS_AS((split<Flat, Batch, Beam>(flat(old) * 2, Size<Beam>{2}) + second.scores), ShapeError);
   const auto worst = bottom_k<Beam>(second.scores, 2);
   CHECK_THROWS_AS(worst.values + old, ShapeError);
   CHECK_THROWS_AS(gather(old, worst.indices), ShapeError);
@@ -94,6 +98,20 @@ TEST_CASE_FIXTURE(Steps, "operations along Beam keep its step") {
   cache.reorder(first.src_beams);
   const auto queries = ones(Shape<Batch, Beam, Feature<1>>{Size<Batch>{1}, Size<Beam>{2}});
   CHECK_THROWS_AS(cache.attend<Feature<1>>(queries) + second.scores, ShapeError);
+}
+
+TEST_CASE_FIXTURE(Steps, "a recurrent layer's state is of the step of its input or of its last state") {
+  using Layer = nn::Rnn<Depth, Heads>;
+  const Layer layer(nn::Linear<Depth, Layer::Gates>(ones(Shape<Layer::Gates, Depth>{})),
+                    nn::Linear<Heads, Layer::Gates>(ones(Shape<Layer::Gates, Heads>{})));
+  const auto input = [](const Shape<Batch, Beam>& beams) {
+    return ones(Shape<Batch, Beam, Time, Depth>{beams, Size<Time>{1}});
+  };
+  const auto state = layer(input(first.scores.shape())).state;
+  CHECK_THROWS_AS(layer(input(second.scores.shape()), state), ShapeError);
+  const auto next = layer(input({Size<Batch>{1}, Size<Beam>{2}}), state);
+  CHECK_THROWS_AS(select_src_beams(next.state, third.src_beams), ShapeError);
+  CHECK_THROWS_AS(next.outputs + second.scores, ShapeError);
 }
 
 TEST_CASE_FIXTURE(Steps, "hypotheses and ids of no step match any") {

@@ -44,7 +44,7 @@ void check_captured_steps(const std::vector<BeamMark>& captured, const std::vect
 /// A copy of `x` that is of no search step, as a graph's input stands for those of all its replays.
 template <class X>
 TensorLike<X, shape_t<X>> captured_input(const X& x) {
-  if constexpr (has_axis_v<X, Beam>)
+  if constexpr (beam_place<AxesOf<X>> >= 0)
     return detail::view_of(x, detail::marked(x.shape(), {}), detail::strides_of(x));
   else
     return x;
@@ -109,7 +109,7 @@ class CudaGraph {
         [&](Inputs&... own) {
           [[maybe_unused]] int place = 0;
           (detail::check_captured_shape(++place, detail::dims(own.shape()), detail::dims(inputs.shape())), ...);
-          if constexpr ((has_axis_v<Inputs, Beam> || ...))
+          if constexpr (((detail::beam_place<detail::AxesOf<Inputs>> >= 0) || ...))
             detail::check_captured_steps(marks_, {detail::beam_mark(inputs.shape())...});
           work_->prepare();
           (detail::copy_whole(own, inputs), ...);

@@ -31,7 +31,7 @@ struct AxisInfo {
   std::int64_t static_size;  // -1 for a run-time size
   int size_slot;             // -1 for a static size
   int table_slot;            // -1 unless ragged or packed
-  int mark_slot;             // -1 but for `Beam`
+  int mark_slot;             // -1 but for `Beam`, and axes that are merged from it
   int origin_slot;           // -1 but for `Prime` of a packed axis
   bool ragged;
   int parent_count;
@@ -64,8 +64,8 @@ class Dims {
     return count;
   }
 
-  bool is_beam(int axis) const { return axes_[axis].mark_slot >= 0; }
-  BeamMark mark(int axis) const { return is_beam(axis) ? BeamMark::read(sizes_ + axes_[axis].mark_slot) : BeamMark{}; }
+  bool has_mark(int axis) const { return axes_[axis].mark_slot >= 0; }
+  BeamMark mark(int axis) const { return has_mark(axis) ? BeamMark::read(sizes_ + axes_[axis].mark_slot) : BeamMark{}; }
 
   /// The table of a ragged or packed axis, to pass on or compare. That of a packed one may be sparse.
   const Table& stored_table(int axis) const { return tables_[axes_[axis].table_slot]; }
@@ -176,7 +176,7 @@ class DimsWriter : public Dims {
   }
 
   void set_mark(int axis, const BeamMark& value) const {
-    if (is_beam(axis)) value.write(writable_sizes_ + info(axis).mark_slot);
+    if (has_mark(axis)) value.write(writable_sizes_ + info(axis).mark_slot);
   }
 
   void set_table(int axis, Table table) const { writable_tables_[info(axis).table_slot] = std::move(table); }

@@ -51,6 +51,14 @@ template <class Axes>
 using WithTableSlot = mp_copy_if<Axes, HasLengths>;
 
 template <class A>
+struct HoldsBeam : std::is_same<A, Beam> {};
+template <class... Parts>
+struct HoldsBeam<Merged<Parts...>> : mp_any<HoldsBeam<Parts>...> {};
+
+template <class Axes>
+using WithMarkSlot = mp_copy_if<Axes, HoldsBeam>;
+
+template <class A>
 struct IsPrimedPacked : mp_false {};
 template <class A>
 struct IsPrimedPacked<Prime<A>> : mp_or<IsPacked<A>, IsPrimedPacked<A>> {};
@@ -60,10 +68,10 @@ using WithOriginSlot = mp_copy_if<Axes, IsPrimedPacked>;
 
 template <class Axes>
 using SizeSlots = Slots<std::int64_t, mp_size<WithSizeSlot<Axes>>::value>;
-/// The sizes, and then the mark of `Beam`.
+/// The sizes, and then the marks.
 template <class Axes>
-using NumberSlots = Slots<std::int64_t, mp_size<WithSizeSlot<Axes>>::value +
-                                            (mp_contains<Axes, Beam>::value ? BeamMark::slot_count : 0)>;
+using NumberSlots =
+    Slots<std::int64_t, mp_size<WithSizeSlot<Axes>>::value + BeamMark::slot_count * mp_size<WithMarkSlot<Axes>>::value>;
 /// The tables, and then the origins.
 template <class Axes>
 using TableSlots = Slots<Table, mp_size<WithTableSlot<Axes>>::value + mp_size<WithOriginSlot<Axes>>::value>;
@@ -88,7 +96,9 @@ constexpr AxisInfo axis_info() {
   info.static_size = static_size_v<A>;
   info.size_slot = place_of<WithSizeSlot<Axes>, A>;
   info.table_slot = place_of<WithTableSlot<Axes>, A>;
-  info.mark_slot = std::is_same_v<A, Beam> ? static_cast<int>(mp_size<WithSizeSlot<Axes>>::value) : -1;
+  info.mark_slot = HoldsBeam<A>::value ? static_cast<int>(mp_size<WithSizeSlot<Axes>>::value) +
+                                             BeamMark::slot_count * place_of<WithMarkSlot<Axes>, A>
+                                       : -1;
   info.origin_slot = IsPrimedPacked<A>::value
                          ? static_cast<int>(mp_size<WithTableSlot<Axes>>::value) + place_of<WithOriginSlot<Axes>, A>
                          : -1;
@@ -153,19 +163,23 @@ std::int64_t element_count([[maybe_unused]] const Extents<mp_list<Axes...>>& ext
   return (std::int64_t{1} * ... * detail::extent<Axes>(extents));
 }
 
-/// Empty for a list without `Beam`.
+/// The position of `Beam`, else that of an axis which is merged from it, else -1.
+template <class Axes>
+inline constexpr int beam_place = place_of<Axes, mp_if<mp_contains<Axes, Beam>, Beam, FrontOr<WithMarkSlot<Axes>>>>;
+
+/// Empty for a list without a beam.
 template <class Axes>
 BeamMark beam_mark([[maybe_unused]] const Extents<Axes>& extents) {
-  if constexpr (mp_contains<Axes, Beam>::value)
-    return detail::dims(extents).mark(place_of<Axes, Beam>);
+  if constexpr (beam_place<Axes> >= 0)
+    return detail::dims(extents).mark(beam_place<Axes>);
   else
     return {};
 }
 
-/// `shape` with that `mark`, if it has `Beam`.
+/// `shape` with that `mark`, if it has a beam.
 template <class S>
 S marked(S shape, [[maybe_unused]] const BeamMark& mark) {
-  if constexpr (has_axis_v<S, Beam>) detail::writer("Shape", shape).set_mark(axis_position_v<S, Beam>, mark);
+  if constexpr (beam_place<AxesOf<S>> >= 0) detail::writer("Shape", shape).set_mark(beam_place<AxesOf<S>>, mark);
   return shape;
 }
 

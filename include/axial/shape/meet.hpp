@@ -59,7 +59,7 @@ inline void check_same_packing(const char* operation, const Dims& dims, int axis
 /// The same as `agree_on_size` for `from`'s `axis`, and for what else it remembers.
 inline void agree_on_axis(const DimsWriter& to, const Source& from, int axis, AxisBits& known) {
   const int place = from.places[axis];
-  if (from.dims.is_beam(axis)) to.set_mark(place, common_mark(to.operation(), to.mark(place), from.dims.mark(axis)));
+  if (from.dims.has_mark(axis)) to.set_mark(place, common_mark(to.operation(), to.mark(place), from.dims.mark(axis)));
   agree_on_size(to, place, from.dims.size(axis), known);
   if (!to.has_origin(place) || !from.dims.has_origin(axis) || !from.dims.origin(axis)) return;
   if (!to.origin(place)) to.set_origin(place, from.dims.origin(axis));

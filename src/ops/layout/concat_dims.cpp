@@ -80,7 +80,7 @@ void join_dims(const DimsWriter& to, int place, const std::vector<JoinPart>& par
     }
   }
   to.set_size(place, total);
-  if (to.is_beam(place)) to.set_mark(place, joined_mark(parts));
+  if (to.has_mark(place)) to.set_mark(place, joined_mark(parts));
   to.check_element_count();
   meet_lengths(to, sources.data(), static_cast<int>(sources.size()), children | bit(place));
   if (to.is_packed(place)) {

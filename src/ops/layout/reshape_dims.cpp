@@ -40,7 +40,7 @@ bool can_hold_lengths(const Dims& to, int place, const Source& from, int axis) {
 void split_dims(const DimsWriter& to, const Source& from, int whole, int count, AxisBits sized) {
   inherit_sizes(to, from, bit(whole));
   // Even under its own name, a renamed beam is of no step.
-  if (from.places[whole] >= 0) to.set_mark(from.places[whole], {});
+  for (int part = 0; part < count; ++part) to.set_mark(whole + part, count == 1 ? BeamMark{} : from.dims.mark(whole));
   const std::int64_t total = from.dims.size(whole);
   const Signature name = from.dims.name(whole);
   int open = -1;
@@ -86,7 +86,9 @@ void merge_dims(const DimsWriter& to, int place, const Source& from, AxisBits pa
   inherit_sizes(to, from, parts);
   std::int64_t inner = 1;
   for (int axis = 0; axis < from.dims.rank(); ++axis) {
-    if ((parts & bit(axis)) != 0 && axis != first) inner *= from.dims.size(axis);
+    if ((parts & bit(axis)) == 0) continue;
+    if (axis != first) inner *= from.dims.size(axis);
+    if (from.dims.has_mark(axis)) to.set_mark(place, from.dims.mark(axis));
   }
   to.set_size(place, from.dims.size(first) * inner);
   inherit_lengths(to, from, parts, stay);
@@ -191,12 +193,9 @@ void check_source(const char* operation, SearchStep indexed, std::int64_t size, 
                                source.number, ". ", cause});
 }
 
-void follow_beam_ids(const DimsWriter& to, const Dims& from, int axis) {
-  for (int place = 0; place < to.rank(); ++place) {
-    if (!to.is_beam(place)) continue;
-    check_source(to.operation(), from.mark(axis).step, from.size(axis), to.mark(place));
-    to.set_mark(place, {to.mark(place).step, from.mark(axis).source});
-  }
+void follow_beam_ids(const DimsWriter& to, int place, const Dims& from, int axis) {
+  check_source(to.operation(), from.mark(axis).step, from.size(axis), to.mark(place));
+  to.set_mark(place, {to.mark(place).step, from.mark(axis).source});
 }
 
 void gather_lengths(const DimsWriter& to, const Source& from, int axis, const Source& ids, const std::int64_t* values) {

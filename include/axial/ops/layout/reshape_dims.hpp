@@ -94,9 +94,9 @@ void select_dims(const DimsWriter& to, const Source& from, int axis, std::int64_
 /// Throws unless ids with the mark `ids` may name the `size` hypotheses of the step `indexed`.
 void check_source(const char* operation, SearchStep indexed, std::int64_t size, const BeamMark& ids);
 
-/// The same for ids into `from`'s `axis`, a beam, whose mark `to` has. The entries that they pick keep their own
-/// source, so that `src_beams` which are gathered by later ones lead further back.
-void follow_beam_ids(const DimsWriter& to, const Dims& from, int axis);
+/// The same for ids into `from`'s `axis`, a beam, whose mark `to` has at `place`. The entries that they pick keep their
+/// own source, so that `src_beams` which are gathered by later ones lead further back.
+void follow_beam_ids(const DimsWriter& to, int place, const Dims& from, int axis);
 
 /// Gives the ragged axes under `from`'s `axis` the lengths of the entries that `values`, the dense `ids`, pick.
 void gather_lengths(const DimsWriter& to, const Source& from, int axis, const Source& ids, const std::int64_t* values);

@@ -89,6 +89,14 @@ TEST_CASE_FIXTURE(Start, "the examples of sequences.md give what their comments 
     Data<Beam> state = from_values(Shape<Beam>{two}, {10, 20});
     Data<Beam> next = select_src_beams(state, sources);  // [20, 20, 10]
 
+    Shape<Beam, Vocab> three{Size<Beam>{3}};
+    Data<Beam, Vocab> more = from_values(three, {-9, -9, -9, -9, -9, 0, -9, -9, 0, -9, -9, -9});
+    auto later = beam_search<Vocab>(more + totals, 2);
+    Labels<Vocab, Beam> before = gather(labels, later.src_beams);  // [0, 2]
+    Labels<Beam, Beam> roots = gather(sources, later.src_beams);   // [1, 0]
+
+    CHECK(value_text(before) == "[0, 2]");
+    CHECK(value_text(roots) == "[1, 0]");
     CHECK(value_text(sources) == "[1, 1, 0]");
     CHECK(value_text(labels) == "[2, 0, 2]");
     CHECK(value_text(totals) == "[-1, -2, -4]");
@@ -104,7 +112,11 @@ TEST_CASE_FIXTURE(Start, "the examples of sequences.md give what their comments 
     Data<Batch, Hidden> y = cache.attend<Hidden>(token);  // [Batch=2, Hidden:6]
     Shape<Batch, Time, Hidden> held = cache.shape();      // [Batch=2, Time=4{4,3}, Hidden:6]
 
+    Data<Time> recency = from_values(Shape<Time>{Size<Time>{4}}, {-3, -2, -1, 0});
+    Data<Batch, Hidden> z = cache.attend<Hidden>(token, bias(recency));  // [Batch=2, Hidden:6]
+
     CHECK(shape_text(y) == "[Batch=2, Hidden:6]");
+    CHECK(shape_text(z) == "[Batch=2, Hidden:6]");
     CHECK(shape_text(held) == "[Batch=2, Time=4{4,3}, Hidden:6]");
   }
 }

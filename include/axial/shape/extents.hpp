@@ -20,13 +20,13 @@ struct Places<mp_list<From...>, To> {
 };
 
 template <class T, std::size_t N>
-struct Slots {  // NOLINT(readability-identifier-naming): in its implicit copy
+struct Slots {
   T values[N]{};
 
   // No moves: a shape that had given its tables away would call its padding valid.
   Slots() = default;
   Slots(const Slots&) = default;
-  Slots& operator=(const Slots&) = default;
+  Slots& operator=(const Slots&) = default;  // NOLINT(readability-identifier-naming): in its loop
   ~Slots() = default;
 
   AXIAL_HOST_DEVICE T* slots() { return values; }

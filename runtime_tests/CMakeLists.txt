@@ -82,6 +82,16 @@ if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
   target_compile_definitions(server_tests PRIVATE AXIAL_SANITIZED)
 endif()
 
+# The sanitizers have an operator new of their own.
+if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  add_executable(growth_tests growth/growth_test.cpp)
+  target_link_libraries(growth_tests PRIVATE axial::axial doctest::doctest)
+  target_compile_options(growth_tests PRIVATE -O0)
+  axial_warnings(growth_tests)
+  add_test(NAME growth COMMAND growth_tests)
+  set_tests_properties(growth PROPERTIES ENVIRONMENT "${threads}")
+endif()
+
 add_subdirectory(io/exchange)
 if(AXIAL_TEST_CONFORMANCE)
   add_subdirectory(conformance/onnx)

@@ -15,6 +15,8 @@ kernels::PackedSequences packed_sequences(const Dims& joint, int queries, int ke
   if (joint.size(keys) != joint.size(packed_keys)) fail_on("sizes", joint.size(queries), joint.size(keys));
   const std::int64_t count = count_along(queries);
   if (count != count_along(packed_keys)) fail_on("numbers of sequences", count, count_along(packed_keys));
+  if (joint.has_origin(keys) && joint.origin(keys))
+    check_same_packing("attention", joint, keys, joint.stored_table(queries), joint.origin(keys));
   kernels::PackedSequences sequences;
   sequences.axis = queries;
   sequences.count = std::max<std::int64_t>(count, 1);

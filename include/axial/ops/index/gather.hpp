@@ -44,6 +44,8 @@ TensorLike<X, S> gathered(const char* operation, const X& x, const Ids& ids, Tru
   const Source from_ids = detail::source_for<Axes>(ids.shape());
   S shape{Unset{}};
   meet(detail::writer(operation, shape), {from, from_ids});
+  if constexpr (std::is_same_v<A, Beam> && beam_place<Axes> >= 0)
+    follow_beam_ids(detail::writer(operation, shape), beam_place<Axes>, from.dims, axis);
   if constexpr (!mp_empty<ChildrenOf<shape_t<X>, A>>::value) {
     const std::vector<Index<A>> indices = axial::to_vector(ids);
     std::vector<std::int64_t> values;

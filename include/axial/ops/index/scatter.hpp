@@ -22,6 +22,8 @@ void scatter_into(const char* operation, const Out& out, const Ids& ids, const U
   Extents<Axes> all;
   meet(detail::writer(operation, all),
        {to, detail::source_for<Axes>(ids.shape()), detail::source_for<Axes>(updates.shape())});
+  if constexpr (std::is_same_v<A, Beam>)
+    check_source(operation, to.dims.mark(axis).step, to.dims.size(axis), detail::beam_mark(ids.shape()));
   kernels::Scatter call;
   call.domain = detail::domain(all);
   call.id_stride = detail::strides_of(out)[axis];

@@ -24,7 +24,7 @@ Ranked<TensorLike<X, S>, TensorOf<Index<A>, space_t<X>, S>> ranked(const char* o
   }
   const S shape =
       detail::resized<S, A>(operation, x.shape(), [&](std::int64_t length) { return length < k ? length : k; });
-  auto indices = detail::uninitialized<Index<A>, space_t<X>>(operation, shape);
+  auto indices = detail::uninitialized<Index<A>, space_t<X>>(operation, detail::for_own_positions<A>(shape));
   // Both shapes have their axes at the same positions.
   kernels::TopK call;
   call.domain = detail::domain(x.shape());

@@ -42,6 +42,8 @@ TEST_CASE("a tensor without axes is a condition, and casts to a number") {
   CHECK(static_cast<int>(argmax<Row>(x)) == 1);
 }
 
+TEST_CASE("concat takes a braced list") { CHECK(to_vector(concat<Row>({line({1, 2}), line({3})})) == Floats{1, 2, 3}); }
+
 TEST_CASE("an expression prints as its result") {
   std::ostringstream text;
   text << lazy(line({1, 2})) * 2 + 1;

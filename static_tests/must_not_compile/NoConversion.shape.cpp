@@ -1,5 +1,6 @@
 // A shape changes its order only when asked to.
 // shows: Batch Time
+// says: the types differ. Fix the declared type, or build one shape from the other, as in Shape<Axes...>{shape}.
 #include <axial/axial.hpp>
 
 #include "axes.hpp"

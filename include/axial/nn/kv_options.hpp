@@ -40,10 +40,10 @@ struct CacheOptions {
   template <class Axes>
   using NamesKeys =
       Require<!mp_contains<Axes, Along>::value || mp_contains<mp_transform<Unbroadcast, Axes>, Key>::value,
-              errors::AxisNotFound<Key, ToShape<Axes>>>;
+              errors::KeysNotNamed<Key, ToShape<Axes>>>;
 
   using Attention = typename AttentionPlan<Q, Keys, Keys, Key, Depth, Options...>::Rule;
-  using Rule = FirstError<NoneOf<mp_remove_if<mp_list<Options...>, IsCacheOption>, errors::BadOption>, Attention,
+  using Rule = FirstError<NoneOf<mp_remove_if<mp_list<Options...>, IsCacheOption>, errors::BadCacheOption>, Attention,
                           NamesKeys<OptionAxes<Options>>..., Attention>;
 };
 

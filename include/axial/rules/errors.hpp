@@ -335,6 +335,20 @@ struct BadOption {
     "% is no option here, or comes twice", Option));
 };
 
+template <class Option>
+struct BadCacheOption {
+  static_assert(detail::is_allowed<Option>, AXIAL_SENTENCE(
+    "axial: this is no option of KvCache::attend. It takes scale(s), bias(b) and mask(m), and is causal by itself.",
+    "% is no option of KvCache::attend", Option));
+};
+
+template <class Key, class InShape>
+struct KeysNotNamed {
+  static_assert(detail::has_axis<InShape, Key>, AXIAL_SENTENCE(
+    "axial: the option lies along the queries only. Where those have Time, the cache's keys lie along Prime<Time>: give the bias or mask that axis.",
+    "the option % lies along the queries only, and the keys lie along %", InShape, Key));
+};
+
 template <class Key, class Queries>
 struct NotPackedAlike {
   static_assert(detail::fits<Key, Queries>, AXIAL_SENTENCE(
@@ -424,6 +438,13 @@ struct NoSubscript {
   static_assert(detail::is_index<OfShape, Type>, AXIAL_SENTENCE(
     "axial: x[i] names no axis. Write select<Axis>(x, i), x(Index<A>{i}, Index<B>{j}) for one element, gather(x, ids), or boolean_mask<Axis>(x, mask).",
     "x[i] names no axis of %", OfShape));
+};
+
+template <class OfShape, class Type>
+struct SizeByNumber {
+  static_assert(detail::is_index<OfShape, Type>, AXIAL_SENTENCE(
+    "axial: shape[i] names no axis. Write size<Axis>(x), or lengths<Axis>(x) for those of the sequences.",
+    "shape[i] names no axis of %", OfShape));
 };
 
 template <class Type>
@@ -584,24 +605,23 @@ template <template <class...> class... Errors>
 using ErrorList = boost::mp11::mp_list<boost::mp11::mp_quote<Errors>...>;
 
 // A list, because asking for a base class would instantiate the error.
-using AllErrors =
-    ErrorList<errors::NotAnAxis, errors::DuplicateAxis, errors::TooManyAxes, errors::NotAShapePart, errors::MissingSize,
-              errors::ValuesWithoutShape, errors::AxisNotFound, errors::NotMerged, errors::NotSplit,
-              errors::IdsOfAnotherAxis, errors::AxisNamedTwice, errors::NoAxisNamed, errors::AxisLeftOut,
-              errors::NotRagged, errors::PositionOutOfRange, errors::NoAxisWithRole, errors::AmbiguousRole,
-              errors::NotInTarget, errors::CannotBroadcast, errors::LikelyProduct, errors::ParentsDiffer,
-              errors::ParentOfRagged, errors::RaggedPartNotFirst, errors::StaticSizesDiffer, errors::PartsDiffer,
-              errors::CannotInferSizes, errors::SliceOfStaticAxis, errors::BadStaticSlice, errors::StaticAxisResized,
-              errors::BadAmount, errors::NotSizeOne, errors::WrongCount, errors::WrongRole, errors::PackedAxis,
-              errors::BadResampling, errors::NotPacked, errors::CannotPack, errors::KeyAxisInQueries,
-              errors::NotAQueryAxis, errors::BadOption, errors::NotPackedAlike, errors::RaggedWeight,
-              errors::NotAWindow, errors::BadWindow, errors::AxesDiffer, errors::BadLossOption, errors::OddSize,
-              errors::BadCache, errors::BadSearchOption, errors::WrongState, errors::NotAModel, errors::NotAnIndex,
-              errors::NoSubscript, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers, errors::NotAnElementType,
-              errors::MixedElementTypes, errors::WrongElementType, errors::NeedsBools, errors::MixedSpaces,
-              errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion, errors::OrderDiffers,
-              errors::ElementsDiffer, errors::ReadOnly, errors::WriteToTemporary, errors::NotAScalar,
-              errors::NotACondition, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated>;
+using AllErrors = ErrorList<
+    errors::NotAnAxis, errors::DuplicateAxis, errors::TooManyAxes, errors::NotAShapePart, errors::MissingSize,
+    errors::ValuesWithoutShape, errors::AxisNotFound, errors::NotMerged, errors::NotSplit, errors::IdsOfAnotherAxis,
+    errors::AxisNamedTwice, errors::NoAxisNamed, errors::AxisLeftOut, errors::NotRagged, errors::PositionOutOfRange,
+    errors::NoAxisWithRole, errors::AmbiguousRole, errors::NotInTarget, errors::CannotBroadcast, errors::LikelyProduct,
+    errors::ParentsDiffer, errors::ParentOfRagged, errors::RaggedPartNotFirst, errors::StaticSizesDiffer,
+    errors::PartsDiffer, errors::CannotInferSizes, errors::SliceOfStaticAxis, errors::BadStaticSlice,
+    errors::StaticAxisResized, errors::BadAmount, errors::NotSizeOne, errors::WrongCount, errors::WrongRole,
+    errors::PackedAxis, errors::BadResampling, errors::NotPacked, errors::CannotPack, errors::KeyAxisInQueries,
+    errors::NotAQueryAxis, errors::BadOption, errors::BadCacheOption, errors::KeysNotNamed, errors::NotPackedAlike,
+    errors::RaggedWeight, errors::NotAWindow, errors::BadWindow, errors::AxesDiffer, errors::BadLossOption,
+    errors::OddSize, errors::BadCache, errors::BadSearchOption, errors::WrongState, errors::NotAModel,
+    errors::NotAnIndex, errors::NoSubscript, errors::SizeByNumber, errors::NotIds, errors::IdsDiffer,
+    errors::IdsAsNumbers, errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType,
+    errors::NeedsBools, errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost,
+    errors::NoConversion, errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly, errors::WriteToTemporary,
+    errors::NotAScalar, errors::NotACondition, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated>;
 
 /// The `Invalid` of operations that return a shape.
 struct InvalidShape;

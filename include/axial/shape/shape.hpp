@@ -36,6 +36,8 @@ using Construct = detail::FirstError<
 
 }  // namespace rules
 
+AXIAL_BEGIN_SENTENCES
+
 /// The run-time sizes and lengths of `Axes...`. Static axes take no space.
 template <class... Axes>
 class Shape : public detail::Extents<detail::mp_list<Axes...>>, public detail::LayoutMembers<Shape<Axes...>> {
@@ -64,20 +66,19 @@ class Shape : public detail::Extents<detail::mp_list<Axes...>>, public detail::L
       build(part);
   }
 
-  // Only an implicit conversion from another shape ends here. As for `Tensor`, the comment is the message.
-  template <class Others>
-#ifndef __NVCC__
+  // Only an implicit conversion from another shape ends here.
   // clang-format off
-  Shape(const detail::Extents<Others>&) = delete;  // axial: the types differ. Fix the declared type, or transpose, rename, cast or eval the value.
+  template <class Others, class To = Shape>
+  Shape(const detail::Extents<Others>& x) AXIAL_REFUSED(x, "axial: the types differ. Fix the declared type, or build one shape from the other, as in Shape<Axes...>{shape}.");
   // clang-format on
-#else
-  Shape(const detail::Extents<Others>&) {
-    (void)sizeof(errors::NoConversion<detail::ToShape<Others>, Shape>);
-  }
-#endif
 
   explicit Shape(detail::Unset) {}
   Shape(const detail::InvalidShape&) {}
+
+  template <class I>
+  std::int64_t operator[](const I& /*position*/) const {
+    return sizeof(errors::SizeByNumber<Shape, I>);
+  }
 
   friend bool operator==(const Shape& a, const Shape& b) { return detail::same_dims(detail::dims(a), detail::dims(b)); }
   friend bool operator!=(const Shape& a, const Shape& b) { return !(a == b); }
@@ -104,6 +105,8 @@ class Shape : public detail::Extents<detail::mp_list<Axes...>>, public detail::L
     builder.add_shape(detail::source_for<List>(other));
   }
 };
+
+AXIAL_END_SENTENCES
 
 namespace detail {
 

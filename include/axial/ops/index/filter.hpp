@@ -60,7 +60,7 @@ auto dynamic_partition([[maybe_unused]] const X& x, [[maybe_unused]] const Parts
                        [[maybe_unused]] std::int64_t count) {
   using Rule = detail::Filtering<X, A, To, Parts, detail::Integers>;
   if constexpr (is_error_v<Rule>) {
-    return std::vector<Invalid>(sizeof(Rule));
+    return std::vector<Invalid>(sizeof(detail::Diagnosis<Rule>));
   } else {
     std::vector<detail::TensorLike<X, Rule>> tensors;
     for (const detail::Picks& picks : detail::picks_by<A, To>("dynamic_partition", x, parts, count)) {
@@ -76,7 +76,7 @@ template <class To, class X, detail::if_shaped<X> = 0>
 auto nonzero([[maybe_unused]] const X& x) {
   using Rule = detail::FirstError<detail::Dense<X>, rules::WellFormed<To>, detail::Resizable<Shape<To>, To>>;
   if constexpr (is_error_v<Rule>) {
-    (void)sizeof(Rule);
+    (void)sizeof(detail::Diagnosis<Rule>);
     // After an earlier error the rank is lost, and then `std::get` must find whichever part it is asked for.
     constexpr std::size_t count = is_error_v<shape_t<X>> ? max_rank : detail::mp_size<detail::AxesOf<X>>::value;
     return detail::mp_repeat_c<std::tuple<Invalid>, count>{};

@@ -100,6 +100,16 @@ auto concat(const std::vector<X>& xs) {
     return detail::join_range<Rule, A, A>("concat", xs);
 }
 
+template <class A, class X, detail::if_operand<X> = 0>
+auto concat(std::initializer_list<X> xs) {
+  using Rule = detail::FirstError<detail::Resizable<detail::Dense<X>, A>, rules::Join<Shape<A>, detail::Dense<X>>>;
+  const detail::AsOne<X> one(__func__);
+  if constexpr (is_error_v<Rule>)
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, std::vector<X>(xs));
+  else
+    return detail::join_range<Rule, A, A>("concat", xs);
+}
+
 /// The tensors as the entries of the new first axis `A`. Ragged axes under `A` may differ in size, and get lengths.
 template <class A, class X, class... Others, detail::if_operand<X> = 0>
 auto stack(const X& x, const Others&... others) {

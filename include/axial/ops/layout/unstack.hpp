@@ -32,7 +32,7 @@ template <class A, class X, detail::if_shaped<X> = 0>
 auto unstack([[maybe_unused]] X&& x) {
   using Rule = rules::Select<detail::Dense<X>, A>;
   if constexpr (is_error_v<Rule>) {
-    return std::vector<Invalid>(sizeof(Rule));
+    return std::vector<Invalid>(sizeof(detail::Diagnosis<Rule>));
   } else {
     std::vector<detail::ViewLike<X, Rule>> entries;
     for (std::int64_t i = 0; i < axial::size<A>(x); ++i) entries.push_back(detail::selected<Rule, A>(x, i, "unstack"));
@@ -45,7 +45,7 @@ template <class A, class X, detail::if_shaped<X> = 0>
 auto split_into([[maybe_unused]] X&& x, [[maybe_unused]] const std::vector<std::int64_t>& sizes) {
   using Rule = rules::Slice<detail::Dense<X>, A>;
   if constexpr (is_error_v<Rule>)
-    return std::vector<Invalid>(sizeof(Rule));
+    return std::vector<Invalid>(sizeof(detail::Diagnosis<Rule>));
   else
     return detail::parts_of<A>(x, sizes);
 }
@@ -56,7 +56,7 @@ template <class A, class X, class Integer, detail::if_shaped<X> = 0,
 auto split_into([[maybe_unused]] X&& x, [[maybe_unused]] Integer count) {
   using Rule = rules::Slice<detail::Dense<X>, A>;
   if constexpr (is_error_v<Rule>)
-    return std::vector<Invalid>(sizeof(Rule));
+    return std::vector<Invalid>(sizeof(detail::Diagnosis<Rule>));
   else
     return detail::parts_of<A>(
         x, detail::equal_part_sizes(detail::dims(x.shape()), axis_position_v<X, A>, static_cast<std::int64_t>(count)));
@@ -68,7 +68,7 @@ template <class A, class... Parts, class X, detail::if_shaped<X> = 0>
 auto split_into([[maybe_unused]] X&& x) {
   using Rule = detail::SplitInto<detail::Dense<X>, A, Parts...>;
   if constexpr (is_error_v<Rule>) {
-    (void)sizeof(Rule);
+    (void)sizeof(detail::Diagnosis<Rule>);
     return detail::mp_fill<std::tuple<Parts...>, Invalid>{};
   } else {
     detail::check_part_sizes(detail::dims(x.shape()), axis_position_v<X, A>, {static_size_v<Parts>...});

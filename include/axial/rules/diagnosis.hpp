@@ -19,11 +19,12 @@ using Diagnosis = typename DiagnosisImpl<Error, Xs...>::type;
 /// Whether the sizes of two or more of `Axes...` multiply to `size`.
 template <class... Axes>
 constexpr bool has_factors(mp_list<Axes...> /*axes*/, std::int64_t size) {
-  constexpr std::int64_t sizes[] = {0, static_size_v<Axes>...};
-  for (unsigned chosen = 1; chosen < 1U << sizeof...(Axes); ++chosen) {
+  constexpr std::int64_t sizes[] = {static_size_v<Axes>..., 0};
+  constexpr int count = int{sizeof...(Axes)} < max_rank ? int{sizeof...(Axes)} : max_rank;
+  for (int chosen = 1; chosen < 1 << count; ++chosen) {
     std::int64_t product = 1;
-    for (unsigned i = 0; i < sizeof...(Axes) && product <= size; ++i) {
-      if ((chosen >> i & 1U) != 0) product *= sizes[i + 1] > 1 ? sizes[i + 1] : 0;
+    for (int i = 0; i < count && product <= size; ++i) {
+      if ((chosen >> i & 1) != 0) product *= sizes[i] > 1 ? sizes[i] : 0;
     }
     if (size > 1 && product == size && (chosen & (chosen - 1)) != 0) return true;
   }

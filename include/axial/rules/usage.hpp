@@ -1,4 +1,4 @@
-// The errors for habits from NumPy and PyTorch. Unlike those in errors.hpp, each operation has its own sentences.
+// The error for a call that fits no form of its operation. Unlike in errors.hpp, each operation has its own sentence.
 #pragma once
 // It keeps the expansions of the macro below out of the messages of g++.
 #pragma GCC system_header
@@ -11,8 +11,6 @@ namespace errors {
 /// `Operation` is a tag in `detail::op`, and `Of` the shape of the first argument, or else its type.
 template <class Operation, class Of>
 struct BadCall;
-template <class Operation, class... Arguments>
-struct NotAMethod;
 
 }  // namespace errors
 
@@ -24,15 +22,12 @@ struct NotAMethod;
     static_assert(!sizeof(Of*), \
                   AXIAL_SENTENCE("axial: these arguments do not fit " #name ". Write " usage "; axes are types, never numbers.", \
                                  "these arguments do not fit " #name " of %", Of)); \
-  }; \
-  template <class... Arguments> \
-  struct errors::NotAMethod<detail::op::name, Arguments...> { \
-    static_assert(!sizeof(void (*)(Arguments*...)), \
-                  "axial: a tensor has no method " #name ". Write " usage "."); \
   };
 // clang-format on
 
+AXIAL_BEGIN_SENTENCES
 #include <axial/rules/usage.inc>
+AXIAL_END_SENTENCES
 #undef AXIAL_USAGE
 
 }  // namespace axial

@@ -1,5 +1,7 @@
 // Operations are functions. These members only say so, to one who writes `x.sum<Time>()`.
 #pragma once
+// As in usage.hpp.
+#pragma GCC system_header
 
 #include <axial/rules/checks.hpp>
 #include <axial/rules/usage.hpp>
@@ -21,20 +23,26 @@ struct Answer {
   using type = mp_if<mp_contains<Numeric, Operation>, int, Invalid>;
 };
 
-// A maker is no member, which would hide it from the constructors of a class that is derived from a tensor.
-#define AXIAL_USAGE(kind, name, usage) AXIAL_METHOD_##kind(name)
-#define AXIAL_METHOD_maker(name)
-#define AXIAL_METHOD_foreign AXIAL_METHOD_core
-#define AXIAL_METHOD_more AXIAL_METHOD_core
+// A member would hide a maker from the constructors of a class that is derived from a tensor.
+#define AXIAL_METHOD_maker(name) unused_##name
+#define AXIAL_METHOD_core(name) name
+#define AXIAL_METHOD_more(name) name
+#define AXIAL_METHOD_foreign(name) name
+
+// Each further macro or function on the way to the assertions would cost three lines on clang.
 // clang-format off
-#define AXIAL_METHOD_core(name) \
+#define AXIAL_USAGE(kind, name, usage) \
   template <class... Named, class... Arguments, class Result = Answer<op::name>::type> \
-  Result name(AnyArgument = {}, const Arguments&...) const { \
-    return (void)sizeof(errors::NotAMethod<op::name, Named..., Arguments...>), Result{}; \
+  Result AXIAL_METHOD_##kind(name)(AnyArgument = {}, const Arguments&...) const { \
+    static_assert(!sizeof(Result*), \
+                  "axial: a tensor has no method " #name ". Write " usage "."); \
+    return {}; \
   } \
   template <class A, int, int..., class... Arguments, class Result = Answer<op::name>::type> \
-  Result name(AnyArgument = {}, const Arguments&...) const { \
-    return (void)sizeof(errors::NotAMethod<op::name, A>), Result{}; \
+  Result AXIAL_METHOD_##kind(name)(const Arguments&...) const { \
+    static_assert(!sizeof(Result*), \
+                  "axial: a tensor has no method " #name ". Write " usage "."); \
+    return {}; \
   }
 // clang-format on
 
@@ -45,8 +53,8 @@ struct Methods {
 
 #undef AXIAL_USAGE
 #undef AXIAL_METHOD_maker
-#undef AXIAL_METHOD_foreign
-#undef AXIAL_METHOD_more
 #undef AXIAL_METHOD_core
+#undef AXIAL_METHOD_more
+#undef AXIAL_METHOD_foreign
 
 }  // namespace axial::detail

@@ -26,7 +26,7 @@ add_test(NAME errors.unlisted_function COMMAND Python3::Interpreter -B ${CMAKE_C
 set(check Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/check_errors.py)
 add_test(NAME errors.coverage COMMAND ${check} coverage)
 
-file(GLOB programs CONFIGURE_DEPENDS must_not_compile/*.cpp)
+file(GLOB programs CONFIGURE_DEPENDS must_not_compile/*.cpp unanswered/*.cpp)
 file(GLOB cuda_programs CONFIGURE_DEPENDS must_not_compile/*.cu)
 
 # The corrected programs share one translation unit, which spares most of their time.

@@ -114,12 +114,8 @@ def check_broken(command: list[str], source: Path) -> list[str]:
     return faults_of(command, source, output)
 
 
-def check_together(command: list[str], generated: list[Path], rewrites_guide: bool) -> list[str]:
-    """Compiles the programs as one file, each with axes of its own. Any that does not pass there is judged alone.
-
-    The messages of g++ must also be those that the guide shows.
-    """
-    programs = [*sorted(PROGRAMS.glob("*.cpp")), *generated]
+def passed_together(command: list[str], programs: list[Path]) -> dict[Path, str]:
+    """Compiles the programs as one file, each with axes of its own. Gives the messages of those that pass there."""
     text = '#include <axial/reflect.hpp>\n#include <iostream>\n#include "mirror.hpp"\n'
     axes = re.sub(r"^#.*", "", (HERE / "axes.hpp").read_text(), flags=re.MULTILINE)
     for number, program in enumerate(programs):
@@ -133,13 +129,28 @@ def check_together(command: list[str], generated: list[Path], rewrites_guide: bo
     messages = messages_in(output.removeprefix(head))
     own = {p: [m for m in messages if re.search(rf"/{re.escape(p.name)}\b", m)] for p in programs}
     strays = [message for message in messages if not any(message in some for some in own.values())]
-    doubtful = [p for p in programs if strays or faults_of(command, p, "".join(own[p]), head)]
-    print(f"{len(programs) - len(doubtful)} programs passed together", *strays[:1])
-    faults = [f"{program.name}: {fault}" for program in doubtful for fault in check_broken(command, program)]
+    said = {p: "".join(own[p]) for p in programs if not strays}
+    passed = {p: text for p, text in said.items() if not faults_of(command, p, text, head)}
+    print(f"{len(passed)} of {len(programs)} programs passed together", *strays[:1])
+    return passed
+
+
+def check_together(command: list[str], generated: list[Path], rewrites_guide: bool) -> list[str]:
+    """One error can hide another, so the programs that fail together get more rounds. Those left are judged alone.
+
+    The messages of g++ must also be those that the guide shows.
+    """
+    left = [*sorted(PROGRAMS.glob("*.cpp")), *generated]
+    said: dict[Path, str] = {}
+    while len(left) > 1 and (passed := passed_together(command, left)):
+        said |= passed
+        left = [program for program in left if program not in passed]
+    faults = [f"{program.name}: {fault}" for program in left for fault in check_broken(command, program)]
     if Path(command[0]).name == "g++" and not faults and not computes_messages(*command):
-        shown = [program for program in PROGRAMS.glob("*.cpp") if "." not in program.stem and program.stem[0].isupper()]
-        said = {p: compile_program(command, p)[1] if p in doubtful else own[p][0] for p in shown}
-        faults += guide.check(said, rewrites_guide)
+        shown = [p for p in PROGRAMS.glob("*.cpp") if "." not in p.stem and p.stem[0].isupper()]
+        messages = {p: said.get(p) or compile_program(command, p)[1] for p in shown}
+        unanswered = {p: compile_program(command, p)[1] for p in HERE.glob("unanswered/*.cpp")}
+        faults += guide.check(messages, unanswered, rewrites_guide)
     return faults
 
 

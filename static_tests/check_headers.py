@@ -30,7 +30,7 @@ def main() -> int:
     parser.add_argument("compilers", nargs="+", help="each may have flags")
     arguments = parser.parse_args()
     boost = arguments.second_boost
-    headers = sorted(path for path in ROOT.glob("include/axial/**/*") if path.is_file())
+    headers = sorted(path for path in ROOT.glob("include/axial/**/*") if path.suffix in (".hpp", ".cuh"))
     public = [header for header in headers if header.parent.name == "axial" or header.name == "dlpack.hpp"]
     jobs = []
     for compiler, standard in product(arguments.compilers, ["17", "20"] if boost else ["17"]):

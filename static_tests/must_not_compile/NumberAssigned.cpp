@@ -1,5 +1,5 @@
 // `=` replaces a whole tensor.
-// shows: Batch
+// shows: operator=
 // says: = does not fill a tensor. Write assign(x, value).
 #include <axial/axial.hpp>
 

@@ -1,5 +1,5 @@
 // `=` makes a named view show other elements.
-// shows: Hidden
+// shows: operator=
 // says: = does not fill a named view. Write assign(view, value).
 #include <axial/axial.hpp>
 

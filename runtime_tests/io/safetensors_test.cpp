@@ -1,4 +1,5 @@
 #include <axial/io.hpp>
+#include <cstring>
 
 #include "support/reference.hpp"
 #include "support/temporary_file.hpp"
@@ -66,6 +67,25 @@ TEST_CASE("floats convert to any float type") {
   CHECK((load_line<float>("F64", many.size(), bytes_of(many)) == Floats(many.begin(), many.end())));
 }
 
+// exchange/files_test.py compares every code with ml_dtypes.
+TEST_CASE("floats of a byte or less convert to any float type") {
+  CHECK(load_line<float>("F8_E4M3", 4, "\x38\xC0\x01\x7E") == Floats{1, -2, 0x1p-9F, 448});
+  CHECK(load_line<double>("F8_E8M0", 2, "\x00\xFE"s) == std::vector{0x1p-127, 0x1p127});
+  CHECK(load_line<Half>("F8_E5M2", 1, "\xFC")[0].bits == 0xFC00);
+  CHECK(load_line<BFloat16>("F8_E4M3FNUZ", 1, "\x7F")[0].bits == 0x4370);
+  CHECK(load_line<float>("F4", 4, "\x21\xF7") == Floats{0.5, 1, 6, -6});
+  CHECK_THROWS_WITH_AS(load_line<int>("F8_E4M3", 1, "x"), doctest::Contains("load it as floats"), FormatError);
+}
+
+TEST_CASE("codes of six bits are read across the pieces of a large file") {
+  // From the lowest bit upwards, these are the codes 8, 16, 31 and 33.
+  std::string data = "\x08\xF4\x85";
+  while (data.size() < 5'000'000) data += data;
+  const Floats values = load_line<float>("F6_E2M3", data.size() / 3 * 4, data);
+  CHECK(Floats(values.begin(), values.begin() + 4) == Floats{1, 2, 7.5, -0.125});
+  CHECK(std::memcmp(values.data(), values.data() + 4, (values.size() - 4) * sizeof(float)) == 0);
+}
+
 TEST_CASE("integers convert to any type that holds them") {
   CHECK(load_line<std::int64_t>("I8", 2, "\xFF\x05") == Ints{-1, 5});
   CHECK(load_line<std::int64_t>("U8", 1, "\xFF") == Ints{255});
@@ -97,7 +117,7 @@ TEST_CASE("a wrong request names the file, the tensor and the cause") {
         about + "its shape is [2, 3], but Column has size 4, not 3");
   CHECK(message_of<FormatError>([&] { weights.load<Tensor<int, Host, Row, Column>>("w"); }) ==
         about + "its type F32 does not convert to int32_t; load it as floats, and cast<T>() it");
-  CHECK_THROWS_WITH_AS(load_line<float>("F8_E4M3", 1, "x"), doctest::Contains("its type F8_E4M3 is not supported"),
+  CHECK_THROWS_WITH_AS(load_line<float>("C64", 1, "12345678"), doctest::Contains("its type C64 is not supported"),
                        FormatError);
 }
 
@@ -129,6 +149,8 @@ TEST_CASE("a broken file is refused with its cause") {
       {with_header(R"({"w":{"dtype":"U8","shape":[0],"data_offsets":[2,1]}})", "ab"), "[2, 1] are no range"},
       {file_of("F32", "[-1]", ""), "holds -1, which is no size"},
       {file_of("F32", "[3]", "12345678"), "F32[3] needs 12 bytes, but its data_offsets give it 8"},
+      {file_of("F4", "[3]", "12"), "F4[3] ends within a byte"},
+      {file_of("F6_E2M3", "[4]", "1234"), "F6_E2M3[4] needs 3 bytes, but its data_offsets give it 4"},
       {file_of("F32", "[4611686018427387904,4]", ""), "overflows"},
       {with_header("{\"a\":" + entry + ",\"b\":" + entry + "}", "xy"), R"("a" and "b" overlap)"},
       {with_axes("2", "[]"), "it has Axial's format \"2\", and this release reads up to 1"},

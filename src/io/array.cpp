@@ -4,6 +4,8 @@
 #include <numeric>
 #include <set>
 
+#include "narrow_floats.hpp"
+
 namespace axial::detail {
 namespace io {
 namespace {
@@ -46,7 +48,10 @@ const char* other_format(std::string_view file) {
 
 }  // namespace
 
-Dtype dtype_named(std::string_view name) { return find_dtype(&Dtype::name, name); }
+Dtype dtype_named(std::string_view name) {
+  const Dtype dtype = find_dtype(&Dtype::name, name);
+  return dtype.kind == Kind::none ? narrow_dtype_named(name) : dtype;
+}
 
 Dtype dtype_in_numpy(std::string_view code) { return find_dtype(&Dtype::numpy, code); }
 

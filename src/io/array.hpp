@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axial/io/save.hpp>
+#include <optional>
 
 namespace axial::detail::io {
 
@@ -19,6 +20,8 @@ struct Dtype {
   std::int64_t size;
   /// The element type with the same bits, if there is one.
   kernels::Type type;
+  /// Whatever its bits, such an element is read as a whole byte.
+  std::optional<NarrowFloat> narrow = std::nullopt;
 };
 
 inline constexpr Dtype unknown_dtype{"", "", Kind::none, 1, kernels::Type::none};
@@ -35,6 +38,8 @@ struct Array {
   /// As the file spells it, or for an unsupported one, what it is.
   std::string dtype_name;
   Dtype dtype = unknown_dtype;
+  /// For an unsupported type, what to do about it.
+  std::string_view advice;
   std::vector<std::int64_t> shape;
   bool is_big_endian = false;
   bool is_column_major = false;

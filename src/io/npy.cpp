@@ -5,6 +5,7 @@
 
 #include "atomic_file.hpp"
 #include "mapped_file.hpp"
+#include "narrow_floats.hpp"
 
 namespace axial::detail {
 namespace io {
@@ -79,24 +80,33 @@ class Literals {
   std::string_view rest_;
 };
 
-void set_dtype(Array& array, std::string_view code) {
+void set_dtype(Array& array, std::string_view code, const Dtype& untyped) {
   array.dtype_name = io::quoted(code.substr(0, 40));
   array.is_big_endian = code.substr(0, 1) == ">";
   code.remove_prefix(std::min(code.size(), code.find_first_not_of("<>|=")));
   const char letter = code.empty() ? ' ' : code.front();
   array.dtype = dtype_in_numpy(code);
   if (code == "f16" && sizeof(long double) == 16) array.dtype = {"", "f16", Kind::real, 16, kernels::Type::none};
+  // The types of JAX and ml_dtypes are written as raw bytes, but for one. Only bfloat16 has two bytes.
+  if (code == "f1") array.dtype = dtype_of(NarrowFloat::float8_e5m2);
+  if (code == "V2") array.dtype = dtype_of(kernels::Type::bf16);
+  if (code == "V1") {
+    array.dtype = untyped;
+    array.advice =
+        " unless it is named: NumPy writes it for many types of one byte. Pass the one that was saved, such as "
+        "NarrowFloat::float8_e4m3fn, as the last argument of load_npy or Npz";
+  }
   if (letter == 'O') array.dtype_name += ", of Python objects, which are pickled code and no numbers,";
   if (letter == 'c') array.dtype_name += ", of complex numbers,";
   if (letter == 'U' || letter == 'S') array.dtype_name += ", of strings,";
   if (letter == 'M' || letter == 'm') array.dtype_name += ", of dates or times,";
 }
 
-Contents read_npy(const std::string& path) {
+Contents read_npy(const std::string& path, const Dtype& untyped) {
   const auto mapping = std::make_shared<const MappedFile>(path);
   const std::string_view file = mapping->bytes();
   const std::size_t start = npy_header_size(path, file, file.size());
-  Array array = parse_npy_header(path, file.substr(0, start), file.size());
+  Array array = parse_npy_header(path, file.substr(0, start), file.size(), untyped);
   array.read = [mapping, bytes = file.substr(start, static_cast<std::size_t>(byte_count(path, array)))](
                    const Reader& reader) { mapping->read(bytes, reader); };
   return {path, {{"", std::move(array)}}, {}};
@@ -122,7 +132,7 @@ std::size_t npy_header_size(const std::string& where, std::string_view prefix, s
   return end;
 }
 
-Array parse_npy_header(const std::string& where, std::string_view header, std::uint64_t size) {
+Array parse_npy_header(const std::string& where, std::string_view header, std::uint64_t size, const Dtype& untyped) {
   Literals literals(where, header.substr(8 + length_bytes(header)));
   Array array;
   std::set<std::string_view> keys;
@@ -135,7 +145,7 @@ Array parse_npy_header(const std::string& where, std::string_view header, std::u
     const std::string_view key = literals.text();
     literals.expect(":");
     if (!keys.insert(key).second) refuse(where, "the header has the key " + io::quoted(key) + " twice");
-    if (key == "descr") return set_dtype(array, literals.text());
+    if (key == "descr") return set_dtype(array, literals.text(), untyped);
     if (key == "fortran_order") return static_cast<void>(array.is_column_major = literals.boolean());
     if (key != "shape") refuse(where, "the header has the unknown key " + io::quoted(key));
     literals.expect("(");
@@ -177,7 +187,11 @@ NpyImage npy_image(const Outgoing& tensor) {
 
 }  // namespace io
 
-NpyFile::NpyFile(const std::string& path) : TensorFile(std::make_shared<const io::Contents>(io::read_npy(path))) {}
+NpyFile::NpyFile(const std::string& path)
+    : TensorFile(std::make_shared<const io::Contents>(io::read_npy(path, io::unknown_dtype))) {}
+
+NpyFile::NpyFile(const std::string& path, NarrowFloat format)
+    : TensorFile(std::make_shared<const io::Contents>(io::read_npy(path, io::dtype_of(format)))) {}
 
 void write_npy(const std::string& path, const Outgoing& tensor) {
   const io::NpyImage image = io::npy_image(tensor);

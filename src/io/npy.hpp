@@ -11,8 +11,8 @@ inline constexpr std::size_t npy_prefix = 12;
 /// The bytes before the data, for a file of `size` bytes that starts with `prefix`.
 std::size_t npy_header_size(const std::string& where, std::string_view prefix, std::uint64_t size);
 
-/// All of the array but its reader. `header` is those bytes.
-Array parse_npy_header(const std::string& where, std::string_view header, std::uint64_t size);
+/// All of the array but its reader. `header` is those bytes. `untyped` is what one-byte elements without a type hold.
+Array parse_npy_header(const std::string& where, std::string_view header, std::uint64_t size, const Dtype& untyped);
 
 /// The whole of a file, in two parts.
 struct NpyImage {

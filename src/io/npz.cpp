@@ -6,6 +6,7 @@
 
 #include "atomic_file.hpp"
 #include "mapped_file.hpp"
+#include "narrow_floats.hpp"
 #include "npy.hpp"
 
 namespace axial {
@@ -99,7 +100,8 @@ class Member {
   std::string buffer_;
 };
 
-Array read_member(const std::shared_ptr<Archive>& archive, const zip_stat_t& status, const std::string& where) {
+Array read_member(const std::shared_ptr<Archive>& archive, const zip_stat_t& status, const std::string& where,
+                  const Dtype& untyped) {
   if (status.comp_method != ZIP_CM_STORE && status.comp_method != ZIP_CM_DEFLATE)
     refuse(where, "its compression method " + std::to_string(status.comp_method) + " is not NumPy's");
   if (status.size / (status.comp_method == ZIP_CM_STORE ? 1 : highest_ratio) > status.comp_size) {
@@ -110,14 +112,14 @@ Array read_member(const std::shared_ptr<Archive>& archive, const zip_stat_t& sta
   std::string header(member.next(npy_prefix));
   const std::size_t start = npy_header_size(where, header, status.size);
   header += member.exactly(start - std::min(start, header.size()));
-  Array array = parse_npy_header(where, std::string_view(header).substr(0, start), status.size);
+  Array array = parse_npy_header(where, std::string_view(header).substr(0, start), status.size, untyped);
   array.is_doubtful = status.size / usual_ratio > status.comp_size;
   array.read = [archive, index = status.index, where, start, size = static_cast<std::size_t>(byte_count(where, array))](
                    const Reader& reader) { Member(*archive, index, where).read(start, size, reader); };
   return array;
 }
 
-Contents read_archive(const std::string& path) {
+Contents read_archive(const std::string& path, const Dtype& untyped) {
   const auto archive = std::make_shared<Archive>(path);
   Contents file{path, {}, {}};
   std::uint64_t unclaimed = archive->file.bytes().size();
@@ -132,7 +134,7 @@ Contents read_archive(const std::string& path) {
     std::string_view name = status.name;
     if (name.size() < suffix.size() || name.substr(name.size() - suffix.size()) != suffix) continue;
     name.remove_suffix(suffix.size());
-    file.arrays[std::string(name)] = read_member(archive, status, about(path, name));
+    file.arrays[std::string(name)] = read_member(archive, status, about(path, name), untyped);
   }
   if (count > 0 && file.arrays.empty())
     refuse(path, "this is a zip archive without npy files, such as a PyTorch checkpoint");
@@ -218,7 +220,12 @@ void write_archive(const std::string& path, const std::vector<NamedTensor>& tens
 }  // namespace detail::io
 
 Npz::Npz(const std::string& path)
-    : TensorFile(std::make_shared<const detail::io::Contents>(detail::io::read_archive(path))) {}
+    : TensorFile(
+          std::make_shared<const detail::io::Contents>(detail::io::read_archive(path, detail::io::unknown_dtype))) {}
+
+Npz::Npz(const std::string& path, NarrowFloat format)
+    : TensorFile(
+          std::make_shared<const detail::io::Contents>(detail::io::read_archive(path, detail::io::dtype_of(format)))) {}
 
 void save_npz(const std::string& path, const std::vector<NamedTensor>& tensors, Compression compression) {
   detail::io::write_archive(path, tensors, compression);

@@ -5,6 +5,7 @@
 #include "atomic_file.hpp"
 #include "json.hpp"
 #include "mapped_file.hpp"
+#include "narrow_floats.hpp"
 
 namespace axial {
 namespace detail::io {
@@ -30,6 +31,17 @@ std::string_view header_of(const std::string& path, std::string_view file) {
   return file.substr(8, length);
 }
 
+/// The bits of each element if they are packed into less than a byte, or else 0.
+int packed_bits(const Dtype& dtype) { return dtype.narrow ? bits_of(*dtype.narrow) % 8 : 0; }
+
+std::int64_t stored_bytes(const std::string& where, const Array& array) {
+  const std::int64_t unpacked = byte_count(where, array);
+  const int bits = packed_bits(array.dtype);
+  if (bits == 0) return unpacked;
+  if (unpacked % 8 * bits % 8 != 0) refuse(where, array.dtype_name + describe(array.shape) + " ends within a byte");
+  return unpacked / 8 * bits + unpacked % 8 * bits / 8;
+}
+
 /// Fills in the type and shape of `array`, and gives its part of `data`.
 std::string_view parse_entry(const std::string& where, const json& description, std::string_view data, Array& array) {
   const auto dtype = description.find("dtype");
@@ -45,7 +57,7 @@ std::string_view parse_entry(const std::string& where, const json& description, 
     refuse(where, "its data ends at byte " + std::to_string(offsets[1]) + ", but the file has only " +
                       std::to_string(data.size()) + " bytes of data: it is truncated");
   }
-  const std::int64_t bytes = byte_count(where, array);
+  const std::int64_t bytes = stored_bytes(where, array);
   // A type that we do not know stops only the loading of that tensor.
   if (array.dtype.kind != Kind::none && bytes != offsets[1] - offsets[0]) {
     refuse(where, array.dtype_name + describe(array.shape) + " needs " + std::to_string(bytes) +
@@ -96,7 +108,9 @@ Contents read_file(const std::string& path) {
     auto& [name, array] = *file.arrays.try_emplace(item.key()).first;
     const std::string_view bytes =
         parse_entry(about(path, name), item.value(), mapping->bytes().substr(8 + header.size()), array);
-    array.read = [mapping, bytes](const Reader& reader) { mapping->read(bytes, reader); };
+    array.read = [mapping, bytes, bits = packed_bits(array.dtype)](const Reader& reader) {
+      mapping->read(bytes, bits == 0 ? reader : unpacking(bits, reader));
+    };
     if (!bytes.empty()) parts.emplace_back(bytes, name);
   }
   check_overlaps(path, std::move(parts));

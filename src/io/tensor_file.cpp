@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "array.hpp"
+#include "narrow_floats.hpp"
 
 namespace axial {
 
@@ -185,7 +185,7 @@ void TensorFile::check_type(std::string_view name, Type type) const {
   const Array& array = find(*contents_, name);
   const Kind kind = array.dtype.kind;
   const std::string start = about(path(), name) + ": its type " + array.dtype_name;
-  if (kind == Kind::none) throw FormatError(start + " is not supported");
+  if (kind == Kind::none) throw FormatError(start + " is not supported" + std::string(array.advice));
   if ((kind == Kind::real) != is_float(type) || (type == Type::boolean && kind != Kind::boolean)) {
     throw FormatError(start + " does not convert to " + name_of(type) + "; load it as " +
                       (kind == Kind::real ? "floats" : "integers") + ", and cast<T>() it");
@@ -205,8 +205,13 @@ void TensorFile::read_elements(std::string_view name, void* out, Type type) cons
   const detail::Allocation unturned =
       detail::Backend<Host>::allocate("load", turns ? count : 0, static_cast<std::size_t>(size_of(type)));
   auto* next = static_cast<char*>(turns ? unturned.data : out);
+  std::optional<detail::io::NarrowDecoder> decoder;
+  if (array.dtype.narrow) decoder.emplace(*array.dtype.narrow, type);
   array.read([&](std::string_view piece) {
-    convert_piece(next, type, array, piece, where);
+    if (decoder)
+      decoder->decode(next, piece, where);
+    else
+      convert_piece(next, type, array, piece, where);
     next += static_cast<std::int64_t>(piece.size()) / array.dtype.size * size_of(type);
   });
   if (turns) turn_around(out, unturned.data, type, array.shape);

@@ -29,6 +29,22 @@ using Loadable = mp_if_c<is_tensor_v<X>, Usable<X>, errors::NotATensor<X>>;
 /// An option of `load`: the names of the axes in the file do not count.
 inline constexpr detail::ByPosition by_position{};
 
+/// The floats of a byte or less, by their names in JAX and ml_dtypes. NumPy's files do not say which one they hold.
+enum class NarrowFloat : std::uint8_t {
+  float4_e2m1fn,
+  float6_e2m3fn,
+  float6_e3m2fn,
+  float8_e3m4,
+  float8_e4m3,
+  float8_e4m3b11fnuz,
+  float8_e4m3fn,
+  float8_e4m3fnuz,
+  float8_e5m2,
+  float8_e5m2fnuz,
+  float8_e5m3fnu,
+  float8_e8m0fnu,
+};
+
 /// What `SafeTensors` and `Npz` share. Copies share the open file, threads may share one, and loaded tensors do not
 /// depend on it.
 class TensorFile {
@@ -123,6 +139,9 @@ class Npz : public TensorFile {
  public:
   /// Reads and checks the headers. Throws `FormatError` if the file is missing or broken.
   explicit Npz(const std::string& path);
+
+  /// The same, where the arrays of one-byte elements without a type hold that `format`.
+  Npz(const std::string& path, NarrowFloat format);
 };
 
 namespace detail {
@@ -131,6 +150,7 @@ namespace detail {
 class NpyFile : public TensorFile {
  public:
   explicit NpyFile(const std::string& path);
+  NpyFile(const std::string& path, NarrowFloat format);
 };
 
 }  // namespace detail
@@ -148,6 +168,21 @@ X load_npy([[maybe_unused]] const std::string& path) {
 template <class X>
 X load_npy(const std::string& path, const shape_t<X>& expected) {
   return detail::NpyFile(path).load<X>("", expected);
+}
+
+/// The same two, where one-byte elements without a type have that `format`.
+template <class X, class Format, std::enable_if_t<std::is_same_v<Format, NarrowFloat>, int> = 0>
+X load_npy([[maybe_unused]] const std::string& path, [[maybe_unused]] Format format) {
+  using Rule = detail::Loadable<X>;
+  if constexpr (is_error_v<Rule>)
+    return detail::reject<Rule>(sizeof(Rule), __func__);
+  else
+    return detail::NpyFile(path, format).load<X>("");
+}
+
+template <class X>
+X load_npy(const std::string& path, const shape_t<X>& expected, NarrowFloat format) {
+  return detail::NpyFile(path, format).load<X>("", expected);
 }
 
 }  // namespace axial

@@ -13,7 +13,7 @@ endif()
 target_link_libraries(fuzzer PRIVATE axial::axial)
 target_compile_options(fuzzer PRIVATE -O0)
 
-# These take the Python that AXIAL_PYTHON names, which has NumPy, safetensors, and perhaps PyTorch.
+# These take the Python that AXIAL_PYTHON names, which has NumPy, ml_dtypes, safetensors, and perhaps PyTorch.
 set(python sh -c "[ -n \"$AXIAL_PYTHON\" ] || exit 77 && exec \"$AXIAL_PYTHON\" -B \"$@\"" -)
 add_test(NAME exchange.files COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/files_test.py $<TARGET_FILE:files>)
 add_test(NAME exchange.dlpack COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/dlpack_test.py)

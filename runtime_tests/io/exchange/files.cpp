@@ -1,5 +1,6 @@
 // Axial's side of files_test.py.
 //   files read FILE NAME float|integer RANK   prints a tensor's sizes, and then its elements
+//   files narrow FILE FORMAT                  the same for the array "a" of rank 3, as that NarrowFloat
 //   files write FILE                          saves some tensors in the format that the name's ending gives
 #include <axial/io.hpp>
 #include <filesystem>
@@ -10,13 +11,30 @@
 namespace {
 
 template <class X>
-void print(const std::filesystem::path& path, const std::string& name) {
-  const X x = path.extension() == ".npy"   ? load_npy<X>(path)
-              : path.extension() == ".npz" ? Npz(path).load<X>(name)
-                                           : SafeTensors(path).load<X>(name);
+void print(const X& x) {
   std::cout.precision(17);
   std::cout << x.shape() << '\n';
   for (const auto value : to_vector(x)) std::cout << value << ' ';
+}
+
+template <class X>
+void print(const std::filesystem::path& path, const std::string& name) {
+  print(path.extension() == ".npy"   ? load_npy<X>(path)
+        : path.extension() == ".npz" ? Npz(path).load<X>(name)
+                                     : SafeTensors(path).load<X>(name));
+}
+
+void read_narrow(const std::filesystem::path& path, const std::string& name) {
+  const std::map<std::string, NarrowFloat> formats{
+      {"float4_e2m1fn", NarrowFloat::float4_e2m1fn},   {"float6_e2m3fn", NarrowFloat::float6_e2m3fn},
+      {"float6_e3m2fn", NarrowFloat::float6_e3m2fn},   {"float8_e3m4", NarrowFloat::float8_e3m4},
+      {"float8_e4m3", NarrowFloat::float8_e4m3},       {"float8_e4m3b11fnuz", NarrowFloat::float8_e4m3b11fnuz},
+      {"float8_e4m3fn", NarrowFloat::float8_e4m3fn},   {"float8_e4m3fnuz", NarrowFloat::float8_e4m3fnuz},
+      {"float8_e5m2", NarrowFloat::float8_e5m2},       {"float8_e5m2fnuz", NarrowFloat::float8_e5m2fnuz},
+      {"float8_e5m3fnu", NarrowFloat::float8_e5m3fnu}, {"float8_e8m0fnu", NarrowFloat::float8_e8m0fnu},
+  };
+  using X = Data<Row, Column, Channel>;
+  print(path.extension() == ".npy" ? load_npy<X>(path, formats.at(name)) : Npz(path, formats.at(name)).load<X>("a"));
 }
 
 template <class T>
@@ -50,6 +68,8 @@ int main(int argc, char** argv) try {
   const std::vector<std::string> words(argv + 1, argv + argc);
   if (words.at(0) == "write")
     write(words.at(1));
+  else if (words.at(0) == "narrow")
+    read_narrow(words.at(1), words.at(2));
   else
     (words.at(3) == "float" ? read<double> : read<std::int64_t>)(words[1], words[2], std::stoi(words.at(4)));
 } catch (const FormatError& error) {

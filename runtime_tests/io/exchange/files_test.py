@@ -1,4 +1,4 @@
-"""Trades files with NumPy and safetensors. The argument is the program that files.cpp builds."""
+"""Trades files with NumPy, ml_dtypes and safetensors. The argument is the program that files.cpp builds."""
 
 import io
 import json
@@ -14,11 +14,20 @@ import unittest
 import zipfile
 from pathlib import Path
 
+import ml_dtypes
 import numpy as np
 import safetensors
 from safetensors.numpy import load_file, save_file
 
 CUBE = np.arange(-30, 30).reshape(3, 4, 5)
+PACKED = {"F4": "float4_e2m1fn", "F6_E2M3": "float6_e2m3fn", "F6_E3M2": "float6_e3m2fn"}
+IN_SAFETENSORS = ["float8_e4m3fn", "float8_e4m3fnuz", "float8_e5m2", "float8_e5m2fnuz", "float8_e8m0fnu"]
+ONLY_IN_NUMPY = ["float8_e3m4", "float8_e4m3", "float8_e4m3b11fnuz", "float8_e5m3fnu"]
+
+
+def every_code(name):
+    dtype = np.dtype(getattr(ml_dtypes, name))
+    return np.arange(1 << ml_dtypes.finfo(dtype).bits, dtype=f"u{dtype.itemsize}").view(dtype).reshape(2, 2, -1)
 
 
 def npy_bytes(array, **options):
@@ -79,6 +88,48 @@ class Files(unittest.TestCase):
                     array = values.astype(order + code, order=layout)
                     np.save(self.folder / "a.npy", array)
                     self.check_reads(self.folder / "a.npy", array)
+
+    def check_prints_exactly(self, expected, *words):
+        result = self.axial(*words)
+        self.assertEqual(result.stderr, "")
+        # As text, NaN equals NaN, and the two zeros differ.
+        found = [repr(float(value)) for value in result.stdout.split("\n")[1].split()]
+        self.assertEqual(found, [repr(float(value)) for value in expected.flat])
+
+    def test_reads_every_code_of_the_narrow_floats_of_safetensors(self):
+        path = self.folder / "a.safetensors"
+        for name in IN_SAFETENSORS:
+            with self.subTest(name):
+                save_file({"a": every_code(name)}, path)
+                self.check_prints_exactly(every_code(name), "read", path, "a", "float", 3)
+        for dtype, name in PACKED.items():
+            with self.subTest(name):
+                array = every_code(name)
+                bits = np.unpackbits(array.view("u1")[..., None], -1, ml_dtypes.finfo(array.dtype).bits, "little")
+                data = np.packbits(bits, bitorder="little").tobytes()
+                header = json.dumps({"a": {"dtype": dtype, "shape": array.shape, "data_offsets": [0, len(data)]}})
+                path.write_bytes(struct.pack("<Q", len(header)) + header.encode() + data)
+                self.assertEqual(safetensors.deserialize(path.read_bytes())[0][1]["data"], data)
+                self.check_prints_exactly(array, "read", path, "a", "float", 3)
+
+    def test_reads_every_code_of_the_narrow_floats_of_jax(self):
+        for name in [*PACKED.values(), *IN_SAFETENSORS, *ONLY_IN_NUMPY, "bfloat16"]:
+            array = every_code(name)
+            np.save(self.folder / "a.npy", array)
+            np.savez_compressed(self.folder / "a.npz", a=np.asfortranarray(array))
+            for path in [self.folder / "a.npy", self.folder / "a.npz"]:
+                with self.subTest(name, path=path.name):
+                    if name in ["bfloat16", "float8_e5m2"]:
+                        self.check_prints_exactly(array, "read", path, "a", "float", 3)
+                        self.check_prints_exactly(array, "narrow", path, "float8_e4m3fn")
+                    else:
+                        self.check_refuses(path.name, path.read_bytes(), "such as NarrowFloat::float8_e4m3fn")
+                        self.check_prints_exactly(array, "narrow", path, name)
+
+    def test_refuses_codes_that_the_named_float_lacks(self):
+        np.save(self.folder / "a.npy", every_code("float6_e2m3fn"))
+        result = self.axial("narrow", self.folder / "a.npy", "float4_e2m1fn")
+        self.assertIn("more than 4 bits, so its type is not float4_e2m1fn", result.stderr)
 
     def test_reads_each_version_rank_0_and_empty_arrays(self):
         for version in [(1, 0), (2, 0), (3, 0)]:

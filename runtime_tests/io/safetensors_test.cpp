@@ -57,6 +57,13 @@ TEST_CASE("a file lists its tensors, and binds their run-time sizes") {
   CHECK(size<Row>(weights.load<Data<Row, Depth>>("none")) == 0);
 }
 
+TEST_CASE("a format that another program has set is in the metadata") {
+  for (const char* own : {"", R"("axial.added":"format",)"}) {
+    const TemporaryFile file(with_header(R"({"__metadata__":{)"s + own + R"("format":"np"}})"));
+    CHECK(SafeTensors(file.path()).metadata() == Metadata{{"format", "np"}});
+  }
+}
+
 TEST_CASE("floats convert to any float type") {
   CHECK(load_line<float>("BF16", 2, "\x80\x3F\x00\xC0"s) == Floats{1, -2});
   CHECK(load_line<float>("F16", 2, "\x00\x3C\x00\xFC"s) == Floats{1, -inf});

@@ -44,6 +44,14 @@ TEST_CASE("a file of format 1 opens whole") {
   CHECK_THROWS_AS((file.load<Data<Prime<Heads>, Heads>>("square")), ShapeError);
 }
 
+TEST_CASE("metadata comes back as it was given") {
+  const TemporaryFile file("");
+  for (const Metadata& given : {Metadata{}, Metadata{{"format", "pt"}}, Metadata{{"format", "flax"}, {"axial", "x"}}}) {
+    save_safetensors(file.path(), {}, given);
+    CHECK(SafeTensors(file.path()).metadata() == given);
+  }
+}
+
 TEST_CASE("every compiler records the same names") {
   CHECK((detail::stored_names(Derived{detail::Unset{}}) ==
          reference::Names{"Merged<Heads, Prime<Depth>>", "Affine<Row, 2, -1>", "Wide<1>",

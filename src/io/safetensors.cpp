@@ -18,6 +18,11 @@ const std::string own_prefix = "axial.";
 const std::string version_key = "axial.format";
 const std::string axes_key = "axial.axes";
 const std::string version = "1";
+// Transformers 4 refuses a file whose metadata does not name a framework. PyTorch's layers have our order of axes.
+const std::string framework_key = "format";
+const std::string framework = "pt";
+/// Its value is the key that the user did not give.
+const std::string added_key = "axial.added";
 
 std::string_view header_of(const std::string& path, std::string_view file) {
   if (file.size() < 8)
@@ -77,16 +82,27 @@ void check_overlaps(const std::string& path, std::vector<std::pair<std::string_v
   }
 }
 
-/// Gives the arrays their axes, and takes Axial's own keys out of the metadata.
+/// Takes what Axial added out of the `metadata`, and gives its own keys.
+Metadata take_own_keys(Metadata& metadata) {
+  Metadata own;
+  for (auto key = metadata.lower_bound(own_prefix); key != metadata.end() && key->first.rfind(own_prefix, 0) == 0;)
+    own.insert(metadata.extract(key++));
+  // Another program may have changed the value since.
+  const auto named = metadata.find(framework_key);
+  if (own[added_key] == framework_key && named != metadata.end() && named->second == framework) metadata.erase(named);
+  return own;
+}
+
+/// Gives the arrays their axes, and leaves only the user's metadata.
 void read_own_metadata(Contents& file) {
-  const auto found = file.metadata.extract(version_key);
+  Metadata own = take_own_keys(file.metadata);
+  const auto found = own.extract(version_key);
   if (!found) return;
   if (found.mapped() != version) {
     refuse(file.path,
            "it has Axial's format " + io::quoted(found.mapped()) + ", and this release reads up to " + version);
   }
-  const JsonObject records(file.path, "the record of the axes", file.metadata[axes_key]);
-  file.metadata.erase(axes_key);
+  const JsonObject records(file.path, "the record of the axes", own[axes_key]);
   for (auto& [name, array] : file.arrays) {
     if (records->contains(name)) array.axes = axes_from_json(about(file.path, name), records->at(name), array.shape);
   }
@@ -172,6 +188,7 @@ std::string header_for(const std::string& path, const std::vector<const Outgoing
                             ',' + std::to_string(offset) + "]}");
     append_item(axes, key + axes_to_json(tensor->axes));
   }
+  if (metadata.emplace(framework_key, framework).second) metadata[added_key] = framework_key;
   metadata[version_key] = version;
   metadata[axes_key] = axes + '}';
   std::string notes = "{";

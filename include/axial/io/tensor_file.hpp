@@ -130,7 +130,7 @@ class SafeTensors : public TensorFile {
   /// `model.safetensors` or `model.safetensors.index.json`. Throws `FormatError` if one is missing or broken.
   explicit SafeTensors(const std::string& path);
 
-  /// Without Axial's own keys.
+  /// Without the keys that Axial added.
   const Metadata& metadata() const;
 };
 

@@ -186,6 +186,7 @@ class Files(unittest.TestCase):
         with safetensors.safe_open(self.folder / "a.safetensors", "np") as file:
             metadata = file.metadata()
         self.assertEqual((metadata["author"], metadata["axial.format"]), ("test", "1"))
+        self.assertEqual(metadata["format"], "pt")
         self.assertEqual(
             json.loads(metadata["axial.axes"])["turned"],
             [{"name": "Time", "lengths": [3, 1], "parents": [1]}, {"name": "Batch"}],

@@ -180,6 +180,21 @@ TEST_CASE("the latest graph records, and an operation that throws leaves no node
   CHECK(joined(listing(outer)) == "x; v1 = exp(x); v2 = abs(v1); ");
 }
 
+TEST_CASE("scopes may end in any order, and after their graph") {
+  const Graph graph;
+  auto inner_graph = std::make_unique<Graph>();
+  const NameScope late("late");
+  inner_graph.reset();
+  auto outer = std::make_unique<NameScope>("outer");
+  auto inner = std::make_unique<NameScope>("inner");
+  outer.reset();
+  const auto x = exp(traced_frames());
+  inner.reset();
+  log(x);
+  CHECK(joined(listing(graph)) == "x; v1 = exp(x); v2 = log(v1); ");
+  CHECK(occurrences(graph.table(), "outer") == 1);
+}
+
 TEST_CASE("a picture shows elements and padding") {
   Picture picture;
   const int first = picture.add("x", from_values(batch_of({2, 1}), {1.5, 2, 3, junk}));
@@ -188,6 +203,10 @@ TEST_CASE("a picture shows elements and padding") {
     CHECK(occurrences(picture.dot(), part) == 1);
   CHECK_THROWS_AS(picture.add("large", grid(100, 100)), ShapeError);
   CHECK_THROWS_AS(picture.add("lost", rows(1), {7}), IndexError);
+  const Picture taken = std::move(picture);
+  CHECK(occurrences(taken.dot(), "p0 -> p1") == 1);
+  // NOLINTNEXTLINE(bugprone-use-after-move, clang-analyzer-cplusplus.Move)
+  CHECK(picture.add("anew", rows(1)) == 0);
 }
 
 // docs_test.py renders these.

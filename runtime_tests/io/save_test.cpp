@@ -96,6 +96,30 @@ TEST_CASE("NumPy's formats hold the values, with zeros for padding") {
   CHECK(Npz(file.path()).names().empty());
 }
 
+// NOLINTBEGIN(bugprone-use-after-move, performance-move-const-arg, clang-analyzer-cplusplus.Move)
+TEST_CASE("files and named tensors still work after a move") {
+  const TemporaryFile file("");
+  NamedTensor tensor("x", line<float>({1, 2}));
+  const NamedTensor taken = std::move(tensor);
+  save_npz(file.path(), {tensor});
+  Npz archive(file.path());
+  save_safetensors(file.path(), {taken}, {{"note", "kept"}});
+  SafeTensors saved(file.path());
+  const TensorFile moved[] = {std::move(archive), std::move(saved)};
+  CHECK(moved[0].names() == moved[1].names());
+  CHECK(to_vector(archive.load<Data<Row>>("x")) == Floats{1, 2});
+  CHECK(saved.metadata().at("note") == "kept");
+}
+// NOLINTEND(bugprone-use-after-move, performance-move-const-arg, clang-analyzer-cplusplus.Move)
+
+TEST_CASE("the path and the metadata outlast a temporary file") {
+  static_assert(std::is_same_v<decltype(SafeTensors("").path()), std::string>);
+  static_assert(std::is_same_v<decltype(SafeTensors("").metadata()), Metadata>);
+  std::string notes;
+  for (const auto& [key, value] : SafeTensors(AXIAL_TESTS "/io/formats/1.safetensors").metadata()) notes += key + value;
+  CHECK(notes == "notekept");
+}
+
 TEST_CASE("a save replaces the file whole, or not at all") {
   namespace fs = std::filesystem;
   const TemporaryFile file("");

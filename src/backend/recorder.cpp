@@ -283,13 +283,19 @@ void mark_failed(const Argument& tensor, Fault fault) {
 }  // namespace detail::trace
 
 NameScope::NameScope(std::string_view name) : recording_(detail::trace::current()) {
-  if (!recording_) return;
-  recording_->scopes.push_back({std::string(name), recording_->scope});
-  enclosing_ = std::exchange(recording_->scope, static_cast<int>(recording_->scopes.size()) - 1);
+  const auto graph = recording_.lock();
+  if (!graph) return;
+  graph->scopes.push_back({std::string(name), graph->scope});
+  graph->scope = number_ = static_cast<int>(graph->scopes.size()) - 1;
 }
 
 NameScope::~NameScope() {
-  if (recording_) recording_->scope = enclosing_;
+  const auto graph = recording_.lock();
+  if (!graph) return;
+  // Scopes on the heap may end in any order. Each stays open for those within it.
+  detail::trace::Scope* const scopes = graph->scopes.data();
+  scopes[number_].has_ended = true;
+  while (scopes[graph->scope].has_ended) graph->scope = scopes[graph->scope].parent;
 }
 
 }  // namespace axial

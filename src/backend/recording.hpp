@@ -69,12 +69,13 @@ struct Node {
 struct Scope {
   std::string name;
   int parent;
+  bool has_ended = false;
 };
 
 struct Recording {
   std::uint64_t serial = 0;
   std::vector<Node> nodes;
-  /// The first holds all.
+  /// The first holds all, and each is followed at once by those within it.
   std::vector<Scope> scopes{{"", -1}};
   int scope = 0;
 

@@ -74,27 +74,29 @@ void Picture::check(const detail::Dims& dims, const std::vector<int>& from) cons
     detail::fail<ShapeError>("Picture", {detail::describe(dims).c_str(), " has ", dims.element_count(),
                                          " elements, and at most ", most_cells, " are drawn. slice() it"});
   }
+  const auto count = static_cast<std::int64_t>(panels_.size());
   for (const int panel : from) {
-    if (panel < 0 || panel >= panels_)
-      detail::fail<IndexError>(
-          "Picture", {"there is no panel ", std::int64_t{panel}, " among the ", std::int64_t{panels_}, " so far"});
+    if (panel < 0 || panel >= count)
+      detail::fail<IndexError>("Picture", {"there is no panel ", std::int64_t{panel}, " among the ", count, " so far"});
   }
 }
 
 int Picture::add_panel(const std::string& caption, const detail::Dims& dims, const std::vector<double>& values,
                        const std::vector<int>& from) {
-  const std::string id = 'p' + std::to_string(panels_);
+  const std::string id = 'p' + std::to_string(panels_.size());
   std::string text =
       id + R"( [label=<<table border="0" cellspacing="0"><tr><td>)" + tagged("b", escaped(caption)) +
       "</td></tr><tr><td>" + coloured("#555555", sized(11, escaped(detail::describe(dims)))) + "</td></tr><tr><td>" +
       (dims.element_count() == 0 ? "no elements" : Grids{dims, values, axes_}.all()) + "</td></tr></table>>]\n";
   for (const int panel : from) text += 'p' + std::to_string(panel) + " -> " + id + '\n';
-  body_ += text;
-  return panels_++;
+  panels_.push_back(std::move(text));
+  return static_cast<int>(panels_.size()) - 1;
 }
 
 std::string Picture::dot() const {
-  return preamble() + "graph [rankdir=LR, ranksep=0.5]\nnode [shape=plain]\n" + body_ + "}\n";
+  std::string text = preamble() + "graph [rankdir=LR, ranksep=0.5]\nnode [shape=plain]\n";
+  for (const std::string& panel : panels_) text += panel;
+  return text + "}\n";
 }
 
 }  // namespace axial

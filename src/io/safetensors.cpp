@@ -211,7 +211,7 @@ std::string header_for(const std::string& path, const std::vector<const Outgoing
 SafeTensors::SafeTensors(const std::string& path)
     : TensorFile(std::make_shared<const detail::io::Contents>(detail::io::read_checkpoint(path))) {}
 
-const Metadata& SafeTensors::metadata() const { return contents().metadata; }
+const Metadata& SafeTensors::metadata() const& { return contents().metadata; }
 
 void save_safetensors(const std::string& path, const std::vector<NamedTensor>& tensors, const Metadata& metadata) {
   detail::io::check_names(path, tensors);

@@ -142,7 +142,7 @@ void turn_around(void* out, void* in, Type type, const std::vector<std::int64_t>
 
 }  // namespace
 
-const std::string& TensorFile::path() const { return contents_->path; }
+const std::string& TensorFile::path() const& { return contents_->path; }
 
 std::vector<std::string> TensorFile::names() const {
   std::vector<std::string> names;

@@ -134,8 +134,9 @@ class NameScope {
   ~NameScope();
 
  private:
-  std::shared_ptr<detail::trace::Recording> recording_;
-  int enclosing_ = 0;
+  /// Weak, as a graph that has ended must not go on recording.
+  std::weak_ptr<detail::trace::Recording> recording_;
+  int number_ = 0;
 };
 
 }  // namespace axial

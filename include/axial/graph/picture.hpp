@@ -36,9 +36,9 @@ class Picture {
   int add_panel(const std::string& caption, const detail::Dims& dims, const std::vector<double>& values,
                 const std::vector<int>& from);
 
-  std::string body_;
+  /// The text of each, with the arrows that end at it.
+  std::vector<std::string> panels_;
   std::vector<std::string> axes_;
-  int panels_ = 0;
 };
 
 }  // namespace axial

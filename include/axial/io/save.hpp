@@ -72,6 +72,11 @@ class NamedTensor {
 
   explicit NamedTensor(detail::Outgoing tensor) : tensor_(std::move(tensor)) {}
 
+  // A move copies, so that what was moved from can still be saved.
+  NamedTensor(const NamedTensor&) = default;
+  NamedTensor& operator=(const NamedTensor&) = default;
+  ~NamedTensor() = default;
+
   const std::string& name() const { return tensor_.name; }
 
  private:

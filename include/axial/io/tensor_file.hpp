@@ -49,7 +49,13 @@ enum class NarrowFloat : std::uint8_t {
 /// depend on it.
 class TensorFile {
  public:
-  const std::string& path() const;
+  // A move copies, so that what was moved from stays open.
+  TensorFile(const TensorFile&) = default;
+  TensorFile& operator=(const TensorFile&) = default;
+  ~TensorFile() = default;
+
+  const std::string& path() const&;
+  std::string path() const&& { return path(); }
 
   /// The names of the tensors, sorted.
   std::vector<std::string> names() const;
@@ -131,7 +137,9 @@ class SafeTensors : public TensorFile {
   explicit SafeTensors(const std::string& path);
 
   /// Without the keys that Axial added.
-  const Metadata& metadata() const;
+  const Metadata& metadata() const&;
+  /// A temporary file gives a copy, as a loop over it outlasts the file.
+  Metadata metadata() const&& { return metadata(); }
 };
 
 /// An archive of `numpy.savez` or `numpy.savez_compressed`.

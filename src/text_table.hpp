@@ -18,14 +18,18 @@ inline std::string with_commas(std::int64_t number) {
 
 /// The first `text_columns` are aligned to the left, and the others to the right.
 inline std::string format_table(const TextTable& table, std::size_t text_columns) {
+  // A longer cell sticks out, or every row would grow by its length.
+  constexpr std::size_t widest = 200;
   std::vector<std::size_t> widths(table.front().size());
   for (const auto& row : table) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      if (row[i].size() <= widest) widths[i] = std::max(widths[i], row[i].size());
+    }
   }
   std::string text;
   for (const auto& row : table) {
     for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string gap(widths[i] - row[i].size(), ' ');
+      const std::string gap(widths[i] - std::min(widths[i], row[i].size()), ' ');
       text += (i < text_columns ? row[i] + gap : gap + row[i]) + "  ";
     }
     text.replace(text.find_last_not_of(' ') + 1, std::string::npos, "\n");

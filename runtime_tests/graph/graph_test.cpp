@@ -125,6 +125,30 @@ TEST_CASE("scopes that differ, or have an operation between them, do not fold") 
   CHECK(occurrences(graph.dot(), "subgraph") == 4);
 }
 
+TEST_CASE("an edge between deep scopes names the branch that it comes from") {
+  const Graph graph;
+  auto x = traced_frames();
+  std::vector<std::unique_ptr<NameScope>> trunk;
+  for (int level = 0; level < 21; ++level) trunk.push_back(std::make_unique<NameScope>("trunk"));
+  for (const std::string side : {"left", "right"}) {
+    std::vector<std::unique_ptr<NameScope>> branch;
+    for (int level = 0; level < 40; ++level) {
+      branch.push_back(std::make_unique<NameScope>(side + std::to_string(level)));
+      x = exp(x);
+    }
+  }
+  CHECK(occurrences(graph.dot(), "subgraph") == 21 + 2 * 40);
+  CHECK(occurrences(graph.dot(), "<from ") == 1);
+  CHECK(occurrences(graph.dot(), "<from left0>") == 1);
+}
+
+TEST_CASE("one long cell does not widen the other rows of a table") {
+  const Graph graph;
+  log(named(std::string(5000, 'x'), exp(traced_frames())));
+  CHECK(occurrences(graph.table(), std::string(5000, 'x') + " = exp") == 1);
+  CHECK(graph.table().size() < 6000);
+}
+
 TEST_CASE("the steps of a recurrence are joined by dotted edges") {
   tagger::Tagger<Host> on_host;
   randomize_parameters(on_host, 1, 1);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <axial/backend/reject.hpp>
 #include <climits>
+#include <unordered_set>
 
 #include "recording.hpp"
 
@@ -55,13 +56,18 @@ int find(const std::unordered_map<std::uint64_t, int>& nodes, std::uint64_t numb
 }
 
 int append(Recording& graph, Node node) {
+  const auto number = static_cast<int>(graph.nodes.size());
+  drop_repeats(node.inputs);
   graph.nodes.push_back(std::move(node));
-  return static_cast<int>(graph.nodes.size()) - 1;
+  for (const FormPtr& form : graph.nodes.back().results) {
+    if (!form) continue;
+    for (const Form::Axis& axis : form->axes) graph.nodes_with_axis[axis.name].push_back(number);
+  }
+  return number;
 }
 
 void depend(Node& node, int input) {
-  if (input >= 0 && input != open_node && std::count(node.inputs.begin(), node.inputs.end(), input) == 0)
-    node.inputs.push_back(input);
+  if (input >= 0 && input != open_node) node.inputs.push_back(input);
 }
 
 void read(Recording& graph, Node& reader, const Argument& argument) {
@@ -121,17 +127,26 @@ Node* maker_of(const Handle& handle) {
 }
 
 const Form::Axis* latest(const Recording& graph, int before, Signature name) {
-  for (int node = before; node >= 0; --node) {
-    for (const FormPtr& form : graph.nodes.data()[node].results) {
-      for (const Form::Axis& axis : form->axes) {
-        if (axis.name == name) return &axis;
-      }
+  const auto found = graph.nodes_with_axis.find(name);
+  if (found == graph.nodes_with_axis.end() || found->second.front() > before) return nullptr;
+  const int node = *std::prev(std::upper_bound(found->second.begin(), found->second.end(), before));
+  for (const FormPtr& form : graph.nodes.data()[node].results) {
+    for (const Form::Axis& axis : form->axes) {
+      if (axis.name == name) return &axis;
     }
   }
   return nullptr;
 }
 
 }  // namespace
+
+void drop_repeats(std::vector<int>& nodes) {
+  if (nodes.size() < 2) return;
+  std::unordered_set<int> seen;
+  for (const int node : std::exchange(nodes, {})) {
+    if (seen.insert(node).second) nodes.push_back(node);
+  }
+}
 
 std::shared_ptr<Recording> start_recording() {
   auto graph = std::make_shared<Recording>();

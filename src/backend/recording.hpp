@@ -83,12 +83,18 @@ struct Recording {
   std::unordered_map<std::uint64_t, int> makers;
   std::unordered_map<std::uint64_t, int> writers;
 
+  /// For each axis, the nodes whose results have it.
+  std::unordered_map<Signature, std::vector<int>> nodes_with_axis;
+
   /// The operation under way.
   int depth = 0;
   int calls = 0;
   Node open;
   std::vector<Storage> touched;
 };
+
+/// Keeps only the first of each of the `nodes`.
+void drop_repeats(std::vector<int>& nodes);
 
 /// A recording that takes this thread's operations for as long as it is the latest that lives.
 std::shared_ptr<Recording> start_recording();

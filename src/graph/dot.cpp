@@ -4,6 +4,7 @@
 
 #include "markup.hpp"
 #include "outline.hpp"
+#include "scope_tree.hpp"
 
 namespace axial::detail::graph {
 namespace {
@@ -11,14 +12,14 @@ namespace {
 class Drawing {
  public:
   Drawing(const trace::Recording& recording, const DrawOptions& options)
-      : recording_(recording), options_(options), outline_(outline_of(recording, options)) {
+      : recording_(recording), options_(options), tree_(recording.scopes), outline_(outline_of(recording, options)) {
     std::map<int, int> rows;
     for (auto& [key, box] : outline_.boxes) {
       for (const int input : box.inputs) {
         rows[key] = std::max(rows[key], rows[input] + 1);
         // An input is drawn where it is first read.
         if (Box& source = outline_.boxes.at(input); source.kind == Kind::input && source.scope == 0)
-          source.scope = part_of(0, box.scope);
+          source.scope = tree_.branch(box.scope, 0);
       }
       // The axes that the data flow along get their colours first.
       for (const auto& form : box.kind == Kind::operation ? box.results : std::vector<trace::FormPtr>()) {
@@ -39,18 +40,12 @@ class Drawing {
         for (const int input : box.inputs) connect(input, id(key), box);
       }
     }
-    // A scope has a higher number than the one around it.
-    while (!contents_.empty() && contents_.rbegin()->first > 0) {
-      const auto inner = contents_.extract(contents_.rbegin()->first);
-      const int outer = scope(inner.key()).parent;
-      // Graphviz lays inner clusters out from the last to the first.
-      contents_[outer].insert(outer > 0 ? contents_[outer].size() : 0, cluster(inner.key(), inner.mapped()));
-    }
+    const std::string scopes = clusters();
     return preamble() + "graph [newrank=true, ranksep=0.28, nodesep=0.25, labelloc=t" +
            (options_.title.empty() ? "" : ", label=<" + sized(22, tagged("b", escaped(options_.title))) + '>') + "]\n" +
            "node [shape=box, style=\"rounded,filled\", color=\"#667085\", fillcolor=white, margin=\"0.14,0.06\", "
            "height=0.3]\n" +
-           contents_[0] + top_row() + edges_ + "}\n";
+           scopes + contents_[0] + top_row() + edges_ + "}\n";
   }
 
  private:
@@ -58,12 +53,6 @@ class Drawing {
   static constexpr int most_rows = 12;
 
   const trace::Scope& scope(int number) const { return recording_.scopes.data()[number]; }
-
-  /// The child of the scope `outer` that is or holds `inner`, or 0.
-  int part_of(int outer, int inner) const {
-    while (inner > 0 && scope(inner).parent != outer) inner = scope(inner).parent;
-    return inner;
-  }
 
   static std::string id(int key) { return 'v' + std::to_string(key); }
 
@@ -156,18 +145,17 @@ class Drawing {
   void connect(int from, const std::string& to, const Box& reader) {
     const Box& source = outline_.boxes.at(from);
     std::string start = id(from);
-    for (int outer = 0; has_columns_ && part_of(outer, source.scope) > 0 && part_of(outer, reader.scope) > 0;) {
-      const int earlier = part_of(outer, source.scope);
-      outer = part_of(outer, reader.scope);
-      if (outer == earlier) continue;
+    const int earlier = tree_.branch(source.scope, reader.scope);
+    const int later = tree_.branch(reader.scope, source.scope);
+    if (has_columns_ && earlier > 0 && later > 0) {
       start = (source.name.empty() ? 's' + std::to_string(earlier) : start) + "_in" + std::to_string(reader.scope);
-      tops_.emplace(outer, start);
-      if (!written_.insert(start).second) break;
-      const std::string origin = (source.name.empty() ? "" : source.name + ", ") + "from " + scope(earlier).name;
-      contents_[reader.scope] += start +
-                                 " [shape=cds, margin=\"0.2,0.16\", style=filled, fillcolor=\"#e4e7ec\", label=<" +
-                                 escaped(origin) + ">]\n";
-      break;
+      tops_.emplace(later, start);
+      if (written_.insert(start).second) {
+        const std::string origin = (source.name.empty() ? "" : source.name + ", ") + "from " + scope(earlier).name;
+        contents_[reader.scope] += start +
+                                   " [shape=cds, margin=\"0.2,0.16\", style=filled, fillcolor=\"#e4e7ec\", label=<" +
+                                   escaped(origin) + ">]\n";
+      }
     }
     // All steps of a recurrence share its parameters, which stand beside it.
     const char* style = source.kind != Kind::parameter    ? "weight=8"
@@ -219,14 +207,39 @@ class Drawing {
     return "{rank=same\n" + row + "}\n";
   }
 
-  std::string cluster(int number, const std::string& contents) const {
+  std::string cluster_heading(int number) const {
     const std::string label = escaped(scope(number).name) + times(outline_.repeats.data()[number]);
     return "subgraph cluster" + std::to_string(number) + " {\ngraph [label=<" + tagged("b", label) +
-           ">, labeljust=l, style=\"rounded,filled\", color=\"#b9c4d6\", fillcolor=\"#5b7fbf14\"]\n" + contents + "}\n";
+           ">, labeljust=l, style=\"rounded,filled\", color=\"#b9c4d6\", fillcolor=\"#5b7fbf14\"]\n";
+  }
+
+  /// Each scope that has anything to draw, within the one around it.
+  std::string clusters() {
+    // From the last to the first. A scope has a higher number than the one around it.
+    std::map<int, std::vector<int>> inner;
+    for (auto number = static_cast<int>(recording_.scopes.size()) - 1; number > 0; --number) {
+      if (contents_.count(number) > 0 || inner.count(number) > 0) inner[scope(number).parent].push_back(number);
+    }
+    constexpr int closing = -1;
+    std::string text;
+    for (std::vector<int> pending = inner[0]; !pending.empty();) {
+      const int number = pending.back();
+      pending.pop_back();
+      if (number == closing) {
+        text += "}\n";
+        continue;
+      }
+      text += cluster_heading(number) + contents_[number];
+      pending.push_back(closing);
+      // Graphviz lays inner clusters out from the last to the first.
+      pending.insert(pending.end(), inner[number].rbegin(), inner[number].rend());
+    }
+    return text;
   }
 
   const trace::Recording& recording_;
   const DrawOptions& options_;
+  ScopeTree tree_;
   Outline outline_;
   std::vector<std::string> axes_;
   /// For each scope, its nodes, and the one at its top.

@@ -9,8 +9,13 @@ namespace axial {
 namespace {
 
 std::string path_of(const detail::trace::Recording& recording, int number) {
-  const detail::trace::Scope& scope = recording.scopes.data()[number];
-  return scope.parent > 0 ? path_of(recording, scope.parent) + '/' + scope.name : scope.name;
+  std::vector<const std::string*> names;
+  for (; number > 0; number = recording.scopes.data()[number].parent)
+    names.push_back(&recording.scopes.data()[number].name);
+  std::string path;
+  for (auto name = names.rbegin(); name != names.rend(); ++name)
+    path.append(name == names.rbegin() ? "" : "/").append(**name);
+  return path;
 }
 
 std::string count_or_blank(double count) {

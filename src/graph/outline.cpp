@@ -1,10 +1,10 @@
 #include "outline.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <set>
+#include <climits>
 
 #include "markup.hpp"
+#include "scope_tree.hpp"
 
 namespace axial::detail::graph {
 namespace {
@@ -12,20 +12,16 @@ namespace {
 using trace::Node;
 using trace::Recording;
 
-template <class List, class Item>
-void add_once(List& list, const Item& item) {
-  if (std::find(list.begin(), list.end(), item) == list.end()) list.push_back(item);
-}
-
 std::string last_part(const std::string& path) { return path.substr(path.rfind('.') + 1); }
 std::string first_parts(const std::string& path) { return path.substr(0, path.rfind('.')); }
 
 class Outliner {
  public:
   Outliner(const Recording& recording, const DrawOptions& options)
-      : recording_(recording), options_(options), members_(recording.scopes.size()) {
+      : recording_(recording), options_(options), tree_(recording.scopes), reaches_(recording.scopes.size()) {
     outline_.repeats.assign(recording.scopes.size(), 1);
     for (const Node& node : recording.nodes) add(node);
+    for (int number = scope_count() - 1; number > 0; --number) reach(scope(number).parent).take_in(reach(number));
     if (options.fold_repeats) fold_repeats();
     close_scopes();
     if (options.collapse_bidirectional) join_directions();
@@ -36,8 +32,22 @@ class Outliner {
   Outline take() { return std::move(outline_); }
 
  private:
+  /// The nodes of a scope and of those within it: the first, the last, and how many are no parameters.
+  struct Reach {
+    int first = INT_MAX;
+    int last = -1;
+    int operations = 0;
+
+    void take_in(const Reach& inner) {
+      first = std::min(first, inner.first);
+      last = std::max(last, inner.last);
+      operations += inner.operations;
+    }
+  };
+
   const trace::Scope& scope(int number) const { return recording_.scopes.data()[number]; }
-  std::vector<int>& members(int number) { return members_.data()[number]; }
+  int scope_count() const { return static_cast<int>(recording_.scopes.size()); }
+  Reach& reach(int number) { return reaches_.data()[number]; }
   Box& box(int key) { return outline_.boxes.at(key); }
 
   void add(const Node& node) {
@@ -51,7 +61,16 @@ class Outliner {
       if (std::exchange(source.is_final, false) && source.kind == Kind::parameter)
         added.cost.parameters += source.results[0]->padded;
     }
-    for (int outer = node.scope; outer >= 0; outer = scope(outer).parent) members(outer).push_back(key);
+    reach(node.scope).take_in({key, key, node.kind == Kind::parameter ? 0 : 1});
+  }
+
+  /// The nodes in a scope, and in those within it.
+  std::vector<int> members(int number) {
+    std::vector<int> keys;
+    for (int key = reach(number).first; key <= reach(number).last; ++key) {
+      if (tree_.holds(number, recording_.nodes.data()[key].scope)) keys.push_back(key);
+    }
+    return keys;
   }
 
   /// Removes boxes. What read a key of `successors` then reads its value, or nothing for -1.
@@ -61,8 +80,9 @@ class Outliner {
       for (int input : std::exchange(reader.inputs, {})) {
         for (auto next = successors.find(input); next != successors.end(); next = successors.find(input))
           input = next->second;
-        if (input >= 0 && input != key) add_once(reader.inputs, input);
+        if (input >= 0 && input != key) reader.inputs.push_back(input);
       }
+      trace::drop_repeats(reader.inputs);
     }
   }
 
@@ -92,26 +112,31 @@ class Outliner {
   }
 
   bool follows_at_once(int earlier, int later) {
-    const auto nodes = recording_.nodes.begin();
-    return std::all_of(nodes + members(earlier).back() + 1, nodes + members(later).front(),
-                       [](const Node& node) { return node.is_source(); });
+    for (int key = reach(earlier).last + 1; key < reach(later).first; ++key) {
+      if (!recording_.nodes.data()[key].is_source()) return false;
+    }
+    return true;
   }
+
+  /// The counts come first, so that a large scope is not spelled out once for each level around it.
+  bool do_the_same(int a, int b) { return reach(a).operations == reach(b).operations && signature(a) == signature(b); }
 
   void fold_repeats() {
     // For each scope, the first and the last child of its latest run of equal ones.
     std::map<int, std::pair<int, int>> runs;
     std::vector<std::pair<int, int>> folds;
-    for (int number = 1; number < static_cast<int>(members_.size()); ++number) {
-      if (members(number).empty()) continue;
+    for (int number = 1; number < scope_count(); ++number) {
+      if (reach(number).last < 0) continue;
       auto& [first, last] = runs[scope(number).parent];
-      if (first > 0 && follows_at_once(last, number) && signature(first) == signature(number))
+      if (first > 0 && follows_at_once(last, number) && do_the_same(first, number))
         folds.emplace_back(number, first);
       else
         first = number;
       last = number;
     }
     // Inner scopes first, so that an outer one takes their sums along.
-    std::stable_sort(folds.begin(), folds.end(), [&](auto a, auto b) { return level_of(a.first) > level_of(b.first); });
+    std::stable_sort(folds.begin(), folds.end(),
+                     [&](auto a, auto b) { return tree_.level(a.first) > tree_.level(b.first); });
     std::map<int, int> successors;
     for (const auto& [number, first] : folds) {
       ++outline_.repeats.data()[first];
@@ -123,8 +148,8 @@ class Outliner {
         box(model[i]).runs += box(own[i]).runs;
         box(model[i]).is_final = box(own[i]).is_final;
         for (const int input : box(own[i]).inputs) {
-          if (input < members(first).front() || (box(input).kind == Kind::input && box(input).scope == 0))
-            add_once(box(model[i]).inputs, input);
+          if (input < reach(first).first || (box(input).kind == Kind::input && box(input).scope == 0))
+            box(model[i]).inputs.push_back(input);
         }
       }
       for (const int key : members(number)) successors.emplace(key, -1);
@@ -132,12 +157,10 @@ class Outliner {
     replace(successors);
   }
 
-  int level_of(int number) const { return number == 0 ? 0 : 1 + level_of(scope(number).parent); }
-
   void close_scopes() {
     std::map<int, int> successors;
-    for (int number = 1; number < static_cast<int>(members_.size()); ++number) {
-      if (level_of(number) - 1 != std::max(options_.depth, 0)) continue;
+    for (int number = 1; number < scope_count(); ++number) {
+      if (tree_.level(number) - 1 != std::max(options_.depth, 0)) continue;
       std::vector<int> keys = members(number);
       keys.erase(std::remove_if(keys.begin(), keys.end(), [&](int key) { return outline_.boxes.count(key) == 0; }),
                  keys.end());
@@ -227,8 +250,8 @@ class Outliner {
 
   const Recording& recording_;
   const DrawOptions& options_;
-  /// The nodes in each scope, and in those within it.
-  std::vector<std::vector<int>> members_;
+  ScopeTree tree_;
+  std::vector<Reach> reaches_;
   Outline outline_;
 };
 

@@ -6,6 +6,9 @@
 
 namespace axial::nn {
 
+template <class Cell, class In, class Hidden, class T, class Space>
+class Recurrent;
+
 /// What a layer applies to its outputs while they are in the cache: `none`, `relu`, `gelu`, `gelu_tanh`, `silu`,
 /// `sigmoid` or `tanh`.
 using Activation = detail::kernels::Activation;
@@ -82,6 +85,24 @@ class Linear {
   }
 
  private:
+  template <class, class, class, class>
+  friend class Linear;
+  template <class, class, class, class, class>
+  friend class Recurrent;
+
+  /// The same layer for inputs and outputs of the type in which `T` is computed.
+  Linear<In, Out, detail::kernels::Computed<T>, Space> widened() const {
+    if constexpr (std::is_same_v<Space, Host>) {
+      // The CPU packs a weight alike for both types.
+      Linear<In, Out, detail::kernels::Computed<T>, Space> wide;
+      wide.extents_ = extents_;
+      wide.weight_ = weight_;
+      return wide;
+    } else {
+      return {weight(), bias()};
+    }
+  }
+
   template <class Weight, class Bias>
   void pack(const Weight& weight, const Bias& bias) {
     extents_ = detail::joint<Axes>(name, weight.shape(), bias.shape());

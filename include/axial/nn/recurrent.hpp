@@ -52,6 +52,19 @@ auto map_state(const Make& make, const X& state, const Xs&... states) {
     return make(state, states...);
 }
 
+/// A state, or a list of states, with elements of `T`.
+template <class T, class State>
+auto cast_state(const State& state) {
+  return detail::map_state([](const auto& part) { return axial::cast<T>(part); }, state);
+}
+template <class T, class State>
+auto cast_state(const std::vector<State>& states) {
+  std::vector<decltype(detail::cast_state<T>(states[0]))> all;
+  all.reserve(states.size());
+  for (const State& state : states) all.push_back(detail::cast_state<T>(state));
+  return all;
+}
+
 /// Checks that `Given` is absent, or a state of `Cell` with some of the axes of `Part`, a tensor.
 template <class Cell, class Given, class Part,
           class X = mp_eval_if_not<mp_similar<Given, nn::LstmState<void>>, Given, mp_front, Given>>
@@ -76,7 +89,8 @@ Failed failed_as(const Invalid& failed) {
 template <class Layer>
 struct Members;
 
-/// Gives each kind of layer its two calls. It has `Rule<A, X, State>`, `Failed` and `run<A>(x, state)`.
+/// Gives each kind of layer its two calls. It has `Rule<A, X, State>`, `Failed`, `run<A>(x, state)`, and
+/// `widened()`, which is the layer for the type in which its elements are computed.
 template <class Layer>
 class Unrolling {
  public:
@@ -88,7 +102,7 @@ class Unrolling {
       return detail::failed_as<typename Layer::Failed>(
           detail::reject<Rule>(sizeof(Raised<Rule, X>), "recurrent layer", x, state));
     } else {
-      return static_cast<const Layer&>(*this).template run<TimeRole>(x, state);
+      return unroll<TimeRole>(x, state);
     }
   }
 
@@ -100,7 +114,25 @@ class Unrolling {
       return detail::failed_as<typename Layer::Failed>(
           detail::reject<Rule>(sizeof(Raised<Rule, X>), "recurrent layer", x, state));
     } else {
-      return static_cast<const Layer&>(*this).template run<A>(x, state);
+      return unroll<A>(x, state);
+    }
+  }
+
+ private:
+  /// Only the results are rounded to 16 bits: a state that was rounded at each step would lose all small updates.
+  template <class A, class X, class State>
+  auto unroll(const X& x, const State& state) const {
+    using T = element_t<X>;
+    using Wide = kernels::Computed<T>;
+    const auto& layer = static_cast<const Layer&>(*this);
+    // A trace has no values to round, and its picture should show no casts.
+    if constexpr (std::is_same_v<T, Wide> || is_traced_v<X>) {
+      return layer.template run<A>(x, state);
+    } else {
+      const auto wide = layer.widened().template run<A>(axial::cast<Wide>(x), detail::cast_state<Wide>(state));
+      auto outputs = axial::cast<T>(wide.outputs);
+      auto ends = detail::cast_state<T>(wide.state);
+      return nn::Unrolled<decltype(outputs), decltype(ends)>{std::move(outputs), std::move(ends)};
     }
   }
 };
@@ -135,7 +167,8 @@ class Recurrent : public detail::Unrolling<Recurrent<Cell, In, Hidden, T, Space>
   const Linear<Hidden, Gates, T, Space>& hidden() const { return hidden_; }
 
  private:
-  friend class detail::Unrolling<Recurrent>;
+  template <class>
+  friend class detail::Unrolling;
   template <class>
   friend struct detail::Members;
   template <class>
@@ -166,6 +199,10 @@ class Recurrent : public detail::Unrolling<Recurrent<Cell, In, Hidden, T, Space>
   void check_sizes() const {
     const Shape<Gates> gates{Size<Gates>{Cell::gates * width()}};
     detail::derive<Shape<Gates>>(Cell::name, gates, input_.shape(), hidden_.shape());
+  }
+
+  Recurrent<Cell, In, Hidden, detail::kernels::Computed<T>, Space> widened() const {
+    return {input_.widened(), hidden_.widened()};
   }
 
   template <class X>
@@ -265,7 +302,8 @@ class Bidirectional : public detail::Unrolling<Bidirectional<Layer>> {
   const Layer& backward() const { return backward_; }
 
  private:
-  friend class detail::Unrolling<Bidirectional>;
+  template <class>
+  friend class detail::Unrolling;
   template <class>
   friend struct detail::Members;
   template <class>
@@ -276,6 +314,8 @@ class Bidirectional : public detail::Unrolling<Bidirectional<Layer>> {
   using Above = Bidirectional<typename Layer::template Over<Merged<Direction, Out>>>;
   template <class A, class X, class State>
   using Rule = rules::Insert<typename Layer::template Checked<A, X, State, Direction>, Direction, -2>;
+
+  auto widened() const { return Bidirectional<decltype(forward_.widened())>(forward_.widened(), backward_.widened()); }
 
   template <class X>
   static auto to_above(const X& outputs) {
@@ -319,10 +359,13 @@ class Stacked : public detail::Unrolling<Stacked<Layer>> {
   Stacked(Layer first, std::vector<Upper> upper) : first_(std::move(first)), upper_(std::move(upper)) {}
 
   const Layer& first() const { return first_; }
-  const std::vector<Upper>& upper() const { return upper_; }
+  const std::vector<Upper>& upper() const& { return upper_; }
+  /// A temporary stack gives a copy, as a loop over it outlasts the stack.
+  std::vector<Upper> upper() const&& { return upper_; }
 
  private:
-  friend class detail::Unrolling<Stacked>;
+  template <class>
+  friend class detail::Unrolling;
   template <class>
   friend struct detail::Members;
 
@@ -334,6 +377,14 @@ class Stacked : public detail::Unrolling<Stacked<Layer>> {
       detail::Require<IsList<State>::value || std::is_same_v<State, detail::Absent>,
                       errors::WrongState<State, Stacked>>,
       typename Layer::template Rule<A, X, detail::mp_eval_if_not<IsList<State>, State, detail::mp_front, State>>>;
+
+  auto widened() const {
+    using Wide = Stacked<decltype(first_.widened())>;
+    std::vector<typename Wide::Upper> layers;
+    layers.reserve(upper_.size());
+    for (const Upper& layer : upper_) layers.push_back(layer.widened());
+    return Wide(first_.widened(), std::move(layers));
+  }
 
   template <class A, class X, class State>
   auto run(const X& x, const State& states) const {

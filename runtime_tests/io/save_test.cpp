@@ -106,7 +106,7 @@ TEST_CASE("files and named tensors still work after a move") {
   save_safetensors(file.path(), {taken}, {{"note", "kept"}});
   SafeTensors saved(file.path());
   const TensorFile moved[] = {std::move(archive), std::move(saved)};
-  CHECK(moved[0].names() == moved[1].names());
+  CHECK((moved[0].names() == moved[1].names()));
   CHECK(to_vector(archive.load<Data<Row>>("x")) == Floats{1, 2});
   CHECK(saved.metadata().at("note") == "kept");
 }

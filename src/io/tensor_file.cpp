@@ -1,7 +1,9 @@
 // Loads the arrays that a checked table of contents lists.
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 
+#include "mapped_file.hpp"
 #include "narrow_floats.hpp"
 
 namespace axial {
@@ -141,6 +143,16 @@ void turn_around(void* out, void* in, Type type, const std::vector<std::int64_t>
 }
 
 }  // namespace
+
+TensorFile detail::open_tensor_file(const std::string& path) {
+  std::error_code unknown;
+  if (std::filesystem::is_regular_file(path, unknown)) {
+    const MappedFile file(path);
+    // The length of a safetensors header may start with the same two bytes.
+    if (file.bytes().size() > 8 && file.bytes().substr(0, 2) == "PK" && file.bytes()[8] != '{') return Npz(path);
+  }
+  return SafeTensors(path);
+}
 
 const std::string& TensorFile::path() const& { return contents_->path; }
 

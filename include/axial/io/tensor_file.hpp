@@ -161,6 +161,9 @@ class NpyFile : public TensorFile {
   NpyFile(const std::string& path, NarrowFloat format);
 };
 
+/// An `Npz` if the file is a zip archive, and else a `SafeTensors`.
+TensorFile open_tensor_file(const std::string& path);
+
 }  // namespace detail
 
 /// The array of `numpy.save`, as for `TensorFile::load`.

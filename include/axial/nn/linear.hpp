@@ -4,6 +4,14 @@
 #include <axial/rules/layout.hpp>
 #include <axial/tensor/view.hpp>
 
+namespace axial::detail {
+
+/// Reaches the parts of a linear layer for reflection.
+template <class Layer>
+struct LinearParts;
+
+}  // namespace axial::detail
+
 namespace axial::nn {
 
 template <class Cell, class In, class Hidden, class T, class Space>
@@ -89,6 +97,7 @@ class Linear {
   friend class Linear;
   template <class, class, class, class, class>
   friend class Recurrent;
+  friend struct detail::LinearParts<Linear>;
 
   /// The same layer for inputs and outputs of the type in which `T` is computed.
   Linear<In, Out, detail::kernels::Computed<T>, Space> widened() const {
@@ -110,6 +119,7 @@ class Linear {
                                            detail::operand<Axes>(name, bias), detail::kernel_type<T>};
     weight_ =
         detail::Backend<Space>::run(name, call, detail::kernels::Known<>{}, extents_, detail::Absent{}, weight, bias);
+    lacks_bias_ = std::is_same_v<Bias, detail::Absent>;
   }
 
   /// `out` is the one of `weight` and `bias` that is not absent.
@@ -148,6 +158,7 @@ class Linear {
 
   detail::Extents<Axes> extents_;
   detail::kernels::Weight weight_;
+  bool lacks_bias_ = false;
 };
 
 /// A layer that never has a bias, so that its files have none.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axial/nn/recurrent.hpp>
+#include <axial/reflect/holders.hpp>
 #include <boost/hana/accessors.hpp>
 #include <boost/hana/at.hpp>
 #include <boost/hana/concept/struct.hpp>
@@ -9,13 +10,22 @@
 #include <boost/hana/length.hpp>
 #include <boost/hana/second.hpp>
 #include <boost/hana/string.hpp>
+#include <tuple>
 
 namespace axial::detail {
 
-/// `visit(f, x, others...)` calls `f(name, x.member, others.member...)` for each member.
+template <class X>
+constexpr bool is_model();
+
+/// `visit(f, x, others...)` calls `f(name, x.member, others.member...)` for each member. `Types<X>` lists their types.
 template <class X>
 struct Members {
   static constexpr bool exist = boost::hana::Struct<X>::value;
+
+  template <class Pair>
+  using TypeOf = std::remove_reference_t<decltype(boost::hana::second(std::declval<Pair>())(std::declval<X&>()))>;
+  template <class Self>
+  using Types = mp_transform<TypeOf, mp_rename<decltype(boost::hana::accessors<Self>()), mp_list>>;
 
   template <class F, class... Xs>
   static void visit(const F& f, Xs&... xs) {
@@ -28,6 +38,24 @@ struct Members {
     });
   }
 };
+
+template <class... Xs>
+struct Members<std::tuple<Xs...>> {
+  static constexpr bool exist = (is_model<Xs>() || ...);
+
+  template <class Self>
+  using Types = mp_list<Xs...>;
+
+  template <class F, class... Tuples>
+  static void visit(const F& f, Tuples&... tuples) {
+    mp_for_each<mp_iota_c<sizeof...(Xs)>>([&](auto place) {
+      f(std::to_string(decltype(place)::value).c_str(), std::get<decltype(place)::value>(tuples)...);
+    });
+  }
+};
+
+template <class First, class Second>
+struct Members<std::pair<First, Second>> : Members<std::tuple<First, Second>> {};
 
 template <class Cell, class In, class Hidden, class T, class Space>
 struct Members<nn::Recurrent<Cell, In, Hidden, T, Space>> {
@@ -73,6 +101,10 @@ struct LinearParts<nn::Linear<In, Out, T, Space>> {
   static constexpr bool has_bias = true;
   using Weight = Tensor<T, Space, Out, WeightInput<In, Out>>;
   using Bias = Tensor<T, Space, Out>;
+
+  static bool has_weight(const nn::Linear<In, Out, T, Space>& layer) { return layer.weight_ != nullptr; }
+  /// Whether it was made of a weight alone.
+  static bool lacks_bias(const nn::Linear<In, Out, T, Space>& layer) { return layer.lacks_bias_; }
 };
 template <class In, class Out, class T, class Space>
 struct LinearParts<nn::LinearWithoutBias<In, Out, T, Space>> : LinearParts<nn::Linear<In, Out, T, Space>> {
@@ -81,93 +113,172 @@ struct LinearParts<nn::LinearWithoutBias<In, Out, T, Space>> : LinearParts<nn::L
 
 /// A linear layer with the parameters that `make(name, mp_identity<Type>)` gives.
 template <class Layer, class Make>
-Layer make_linear(const Make& make) {
+Layer make_linear(const Make& make, [[maybe_unused]] bool with_bias) {
   using Parts = LinearParts<Layer>;
   const auto weight = make("weight", mp_identity<typename Parts::Weight>{});
-  if constexpr (Parts::has_bias)
-    return Layer(weight, make("bias", mp_identity<typename Parts::Bias>{}));
-  else
-    return Layer(weight);
+  if constexpr (Parts::has_bias) {
+    if (with_bias) return Layer(weight, make("bias", mp_identity<typename Parts::Bias>{}));
+  }
+  return Layer(weight);
 }
 
+template <class T, class Space, class... Axes>
+mp_identity<Tensor<T, Space, Axes...>> own_base(const Tensor<T, Space, Axes...>*);
+template <class In, class Out, class T, class Space>
+mp_identity<nn::Linear<In, Out, T, Space>> own_base(const nn::Linear<In, Out, T, Space>*);
+template <class In, class Out, class T, class Space>
+mp_identity<nn::LinearWithoutBias<In, Out, T, Space>> own_base(const nn::LinearWithoutBias<In, Out, T, Space>*);
+template <class Layer>
+mp_identity<Layer> own_base(const Unrolling<Layer>*);
+
+/// The tensor or layer that `X` is or derives from.
 template <class X>
-struct ListOf {
-  static constexpr bool exists = false;
-  using Item = void;
-};
-template <class X, std::size_t N>
-struct ListOf<X[N]> {
-  static constexpr bool exists = true;
-  using Item = X;
-};
-template <class X, std::size_t N>
-struct ListOf<std::array<X, N>> : ListOf<X[1]> {};
-template <class X, class Allocator>
-struct ListOf<std::vector<X, Allocator>> : ListOf<X[1]> {};
+using OwnBase = typename decltype(detail::own_base(std::declval<X*>()))::type;
 
 template <class X>
-inline constexpr bool is_vector_v = mp_similar<X, std::vector<int>>::value;
+inline constexpr bool has_own_base_v = mp_valid<OwnBase, X>::value;
+
+template <class X>
+inline constexpr bool is_derived_v = !std::is_same_v<mp_eval_or<X, OwnBase, X>, X>;
+
+template <class X>
+mp_if<std::is_const<X>, const OwnBase<X>, OwnBase<X>>& as_own_base(X& x) {
+  return x;
+}
 
 /// Whether `X` is, or may hold, parameters.
 template <class X>
 constexpr bool is_model() {
-  if constexpr (ListOf<X>::exists)
-    return is_model<typename ListOf<X>::Item>();
+  using Type = std::remove_const_t<X>;
+  if constexpr (Holder<Type>::exists)
+    return is_model<typename Holder<Type>::Item>();
   else
-    return is_tensor_v<X> || LinearParts<X>::exist || Members<X>::exist;
+    return has_own_base_v<Type> || Members<Type>::exist;
+}
+
+template <class X, class... Seen>
+constexpr bool has_const_parameters();
+
+template <class X, class... Seen, class... Parts>
+constexpr bool any_has_const_parameters(mp_list<Parts...> /*parts*/) {
+  return (has_const_parameters<mp_if<std::is_const<X>, const Parts, Parts>, X, Seen...>() || ...);
+}
+
+/// `Seen...` are the types around `X`, which may hold itself.
+template <class X, class... Seen>
+constexpr bool has_const_parameters() {
+  using Type = std::remove_const_t<X>;
+  if constexpr (!is_model<Type>() || mp_contains<mp_list<Seen...>, X>::value)
+    return false;
+  else if constexpr (Holder<Type>::exists)
+    return detail::any_has_const_parameters<X, Seen...>(mp_list<typename Holder<Type>::Item>{});
+  else if constexpr (has_own_base_v<Type> && (std::is_const_v<X> || !boost::hana::Struct<Type>::value))
+    return std::is_const_v<X>;
+  else
+    return detail::any_has_const_parameters<X, Seen...>(typename Members<Type>::template Types<Type>{});
 }
 
 template <class X>
 using Reflects = mp_if_c<is_error_v<X>, X, Require<is_model<X>(), errors::NotAModel<X>>>;
 
+/// A model whose parameters can be replaced.
+template <class X>
+using ReflectsWritably = FirstError<Reflects<X>, Require<!has_const_parameters<X>(), errors::ReadOnly<X>>>;
+
 inline std::string join_path(const std::string& path, const std::string& name) {
-  return path.empty() ? name : path + '.' + name;
+  return path.empty() || name.empty() ? path + name : path + '.' + name;
 }
 
-/// Calls `f(path, x, others...)` for each tensor, linear layer and other field, in step in all the models. For each
-/// `std::vector` of parameters, it first calls `f.enter(path, x, others...)`, and goes on if that is true.
+/// What `walk` asks of a visitor besides its call.
+struct Visitor {
+  /// Comes before a container whose keys are not fixed, and says whether to go into it.
+  template <class... Holders>
+  static bool enter(const std::string& /*path*/, const Holders&... /*holders*/) {
+    return true;
+  }
+
+  /// `visit()` goes through a recurrent layer, or a pair or stack of those.
+  template <class Layer, class Visit>
+  static void within_recurrent(const Layer& /*layer*/, const Visit& visit) {
+    visit();
+  }
+};
+
+/// Calls `f(path, x, others...)` for each tensor, linear layer and other field, in step in all the models. An object
+/// that derives from a tensor or layer is such another field, and then its base is visited.
 template <class F, class X, class... Others>
 void walk(F& f, const std::string& path, X& x, Others&... others) {
   using Type = std::remove_const_t<X>;
-  if constexpr (ListOf<Type>::exists && (is_model<Type>() || std::is_array_v<Type>)) {
-    if constexpr (is_vector_v<Type>) {
+  [[maybe_unused]] const auto walk_part = [&](const std::string& name, auto&... parts) {
+    detail::walk(f, join_path(path, name), parts...);
+  };
+  if constexpr (Holder<Type>::exists && (is_model<Type>() || std::is_array_v<Type>)) {
+    if constexpr (Holder<Type>::kind != KeyKind::fixed) {
       if (!f.enter(path, x, others...)) return;
     }
-    for (std::size_t i = 0; i < std::size(x); ++i)
-      detail::walk(f, join_path(path, std::to_string(i)), x[i], others[i]...);
-  } else if constexpr (Members<Type>::exist) {
-    Members<Type>::visit(
-        [&](const char* name, auto&... members) { detail::walk(f, join_path(path, name), members...); }, x, others...);
-  } else {
+    Holder<Type>::visit(walk_part, x, others...);
+  } else if constexpr (!Members<Type>::exist) {
     f(path, x, others...);
+  } else if constexpr (std::is_base_of_v<Unrolling<Type>, Type>) {
+    f.within_recurrent(x, [&] { Members<Type>::visit(walk_part, x, others...); });
+  } else {
+    Members<Type>::visit(walk_part, x, others...);
   }
+  if constexpr (is_derived_v<Type>) detail::walk(f, path, detail::as_own_base(x), detail::as_own_base(others)...);
 }
 
+struct BiasFinder : Visitor {
+  template <class Layer>
+  void operator()(const std::string& /*path*/, const Layer& layer) {
+    has_any = has_any || !LinearParts<Layer>::lacks_bias(layer);
+  }
+
+  bool has_any = false;
+};
+
 template <class Visit>
-struct Reading {
-  template <class List>
-  static bool enter(const std::string& /*path*/, const List& /*list*/) {
-    return true;
+class Reading : public Visitor {
+ public:
+  explicit Reading(const Visit& visit) : visit_(visit) {}
+
+  /// As in PyTorch, a recurrent layer has all its biases or none, in both directions and in the whole stack.
+  template <class Layer, class Inner>
+  void within_recurrent(const Layer& layer, const Inner& visit) {
+    if (omits_biases_.has_value()) return visit();
+    BiasFinder finder;
+    detail::walk(finder, "", layer);
+    omits_biases_ = !finder.has_any;
+    visit();
+    omits_biases_.reset();
   }
 
   template <class X>
   void operator()([[maybe_unused]] const std::string& path, [[maybe_unused]] const X& x) const {
     if constexpr (is_tensor_v<X>) {
-      visit(path, x.shape(), [&x]() -> const X& { return x; });
+      visit_(path, x.shape(), [&x]() -> const X& { return x; });
     } else if constexpr (LinearParts<X>::exist) {
-      visit(join_path(path, "weight"), x.shape(), [&x] { return x.weight(); });
-      if constexpr (LinearParts<X>::has_bias)
-        visit(join_path(path, "bias"), shape_t<typename LinearParts<X>::Bias>{x.shape()}, [&x] { return x.bias(); });
+      visit_(join_path(path, "weight"), x.shape(), [&x, path] {
+        if (!LinearParts<X>::has_weight(x) && !path.empty())
+          detail::fail<Error>("Linear", {"the layer has no weight: ", path.c_str()});
+        return x.weight();
+      });
+      if constexpr (LinearParts<X>::has_bias) {
+        if (omits_biases_.value_or(false)) return;
+        visit_(join_path(path, "bias"), shape_t<typename LinearParts<X>::Bias>{x.shape()}, [&x] { return x.bias(); });
+      }
     }
   }
 
-  const Visit& visit;
+ private:
+  const Visit& visit_;
+  /// It has a value within a recurrent layer.
+  std::optional<bool> omits_biases_;
 };
 
 /// Calls `visit(path, shape, fetch)` for each parameter, which `fetch()` gives.
 template <class Model, class Visit>
 void read_parameters(const Model& model, const Visit& visit) {
-  const Reading<Visit> reading{visit};
+  Reading<Visit> reading(visit);
   detail::walk(reading, "", model);
 }
 

@@ -1,5 +1,5 @@
-// What can be done to all parameters of a model: a Hana struct of tensors, layers, other such structs, and arrays and
-// `std::vector`s of those. Its other fields are no parameters.
+// What can be done to all parameters of a model: a Hana struct of tensors, layers, other such structs, and containers
+// of those. Its other fields are no parameters.
 #pragma once
 
 #include <axial/reflect/members.hpp>
@@ -21,45 +21,49 @@ struct InSpace<std::array<X, N>, To> {
   using type = std::array<typename InSpace<X, To>::type, N>;
 };
 
-struct Moving {
+struct Moving : Visitor {
   template <class Out, class In>
   static bool enter(const std::string& /*path*/, Out& out, const In& in) {
-    out.resize(in.size());
-    return true;
+    if constexpr (std::is_default_constructible_v<typename Holder<Out>::Item>)
+      Holder<Out>::set_keys(out, detail::keys_of(in));
+    else
+      out = in;
+    return std::is_default_constructible_v<typename Holder<Out>::Item>;
   }
 
   template <class Out, class In>
-  void operator()([[maybe_unused]] const std::string& path, Out& out, const In& in) const {
+  void operator()([[maybe_unused]] const std::string& path, [[maybe_unused]] Out& out,
+                  [[maybe_unused]] const In& in) const {
     if constexpr (std::is_same_v<Out, In>) {
       out = in;
     } else if constexpr (is_tensor_v<Out>) {
       out = detail::as_parameter(path, axial::to<space_t<Out>>(in));
-    } else {
+    } else if constexpr (!is_derived_v<Out>) {
       using Space = space_t<typename LinearParts<Out>::Weight>;
       const auto weight = detail::as_parameter(join_path(path, "weight"), axial::to<Space>(in.weight()));
-      if constexpr (LinearParts<Out>::has_bias)
-        out = Out(weight, detail::as_parameter(join_path(path, "bias"), axial::to<Space>(in.bias())));
-      else
+      if constexpr (LinearParts<Out>::has_bias) {
+        out = LinearParts<In>::lacks_bias(in)
+                  ? Out(weight)
+                  : Out(weight, detail::as_parameter(join_path(path, "bias"), axial::to<Space>(in.bias())));
+      } else {
         out = Out(weight);
+      }
     }
   }
 };
 
 template <class Make>
-struct Filling {
-  template <class List>
-  static bool enter(const std::string& /*path*/, const List& /*list*/) {
-    return true;
-  }
-
+struct Filling : Visitor {
   template <class X>
   void operator()([[maybe_unused]] const std::string& path, [[maybe_unused]] X& x) const {
-    if constexpr (is_tensor_v<X>)
+    if constexpr (is_tensor_v<X>) {
       x = detail::as_parameter(path, make(path, mp_identity<X>{}));
-    else if constexpr (LinearParts<X>::exist)
-      x = detail::make_linear<X>([&](const char* part, auto type) {
+    } else if constexpr (LinearParts<X>::exist) {
+      const auto make_part = [&](const char* part, auto type) {
         return detail::as_parameter(join_path(path, part), make(join_path(path, part), type));
-      });
+      };
+      x = detail::make_linear<X>(make_part, true);
+    }
   }
 
   const Make& make;
@@ -68,7 +72,7 @@ struct Filling {
 /// Sets each parameter to `make(path, mp_identity<Type>)`.
 template <class Model, class Make>
 void fill_parameters(Model& model, const Make& make) {
-  const Filling<Make> filling{make};
+  const Filling<Make> filling{{}, make};
   detail::walk(filling, "", model);
 }
 
@@ -103,7 +107,7 @@ auto to([[maybe_unused]] const Model& model) {
     return detail::reject<Rule>(sizeof(Rule), __func__);
   } else {
     typename detail::InSpace<Model, Space>::type moved{};
-    const detail::Moving moving;
+    const detail::Moving moving{};
     detail::walk(moving, "", moved, model);
     return moved;
   }
@@ -121,11 +125,11 @@ auto for_each_parameter([[maybe_unused]] const Model& model, [[maybe_unused]] Vi
 }
 
 /// Gives each parameter normal values of that standard deviation, or zeros if it holds no floats. `sizes` is a shape
-/// with the run-time axes of all of them. A `std::vector` keeps its length.
+/// with the run-time axes of all of them. A container keeps its keys.
 template <class Model, class Sizes = Shape<>>
 auto randomize_parameters([[maybe_unused]] Model& model, [[maybe_unused]] std::uint64_t seed,
                           [[maybe_unused]] double deviation, [[maybe_unused]] const Sizes& sizes = {}) {
-  using Rule = detail::Reflects<Model>;
+  using Rule = detail::ReflectsWritably<Model>;
   if constexpr (is_error_v<Rule>) {
     (void)sizeof(Rule);
   } else {
@@ -145,7 +149,7 @@ auto randomize_parameters([[maybe_unused]] Model& model, [[maybe_unused]] std::u
 /// Gives each parameter of a model in `Trace` or `Sketch` its shape, and its path as its name in graphs.
 template <class Model, class Sizes = Shape<>>
 auto declare_parameters(Model& model, const Sizes& sizes = {}) {
-  (void)sizeof(detail::Reflects<Model>);
+  (void)sizeof(detail::ReflectsWritably<Model>);
   axial::randomize_parameters(model, 0, 0, sizes);
 }
 

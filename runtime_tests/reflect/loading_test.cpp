@@ -1,0 +1,179 @@
+#include <axial/reflect.hpp>
+#include <deque>
+#include <list>
+#include <unordered_map>
+
+#include "mirror.hpp"
+#include "support/reference.hpp"
+#include "support/temporary_file.hpp"
+
+TEST_SUITE_BEGIN("loading");
+
+namespace {
+
+using Scalar = Data<>;
+using Scalars = std::vector<Scalar>;
+using Listed = std::map<std::string, float>;
+
+/// A file of tensors without axes.
+struct ScalarFile : TemporaryFile {
+  explicit ScalarFile(const Listed& values) : TemporaryFile("") {
+    std::vector<NamedTensor> tensors;
+    for (const auto& [name, value] : values) tensors.emplace_back(name, full(Shape<>{}, value));
+    save_safetensors(path(), tensors);
+  }
+};
+
+/// The first element of each parameter.
+template <class Model>
+Listed listed(const Model& model) {
+  Listed values;
+  for_each_parameter(model, [&](const std::string& path, const auto& x) { values[path] = to_vector(x).at(0); });
+  return values;
+}
+
+/// The lines that say why a file does not fit.
+template <class Model>
+std::string misfit(const TemporaryFile& file, const Naming& naming = {}) {
+  const std::string message = message_of<FormatError>([&] { load_parameters<Model>(file.path(), naming); });
+  return message.substr(message.find('\n') + 1);
+}
+
+struct Towers {
+  BOOST_HANA_DEFINE_STRUCT(Towers, (Scalars, question), (Scalars, passage));
+};
+
+struct Tree {
+  BOOST_HANA_DEFINE_STRUCT(Tree, (std::vector<Tree>, children), (Scalar, value));
+};
+
+struct Gain : Scalar {};
+
+struct Assorted {
+  using ByWord = std::map<std::string, Scalar>;
+  using ByNumber = std::unordered_map<int, Scalar>;
+  using Pair = std::pair<int, Scalar>;
+  BOOST_HANA_DEFINE_STRUCT(Assorted, (std::optional<Scalar>, some), (std::optional<Scalar>, none),
+                           (std::unique_ptr<Scalar>, unique), (std::shared_ptr<Scalar>, shared),
+                           (std::deque<std::list<Scalar>>, nested), (ByWord, words), (ByNumber, numbers), (Pair, pair),
+                           (Gain, derived), (std::shared_ptr<const Scalar>, borrowed), (std::vector<bool>, flags));
+};
+
+using GruStack = nn::Stacked<nn::Gru<Heads, Heads>>;
+
+/// PyTorch's names for a stack of two, all of whose weights are 0.5.
+struct GruFile : TemporaryFile {
+  explicit GruFile(const reference::Names& biases) : TemporaryFile("") {
+    std::vector<NamedTensor> tensors;
+    for (const char* name : {"weight_ih_l0", "weight_hh_l0", "weight_ih_l1", "weight_hh_l1"})
+      tensors.emplace_back(name, full(grid(6, 2), 0.5F));
+    for (const std::string& name : biases) tensors.emplace_back(name, ones(rows(6)));
+    save_npz(path(), tensors);
+  }
+};
+
+std::string pytorch_name(const std::string& path) {
+  return path.substr(path.rfind('.') + 1) + (path.find("input") == std::string::npos ? "_hh_l" : "_ih_l") +
+         (path[0] == 'f' ? "0" : std::to_string(std::stoi(path.substr(path.find('.') + 1)) + 1));
+}
+
+}  // namespace
+
+TEST_CASE("lists that share their tensors all get them, and save them once") {
+  const ScalarFile file({{"question.0", 2}, {"question.1", 5}});
+  const Naming naming{replacing({{"passage", "question"}})};
+  auto model = load_parameters<Towers>(file.path(), naming);
+  CHECK((listed(model) == Listed{{"question.0", 2}, {"question.1", 5}, {"passage.0", 2}, {"passage.1", 5}}));
+  save_parameters(file.path(), model, naming);
+  CHECK((SafeTensors(file.path()).names() == reference::Names{"question.0", "question.1"}));
+  model.passage[1] += 1;
+  CHECK(message_of<FormatError>([&] { save_parameters(file.path(), model, naming); }) ==
+        file.path() + ": the parameters question.1 and passage.1 differ, but both have the name \"question.1\"");
+}
+
+TEST_CASE("the items of one list may share their tensors") {
+  const ScalarFile file({{"0", 2}, {"1", 5}});
+  CHECK((listed(load_parameters<Scalars>(file.path(), {replacing({{"2", "0"}})})) ==
+         Listed{{"0", 2}, {"1", 5}, {"2", 2}}));
+  const Naming in_turn{[](const std::string& path) { return std::to_string(std::stoi(path) % 2); }};
+  CHECK_THROWS_WITH_AS(load_parameters<Scalars>(file.path(), in_turn), doctest::Contains("Resize the list"),
+                       FormatError);
+  Scalars sized(3);
+  load_parameters(sized, file.path(), in_turn);
+  CHECK(item(sized[2]) == 2);
+}
+
+TEST_CASE("a tensor that all items share does not make a list longer") {
+  using Pairs = std::vector<std::array<Scalar, 2>>;
+  const Naming naming{[](const std::string& path) { return path.back() == '0' ? "shared" : path; }, {"shared"}};
+  CHECK(load_parameters<Pairs>(ScalarFile({{"shared", 1}, {"0.1", 2}, {"1.1", 3}}).path(), naming).size() == 2);
+  CHECK(load_parameters<Pairs>(ScalarFile({{"shared", 1}}).path(), naming).empty());
+}
+
+TEST_CASE("a gap in a list is reported, unless what follows it has another use") {
+  const ScalarFile file({{"question.0", 1}, {"question.2", 3}});
+  CHECK(misfit<Towers>(file) == "  missing \"question.1\"");
+  CHECK(misfit<Towers>(file, {nullptr, {""}}) == "  missing \"question.1\"");
+  CHECK(load_parameters<Towers>(file.path(), {nullptr, {"question.2"}}).question.size() == 1);
+  CHECK((listed(load_parameters<Towers>(file.path(), {replacing({{"passage.0", "question.2"}})})) ==
+         Listed{{"question.0", 1}, {"passage.0", 3}}));
+}
+
+TEST_CASE("a model may hold items of its own type") {
+  const Listed values{
+      {"value", 1}, {"children.0.value", 2}, {"children.1.value", 3}, {"children.1.children.0.value", 4}};
+  CHECK((listed(load_parameters<Tree>(ScalarFile(values).path())) == values));
+}
+
+TEST_CASE("every kind of container is loaded, listed and copied") {
+  const Listed values{{"some", 1},    {"unique", 2},    {"shared", 3},     {"nested.1.0", 4}, {"nested.1.1", 5},
+                      {"words.a", 6}, {"words.b.c", 7}, {"numbers.40", 8}, {"pair.1", 9},     {"derived", 10}};
+  const ScalarFile file(values);
+  auto model = load_parameters<Assorted>(file.path());
+  CHECK((listed(model) == values));
+  CHECK(item(model.words.at("b.c")) == 7);
+  CHECK(model.nested.at(0).empty());
+  CHECK((listed(to<Host>(model)) == values));
+  model.none.emplace();
+  CHECK_THROWS_WITH_AS(load_parameters(model, file.path()), doctest::Contains("missing \"none\""), FormatError);
+}
+
+TEST_CASE("a recurrent layer without biases loads, moves and saves without them") {
+  const auto stack = load_parameters<GruStack>(GruFile({}).path(), {pytorch_name});
+  // From a zero state, each layer gives (1 - sigmoid(x)) * tanh(x).
+  const auto outputs = stack(ones(Shape<Batch, Time, Heads>{batch_of({1})})).outputs;
+  CHECK(to_vector(outputs).at(0) == doctest::Approx(0.0906956));
+  const TemporaryFile file("");
+  save_parameters(file.path(), to<Mirror>(stack), {pytorch_name});
+  CHECK((SafeTensors(file.path()).names() ==
+         reference::Names{"weight_hh_l0", "weight_hh_l1", "weight_ih_l0", "weight_ih_l1"}));
+  CHECK(parameter_count(stack) == 48);
+}
+
+TEST_CASE("a recurrent layer has all its biases or none") {
+  CHECK(misfit<GruStack>(GruFile({"bias_ih_l0", "bias_hh_l0", "bias_ih_l1"}), {pytorch_name}) ==
+        "  missing \"bias_hh_l1\", for upper.0.hidden.bias");
+  CHECK(misfit<GruStack>(GruFile({"bias_ih_l0", "bias_hh_l0"}), {pytorch_name}) ==
+        "  missing \"bias_ih_l1\", for upper.0.input.bias\n  missing \"bias_hh_l1\", for upper.0.hidden.bias");
+  const GruFile whole({"bias_ih_l0", "bias_hh_l0", "bias_ih_l1", "bias_hh_l1"});
+  CHECK(parameter_count(load_parameters<GruStack>(whole.path(), {pytorch_name})) == 72);
+  const auto misspelt = [](const std::string& path) { return pytorch_name(path) + (path.back() == 's' ? "x" : ""); };
+  CHECK(misfit<GruStack>(whole, {misspelt, {""}}).find("  missing \"bias_ih_l0x\"") == 0);
+}
+
+TEST_CASE("a layer without a weight is named when it is saved") {
+  const TemporaryFile file("");
+  CHECK_THROWS_WITH_AS(save_parameters(file.path(), GruStack{}), "Linear: the layer has no weight: first.input", Error);
+}
+
+TEST_CASE("replacements apply one after another, to whole parts") {
+  const auto name_of = replacing({{"c", "late"}, {"a.b", "c"}, {"c", "d.e"}, {"e.f", ""}, {"a", "never"}});
+  CHECK(name_of("a.b.f.ab.a.b") == "d.ab.d.e");
+  CHECK(name_of("c") == "late");
+}
+
+static_assert(detail::has_const_parameters<const Towers>());
+static_assert(detail::has_const_parameters<std::pair<Scalar, std::array<const Scalar, 1>>>());
+static_assert(!detail::has_const_parameters<std::pair<const int, Tree>>());
+
+TEST_SUITE_END();

@@ -1,0 +1,280 @@
+#include <algorithm>
+#include <axial/reflect/audit.hpp>
+#include <unordered_map>
+
+namespace axial {
+namespace {
+
+/// Pairs that replace whole parts of a path, one after another. Only those that apply cost time.
+class Replacements {
+ public:
+  explicit Replacements(std::vector<std::pair<std::string, std::string>> pairs) : pairs_(std::move(pairs)) {
+    for (std::size_t i = 0; i < pairs_.size(); ++i) {
+      places_[pairs_[i].first].push_back(i);
+      longest_ = std::max(longest_, pairs_[i].first.size());
+    }
+  }
+
+  std::string operator()(const std::string& path) const {
+    std::string name = '.' + path + '.';
+    for (std::size_t i = next_pair(name, 0); i < pairs_.size(); i = next_pair(name, i + 1)) {
+      const auto& [from, to] = pairs_[i];
+      const std::string old_parts = '.' + from + '.';
+      const std::string new_parts = to.empty() ? "." : '.' + to + '.';
+      for (std::size_t at = name.find(old_parts); at != std::string::npos;
+           at = name.find(old_parts, at + new_parts.size() - 1))
+        name.replace(at, old_parts.size(), new_parts);
+    }
+    return name.substr(1, name.size() - 2);
+  }
+
+ private:
+  /// The first pair from `start` on whose text lies between two dots of `name`.
+  std::size_t next_pair(const std::string& name, std::size_t start) const {
+    std::size_t next = pairs_.size();
+    for (std::size_t first = 1; first < name.size(); first = name.find('.', first) + 1) {
+      for (std::size_t end = name.find('.', first); end <= first + longest_; end = name.find('.', end + 1)) {
+        const auto found = places_.find(name.substr(first, end - first));
+        if (found == places_.end() || found->second.back() < start) continue;
+        next = std::min(next, *std::lower_bound(found->second.begin(), found->second.end(), start));
+      }
+    }
+    return next;
+  }
+
+  std::vector<std::pair<std::string, std::string>> pairs_;
+  std::unordered_map<std::string, std::vector<std::size_t>> places_;
+  std::size_t longest_ = 0;
+};
+
+}  // namespace
+
+std::function<std::string(const std::string&)> replacing(std::vector<std::pair<std::string, std::string>> pairs) {
+  return Replacements(std::move(pairs));
+}
+
+namespace detail {
+namespace {
+
+/// How many numbers in a row a list may lack, and still be seen to go on.
+constexpr std::size_t longest_gap = 16;
+/// A list with more items in a row that only repeat earlier ones is taken to have no end.
+constexpr std::size_t most_repeats = 1000;
+
+std::string missing_line(const std::string& name, const std::string& path) {
+  return '"' + name + '"' + (name == path ? "" : ", for " + path);
+}
+
+bool is_number_key(const std::string& key) {
+  const std::size_t sign = key.rfind('-', 0) == 0 ? 1 : 0;
+  return key.size() > sign && key.size() < 19 && key.find_first_not_of("0123456789", sign) == std::string::npos &&
+         std::to_string(std::stoll(key)) == key;
+}
+
+}  // namespace
+
+Audit::Audit(const TensorFile& file, const Naming& naming)
+    : file_(file), naming_(naming), names_(file.names()), ignored_(naming.ignored.begin(), naming.ignored.end()) {}
+
+std::string Audit::name_of(const std::string& path) const { return naming_.name_of ? naming_.name_of(path) : path; }
+
+bool Audit::is_ignored_by_name(const std::string& name) const {
+  for (std::size_t size = 1; size <= name.size(); ++size) {
+    if (ignored_.count(std::string_view(name).substr(0, size)) > 0) return true;
+  }
+  return false;
+}
+
+std::vector<std::string> Audit::untaken() const {
+  std::vector<std::string> left;
+  for (const std::string& name : names_) {
+    if (taken_.count(name) == 0 && !is_ignored_by_name(name)) left.push_back(name);
+  }
+  return left;
+}
+
+std::optional<std::string> Audit::find(const std::string& path, const Action& check) {
+  const std::string name = name_of(path);
+  if (!trials_.empty()) {
+    if (file_.contains(name))
+      trials_.back().found.push_back(name);
+    else
+      trials_.back().misses_any = true;
+    return std::nullopt;
+  }
+  if (!file_.contains(name)) {
+    missing_.push_back(missing_line(name, path));
+    return std::nullopt;
+  }
+  taken_.insert(name);
+  const auto without_path = [&](const Error& error) {
+    return std::string(error.what()).substr(file_.path().size() + 2);
+  };
+  try {
+    check(name);
+    return name;
+  } catch (const ShapeError& error) {
+    misshapen_.push_back(without_path(error));
+  } catch (const FormatError& error) {
+    mistyped_.push_back(without_path(error));
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Audit::find_bias(const std::string& path, const std::optional<std::string>& weight,
+                                            const Action& check) {
+  if (!biases_) return find(path, check);
+  const std::string name = name_of(path);
+  if (file_.contains(name)) {
+    biases_->has_any = biases_->has_any || trials_.empty();
+    return find(path, check);
+  }
+  if (!trials_.empty()) return std::nullopt;
+  biases_->missing.push_back(missing_line(name, path));
+  // A naming that misspells all biases and allows any other tensor must not drop them.
+  if (const std::size_t at = weight ? weight->rfind("weight") : std::string::npos; at != std::string::npos) {
+    const std::string usual = std::string(*weight).replace(at, std::string_view("weight").size(), "bias");
+    biases_->has_any = biases_->has_any || (file_.contains(usual) && !is_ignored_by_name(usual));
+  }
+  return std::nullopt;
+}
+
+void Audit::allow_no_biases(const std::function<void()>& visit) {
+  if (biases_) return visit();
+  biases_ = OptionalBiases{false, {}};
+  visit();
+  if (biases_->has_any) missing_.insert(missing_.end(), biases_->missing.begin(), biases_->missing.end());
+  biases_.reset();
+}
+
+Audit::Trial Audit::run_trial(const std::string& path, Signature item, const Action& try_item) {
+  trials_.push_back({item, {}, false});
+  try_item(path);
+  Trial trial = std::move(trials_.back());
+  trials_.pop_back();
+  return trial;
+}
+
+void Audit::accept(const Trial& trial) {
+  if (trials_.empty()) return;
+  Trial& outer = trials_.back();
+  outer.found.insert(outer.found.end(), trial.found.begin(), trial.found.end());
+  outer.misses_any = outer.misses_any || trial.misses_any;
+}
+
+// An item is there if it has a tensor that no earlier one of this list has, or exactly those of an earlier one.
+Keys Audit::find_positions(const std::string& path, Signature item, const Action& try_item) {
+  const std::string start = path.empty() ? "" : path + '.';
+  std::set<std::string> seen;
+  std::set<std::vector<std::string>> items;
+  Trial all{item, {}, false};
+  std::size_t count = 0;
+  std::size_t repeats = 0;
+  for (std::size_t i = 0; i <= count + (strays_.empty() ? 0 : longest_gap); ++i) {
+    const Trial trial = run_trial(start + std::to_string(i), item, try_item);
+    const bool is_new = std::any_of(trial.found.begin(), trial.found.end(), [&](const std::string& name) {
+      return seen.count(name) == 0 && (i == count || strays_.count(name) > 0);
+    });
+    if (!is_new && (i > count || items.count(trial.found) == 0)) continue;
+    if (!is_new && trial.misses_any) {
+      // The first item too had only what all would share.
+      if (i == 1) return {};
+      continue;
+    }
+    repeats = is_new ? 0 : repeats + 1;
+    if (repeats > most_repeats) {
+      throw FormatError(file_.path() + ": the file does not say how many items " + (path.empty() ? "the list" : path) +
+                        " has, as they share all their tensors. Resize the list before loading");
+    }
+    count = i + 1;
+    seen.insert(trial.found.begin(), trial.found.end());
+    items.insert(trial.found);
+    all.found.insert(all.found.end(), trial.found.begin(), trial.found.end());
+    all.misses_any = all.misses_any || trial.misses_any;
+  }
+  accept(all);
+  Keys keys;
+  for (std::size_t i = 0; i < count; ++i) keys.push_back(std::to_string(i));
+  return keys;
+}
+
+// A key is the shortest run of parts, after the map's own name, under which an item finds anything.
+Keys Audit::find_map_keys(const std::string& path, KeyKind kind, Signature item, const Action& try_item) {
+  const std::string own = path.empty() ? "" : name_of(path);
+  const std::string start = own.empty() ? "" : own + '.';
+  std::map<std::string, bool> tried;
+  Keys keys;
+  for (auto name = std::lower_bound(names_.begin(), names_.end(), start);
+       name != names_.end() && name->rfind(start, 0) == 0; ++name) {
+    if (is_ignored_by_name(*name)) continue;
+    for (std::size_t end = start.size(); end != std::string::npos;) {
+      end = name->find('.', end + 1);
+      const auto [entry, is_new] = tried.try_emplace(name->substr(start.size(), end - start.size()));
+      const std::string& key = entry->first;
+      if (is_new && (kind == KeyKind::words || is_number_key(key))) {
+        const Trial trial = run_trial((path.empty() ? "" : path + '.').append(key), item, try_item);
+        entry->second = !trial.found.empty();
+        if (entry->second) {
+          keys.push_back(key);
+          accept(trial);
+        }
+      }
+      if (entry->second) break;
+    }
+  }
+  return keys;
+}
+
+Keys Audit::find_keys(const std::string& path, KeyKind kind, Signature item, const Action& try_item) {
+  // A type that holds items of its own type is tried without those, or the trials would never end.
+  if (std::any_of(trials_.begin(), trials_.end(), [&](const Trial& trial) { return trial.item == item; })) return {};
+  Keys keys;
+  if (kind == KeyKind::positions) {
+    keys = find_positions(path, item, try_item);
+  } else if (kind != KeyKind::optional) {
+    keys = find_map_keys(path, kind, item, try_item);
+  } else if (const Trial trial = run_trial(path, item, try_item); !trial.found.empty()) {
+    keys.emplace_back();
+    accept(trial);
+  }
+  return trials_.empty() ? keys : Keys();
+}
+
+bool Audit::start_over() {
+  const std::vector<std::string> left = untaken();
+  if (left.empty()) return false;
+  strays_.insert(left.begin(), left.end());
+  taken_.clear();
+  missing_.clear();
+  misshapen_.clear();
+  mistyped_.clear();
+  return true;
+}
+
+void Audit::finish() const {
+  std::vector<std::string> unexpected;
+  if (ignored_.count("") == 0) {
+    for (const std::string& name : untaken()) unexpected.push_back('"' + name + '"');
+  }
+  std::string lines;
+  const auto list = [&](const char* kind, const std::vector<std::string>& faults) {
+    for (const std::string& fault : faults) lines += std::string("\n  ") + kind + ' ' + fault;
+  };
+  list("missing", missing_);
+  list("unexpected", unexpected);
+  list("misshapen", misshapen_);
+  list("mistyped", mistyped_);
+  if (lines.empty()) return;
+  const std::string message = file_.path() + ": the file does not fit the model:" + lines;
+  if (missing_.empty() && unexpected.empty() && mistyped_.empty()) throw ShapeError(message);
+  throw FormatError(message);
+}
+
+void check_bias(const TensorFile& file, const std::string& name, std::int64_t size, std::int64_t outputs) {
+  if (size == outputs) return;
+  throw ShapeError(file.path() + ": tensor \"" + name + "\": its size is " + std::to_string(size) +
+                   ", but its weight has " + std::to_string(outputs) + " outputs");
+}
+
+}  // namespace detail
+}  // namespace axial

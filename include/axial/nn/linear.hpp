@@ -63,6 +63,12 @@ class Linear {
       pack(weight, bias);
   }
 
+  /// PyTorch's `Linear(8, 16)` does not compile: the sizes come with the weight.
+  template <class Count, class... More, std::enable_if_t<std::is_integral_v<Count>, int> = 0>
+  Linear(Count /*inputs*/, std::int64_t /*outputs*/, More... /*more*/) {
+    (void)sizeof(errors::NotATensor<Count>);
+  }
+
   /// That of the weight.
   Shape<Out, Input> shape() const { return detail::derive<Shape<Out, Input>>(name, extents_); }
 
@@ -169,6 +175,11 @@ class LinearWithoutBias : public Linear<In, Out, T, Space> {
 
   template <class Weight, detail::if_operand<Weight> = 0>
   explicit LinearWithoutBias(const Weight& weight) : Linear<In, Out, T, Space>(weight) {}
+
+  template <class Count, class... More, std::enable_if_t<std::is_integral_v<Count>, int> = 0>
+  LinearWithoutBias(Count /*inputs*/, std::int64_t /*outputs*/, More... /*more*/) {
+    (void)sizeof(errors::NotATensor<Count>);
+  }
 };
 
 }  // namespace axial::nn

@@ -56,7 +56,8 @@ struct Assorted {
   BOOST_HANA_DEFINE_STRUCT(Assorted, (std::optional<Scalar>, some), (std::optional<Scalar>, none),
                            (std::unique_ptr<Scalar>, unique), (std::shared_ptr<Scalar>, shared),
                            (std::deque<std::list<Scalar>>, nested), (ByWord, words), (ByNumber, numbers), (Pair, pair),
-                           (Gain, derived), (std::shared_ptr<const Scalar>, borrowed), (std::vector<bool>, flags));
+                           (Gain, derived), (std::shared_ptr<const Scalar>, borrowed), (std::shared_ptr<void>, opaque),
+                           (std::vector<bool>, flags));
 };
 
 using GruStack = nn::Stacked<nn::Gru<Heads, Heads>>;

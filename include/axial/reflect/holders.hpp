@@ -120,14 +120,14 @@ struct MapHolder : HolderOf<X, std::is_integral_v<Key> ? KeyKind::numbers : KeyK
   }
 };
 
+/// The `mapped_type` comes first, so that no other class's `at` is looked at.
+template <class Map, class = typename Map::mapped_type, class Key = typename Map::key_type,
+          class = decltype(std::declval<Map&>().at(std::declval<const Key&>()))>
+using IfNamingMap = std::enable_if_t<std::is_integral_v<Key> || std::is_same_v<Key, std::string>>;
+
 /// `std::map` and `std::unordered_map`.
 template <template <class...> class Map, class Key, class X, class Order, class Next, class... More>
-struct Holder<Map<Key, X, Order, Next, More...>,
-              std::enable_if_t<std::is_integral_v<Key> || std::is_same_v<Key, std::string>,
-                               std::void_t<decltype(std::declval<Map<Key, X, Order, Next, More...>&>().at(
-                                               std::declval<const Key&>())),
-                                           typename Map<Key, X, Order, Next, More...>::mapped_type>>>
-    : MapHolder<Key, X> {};
+struct Holder<Map<Key, X, Order, Next, More...>, IfNamingMap<Map<Key, X, Order, Next, More...>>> : MapHolder<Key, X> {};
 
 template <class X>
 Keys keys_of(const X& holder) {

@@ -22,10 +22,11 @@ template <class X>
 struct Members {
   static constexpr bool exist = boost::hana::Struct<X>::value;
 
-  template <class Pair>
-  using TypeOf = std::remove_reference_t<decltype(boost::hana::second(std::declval<Pair>())(std::declval<X&>()))>;
+  template <class Self, class Pair>
+  using TypeOf = std::remove_reference_t<decltype(boost::hana::second(std::declval<Pair>())(std::declval<Self&>()))>;
   template <class Self>
-  using Types = mp_transform<TypeOf, mp_rename<decltype(boost::hana::accessors<Self>()), mp_list>>;
+  using Types =
+      mp_transform_q<mp_bind_front<TypeOf, Self>, mp_rename<decltype(boost::hana::accessors<Self>()), mp_list>>;
 
   template <class F, class... Xs>
   static void visit(const F& f, Xs&... xs) {

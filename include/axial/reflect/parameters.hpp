@@ -24,11 +24,16 @@ struct InSpace<std::array<X, N>, To> {
 struct Moving : Visitor {
   template <class Out, class In>
   static bool enter(const std::string& /*path*/, Out& out, const In& in) {
-    if constexpr (std::is_default_constructible_v<typename Holder<Out>::Item>)
-      Holder<Out>::set_keys(out, detail::keys_of(in));
-    else
+    using Item = typename Holder<Out>::Item;
+    // A plain copy also keeps what reflection does not see, such as the true class behind a pointer.
+    constexpr bool copies = std::is_same_v<Out, In> && !mp_similar<Out, std::vector<int>>::value &&
+                            std::is_copy_constructible_v<Out> &&
+                            (std::is_copy_constructible_v<Item> || !std::is_default_constructible_v<Item>);
+    if constexpr (copies)
       out = in;
-    return std::is_default_constructible_v<typename Holder<Out>::Item>;
+    else
+      Holder<Out>::set_keys(out, detail::keys_of(in));
+    return !copies;
   }
 
   template <class Out, class In>

@@ -47,6 +47,14 @@ struct Tree {
   BOOST_HANA_DEFINE_STRUCT(Tree, (std::vector<Tree>, children), (Scalar, value));
 };
 
+struct Undeclared {
+  Scalar weight;
+};
+
+struct Forgetful {
+  BOOST_HANA_DEFINE_STRUCT(Forgetful, (std::vector<Undeclared>, layers), (float, scale));
+};
+
 struct Gain : Scalar {};
 
 struct Assorted {
@@ -137,6 +145,13 @@ TEST_CASE("every kind of container is loaded, listed and copied") {
   CHECK((listed(to<Host>(model)) == values));
   model.none.emplace();
   CHECK_THROWS_WITH_AS(load_parameters(model, file.path()), doctest::Contains("missing \"none\""), FormatError);
+}
+
+TEST_CASE("tensors for a field that is no parameter are blamed on the field") {
+  CHECK(misfit<Forgetful>(ScalarFile({{"h.0.weight", 1}, {"scale", 2}}), {replacing({{"layers", "h"}})}) ==
+        "  unexpected \"h.0.weight\": the field layers has no parameters that Axial can see. Declare the fields of its "
+        "type with BOOST_HANA_DEFINE_STRUCT\n"
+        "  unexpected \"scale\": the field scale has no parameters that Axial can see");
 }
 
 TEST_CASE("a recurrent layer without biases loads, moves and saves without them") {

@@ -139,6 +139,10 @@ std::optional<std::string> Audit::find_bias(const std::string& path, const std::
   return std::nullopt;
 }
 
+void Audit::skip(const std::string& path) {
+  if (trials_.empty()) skipped_.push_back(path);
+}
+
 void Audit::allow_no_biases(const std::function<void()>& visit) {
   if (biases_) return visit();
   biases_ = OptionalBiases{false, {}};
@@ -245,17 +249,43 @@ bool Audit::start_over() {
   if (left.empty()) return false;
   strays_.insert(left.begin(), left.end());
   taken_.clear();
+  skipped_.clear();
   missing_.clear();
   misshapen_.clear();
   mistyped_.clear();
   return true;
 }
 
-void Audit::finish() const {
-  std::vector<std::string> unexpected;
-  if (ignored_.count("") == 0) {
-    for (const std::string& name : untaken()) unexpected.push_back('"' + name + '"');
+std::vector<std::string> Audit::unexpected_lines() const {
+  const std::vector<std::string> names = ignored_.count("") > 0 ? std::vector<std::string>() : untaken();
+  if (names.empty()) return {};
+  std::map<std::string, std::string> fields;
+  for (const std::string& path : skipped_) {
+    try {
+      fields.emplace(name_of(path), path);
+    } catch (const std::bad_alloc&) {
+      throw;
+    } catch (const std::exception&) {
+      // A naming need only know the paths of parameters.
+      fields.emplace(path, path);
+    }
   }
+  std::vector<std::string> lines;
+  for (const std::string& name : names) {
+    auto field = fields.find(name);
+    for (std::size_t end = name.find('.'); field == fields.end() && end != std::string::npos;
+         end = name.find('.', end + 1))
+      field = fields.find(name.substr(0, end));
+    std::string& line = lines.emplace_back('"' + name + '"');
+    if (field == fields.end()) continue;
+    line.append(": the field ").append(field->second).append(" has no parameters that Axial can see");
+    if (field->first != name) line += ". Declare the fields of its type with BOOST_HANA_DEFINE_STRUCT";
+  }
+  return lines;
+}
+
+void Audit::finish() const {
+  const std::vector<std::string> unexpected = unexpected_lines();
   std::string lines;
   const auto list = [&](const char* kind, const std::vector<std::string>& faults) {
     for (const std::string& fault : faults) lines += std::string("\n  ") + kind + ' ' + fault;

@@ -37,6 +37,9 @@ class Audit {
   std::optional<std::string> find_bias(const std::string& path, const std::optional<std::string>& weight,
                                        const Action& check);
 
+  /// Notes that the field at `path` is no parameter, in case the file has tensors for it.
+  void skip(const std::string& path);
+
   /// The biases that `visit()` asks for may be missing, if all are.
   void allow_no_biases(const std::function<void()>& visit);
 
@@ -68,6 +71,7 @@ class Audit {
   std::string name_of(const std::string& path) const;
   bool is_ignored_by_name(const std::string& name) const;
   std::vector<std::string> untaken() const;
+  std::vector<std::string> unexpected_lines() const;
   Trial run_trial(const std::string& path, Signature item, const Action& try_item);
   /// Makes an item's trial a part of the trial around it, if there is one.
   void accept(const Trial& trial);
@@ -83,6 +87,7 @@ class Audit {
   std::set<std::string> strays_;
   std::vector<Trial> trials_;
   std::optional<OptionalBiases> biases_;
+  std::vector<std::string> skipped_;
   std::vector<std::string> missing_;
   std::vector<std::string> misshapen_;
   std::vector<std::string> mistyped_;

@@ -60,6 +60,8 @@ class Loading {
             audit_.file().load<typename decltype(type)::type>(part == "weight" ? *weight : *bias));
       };
       replace(x, detail::make_linear<X>(load_part, bias.has_value()));
+    } else if constexpr (!is_derived_v<std::remove_const_t<X>>) {
+      audit_.skip(path);
     }
   }
 

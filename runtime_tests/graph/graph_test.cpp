@@ -128,8 +128,8 @@ TEST_CASE("scopes that differ, or have an operation between them, do not fold") 
 TEST_CASE("an edge between deep scopes names the branch that it comes from") {
   const Graph graph;
   auto x = traced_frames();
-  std::vector<std::unique_ptr<NameScope>> trunk;
-  for (int level = 0; level < 21; ++level) trunk.push_back(std::make_unique<NameScope>("trunk"));
+  std::vector<std::unique_ptr<NameScope>> trunk(21);
+  for (auto& scope : trunk) scope = std::make_unique<NameScope>("trunk");
   for (const std::string side : {"left", "right"}) {
     std::vector<std::unique_ptr<NameScope>> branch;
     for (int level = 0; level < 40; ++level) {

@@ -49,9 +49,8 @@ struct Members<std::tuple<Xs...>> {
 
   template <class F, class... Tuples>
   static void visit(const F& f, Tuples&... tuples) {
-    mp_for_each<mp_iota_c<sizeof...(Xs)>>([&](auto place) {
-      f(std::to_string(decltype(place)::value).c_str(), std::get<decltype(place)::value>(tuples)...);
-    });
+    mp_for_each<mp_iota_c<sizeof...(Xs)>>(
+        [&](auto place) { f(std::to_string(decltype(place)::value), std::get<decltype(place)::value>(tuples)...); });
   }
 };
 

@@ -35,10 +35,13 @@ class Linear {
                       errors::MixedElementTypes<T, element_t<X>>>>;
 
   template <class Weight>
+  using HasAxes = detail::Require<!is_error_v<rules::Transpose<shape_t<Weight>, Input, Out>>,
+                                  errors::WrongWeight<shape_t<Weight>, Shape<Input, Out>>>;
+
+  template <class Weight>
   using TakesWeight =
       detail::FirstError<detail::NoneOf<detail::mp_copy_if<Axes, detail::IsRagged>, errors::RaggedWeight>,
-                         rules::Transpose<detail::Dense<Weight>, Input, Out>, detail::OfKind<T, detail::fn::Floats>,
-                         Holds<Weight>>;
+                         detail::Dense<Weight>, HasAxes<Weight>, detail::OfKind<T, detail::fn::Floats>, Holds<Weight>>;
 
  public:
   /// A layer without a weight, to be assigned to. Calling it throws.
@@ -49,7 +52,7 @@ class Linear {
   explicit Linear([[maybe_unused]] const Weight& weight) {
     using Rule = TakesWeight<Weight>;
     if constexpr (is_error_v<Rule>)
-      (void)sizeof(Rule);
+      (void)sizeof(detail::Diagnosis<Rule>);
     else
       pack(weight, detail::Absent{});
   }
@@ -58,7 +61,7 @@ class Linear {
   Linear([[maybe_unused]] const Weight& weight, [[maybe_unused]] const Bias& bias) {
     using Rule = detail::FirstError<TakesWeight<Weight>, detail::Fits<detail::Dense<Bias>, Shape<Out>>, Holds<Bias>>;
     if constexpr (is_error_v<Rule>)
-      (void)sizeof(Rule);
+      (void)sizeof(detail::Diagnosis<Rule>);
     else
       pack(weight, bias);
   }
@@ -66,7 +69,7 @@ class Linear {
   /// PyTorch's `Linear(8, 16)` does not compile: the sizes come with the weight.
   template <class Count, class... More, std::enable_if_t<std::is_integral_v<Count>, int> = 0>
   Linear(Count /*inputs*/, std::int64_t /*outputs*/, More... /*more*/) {
-    (void)sizeof(errors::NotATensor<Count>);
+    (void)sizeof(errors::LayerFromSizes<Count>);
   }
 
   /// That of the weight.
@@ -178,7 +181,7 @@ class LinearWithoutBias : public Linear<In, Out, T, Space> {
 
   template <class Count, class... More, std::enable_if_t<std::is_integral_v<Count>, int> = 0>
   LinearWithoutBias(Count /*inputs*/, std::int64_t /*outputs*/, More... /*more*/) {
-    (void)sizeof(errors::NotATensor<Count>);
+    (void)sizeof(errors::LayerFromSizes<Count>);
   }
 };
 

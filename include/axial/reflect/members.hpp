@@ -183,7 +183,7 @@ using Reflects = mp_if_c<is_error_v<X>, X, Require<is_model<X>(), errors::NotAMo
 
 /// A model whose parameters can be replaced.
 template <class X>
-using ReflectsWritably = FirstError<Reflects<X>, Require<!has_const_parameters<X>(), errors::ReadOnly<X>>>;
+using ReflectsWritably = FirstError<Reflects<X>, Require<!has_const_parameters<X>(), errors::ConstModel<X>>>;
 
 inline std::string join_path(const std::string& path, const std::string& name) {
   return path.empty() || name.empty() ? path + name : path + '.' + name;

@@ -366,6 +366,20 @@ struct RaggedWeight {
     "a layer's weight cannot have the ragged axis %", Axis));
 };
 
+template <class Type>
+struct LayerFromSizes {
+  static_assert(detail::is_tensor<Type>::value, AXIAL_SENTENCE(
+    "axial: a layer takes its weights, not sizes. Pass tensors, or declare it without arguments and call randomize_parameters() or load_parameters().",
+    "a layer takes its weights, and got %", Type));
+};
+
+template <class Given, class Needed>
+struct WrongWeight {
+  static_assert(detail::have_same_axes<Given, Needed>::value, AXIAL_SENTENCE(
+    "axial: the weight has other axes than the layer. Pass the weight of this layer, with In and Out in either order; if those are one axis, In is called Prime<In>.",
+    "the layer needs a weight with the axes %, and got %", Needed, Given));
+};
+
 template <class Given>
 struct NotAWindow {
   static_assert(detail::is_window<Given>::value, AXIAL_SENTENCE(
@@ -427,6 +441,13 @@ struct NotAModel {
   static_assert(detail::is_reflected<Type>::value, AXIAL_SENTENCE(
     "axial: this type's fields are not known. Declare them with BOOST_HANA_DEFINE_STRUCT or BOOST_HANA_ADAPT_STRUCT.",
     "the fields of % are not known", Type));
+};
+
+template <class Type>
+struct ConstModel {
+  static_assert(detail::is_writable<Type>::value, AXIAL_SENTENCE(
+    "axial: a const model cannot take parameters. Remove the const, or make a new one with load_parameters<Model>(file).",
+    "the model % cannot take parameters", Type));
 };
 
 template <class Type>
@@ -618,13 +639,14 @@ using AllErrors = ErrorList<
     errors::StaticAxisResized, errors::BadAmount, errors::NotSizeOne, errors::WrongCount, errors::WrongRole,
     errors::PackedAxis, errors::BadResampling, errors::NotPacked, errors::CannotPack, errors::KeyAxisInQueries,
     errors::NotAQueryAxis, errors::BadOption, errors::BadCacheOption, errors::KeysNotNamed, errors::NotPackedAlike,
-    errors::RaggedWeight, errors::NotAWindow, errors::BadWindow, errors::AxesDiffer, errors::BadLossOption,
-    errors::OddSize, errors::BadCache, errors::BadSearchOption, errors::WrongState, errors::NotAModel,
-    errors::NotAnIndex, errors::NoSubscript, errors::SizeByNumber, errors::NotIds, errors::IdsDiffer,
-    errors::IdsAsNumbers, errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType,
-    errors::NeedsBools, errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost,
-    errors::NoConversion, errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly, errors::WriteToTemporary,
-    errors::NotAScalar, errors::NotACondition, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated>;
+    errors::RaggedWeight, errors::LayerFromSizes, errors::WrongWeight, errors::NotAWindow, errors::BadWindow,
+    errors::AxesDiffer, errors::BadLossOption, errors::OddSize, errors::BadCache, errors::BadSearchOption,
+    errors::WrongState, errors::NotAModel, errors::ConstModel, errors::NotAnIndex, errors::NoSubscript,
+    errors::SizeByNumber, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers, errors::NotAnElementType,
+    errors::MixedElementTypes, errors::WrongElementType, errors::NeedsBools, errors::MixedSpaces, errors::UnknownSpace,
+    errors::NeedsCuda, errors::NotOnHost, errors::NoConversion, errors::OrderDiffers, errors::ElementsDiffer,
+    errors::ReadOnly, errors::WriteToTemporary, errors::NotAScalar, errors::NotACondition, errors::NotATensor,
+    errors::NumberForTensor, errors::NotEvaluated>;
 
 /// The `Invalid` of operations that return a shape.
 struct InvalidShape;

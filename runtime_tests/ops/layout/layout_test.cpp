@@ -156,4 +156,22 @@ TEST_CASE("a part of a concatenation is sliced only where it is") {
                        IndexError);
 }
 
+TEST_CASE("a packed axis is split into its own parts only where its sequences are") {
+  using P = Packed<Batch, Time>;
+  const auto uneven = copy_time_flattened(from_values(batch_of({3, 1}), {1, 2, 3, 4, junk, junk}));
+  CHECK_THROWS_WITH_AS((split<P, Batch, Time>(uneven, Size<Batch>{2})),
+                       "split: sequence 0 in Packed<Batch, Time> has length 3, but the parts give it 2. Use "
+                       "copy_time_unflattened, or split into axes of other names",
+                       ShapeError);
+  CHECK_THROWS_AS((split<P, Row, Time>(uneven, Size<Row>{2})), ShapeError);
+  CHECK(to_vector(select<Row>(split<P, Row, Column>(uneven, Size<Row>{2}), 1)) == Floats{3, 4});
+  const auto even = copy_time_flattened(from_values(batch_of({2, 2}), {1, 2, 3, 4}));
+  CHECK(to_vector(select<Batch>(split<P, Batch, Time>(even, Size<Batch>{2}), 1)) == Floats{3, 4});
+}
+
+TEST_CASE("a merge into a packed axis gives it its sequences") {
+  const auto packed = merge_as<Packed<Row, Column>, Row, Column>(from_values(grid(2, 3), {1, 2, 3, 4, 5, 6}));
+  CHECK(to_string(copy_time_unflattened(packed).shape()) == "[Row=2, Column=3]");
+}
+
 TEST_SUITE_END();

@@ -82,6 +82,23 @@ void split_dims(const DimsWriter& to, const Source& from, int whole, int count, 
   check_packed_parts(to);
 }
 
+void check_even_packing(const DimsWriter& to, const Dims& from, int whole, int count, bool keeps_outer) {
+  std::int64_t expected = 1;
+  for (int part = keeps_outer ? 1 : count - 1; part < count; ++part) expected *= to.size(whole + part);
+  const std::vector<std::int64_t> lengths = from.all_lengths(whole);
+  for (std::size_t i = 0; i < lengths.size(); ++i) {
+    if (lengths[i] == expected) continue;
+    fail<ShapeError>(to.operation(), {"sequence ", static_cast<std::int64_t>(i), " in ", from.name(whole),
+                                      " has length ", lengths[i], ", but the parts give it ", expected,
+                                      ". Use copy_time_unflattened, or split into axes of other names"});
+  }
+}
+
+void pack_evenly(const DimsWriter& to, int place, std::int64_t count) {
+  const std::int64_t length = count > 0 ? to.size(place) / count : 0;
+  set_packed_lengths(to, place, std::vector<std::int64_t>(static_cast<std::size_t>(count), length), length);
+}
+
 void merge_dims(const DimsWriter& to, int place, const Source& from, AxisBits parts, int first) {
   inherit_sizes(to, from, parts);
   std::int64_t inner = 1;

@@ -16,6 +16,11 @@ S split_shape(const char* operation, const From& from, Size<Sized>... sizes) {
   (to.set_size(axis_position_v<S, Sized>, sizes.value), ...);
   split_dims(to, detail::source_for<AxesOf<S>>(from), axis_position_v<From, Whole>, Count,
              axis_set<AxesOf<S>, mp_list<Sized...>>);
+  if constexpr (IsPacked<Whole>::value && Count > 1) {
+    constexpr int place = axis_position_v<From, Whole>;
+    if (place_of<AxesOf<S>, mp_front<Whole>> == place || place_of<AxesOf<S>, mp_second<Whole>> == place + Count - 1)
+      check_even_packing(to, detail::dims(from), place, Count, place_of<AxesOf<S>, mp_front<Whole>> == place);
+  }
   return shape;
 }
 
@@ -41,6 +46,10 @@ auto merge_into(const char* operation, X&& x, mp_list<First, Rest...> /*parts*/)
   S shape{Unset{}};
   merge_dims(detail::writer(operation, shape), place, detail::source_for<AxesOf<S>>(x.shape()),
              axis_set<AxesOf<X>, Parts>, axis_position_v<X, First>);
+  if constexpr (IsPacked<To>::value && sizeof...(Rest) > 0) {
+    if constexpr (std::is_same_v<mp_front<To>, First>)
+      pack_evenly(detail::writer(operation, shape), place, detail::extent<First>(x.shape()));
+  }
   const auto dense = detail::strides_of(shape);
   const auto copy = [&] { return detail::reshaped(detail::relayout<Adjacent>(operation, x), shape, dense); };
   if constexpr (is_view_v<Plain<X>>) {

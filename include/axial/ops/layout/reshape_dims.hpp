@@ -60,6 +60,13 @@ inline bool stay(Point& /*point*/, const Point& /*derived*/) { return true; }
 /// already, as static ones do; if one is left, it is inferred.
 void split_dims(const DimsWriter& to, const Source& from, int whole, int count, AxisBits sized);
 
+/// After a split of the packed axis `whole` into `count` parts, of which the first or else the last is its own: throws
+/// unless those then mean what they did.
+void check_even_packing(const DimsWriter& to, const Dims& from, int whole, int count, bool keeps_outer);
+
+/// Makes the packed axis at `place` remember `count` sequences of one length.
+void pack_evenly(const DimsWriter& to, int place, std::int64_t count);
+
 /// Merges the axes `parts`, of which `first` is outermost, into the axis at `place`.
 void merge_dims(const DimsWriter& to, int place, const Source& from, AxisBits parts, int first);
 

@@ -3,6 +3,7 @@
 
 #include <axial/axial.hpp>
 #include <axial/io/dlpack.hpp>
+#include <stdexcept>
 
 namespace {
 
@@ -11,28 +12,85 @@ using namespace axial;
 struct Rgb : Static<3> {};
 struct PythonError {};
 
-/// Releases a tensor that nobody has taken. Whoever takes one renames its capsule.
-void drop(PyObject* capsule) {
-  if (!PyCapsule_IsValid(capsule, "dltensor")) return;
-  auto* managed = static_cast<DLManagedTensor*>(PyCapsule_GetPointer(capsule, "dltensor"));
-  managed->deleter(managed);
+using Object = std::unique_ptr<PyObject, void (*)(PyObject*)>;
+
+/// Owns the result of a call of Python, or passes on its exception.
+Object own(PyObject* result) {
+  if (!result) throw PythonError();
+  return {result, Py_DecRef};
+}
+
+#ifdef DLPACK_MAJOR_VERSION
+using Versioned = DLManagedTensorVersioned;
+#else
+/// The tensor of DLPack 1, which can be marked as read-only. Debian 12's header is older.
+struct Versioned {
+  struct {
+    std::uint32_t major, minor;
+  } version;
+  void* manager_ctx;
+  void (*deleter)(Versioned*);
+  std::uint64_t flags;
+  DLTensor dl_tensor;
+};
+#endif
+
+/// Asks for DLPack 1. A producer from before that knows no `max_version`, and is asked again without it.
+Object capsule_of(PyObject* array) {
+  const Object method = own(PyObject_GetAttrString(array, "__dlpack__"));
+  const Object options = own(Py_BuildValue("{s(ii)}", "max_version", 1, 0));
+  PyObject* capsule = PyObject_VectorcallDict(method.get(), nullptr, 0, options.get());
+  if (capsule || !PyErr_ExceptionMatches(PyExc_TypeError)) return own(capsule);
+  PyErr_Clear();
+  return own(PyObject_CallNoArgs(method.get()));
+}
+
+/// A capsule's name tells its version. Whoever takes its tensor renames it.
+template <class Managed>
+constexpr const char* name_of = std::is_same_v<Managed, Versioned> ? "dltensor_versioned" : "dltensor";
+template <class Managed>
+constexpr const char* used_name_of = std::is_same_v<Managed, Versioned> ? "used_dltensor_versioned" : "used_dltensor";
+
+/// Null if the capsule holds the other version, or has been used.
+template <class Managed>
+Managed* tensor_in(PyObject* capsule) {
+  if (!PyCapsule_IsValid(capsule, name_of<Managed>)) return nullptr;
+  return static_cast<Managed*>(PyCapsule_GetPointer(capsule, name_of<Managed>));
+}
+
+template <class X, class Managed>
+X take_version(PyObject* capsule) {
+  auto* managed = tensor_in<Managed>(capsule);
+  if (!managed) throw std::invalid_argument("__dlpack__ gave no unused capsule of DLPack");
+  X view = from_dlpack<X>(managed);
+  PyCapsule_SetName(capsule, used_name_of<Managed>);
+  return view;
+}
+
+/// A producer may answer with either version.
+template <class X>
+X take(const Object& capsule) {
+  return tensor_in<Versioned>(capsule.get()) ? take_version<X, Versioned>(capsule.get())
+                                             : take_version<X, DLManagedTensor>(capsule.get());
 }
 
 template <class X>
 X take(PyObject* array) {
-  const std::unique_ptr<PyObject, void (*)(PyObject*)> capsule(PyObject_CallMethod(array, "__dlpack__", nullptr),
-                                                               Py_DecRef);
-  void* managed = capsule ? PyCapsule_GetPointer(capsule.get(), "dltensor") : nullptr;
-  if (!managed) throw PythonError();
-  X view = from_dlpack<X>(static_cast<DLManagedTensor*>(managed));
-  PyCapsule_SetName(capsule.get(), "used_dltensor");
-  return view;
+  return take<X>(capsule_of(array));
 }
 
-template <class X>
+bool is_read_only(const Object& capsule) {
+  const auto* managed = tensor_in<Versioned>(capsule.get());
+  return managed && managed->version.major == 1 && (managed->flags & 1) != 0;
+}
+
+/// Every consumer reads the older version, but only `Versioned` keeps a view read-only.
+template <class Managed = DLManagedTensor, class X>
 PyObject* give(X&& x) {
-  DLManagedTensor* managed = to_dlpack(std::forward<X>(x));
-  PyObject* capsule = PyCapsule_New(managed, "dltensor", drop);
+  auto* managed = to_dlpack<Managed>(std::forward<X>(x));
+  PyObject* capsule = PyCapsule_New(managed, name_of<Managed>, [](PyObject* dropped) {
+    if (auto* unused = tensor_in<Managed>(dropped)) unused->deleter(unused);
+  });
   if (!capsule) managed->deleter(managed);
   return capsule;
 }
@@ -43,7 +101,10 @@ PyObject* mean_colour(PyObject* frames, PyObject* lengths) {
 }
 
 PyObject* time_major(PyObject* frames, PyObject* /*none*/) {
-  return give(transpose<Time, Batch, Rgb>(take<View<float, Host, Batch, Time, Rgb>>(frames)));
+  const Object capsule = capsule_of(frames);
+  if (is_read_only(capsule))
+    return give<Versioned>(transpose<Time, Batch, Rgb>(take<View<const float, Host, Batch, Time, Rgb>>(capsule)));
+  return give(transpose<Time, Batch, Rgb>(take<View<float, Host, Batch, Time, Rgb>>(capsule)));
 }
 
 template <PyObject* (*Function)(PyObject*, PyObject*), int Count>

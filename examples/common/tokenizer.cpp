@@ -34,18 +34,20 @@ bool stands_alone(utf8proc_int32_t c) {
                      [&](const auto& range) { return range[0] <= c && c <= range[1]; });
 }
 
-/// The characters of `text` in Unicode's form NFD, where accents are apart from their letters.
-std::vector<utf8proc_int32_t> decompose(std::string_view text) {
-  std::vector<utf8proc_int32_t> characters(text.size());
-  while (true) {
-    const auto room = static_cast<utf8proc_ssize_t>(characters.size());
-    const utf8proc_ssize_t count =
-        utf8proc_decompose(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                           static_cast<utf8proc_ssize_t>(text.size()), characters.data(), room, UTF8PROC_DECOMPOSE);
-    if (count < 0) throw std::runtime_error(utf8proc_errmsg(count));
-    characters.resize(static_cast<std::size_t>(count));
-    if (count <= room) return characters;
-  }
+/// Takes the first character off `text`, and gives it in Unicode's form NFD, where accents are apart from their
+/// letters. That form also sorts a run of marks, in quadratic time. Marks are dropped or unknown in any order, so this
+/// does not.
+void take_decomposed(std::string_view& text, std::vector<utf8proc_int32_t>& parts) {
+  utf8proc_int32_t character = 0;
+  const utf8proc_ssize_t size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                                 static_cast<utf8proc_ssize_t>(text.size()), &character);
+  if (size < 0) throw std::runtime_error(utf8proc_errmsg(size));
+  text.remove_prefix(static_cast<std::size_t>(size));
+  // No character has more than 4.
+  constexpr int most_parts = 8;
+  parts.resize(most_parts);
+  parts.resize(static_cast<std::size_t>(
+      utf8proc_decompose_char(character, parts.data(), most_parts, UTF8PROC_DECOMPOSE, nullptr)));
 }
 
 void append_utf8(std::string& text, char32_t character) {
@@ -88,16 +90,19 @@ void Tokenizer::add_text(std::string_view text, std::size_t enough, std::vector<
     add_word(word, ids);
     word.clear();
   };
-  for (const utf8proc_int32_t c : decompose(text)) {
+  for (std::vector<utf8proc_int32_t> parts; !text.empty();) {
     if (ids.size() >= enough) return;
-    if (is_space(c)) {
-      end_word();
-    } else if (stands_alone(c)) {
-      end_word();
-      word.push_back(static_cast<char32_t>(c));
-      end_word();
-    } else if (!is_dropped(c)) {
-      word.push_back(static_cast<char32_t>(utf8proc_tolower(c)));
+    take_decomposed(text, parts);
+    for (const utf8proc_int32_t c : parts) {
+      if (is_space(c)) {
+        end_word();
+      } else if (stands_alone(c)) {
+        end_word();
+        word.push_back(static_cast<char32_t>(c));
+        end_word();
+      } else if (!is_dropped(c) && word.size() <= longest_word) {
+        word.push_back(static_cast<char32_t>(utf8proc_tolower(c)));
+      }
     }
   }
   end_word();

@@ -18,7 +18,8 @@ class Tokenizer {
   /// Each token's id is its place in `vocabulary`. Throws if a special token is missing.
   explicit Tokenizer(const std::vector<std::string>& vocabulary);
 
-  /// `[CLS]`, the pieces of the UTF-8 `text`, and `[SEP]`: at most `limit` ids in all.
+  /// `[CLS]`, the pieces of the UTF-8 `text`, and `[SEP]`: at most `limit` ids in all. It normalises no more than that
+  /// takes.
   Encoding encode(std::string_view text, std::size_t limit) const;
 
  private:

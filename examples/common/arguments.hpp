@@ -68,6 +68,9 @@ int run_program(const char* name, const char* usage, Work work) {
   } catch (const UsageError& error) {
     std::cerr << name << ": " << error.what() << "\n\n" << usage;
     return 2;
+  } catch (const std::bad_alloc&) {
+    std::cerr << name << ": out of memory\n";
+    return 1;
   } catch (const std::exception& error) {
     std::cerr << name << ": " << error.what() << '\n';
     return 1;

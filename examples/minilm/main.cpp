@@ -14,6 +14,8 @@
 
 namespace {
 
+using examples::Line;
+using examples::LineReader;
 using examples::read_lines;
 using examples::Tokenizer;
 
@@ -67,33 +69,55 @@ Options parse_options(examples::Arguments arguments) {
   return options;
 }
 
-/// Calls `consume(embeddings, first)` for each batch, where `first` is the place of its first line.
-template <class Consume>
-void embed(const Options& options, const std::vector<std::string>& lines, Consume consume) {
+/// Reads a file through before any work is done, so that a bad one gives no rows. A pipe cannot be, and counts as 0.
+std::size_t check_lines(const std::string& path) {
+  std::size_t count = 0;
+  if (examples::is_stream(path)) return count;
+  LineReader reader(path);
+  for (Line line; reader.read(line);) ++count;
+  return count;
+}
+
+void report_cut(std::size_t lines, const std::string& limit) {
+  if (lines > 0)
+    std::cerr << "embed: " << lines << (lines == 1 ? " line was" : " lines were") << " cut to " << limit << '\n';
+}
+
+/// Takes lines from `read(line)` while it has any; `count` is their number, or 0 if that is not known. Calls
+/// `consume(embeddings, first)` for each batch, where `first` is the place of its first line.
+template <class Read, class Consume>
+void embed(const Options& options, std::size_t count, Read read, Consume consume) {
   const std::string weights = options.model + "/model.safetensors";
   const Encoder model = options.cuda ? cuda_encoder(weights, options.half) : host_encoder(weights);
   const Tokenizer tokenizer(read_lines(options.model + "/vocab.txt"));
   const bool show_progress = isatty(STDERR_FILENO) != 0 && (options.similar || isatty(STDOUT_FILENO) == 0);
-  std::size_t truncated = 0;
-  for (std::size_t first = 0; first < lines.size() && std::cout; first += batch_size) {
-    if (show_progress) std::cerr << "embedding: " << first << " of " << lines.size() << " lines\r";
+  std::size_t cut_to_tokens = 0, cut_to_bytes = 0;
+  Line line;
+  for (std::size_t first = 0; std::cout; first += batch_size) {
     std::vector<std::vector<int>> batch;
-    for (std::size_t i = first; i < std::min(lines.size(), first + batch_size); ++i) {
-      Tokenizer::Encoding encoding = tokenizer.encode(lines[i], max_tokens);
-      truncated += encoding.truncated ? 1 : 0;
+    while (batch.size() < batch_size && read(line)) {
+      Tokenizer::Encoding encoding = tokenizer.encode(line.text, max_tokens);
+      cut_to_tokens += encoding.truncated ? 1 : 0;
+      cut_to_bytes += line.is_cut && !encoding.truncated ? 1 : 0;
       batch.push_back(std::move(encoding.ids));
     }
+    if (batch.empty()) break;
+    if (show_progress)
+      std::cerr << "embedding: " << first << (count > 0 ? " of " + std::to_string(count) : "") << " lines\r";
     consume(model(make_batch(batch)), static_cast<std::int64_t>(first));
+    if (show_progress) std::cerr << "\033[K";
   }
-  if (show_progress) std::cerr << "\033[K";
-  if (truncated > 0) {
-    std::cerr << "embed: " << truncated << (truncated == 1 ? " line was" : " lines were") << " cut to the model's "
-              << max_tokens << " tokens\n";
-  }
+  report_cut(cut_to_tokens, "the model's " + std::to_string(max_tokens) + " tokens");
+  report_cut(cut_to_bytes, std::to_string(examples::longest_line) + " bytes");
 }
 
-void print_rows(const Options& options, const std::vector<std::string>& lines) {
-  embed(options, lines, [](const Data<Batch, Hidden>& embeddings, std::int64_t /*first*/) {
+void print_rows(const Options& options) {
+  const std::size_t count = check_lines(options.file);
+  LineReader reader(options.file);
+  // A file that grows meanwhile, as by these very rows, still has an end.
+  std::size_t taken = 0;
+  const auto read = [&](Line& line) { return (count == 0 || taken++ < count) && reader.read(line); };
+  embed(options, count, read, [](const Data<Batch, Hidden>& embeddings, std::int64_t /*first*/) {
     for (const auto b : indices<Batch>(embeddings)) {
       for (const auto h : indices<Hidden>(embeddings)) {
         // The shortest text that reads back as the same float.
@@ -104,27 +128,38 @@ void print_rows(const Options& options, const std::vector<std::string>& lines) {
       }
       std::cout << '\n';
     }
+    std::cout.flush();
   });
 }
 
-void print_pairs(const Options& options, const std::vector<std::string>& all_lines) {
-  // Blank lines are all alike, and would crowd out the rest.
-  std::vector<std::string> lines;
+/// Any line may be in a pair, so this keeps them all.
+void print_pairs(const Options& options) {
+  check_lines(options.file);
+  LineReader reader(options.file);
+  std::vector<Line> lines;
   std::vector<std::size_t> numbers;
-  for (std::size_t i = 0; i < all_lines.size(); ++i) {
-    if (all_lines[i].find_first_not_of(" \t") == std::string::npos) continue;
-    lines.push_back(all_lines[i]);
-    std::replace(lines.back().begin(), lines.back().end(), '\t', ' ');
-    numbers.push_back(i + 1);
+  std::size_t number = 0;
+  for (Line line; reader.read(line);) {
+    ++number;
+    // Blank lines are all alike, and would crowd out the rest.
+    if (line.text.find_first_not_of(" \t") == std::string::npos) continue;
+    std::replace(line.text.begin(), line.text.end(), '\t', ' ');
+    lines.push_back(line);
+    numbers.push_back(number);
   }
   if (lines.size() < 2) std::cerr << "embed: there are no pairs, since fewer than 2 lines hold text\n";
   auto all = zeros(Shape<Batch, Hidden>{Size<Batch>{lines.size()}});
-  embed(options, lines, [&](const Data<Batch, Hidden>& embeddings, std::int64_t first) {
+  const auto read = [&, next = lines.begin()](Line& line) mutable {
+    if (next == lines.end()) return false;
+    line = *next++;
+    return true;
+  };
+  embed(options, lines.size(), read, [&](const Data<Batch, Hidden>& embeddings, std::int64_t first) {
     assign(slice<Batch>(all, first, first + size<Batch>(embeddings)), embeddings);
   });
   for (const Pair& pair : closest_pairs(all, options.top)) {
     std::cout << std::fixed << std::setprecision(4) << pair.similarity << '\t' << numbers[pair.first] << '\t'
-              << numbers[pair.second] << '\t' << lines[pair.first] << '\t' << lines[pair.second] << '\n';
+              << numbers[pair.second] << '\t' << lines[pair.first].text << '\t' << lines[pair.second].text << '\n';
   }
 }
 
@@ -136,8 +171,8 @@ int main(int argc, char** argv) {
     if (options.help)
       std::cout << usage;
     else if (options.similar)
-      print_pairs(options, read_lines(options.file));
+      print_pairs(options);
     else
-      print_rows(options, read_lines(options.file));
+      print_rows(options);
   });
 }

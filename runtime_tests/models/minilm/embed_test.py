@@ -7,6 +7,7 @@ import os
 import struct
 import subprocess
 import sys
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -52,6 +53,33 @@ class Embed(unittest.TestCase):
     def test_prints_nothing_for_an_empty_file(self) -> None:
         result = embed(b"", "-")
         self.assertEqual((result.returncode, result.stdout), (0, b""))
+
+    def test_streams_a_pipe_and_holds_no_giant_line(self) -> None:
+        first = (HERE / "lines.txt").read_bytes().split(b"\n")[0]
+        command = [PROGRAM, *SPACE, "--model", MODEL, "-"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+
+            def peak_megabytes() -> int:
+                return int(Path(f"/proc/{child.pid}/status").read_text().split("VmHWM:")[1].split()[0]) // 1024
+
+            child.stdin.write((first + b"\n") * 32)
+            child.stdin.flush()
+            self.check_rows(b"".join(child.stdout.readline() for _ in range(32)), expected_rows()[:1] * 32)
+            before = peak_megabytes()
+            child.stdin.writelines([first, *[b" " * 2**20] * 200])
+            self.assertLess(peak_megabytes(), before + 50)
+            child.stdin.close()
+            self.check_rows(child.stdout.read(), expected_rows()[:1])
+            self.assertEqual(child.stderr.read(), b"embed: 1 line was cut to 1048576 bytes\n")
+
+    def test_a_bad_file_gives_no_rows_however_large(self) -> None:
+        with tempfile.NamedTemporaryFile() as file:
+            file.write(b"fine\n" * 100)
+            file.truncate(3 * 2**30)
+            for options in [[], ["--similar"]]:
+                result = embed(b"", file.name, *options)
+                self.assertEqual((result.returncode, result.stdout), (1, b""))
+                self.assertIn(b"line 101, byte 1 is a zero byte", result.stderr)
 
     def test_prints_the_closest_pairs(self) -> None:
         lines = (HERE / "lines.txt").read_bytes().split(b"\n")[:6]

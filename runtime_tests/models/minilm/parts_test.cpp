@@ -44,6 +44,31 @@ TEST_CASE("lines are read whatever ends them") {
   CHECK_THROWS_WITH(lines_of(std::string("\xFF\xFEx\0", 4)), doctest::Contains("iconv -f UTF-16"));
 }
 
+TEST_CASE("the tokenizer sees past any run of marks, and normalises only what fits") {
+  std::string marks;
+  for (int i = 0; i < 60000; ++i) marks += "\u0301\u0316";
+  CHECK(pieces("a" + marks + " cafe") == "[CLS] a cafe [SEP] ");
+  // The last byte is no UTF-8, and would throw.
+  CHECK(pieces("a a a a \xFF", 4) == "[CLS] a a [SEP] ");
+}
+
+TEST_CASE("characters and line ends may lie across the pieces in which a file is read") {
+  for (std::size_t length = 65530; length < 65537; ++length) {
+    const std::string line = std::string(length, 'a') + "😀";
+    CHECK((lines_of("\n" + line + "\r\nb") == Words{"", line, "b"}));
+  }
+}
+
+TEST_CASE("a giant line is cut between characters, and its rest is still checked") {
+  const std::string start(examples::longest_line - 1, 'a');
+  const TemporaryFile file(start + "éa\n" + start + "a\n" + start + "aaé\xFF");
+  examples::LineReader reader(file.path());
+  examples::Line line;
+  CHECK((reader.read(line) && line.text == start && line.is_cut));
+  CHECK((reader.read(line) && line.text == start + 'a' && !line.is_cut));
+  CHECK_THROWS_WITH(reader.read(line), doctest::Contains("line 3, byte 1048580 is not UTF-8"));
+}
+
 TEST_CASE("the closest pairs are found across bands of rows") {
   using namespace minilm;
   auto points = random_normal(Shape<Batch, Hidden>{Size<Batch>{700}}, 1);

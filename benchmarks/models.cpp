@@ -1,5 +1,6 @@
 // MiniLM from token ids to embeddings, and Whisper from samples to tokens.
 #include <minilm/encoder.hpp>
+#include <whisper/audio.hpp>
 #include <whisper/transcriber.hpp>
 
 #include "lines.hpp"
@@ -39,8 +40,8 @@ Case whisper_case(const std::string& name, const std::string& folder, int beams,
       request += '\t' + path;
     }
     std::vector<float> found;
-    for (const Tokens& tokens : transcriber(windows, prompt, beams)) {
-      for (const auto token : tokens) found.push_back(static_cast<float>(token));
+    for (const Transcript& transcript : transcriber(windows, prompt, beams)) {
+      for (const auto token : transcript.tokens) found.push_back(static_cast<float>(token));
       found.push_back(-1);
     }
     std::vector sides{side("Axial", [=] { use(transcriber(windows, prompt, beams)); })};

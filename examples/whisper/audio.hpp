@@ -1,18 +1,43 @@
-// Reading recordings, and cutting them into what the model hears at once.
+// Reading recordings, a piece at a time.
 #pragma once
 
+#include <memory>
+#include <optional>
+#include <stdexcept>
 #include <string>
-#include <vector>
+
+#include "samples.hpp"
+#include "tally.hpp"
 
 namespace whisper {
 
-/// One channel at 16 kHz.
-using Samples = std::vector<float>;
+/// Its text has the file's name and the cause.
+struct AudioError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
-/// Any format that libsndfile reads; "-" is standard input. Throws `std::runtime_error` with the file's name.
+/// Reads the sound of any file that FFmpeg decodes. Its calls throw `AudioError`.
+class AudioReader {
+ public:
+  /// `path` is a local file, or "-" for standard input.
+  explicit AudioReader(const std::string& path);
+  ~AudioReader();
+
+  /// Appends the next samples. It returns false when there are no more.
+  bool read(Samples& samples);
+
+  /// After the last samples: what may be missing from them. Damaged parts are skipped.
+  const std::optional<Flaw>& flaw() const { return flaw_; }
+
+ private:
+  class Decoding;
+
+  std::string path_;
+  std::unique_ptr<Decoding> decoding_;
+  std::optional<Flaw> flaw_;
+};
+
+/// All samples of a short recording. It also throws if some are lost.
 Samples read_audio(const std::string& path);
-
-/// Parts of at most 30 seconds. Each but the last ends at the quietest moment of its last 5, so as not to cut a word.
-std::vector<Samples> cut_into_windows(const Samples& samples);
 
 }  // namespace whisper

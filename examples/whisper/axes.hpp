@@ -2,11 +2,11 @@
 
 #include <axial/axial.hpp>
 
+#include "samples.hpp"
+
 namespace whisper {
 
 using namespace axial;
-
-inline constexpr int sample_rate = 16000;
 
 /// The model hears 30 seconds at a time: as samples, as frames of 10 ms, and as the encoder's frames of 20 ms.
 struct Sample : Static<30 * sample_rate> {};

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "audio.hpp"
 #include "axes.hpp"
 
 namespace whisper {

@@ -18,6 +18,8 @@ class Vocabulary {
   Tokens prompt(const std::string& language) const;
 
   std::int64_t end() const { return end_; }
+  /// What the model gives in the place of a language if it hears no speech.
+  std::int64_t no_speech() const { return no_timestamps_ - 1; }
   /// Those that are never written, and those that cannot start a text.
   const Tokens& suppressed() const { return suppressed_; }
   const Tokens& suppressed_first() const { return suppressed_first_; }

@@ -4,12 +4,16 @@ The options --cuda and --half are passed on. The names of some of the tests may 
 """
 
 import array
+import math
 import os
+import random
+import shutil
 import subprocess
 import sys
 import tempfile
 import unittest
 import wave
+import zlib
 from pathlib import Path
 
 PROGRAM = sys.argv[1]
@@ -20,8 +24,9 @@ ROWS = [line.split("\t") for line in (Path(__file__).parent / "expected.tsv").re
 FILES, GREEDY, BEAM = [str(RECORDINGS / row[0]) for row in ROWS], [row[1] for row in ROWS], [row[2] for row in ROWS]
 
 
-def transcribe(*arguments):
-    return subprocess.run([PROGRAM, *SPACE, "--model", MODEL, *arguments], capture_output=True, text=True, check=False)
+def transcribe(*arguments, **options):
+    command = [PROGRAM, *SPACE, "--model", MODEL, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
 
 def samples_of(path):
@@ -58,6 +63,44 @@ class Transcribe(unittest.TestCase):
         self.assertEqual(result.stdout.splitlines(), [BEAM[2], BEAM[6], "", f"{BEAM[6]} {BEAM[9]}"])
         self.assertEqual(result.stderr, "transcribe: windows 1 to 4 of 4\n")
 
+    @unittest.skipUnless(shutil.which("ffmpeg") or os.environ.get("CI"), "the program ffmpeg is not installed")
+    def test_hears_both_of_two_joined_files_through_a_pipe(self):
+        encode = (
+            'ffmpeg -nostdin -v error -i "$0" -ar 44100 -ac 2 -f mp3 - && ffmpeg -nostdin -v error -i "$1" -f mp3 -'
+        )
+        with subprocess.Popen(["sh", "-c", encode, FILES[6], FILES[4]], stdout=subprocess.PIPE) as source:
+            result = transcribe("--beam", "1", "-", stdin=source.stdout)
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        self.assertRegex(result.stdout.lower(), r"^he was not .* young man.* of hearts\.?\n$")
+
+    def test_a_file_that_is_cut_short_gives_its_part_and_a_failure(self):
+        cut = self.write("cut.wav", samples_of(FILES[6]) + [0] * 16000)
+        os.truncate(cut, os.path.getsize(cut) - 32000)
+        result = transcribe("--beam", "1", cut, FILES[0])
+        self.assertEqual((result.returncode, result.stdout.splitlines()), (1, [GREEDY[6], GREEDY[0]]))
+        self.assertIn("cut.wav: it is cut short", result.stderr)
+
+    def test_a_bad_pipe_stops_after_the_files_before_it(self):
+        result = transcribe("--beam", "1", FILES[0], "-", FILES[1], input="no audio")
+        self.assertEqual((result.returncode, result.stdout.splitlines()), (1, [GREEDY[0]]))
+        self.assertIn("-: cannot read it as audio", result.stderr)
+
+    def test_silence_noise_and_a_tone_give_no_words_but_one_word_does(self):
+        draw = random.Random(1)
+        noise = self.write("noise.wav", [round(draw.gauss(0, 300)) for _ in range(10 * 16000)])
+        tone = self.write("tone.wav", [round(9000 * math.sin(i / 6)) for i in range(5 * 16000)])
+        word = self.write("word.wav", samples_of(FILES[3])[:9000])
+        pause = self.write("pause.wav", samples_of(FILES[6]) + [0] * 60 * 16000 + samples_of(FILES[9]))
+        result = transcribe("--beam", "1", self.write("silence.wav", [0] * 16000), noise, tone, word, pause)
+        self.assertEqual(result.stdout.splitlines(), ["", "", "", "Five.", f"{GREEDY[6]} {GREEDY[9]}"])
+
+    def test_a_loop_is_stopped(self):
+        # Greedy decoding would repeat one word of this up to the model's last position.
+        result = transcribe("--beam", "1", self.write("fives.wav", samples_of(FILES[3]) * 15))
+        text = result.stdout.strip().encode()
+        self.assertEqual(result.returncode, 0)
+        self.assertTrue(0 < len(text) <= 2.4 * len(zlib.compress(text)), text)
+
     def test_names_each_bad_file_and_prints_nothing(self):
         (self.folder / "notes.wav").write_text("no audio")
         result = transcribe(FILES[0], *(str(self.folder / name) for name in ("notes.wav", "missing.wav", ".")))
@@ -70,6 +113,7 @@ class Transcribe(unittest.TestCase):
             (["--beam", "0"], "--beam needs a positive number, not 0"),
             (["--beam=101"], "at most 100"),
             (["--language", "klingon"], 'no language "klingon"; its codes are af am'),
+            (["-", "-"], "standard input can be read only once"),
             (["--fast"], "unknown option --fast"),
         ]:
             result = transcribe(*arguments, FILES[0])

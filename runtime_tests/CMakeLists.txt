@@ -55,7 +55,7 @@ add_test(NAME minilm COMMAND ${embed_test} $<TARGET_FILE:embed>)
 set_tests_properties(minilm PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 if(TARGET whisper AND AXIAL_TEST_CONFORMANCE)
-  add_executable(whisper_tests models/whisper/parts_test.cpp)
+  add_executable(whisper_tests models/whisper/audio_test.cpp models/whisper/parts_test.cpp)
   target_compile_definitions(whisper_tests PRIVATE AXIAL_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
   target_compile_options(whisper_tests PRIVATE -O0)
   target_link_libraries(whisper_tests PRIVATE whisper doctest::doctest)

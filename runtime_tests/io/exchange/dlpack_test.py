@@ -49,6 +49,40 @@ class NumPy(unittest.TestCase):
             self.assertIsNone(owner())
         self.assertRaises(AttributeError, pooling.time_major, [1, 2])
 
+    def test_takes_read_only_arrays_and_keeps_them_so(self):
+        frames = np.frombuffer(FRAMES.tobytes(), np.float32).reshape(FRAMES.shape)
+        lengths = np.frombuffer(np.array([4, 1]).tobytes(), np.int64)
+        self.assertEqual(np.from_dlpack(Result(pooling.mean_colour(frames, lengths))).tolist(), MEANS)
+        for hold in [lambda capsule: capsule, lambda capsule: np.from_dlpack(Result(capsule))]:
+            repeated = np.broadcast_to(FRAMES[0], FRAMES.shape)
+            owner = weakref.ref(repeated)
+            held = hold(pooling.time_major(repeated))
+            del repeated
+            self.assertIsNotNone(owner())
+            del held
+            self.assertIsNone(owner())
+        capsule = pooling.time_major(frames)
+        self.assertIn('"dltensor_versioned"', repr(capsule))
+        turned = np.from_dlpack(Result(capsule))
+        self.assertEqual((np.shares_memory(turned, frames), turned.flags.writeable), (True, False))
+        np.testing.assert_array_equal(turned, FRAMES.transpose(1, 0, 2))
+
+    def test_takes_producers_from_before_dlpack_1(self):
+        class Refuses:
+            def __dlpack__(self, stream=None):
+                return FRAMES.__dlpack__()
+
+        for producer in [Refuses(), Result(FRAMES.__dlpack__())]:
+            self.assertEqual(np.from_dlpack(Result(pooling.mean_colour(producer, np.array([4, 1])))).tolist(), MEANS)
+        self.assertRaisesRegex(ValueError, "no unused capsule", pooling.time_major, producer)
+
+    def test_passes_on_a_producers_other_errors(self):
+        class Busy:
+            def __dlpack__(self, **options):
+                raise BufferError(options)
+
+        self.assertRaisesRegex(BufferError, r"'max_version': \(1, 0\)", pooling.time_major, Busy())
+
 
 @unittest.skipUnless(importlib.util.find_spec("torch"), "PyTorch is not installed")
 class PyTorch(unittest.TestCase):

@@ -56,7 +56,8 @@ struct Map {
 
 enum class Reduction : std::uint8_t { sum, mean, prod, max, min, argmax, argmin };
 
-/// Reduces the `gone` axes of `in` into the dense `out`, whose valid positions are `result`.
+/// Reduces the `gone` axes of `in` into the dense `out`, whose valid positions are `result`. For 16-bit floats, `out`
+/// may be `float`.
 /// `Known<kind>`; in. Returns false for the position of the largest or smallest of nothing.
 struct Reduce {
   Reduction kind;
@@ -93,6 +94,8 @@ struct Product {
   Operand out;
   Operand left;
   Operand right;
+  /// Whether both operands are 16-bit floats that were widened to `float`.
+  bool holds_short_floats = false;
 };
 
 enum class Activation : std::uint8_t { none, relu, gelu, gelu_tanh, silu, sigmoid, tanh };
@@ -368,6 +371,8 @@ struct Convolve : OverWindows {
   Axes out_axes;
   Axes in_axes;
   Axes weight_axes;
+  /// As for a `Product`.
+  bool holds_short_floats = false;
 };
 
 /// Every backend with elements runs these.

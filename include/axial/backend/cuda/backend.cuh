@@ -119,8 +119,8 @@ struct Backend<Cuda> {
     if (detail::element_count(out.shape()) == 0) return true;
     if (detail::element_count(x.shape()) > 0) check_reachable({&call.in});
     const kernels::Operand* const operands[] = {&call.out, &call.in};
-    kernels::cuda::reduce<kernels::cuda::Reducer<Kind, T>, T, CudaLayout<Axes, Arrangements<Out, X>>>(
-        device_domain(detail::dims(joint)), operands);
+    kernels::cuda::reduce<kernels::cuda::Reducer<Kind, T, Stored<element_t<Out>>>, T,
+                          CudaLayout<Axes, Arrangements<Out, X>>>(device_domain(detail::dims(joint)), operands);
     return (Kind != kernels::Reduction::argmax && Kind != kernels::Reduction::argmin) || kernels::cuda::all_found(call);
   }
 
@@ -215,6 +215,11 @@ struct Backend<Cuda> {
         call, axes, detail::element_count(out.shape()));
   }
 
+  /// TF32 holds every 16-bit float exactly, so their products keep the tensor cores after they were widened.
+  static Preferring<&kernels::cuda::Preferences::allows_tf32> tf32_if(bool is_exact) {
+    return Preferring<&kernels::cuda::Preferences::allows_tf32>(is_exact || kernels::cuda::preferences().allows_tf32);
+  }
+
   /// What cuBLAS cannot do, or would do one number at a time, is a reduction of two inputs.
   template <class Axes, class Out, class A, class B>
   static void dispatch(const kernels::Product& call, kernels::Known<> /*known*/,
@@ -229,6 +234,7 @@ struct Backend<Cuda> {
     if (call.out_count == 0) return;
     if (detail::element_count(joint) > 0) check_reachable({&call.left, &call.right});
     if constexpr (has_matrices) {
+      const auto tf32 = tf32_if(call.holds_short_floats);
       if (kernels::cuda::multiply(call, device_domain(detail::dims(joint)))) return;
     }
     if constexpr (!has_matrices || (roles.outer & summed) != 0) {
@@ -301,6 +307,7 @@ struct Backend<Cuda> {
   template <class... Typed>
   static bool dispatch(const kernels::Convolve& call, const Typed&... /*typed*/) {
     if (kernels::cuda::count_of(call.domain) > 0) check_reachable({&call.in, &call.weight});
+    const auto tf32 = tf32_if(call.holds_short_floats);
     return kernels::cuda::run(call);
   }
 

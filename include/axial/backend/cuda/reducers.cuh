@@ -14,11 +14,11 @@ using Wide = std::conditional_t<is_float(type_of<T>), double, std::int64_t>;
 template <class T>
 using Compared = std::conditional_t<std::is_integral_v<T> && sizeof(T) < 4, std::int32_t, Computed<T>>;
 
-template <Reduction Kind, class T>
+template <Reduction Kind, class T, class Result = T>
 struct Reducer {
   using Total = std::conditional_t<Kind == Reduction::sum || Kind == Reduction::prod, Wide<T>, Compared<T>>;
   using Value = Total;
-  using Out = T;
+  using Out = Result;
   static constexpr auto of_nothing = static_cast<Total>(identity<Computed<T>>(Kind));
 
   AXIAL_DEVICE static Total none() { return of_nothing; }
@@ -27,14 +27,14 @@ struct Reducer {
   AXIAL_DEVICE static Out result(Total total) { return static_cast<Out>(total); }
 };
 
-template <class T>
-struct Reducer<Reduction::mean, T> {
+template <class T, class Result>
+struct Reducer<Reduction::mean, T, Result> {
   struct Total {
     double sum;
     std::int64_t count;
   };
   using Value = double;
-  using Out = T;
+  using Out = Result;
 
   AXIAL_DEVICE static Total none() { return {0, 0}; }
   AXIAL_DEVICE static Total one(Value value, std::int64_t /*position*/) { return {value, 1}; }
@@ -70,9 +70,9 @@ struct Finder {
   }
 };
 
-template <class T>
-struct Reducer<Reduction::argmax, T> : Finder<true, T> {};
-template <class T>
-struct Reducer<Reduction::argmin, T> : Finder<false, T> {};
+template <class T, class Result>
+struct Reducer<Reduction::argmax, T, Result> : Finder<true, T> {};
+template <class T, class Result>
+struct Reducer<Reduction::argmin, T, Result> : Finder<false, T> {};
 
 }  // namespace axial::detail::kernels::cuda

@@ -14,7 +14,7 @@ using Convolving = FirstError<Result, Alike<X, Weight, Bias...>, OfKind<element_
                               Fits<Dense<Bias>, Result>..., Result>;
 
 template <class Plan, class X, class Weight>
-auto convolved_by_patches(const X& x, const Weight& weight) {
+auto convolved_by_patches(const X& x, const Weight& weight, bool holds_short_floats) {
   const char* const operation = "conv";
   using S = typename Plan::type;
   using T = element_t<X>;
@@ -35,12 +35,13 @@ auto convolved_by_patches(const X& x, const Weight& weight) {
         });
     return detail::narrowed<T>(std::move(out));
   } else {
-    return detail::contracted<S>(operation, patches, weight);
+    return detail::contracted<S>(operation, patches, weight, holds_short_floats);
   }
 }
 
 template <class Plan, class X, class Weight>
-TensorLike<X, typename Plan::type> convolved(const X& x, const Weight& weight) {
+TensorLike<X, typename Plan::type> convolved(const X& x, const Weight& weight,
+                                             [[maybe_unused]] bool holds_short_floats = false) {
   [[maybe_unused]] const char* const operation = "conv";
   using S = typename Plan::type;
   using Outs = typename Plan::Plan::Outs;
@@ -56,10 +57,11 @@ TensorLike<X, typename Plan::type> convolved(const X& x, const Weight& weight) {
           detail::joint<Axes>(operation, detail::slid_shape<Outs>(operation, x, Windows{}), weight.shape());
       auto out = detail::uninitialized<element_t<X>, space_t<X>>(operation, detail::derive<S>(operation, all));
       const kernels::Convolve call{detail::over_windows<Outs>(operation, all, out, x, weight, Windows{}),
-                                   axis_set<Axes, AxesOf<S>>, axis_set<Axes, Outs>, axis_set<Axes, AxesOf<Weight>>};
+                                   axis_set<Axes, AxesOf<S>>, axis_set<Axes, Outs>, axis_set<Axes, AxesOf<Weight>>,
+                                   holds_short_floats};
       if (Backend<space_t<X>>::run(operation, call, kernels::Known<>{}, all, out, x, weight)) return out;
     }
-    return detail::convolved_by_patches<Plan>(x, weight);
+    return detail::convolved_by_patches<Plan>(x, weight, holds_short_floats);
   }
 }
 
@@ -77,7 +79,7 @@ TensorLike<Products, S> overlapped(const char* operation, const Products& produc
     const std::int64_t needed = slide.before + added;
     return Scaling{axis, slide.stride, needed > slide.reach() ? needed : slide.reach(), 1};
   };
-  auto sums = detail::filled<kernels::Computed<element_t<Products>>, space_t<Products>>(
+  auto sums = detail::filled<element_t<Products>, space_t<Products>>(
       operation,
       detail::scaled_shape<ToShape<Wide>, Wide>(
           operation, from,
@@ -95,7 +97,7 @@ TensorLike<Products, S> overlapped(const char* operation, const Products& produc
          WindowOf<Ws>::slide),
    ...);
   detail::for_each_tap<Taps>(operation, detail::view_of(sums, products.shape(), strides), products,
-                             [](const auto& sum, const auto& tap) { sum += detail::widened(tap); });
+                             [](const auto& sum, const auto& tap) { sum += tap; });
 
   S shape = detail::scaled_shape<S, Spread>(
       operation, from,
@@ -105,13 +107,20 @@ TensorLike<Products, S> overlapped(const char* operation, const Products& produc
 }
 
 template <class Plan, class X, class Weight>
-auto deconvolved(const X& x, const Weight& weight) {
+auto deconvolved(const X& x, const Weight& weight, bool holds_short_floats = false) {
   const char* const operation = "conv_transpose";
   using Operand = typename Plan::Operand;
   const auto input = detail::view_of(x, detail::scaled_shape<Operand, AxesOf<Operand>>(operation, x.shape(), {}),
                                      detail::strides_of(x));
   return detail::overlapped<typename Plan::Transposed>(
-      operation, detail::contracted<typename Plan::Products>(operation, input, weight), typename Plan::Windows{});
+      operation, detail::contracted<typename Plan::Products>(operation, input, weight, holds_short_floats),
+      typename Plan::Windows{});
+}
+
+/// `sums` of `float`, and the biases, rounded once to the 16-bit `T`.
+template <class T, class Sums, class... Bias>
+auto biased(const Sums& sums, const Bias&... bias) {
+  return axial::eval(axial::cast<T>((axial::lazy(sums) + ... + detail::widened(bias))));
 }
 
 }  // namespace detail
@@ -126,6 +135,9 @@ auto conv(const X& x, const Weight& weight, const Bias&... bias) {
   const detail::AsOne<X, Weight, Bias...> one(__func__);
   if constexpr (is_error_v<Rule>)
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Weight, Bias...>), __func__, x, weight, bias...);
+  else if constexpr (sizeof...(Bias) > 0 && detail::kernels::is_short_float(detail::kernel_type<element_t<X>>))
+    return detail::biased<element_t<X>>(
+        detail::convolved<Plan>(axial::cast<float>(x), axial::cast<float>(weight), true), bias...);
   else
     return (detail::convolved<Plan>(x, weight) + ... + bias);
 }
@@ -139,6 +151,9 @@ auto conv_transpose(const X& x, const Weight& weight, const Bias&... bias) {
   const detail::AsOne<X, Weight, Bias...> one(__func__);
   if constexpr (is_error_v<Rule>)
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Weight, Bias...>), __func__, x, weight, bias...);
+  else if constexpr (detail::kernels::is_short_float(detail::kernel_type<element_t<X>>))
+    return detail::biased<element_t<X>>(
+        detail::deconvolved<Plan>(axial::cast<float>(x), axial::cast<float>(weight), true), bias...);
   else
     return (detail::deconvolved<Plan>(x, weight) + ... + bias);
 }

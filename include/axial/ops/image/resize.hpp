@@ -43,7 +43,8 @@ Lists<double> sample_points(Signature axis, const std::vector<std::int64_t>& len
 Picks rounded_points(const Lists<double>& points, Rounding rounding);
 Lists<double> fractions_of(Lists<double> points);
 
-template <class A, class To, class X, class Method>
+/// The result has elements of `T`, which only `Bilinear` may choose.
+template <class A, class To, class T, class X, class Method>
 auto resampled(const X& x, const Method& method, const Stretch& stretch) {
   const char* const operation = "resize";
   using Plan = Picking<shape_t<X>, A, To>;
@@ -52,7 +53,6 @@ auto resampled(const X& x, const Method& method, const Stretch& stretch) {
   if constexpr (std::is_same_v<Method, Nearest>) {
     return Plan::take(operation, x, rounded_points(points, method.rounding), size);
   } else {
-    using T = element_t<X>;
     const auto below = Plan::take(operation, x, rounded_points(points, Rounding::down), size);
     const auto above = Plan::take(operation, x, below.shape(), rounded_points(points, Rounding::up));
     const auto weight = axial::lazy(
@@ -63,17 +63,15 @@ auto resampled(const X& x, const Method& method, const Stretch& stretch) {
   }
 }
 
-template <class X, class Method>
-TensorLike<X, shape_t<X>> resampled_to(const X& x, const Method& /*method*/) {
-  return x;
-}
-template <class X, class Method, class A, class... Rest>
-TensorLike<X, shape_t<X>> resampled_to(const X& x, const Method& method, Size<A> size, Size<Rest>... rest) {
-  auto out = detail::resampled<A, A>(x, method, {size.value, -1});
-  if constexpr (sizeof...(Rest) == 0)
-    return out;
-  else
-    return detail::resampled_to(out, method, rest...);
+/// Only the last axis rounds its result to `T`.
+template <class T, class X, class Method, class A, class... Rest>
+TensorOf<T, space_t<X>, shape_t<X>> resampled_to(const X& x, const Method& method, Size<A> size, Size<Rest>... rest) {
+  if constexpr (sizeof...(Rest) == 0) {
+    return detail::resampled<A, A, T>(x, method, {size.value, -1});
+  } else {
+    return detail::resampled_to<T>(detail::resampled<A, A, kernels::Computed<T>>(x, method, {size.value, -1}), method,
+                                   rest...);
+  }
 }
 
 template <class X, class Method, class A>
@@ -96,7 +94,7 @@ auto resize(const X& x, const Method& method, [[maybe_unused]] Size<Axes>... siz
   if constexpr (is_error_v<Rule>)
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Method>), __func__, x, method);
   else
-    return detail::resampled_to(x, method, sizes...);
+    return detail::resampled_to<element_t<X>>(x, method, sizes...);
 }
 
 /// Resamples any axis `A` to `To`, which is static, or else has a `Size`.
@@ -108,7 +106,7 @@ auto resize_as(const X& x, const Method& method, [[maybe_unused]] Size<Sized>...
   if constexpr (is_error_v<Rule>)
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Method>), __func__, x, method);
   else
-    return detail::resampled<A, To>(x, method, {axial::size<To>(Shape<To>{size...}), -1});
+    return detail::resampled<A, To, element_t<X>>(x, method, {axial::size<To>(Shape<To>{size...}), -1});
 }
 
 /// Resamples each sequence to `Factor` times its length, along `Affine<A, Factor, 0>`.
@@ -119,7 +117,7 @@ auto resize_by(const X& x, const Method& method) {
   if constexpr (is_error_v<Rule>)
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Method>), __func__, x, method);
   else
-    return detail::resampled<A, rules::AffineOf<A, Factor, 0>>(x, method, {0, Factor});
+    return detail::resampled<A, rules::AffineOf<A, Factor, 0>, element_t<X>>(x, method, {0, Factor});
 }
 
 /// The same for any factor along a run-time axis, which keeps its name. The lengths are rounded down.
@@ -133,7 +131,7 @@ auto resize_by(const X& x, const Method& method, [[maybe_unused]] double factor)
     if (!(factor >= 0))
       detail::fail<ShapeError>("resize", {"the factor for ", &detail::signature_of<A>, " must not be negative, but is ",
                                           std::to_string(factor).c_str()});
-    return detail::resampled<A, A>(x, method, {0, factor});
+    return detail::resampled<A, A, element_t<X>>(x, method, {0, factor});
   }
 }
 

@@ -56,8 +56,10 @@ auto sum_to(const X& x, const Target& target) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Target>), __func__, x, target);
   } else {
     using Left = detail::ToShape<detail::Without<detail::AxesOf<X>, typename Plan::Gone>>;
-    auto sums = detail::folded<Plan>(detail::reduced<Left, element_t<X>, detail::kernels::Reduction::sum>("sum_to", x),
-                                     detail::shape_of(target), typename Plan::Kept{});
+    using Sum = detail::kernels::Computed<element_t<X>>;
+    const auto sums = detail::narrowed<element_t<X>>(
+        detail::folded<Plan>(detail::reduced<Left, Sum, detail::kernels::Reduction::sum>("sum_to", x),
+                             detail::shape_of(target), typename Plan::Kept{}));
     // An axis that has lost a parent ends at its longest length, and the target may be longer.
     const detail::Dims wanted = detail::dims(detail::shape_of(target));
     auto shape = detail::derive<Rule>("sum_to", sums.shape());

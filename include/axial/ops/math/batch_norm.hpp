@@ -1,5 +1,6 @@
 #pragma once
 
+#include <axial/ops/math/normalize.hpp>
 #include <axial/ops/math/reduce.hpp>
 
 namespace axial {
@@ -11,13 +12,13 @@ using PerChannel =
     FirstError<AllPresent<Dense<X>, Kept>, Dense<Parameters>..., Fits<shape_t<Parameters>, ToShape<Kept>>...,
                Alike<X, Parameters...>, OfKind<element_t<X>, fn::Floats>, Dense<X>>;
 
-template <class X, class Mean, class Variance, class Gain, class Bias>
-auto standardized(const X& x, const Mean& mean, const Variance& variance, const Gain& gain, const Bias& bias,
+/// `centered` and `variance` are expressions in the type in which `T` is computed.
+template <class T, class Centered, class Variance, class Gain, class Bias>
+auto standardized(const Centered& centered, const Variance& variance, const Gain& gain, const Bias& bias,
                   double epsilon) {
-  detail::derive<shape_t<X>>("batch_norm", x.shape(), mean.shape(), variance.shape(), gain.shape(), bias.shape());
-  const auto factor = axial::eval(axial::rsqrt(detail::widened(variance) + epsilon));
-  return axial::eval(axial::cast<element_t<X>>(
-      (detail::widened(x) - detail::widened(mean)) * factor * detail::widened(gain) + detail::widened(bias)));
+  check_epsilon("batch_norm", epsilon);
+  const auto factor = axial::eval(axial::rsqrt(variance + epsilon));
+  return axial::eval(axial::cast<T>(centered * factor * detail::widened(gain) + detail::widened(bias)));
 }
 
 }  // namespace detail
@@ -30,11 +31,14 @@ auto batch_norm(const X& x, const Mean& mean, const Variance& variance, const Ga
       rules::Reduce<detail::Dense<X>, Channels...>,
       detail::PerChannel<X, detail::Selected<detail::AxesOf<X>, Channels...>, Mean, Variance, Gain, Bias>>;
   const detail::AsOne<X, Mean, Variance, Gain, Bias> one(__func__);
-  if constexpr (is_error_v<Rule>)
+  if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Mean, Variance, Gain, Bias>), __func__, x, mean,
                                 variance, gain, bias);
-  else
-    return detail::standardized(x, mean, variance, gain, bias, epsilon);
+  } else {
+    detail::derive<shape_t<X>>("batch_norm", x.shape(), mean.shape(), variance.shape(), gain.shape(), bias.shape());
+    return detail::standardized<element_t<X>>(detail::widened(x) - detail::widened(mean), detail::widened(variance),
+                                              gain, bias, epsilon);
+  }
 }
 
 /// The same with the statistics of the valid entries of `x` itself, over all other axes.
@@ -46,8 +50,10 @@ auto batch_norm(const X& x, const Gain& gain, const Bias& bias, [[maybe_unused]]
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Gain, Bias>), __func__, x, gain, bias);
   } else {
-    return detail::standardized(x, axial::mean<Except<Channels...>>(x), axial::variance<Except<Channels...>>(x), gain,
-                                bias, epsilon);
+    detail::derive<shape_t<X>>("batch_norm", x.shape(), gain.shape(), bias.shape());
+    const auto moments = detail::moments_of<rules::Reduce<shape_t<X>, Except<Channels...>>>("batch_norm", x);
+    return detail::standardized<element_t<X>>(detail::widened(x) - moments.center - moments.rest, moments.spread(),
+                                              gain, bias, epsilon);
   }
 }
 

@@ -7,7 +7,7 @@ namespace axial {
 namespace detail {
 
 template <class S, class A, class B>
-TensorLike<A, S> contracted(const char* operation, const A& a, const B& b) {
+TensorLike<A, S> contracted(const char* operation, const A& a, const B& b, bool holds_short_floats = false) {
   using Axes = Union<AxesOf<A>, AxesOf<B>>;
   const auto both = detail::joint<Axes>(operation, a.shape(), b.shape());
   auto out = detail::uninitialized<element_t<A>, space_t<A>>(operation, detail::derive<S>(operation, both));
@@ -20,6 +20,7 @@ TensorLike<A, S> contracted(const char* operation, const A& a, const B& b) {
   call.out = detail::operand<Axes>(operation, out);
   call.left = detail::operand<Axes>(operation, a);
   call.right = detail::operand<Axes>(operation, b);
+  call.holds_short_floats = holds_short_floats;
   Backend<space_t<A>>::run(operation, call, kernels::Known<>{}, both, out, a, b);
   return out;
 }

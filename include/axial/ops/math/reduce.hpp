@@ -46,6 +46,30 @@ TensorOf<T, space_t<X>, shape_t<X>> narrowed(X x) {
     return axial::cast<T>(x);
 }
 
+/// What a variance is made from, in the type in which elements are computed.
+template <class Statistic>
+struct Moments {
+  /// The mean is `center + rest`, where `rest` is what rounding took from `center`.
+  Statistic center;
+  Statistic rest;
+  /// The mean squared distance from `center`.
+  Statistic squares;
+
+  /// The variance, as an expression.
+  auto spread() const { return axial::relu(axial::lazy(squares) - axial::lazy(rest) * rest); }
+};
+
+/// The moments of `x` over the axes that the shape `S` lacks.
+template <class S, class X, class Real = kernels::Computed<element_t<X>>>
+Moments<TensorOf<Real, space_t<X>, S>> moments_of(const char* operation, const X& x) {
+  constexpr auto mean = kernels::Reduction::mean;
+  auto center = detail::reduced<S, Real, mean>(operation, x);
+  auto centered = axial::eval(detail::widened(x) - center);
+  auto rest = detail::reduced<S, Real, mean>(operation, centered);
+  centered *= centered;
+  return {std::move(center), std::move(rest), detail::reduced<S, Real, mean>(operation, centered)};
+}
+
 }  // namespace detail
 
 /// The sum of nothing is 0. Floats are added as doubles, and integers wrap around.
@@ -146,12 +170,7 @@ auto variance(const X& x) {
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
-    auto centered = axial::eval(detail::widened(x) - detail::widened(axial::mean<Axes...>(x)));
-    // What rounding left of the mean would count as spread.
-    const auto rest = axial::mean<Axes...>(centered);
-    centered *= centered;
-    const auto spread = axial::lazy(axial::mean<Axes...>(centered)) - axial::lazy(rest) * rest;
-    return axial::eval(axial::cast<element_t<X>>(axial::relu(spread)));
+    return axial::eval(axial::cast<element_t<X>>(detail::moments_of<Rule>("variance", x).spread()));
   }
 }
 

@@ -114,10 +114,10 @@ class Head {
       multiply<T>(result, weights, packed_values_);
     else
       multiply<T>(result, weights, values_.row_range(0, seen));
-    for (std::int64_t i = 0; (call_.causal_axis >= 0 || call_.mask.data) && i < count; ++i) {
+    for (std::int64_t i = 0; i < count; ++i) {
       T* row = results + i * width;
       if (std::any_of(row, row + width, [](T value) { return std::isnan(value); }))
-        redo(first + i, row, scores + i * padded);
+        redo(row, scores + i * padded, visible(first + i));
     }
     move_matrix(out_.row_range(first, count), result);
   }
@@ -135,7 +135,7 @@ class Head {
       move_run(spare, type_of<T>, 1, address(call_.bias, offset(bias_slot, row)), call_.bias.type,
                call_.bias.strides[call_.key_axis], count);
 #pragma omp simd
-      for (std::int64_t j = 0; j < count; ++j) scores[j] += spare[j];
+      for (std::int64_t j = 0; j < count; ++j) scores[j] = spare[j] == hidden ? hidden : scores[j] + spare[j];
     }
     if (const bool* mask = mask_of(row)) {
       const std::int64_t stride = call_.mask.strides[call_.key_axis];
@@ -150,14 +150,13 @@ class Head {
     float_loops<T>().normalize(line);
   }
 
-  /// Sums one result again without the hidden keys: a weight of 0 does not cancel a NaN or infinity in their values.
-  void redo(std::int64_t row, T* result, const T* weights) const {
+  /// Sums one result again without the keys of weight 0, which does not cancel a NaN or infinity in their values.
+  void redo(T* result, const T* weights, std::int64_t key_count) const {
     const std::int64_t width = values_.columns.count;
     const Scratch<T> value(width);
-    const bool* mask = mask_of(row);
     std::fill_n(result, width, T{0});
-    for (std::int64_t key = 0; key < visible(row); ++key) {
-      if (mask && !mask[key * call_.mask.strides[call_.key_axis]]) continue;
+    for (std::int64_t key = 0; key < key_count; ++key) {
+      if (weights[key] == 0) continue;
       move_matrix(dense_matrix(value.data(), 1, width, width), values_.row_range(key, 1));
       for (std::int64_t i = 0; i < width; ++i) result[i] += weights[key] * value[i];
     }

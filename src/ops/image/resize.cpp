@@ -30,6 +30,9 @@ Lists<double> sample_points(Signature axis, const std::vector<std::int64_t>& len
     double point = i * before / after;
     if (grid == Grid::half_pixel) point = (i + 0.5) * before / after - 0.5;
     if (grid == Grid::align_corners) point = after > 1 ? i * (before - 1) / (after - 1) : 0;
+    // No double is 1.1, so such a factor would miss a whole or half position by a rounding error.
+    const double exact = std::round(2 * point) / 2;
+    if (std::fabs(point - exact) <= 0x1p-50 * (exact + 1)) point = exact;
     return std::clamp(point, 0.0, before - 1);
   });
 }
@@ -48,9 +51,10 @@ Picks rounded_points(const Lists<double>& points, Rounding rounding) {
   return picks;
 }
 
-Lists<double> fractions_of(Lists<double> points) {
+Lists<double> fractions_of(Lists<double> points, kernels::Type type) {
+  const double highest = type == kernels::Type::f64 ? 1 : std::nextafter(1.0F, 0.0F);
   for (std::vector<double>& list : points) {
-    for (double& point : list) point -= std::floor(point);
+    for (double& point : list) point = std::min(point - std::floor(point), highest);
   }
   return points;
 }

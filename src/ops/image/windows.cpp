@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <axial/ops/image/blur.hpp>
 #include <axial/ops/index/pick_dims.hpp>
+#include <cfloat>
 #include <cmath>
 #include <numeric>
 
@@ -39,7 +40,7 @@ std::vector<std::int64_t> offsets_along(const Dims& dims, const std::int64_t* st
   return offsets;
 }
 
-std::vector<double> gaussian_weights(double deviation, std::int64_t radius) {
+std::vector<double> gaussian_weights(double deviation, std::int64_t radius, kernels::Type type) {
   constexpr std::int64_t widest = 1 << 20;
   if (!(deviation > 0 && deviation < widest) || radius < -1 || radius > widest) {
     fail<Error>("gaussian_blur_2d", {"the deviation must be positive, the radius not negative, and both below ", widest,
@@ -51,6 +52,10 @@ std::vector<double> gaussian_weights(double deviation, std::int64_t radius) {
     weights.push_back(std::exp(-std::pow(static_cast<double>(i) / deviation, 2) / 2));
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   for (double& weight : weights) weight /= total;
+  // A program may have told the processor to take subnormals for 0.
+  const double least = type == kernels::Type::f64 ? DBL_MIN : FLT_MIN;
+  weights.erase(std::remove_if(weights.begin(), weights.end(), [&](double weight) { return weight < least; }),
+                weights.end());
   return weights;
 }
 

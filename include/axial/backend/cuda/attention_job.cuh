@@ -28,8 +28,20 @@ struct AttentionForm {
   static constexpr bool has_bias = HasBias;
   static constexpr bool has_mask = HasMask;
   /// Whether a key that one row sees may be hidden from another.
-  static constexpr bool may_hide = IsCausal || HasMask;
+  static constexpr bool may_hide = IsCausal || HasBias || HasMask;
 };
+
+/// A bias of minus infinity hides its key, whatever the score.
+template <class Real>
+AXIAL_DEVICE Real with_bias(Real score, Real bias) {
+  return bias == minus_infinity<Real> ? bias : score + bias;
+}
+
+/// A weight of 0 gives 0, also for a NaN or an infinity.
+template <class Real>
+AXIAL_DEVICE Real weighted(Real value, Real weight) {
+  return weight == 0 ? 0 : value * weight;
+}
 
 /// One element of the result over some of the keys: the `sum` and the `total` have the weights `exp(score - top)`.
 template <class Real>
@@ -202,7 +214,7 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
   for (std::int64_t part = 0; part < job.parts; ++part) {
     const Partial<Real> partial = job.partials[part * job.count + index];
     const Real weight = std::exp(partial.top - (top == lowest ? 0 : top));
-    sum += partial.sum * weight;
+    sum += weighted(partial.sum, weight);
     total += partial.total * weight;
   }
   job.out[index] = static_cast<T>(total == 0 ? sum : sum / total);

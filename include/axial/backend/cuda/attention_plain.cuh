@@ -19,7 +19,6 @@ struct alignas(16) AttentionTiles {
   Real queries[query_tile][Side + widest<Real>];
   /// The keys, and then their values.
   Real pairs[key_tile][Side + widest<Real>];
-  /// Negative for a hidden key.
   Real weights[query_tile][key_tile + widest<Real>];
   QueryRow rows[query_tile];
 };
@@ -114,17 +113,17 @@ class AttentionPart {
     AXIAL_UNROLL
     for (int i = 0; i < patch; ++i) {
       const QueryRow& row = tiles_.rows[own_row(i)];
-      bool is_seen[patch];
       Real top = tops_[i];
       AXIAL_UNROLL
       for (int j = 0; j < patch; ++j) {
         const std::int64_t key = first_key + own_key(j);
-        is_seen[j] = key < row.visible;
+        bool is_seen = key < row.visible;
         if constexpr (Job::has_mask)
-          is_seen[j] = is_seen[j] && job_.mask[row.mask + key * job_.keys.template stride<Track::mask_track>()];
-        if (!is_seen[j]) scores[i][j] = lowest;
-        if (Job::has_bias && is_seen[j])
-          scores[i][j] += job_.bias[row.bias + key * job_.keys.template stride<Track::bias_track>()];
+          is_seen = is_seen && job_.mask[row.mask + key * job_.keys.template stride<Track::mask_track>()];
+        if (!is_seen) scores[i][j] = lowest;
+        if (Job::has_bias && is_seen)
+          scores[i][j] =
+              with_bias<Real>(scores[i][j], job_.bias[row.bias + key * job_.keys.template stride<Track::bias_track>()]);
         top = std::fmax(top, scores[i][j]);
       }
       AXIAL_UNROLL
@@ -134,12 +133,12 @@ class AttentionPart {
       tops_[i] = top;
       totals_[i] *= decay;
       AXIAL_UNROLL
-      for (Real& sum : sums_[i]) sum *= decay;
+      for (Real& sum : sums_[i]) sum = may_hide ? weighted(sum, decay) : sum * decay;
       AXIAL_UNROLL
       for (int j = 0; j < patch; ++j) {
         const Real weight = std::exp(scores[i][j] - shift);
         totals_[i] += weight;
-        tiles_.weights[own_row(i)][own_key(j)] = may_hide && !is_seen[j] ? -1 : weight;
+        tiles_.weights[own_row(i)][own_key(j)] = weight;
       }
     }
   }
@@ -163,7 +162,7 @@ class AttentionPart {
           AXIAL_UNROLL
           for (int i = 0; i < patch; ++i) {
             // A weight of 0 would not cancel a NaN or an infinity in a hidden value.
-            if (may_hide && weights[i].lanes[j] < 0) continue;
+            if (may_hide && weights[i].lanes[j] == 0) continue;
             AXIAL_UNROLL
             for (int c = 0; c < own_columns; ++c)
               sums_[i][slab * own_columns + c] += weights[i].lanes[j] * values.lanes[c];

@@ -234,7 +234,8 @@ class QueryStack {
         bool is_seen = key < visible;
         if constexpr (Job::has_mask) is_seen = is_seen && job.mask[row.mask + first * mask_stride + key * mask_stride];
         if constexpr (Job::has_bias) {
-          if (is_seen) score = score * job.scale + job.bias[row.bias + first * bias_stride + key * bias_stride];
+          if (is_seen)
+            score = with_bias<float>(score * job.scale, job.bias[row.bias + first * bias_stride + key * bias_stride]);
         }
         if (!is_seen) score = minus_infinity<float>;
       }
@@ -269,7 +270,8 @@ AXIAL_DEVICE void redo_rows(const Job& job, const Loader& load, const QueryRow* 
       AXIAL_UNROLL
       for (int distance = 1; distance < warp_size; distance *= 2) score += shuffled(score, distance);
       score *= job.scale;
-      if (Job::has_bias) score += job.bias[row->bias + key * job.keys.template stride<bias_track>()];
+      if (Job::has_bias)
+        score = with_bias<float>(score, job.bias[row->bias + key * job.keys.template stride<bias_track>()]);
       const float before = top;
       top = std::fmax(top, score);
       const float shift = top == minus_infinity<float> ? 0 : top;
@@ -279,7 +281,7 @@ AXIAL_DEVICE void redo_rows(const Job& job, const Loader& load, const QueryRow* 
       AXIAL_UNROLL
       for (int i = 0; i < share; ++i) {
         if (lane + i * warp_size < job.columns.size())
-          sums[i] = sums[i] * decay + weight * load.value_at(key)[lane + i * warp_size];
+          sums[i] = weighted(sums[i], decay) + weighted<float>(load.value_at(key)[lane + i * warp_size], weight);
       }
     }
     AXIAL_UNROLL

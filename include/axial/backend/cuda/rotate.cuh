@@ -44,8 +44,10 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
     else
       // What is left after the whole turns fits a float.
       sincospif(static_cast<float>(angle - 2 * std::rint(angle / 2)), &sine, &cosine);
-    job.out[at.offsets[Job::out_track]] = static_cast<T>(first * cosine - second * sine);
-    job.out[at.offsets[Job::out_track] + job.out_distance] = static_cast<T>(second * cosine + first * sine);
+    // At the angle 0 the other entry takes no part, whatever it holds.
+    job.out[at.offsets[Job::out_track]] = static_cast<T>(first * cosine - (sine == 0 ? 0 : second) * sine);
+    job.out[at.offsets[Job::out_track] + job.out_distance] =
+        static_cast<T>(second * cosine + (sine == 0 ? 0 : first) * sine);
   }
 }
 

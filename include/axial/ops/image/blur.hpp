@@ -6,13 +6,14 @@
 namespace axial {
 namespace detail {
 
-/// The weights of a Gaussian from `-radius` to `radius`, which add up to 1.
-std::vector<double> gaussian_weights(double deviation, std::int64_t radius);
+/// The weights of a Gaussian from `-radius` to `radius`, which add up to 1. The tails that are 0 for elements of `type`
+/// are left out, as they would turn an infinity into NaN.
+std::vector<double> gaussian_weights(double deviation, std::int64_t radius, kernels::Type type);
 
 template <class A, class X>
 auto blurred(const X& x, double deviation, std::int64_t radius) {
   const char* const operation = "gaussian_blur_2d";
-  const std::vector<double> weights = gaussian_weights(deviation, radius);
+  const std::vector<double> weights = gaussian_weights(deviation, radius, kernel_type<element_t<X>>);
   const auto margin = static_cast<std::int64_t>(weights.size() / 2);
   const auto frame = detail::framed<AxesOf<X>>(operation, x, element_t<X>{}, Margins<A>{margin, margin});
   auto out = detail::filled<kernels::Computed<element_t<X>>, space_t<X>>(operation, x.shape(), 0);

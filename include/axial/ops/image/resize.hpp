@@ -1,6 +1,7 @@
 // Resampling, one axis at a time. Each sequence is resampled by itself.
 #pragma once
 
+#include <axial/ops/image/blend.hpp>
 #include <axial/ops/index/pick.hpp>
 #include <axial/ops/math/reduce.hpp>
 
@@ -41,7 +42,8 @@ struct Stretch {
 Lists<double> sample_points(Signature axis, const std::vector<std::int64_t>& lengths, const Stretch& stretch,
                             Grid grid);
 Picks rounded_points(const Lists<double>& points, Rounding rounding);
-Lists<double> fractions_of(Lists<double> points);
+/// Each stays below 1 when it is rounded to `type`.
+Lists<double> fractions_of(Lists<double> points, kernels::Type type);
 
 /// The result has elements of `T`, which only `Bilinear` may choose.
 template <class A, class To, class T, class X, class Method>
@@ -55,11 +57,9 @@ auto resampled(const X& x, const Method& method, const Stretch& stretch) {
   } else {
     const auto below = Plan::take(operation, x, rounded_points(points, Rounding::down), size);
     const auto above = Plan::take(operation, x, below.shape(), rounded_points(points, Rounding::up));
-    const auto weight = axial::lazy(
-        Plan::template table<kernels::Computed<T>, space_t<X>>(operation, below.shape(), fractions_of(points)));
-    // A weight of 0 would turn an infinity into NaN.
-    const auto blend = detail::widened(below) * (1 - weight) + detail::widened(above) * weight;
-    return axial::eval(axial::cast<T>(axial::where(weight == 0, detail::widened(below), blend)));
+    const auto weight = axial::lazy(Plan::template table<kernels::Computed<T>, space_t<X>>(
+        operation, below.shape(), fractions_of(points, kernel_type<T>)));
+    return axial::eval(axial::cast<T>(detail::blended(detail::widened(below), detail::widened(above), weight)));
   }
 }
 

@@ -1,6 +1,7 @@
 // Sampling images between their pixels. With ragged axes, each image ends at its own size.
 #pragma once
 
+#include <axial/ops/image/blend.hpp>
 #include <axial/ops/image/patches.hpp>
 #include <axial/ops/layout/slice.hpp>
 #include <tuple>
@@ -29,8 +30,9 @@ auto neighbours(const char* operation, const Image& image, const Coordinates& co
   const auto last = axial::lazy(detail::lengths_in<A, space_t<Image>>(operation, image.shape())) - 1;
   const auto position = axial::eval(axial::clip(coordinates, 0, axial::cast<element_t<Coordinates>>(last)));
   const auto below = axial::eval(axial::minimum(axial::cast<std::int64_t>(axial::lazy(position)), last));
-  return std::make_tuple(axial::lazy(below) * stride, axial::minimum(axial::lazy(below) + 1, last) * stride,
-                         axial::lazy(position) - axial::cast<element_t<Coordinates>>(axial::lazy(below)));
+  return std::make_tuple(
+      axial::lazy(below) * stride, axial::minimum(axial::lazy(below) + 1, last) * stride,
+      axial::lazy(axial::eval(axial::lazy(position) - axial::cast<element_t<Coordinates>>(axial::lazy(below)))));
 }
 
 /// `rows` and `columns` are expressions with the shape `Ids` of the plan, in the type in which `image` is computed.
@@ -57,12 +59,9 @@ TensorLike<Image, S> sampled(const char* operation, const Image& image, const Ro
     const auto at = [&](const auto& offsets) {
       return detail::widened(detail::looked_up<Pixel>(operation, shape, flat, axial::eval(offsets), Trust::trusted));
     };
-    const auto blend = [](const auto& a, const auto& b, const auto& weight) {
-      return axial::eval(a + (b - a) * weight);
-    };
-    const auto upper = blend(at(top + left), at(top + right), across);
-    const auto lower = blend(at(bottom + left), at(bottom + right), across);
-    return detail::narrowed<element_t<Image>>(blend(axial::lazy(upper), axial::lazy(lower), down));
+    const auto upper = axial::eval(detail::blended(at(top + left), at(top + right), across));
+    const auto lower = axial::eval(detail::blended(at(bottom + left), at(bottom + right), across));
+    return axial::eval(axial::cast<element_t<Image>>(detail::blended(axial::lazy(upper), axial::lazy(lower), down)));
   }
 }
 

@@ -139,7 +139,8 @@ detail::Scale<double> scale(Number factor) {
   return {static_cast<double>(factor)};
 }
 
-/// An option of `attention`: added to the scaled scores, of whose axes it may have any.
+/// An option of `attention`: added to the scaled scores, of whose axes it may have any. Minus infinity hides a key,
+/// as a mask does.
 template <class X, detail::if_operand<X> = 0>
 auto bias(const X& x) {
   using Rule = detail::Dense<X>;

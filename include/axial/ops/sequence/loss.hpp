@@ -73,6 +73,14 @@ auto log_probabilities(const X& logits) {
     return axial::log_softmax<A>(logits);
 }
 
+/// Whether each class of `scores` is its entry's label, as an expression.
+template <class Scores, class Labels>
+auto is_label(const Scores& scores, const Labels& labels) {
+  using A = IndexedAxis<element_t<Labels>>;
+  const auto classes = axial::iota<A, space_t<Scores>>(Shape<A>{scores.shape()});
+  return axial::lazy(detail::repeated(classes, scores.shape())) == labels;
+}
+
 /// The cross entropy against `1 - smoothing` on the label, and `smoothing` spread over all classes.
 template <class S, class Logits, class Labels>
 auto smoothed_entropy(const char* operation, const Logits& logits, const Labels& labels, double smoothing) {
@@ -80,6 +88,7 @@ auto smoothed_entropy(const char* operation, const Logits& logits, const Labels&
   const auto logs = detail::log_probabilities<A>(logits);
   auto entries = -detail::gathered<S>(operation, logs, labels);
   // A weight of 0 would not cancel the minus infinity of a masked class.
+  if (smoothing == 1) axial::assign(entries, 0);
   if (smoothing != 0)
     axial::assign(entries, axial::lazy(entries) * (1 - smoothing) - axial::lazy(axial::mean<A>(logs)) * smoothing);
   return entries;
@@ -159,10 +168,9 @@ auto hinge_loss(const Scores& scores, const Labels& labels, [[maybe_unused]] Opt
   } else {
     using A = detail::IndexedAxis<element_t<Labels>>;
     const auto right = detail::widened(detail::gathered<Result>("hinge_loss", scores, labels));
-    const auto classes = axial::iota<A, space_t<Scores>>(Shape<A>{scores.shape()});
-    const auto is_right = axial::lazy(detail::repeated(classes, scores.shape())) == labels;
-    const auto excess = axial::eval(
-        axial::where(is_right, 0, axial::relu(detail::widened(scores) - right + detail::amount_in(1, option...))));
+    const auto excess =
+        axial::eval(axial::where(detail::is_label(scores, labels), 0,
+                                 axial::relu(detail::widened(scores) - right + detail::amount_in(1, option...))));
     return detail::loss_of<element_t<Scores>>(axial::sum<A>(excess), option...);
   }
 }
@@ -216,9 +224,17 @@ auto smoothing_cross_entropy(const Logits& logits, const Labels& labels, [[maybe
       detail::fail<ShapeError>(operation, {"the classes along ", &detail::signature_of<A>, " may have no padding"});
     detail::check_share(operation, "the smoothing", smoothing);
     const std::int64_t classes = axial::size<A>(logits);
-    const double low = classes > 1 ? smoothing / static_cast<double>(classes - 1) : 0;
-    const auto entries = detail::smoothed_entropy<Result>(operation, logits, labels, smoothing + low);
-    return detail::loss_of<element_t<Logits>>(axial::lazy(entries) - detail::target_entropy(smoothing, low), per_entry);
+    const double share = classes > 1 ? smoothing : 0;
+    const double low = classes > 1 ? share / static_cast<double>(classes - 1) : 0;
+    auto logs = detail::log_probabilities<A>(logits);
+    auto entries = -detail::gathered<Result>(operation, logs, labels);
+    // A weight of 0 would not cancel the minus infinity of a masked class.
+    if (share == 1) axial::assign(entries, 0);
+    if (share != 0) {
+      axial::assign(logs, axial::where(detail::is_label(logits, labels), 0, logs));
+      axial::assign(entries, axial::lazy(entries) * (1 - share) - axial::lazy(axial::sum<A>(logs)) * low);
+    }
+    return detail::loss_of<element_t<Logits>>(axial::lazy(entries) - detail::target_entropy(share, low), per_entry);
   }
 }
 

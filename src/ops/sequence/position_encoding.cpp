@@ -13,7 +13,7 @@ Sinusoids encoding_sinusoids(std::int64_t count, double min_timescale, double ma
   const double decay = half > 1 ? std::log(max_timescale / min_timescale) / static_cast<double>(half - 1) : 0;
   Sinusoids waves;
   for (std::int64_t i = 0; i < count; ++i) {
-    waves.frequencies.push_back(min_timescale * std::exp(-decay * static_cast<double>(i < half ? i : i - half)));
+    waves.frequencies.push_back(std::exp(-decay * static_cast<double>(i < half ? i : i - half)) / min_timescale);
     waves.phases.push_back(i < half ? 0 : std::acos(0.0));
     waves.amplitudes.push_back(i < 2 * half ? 1 : 0);
   }

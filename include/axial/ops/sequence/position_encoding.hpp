@@ -111,8 +111,9 @@ TensorLike<X, shape_t<X>> rotated(const X& x, RopePairs pairs, const Offset& off
 
 }  // namespace detail
 
-/// The sines and then the cosines of `positions`, a tensor of numbers or ids, along the new last axis `Channels`, with
-/// timescales that grow geometrically. An odd last channel is 0. `size` is that of a run-time axis.
+/// The sines and then the cosines of `positions`, a tensor of numbers or ids, along the new last axis `Channels`, at
+/// the angles `position / timescale`. The timescales grow geometrically from the least to the greatest. An odd last
+/// channel is 0. `size` is that of a run-time axis.
 template <class Channels, class T = float, class X, detail::if_shaped<X> = 0>
 auto get_positional_encoding(const X& positions, [[maybe_unused]] Size<Channels> size,
                              [[maybe_unused]] double min_timescale = 1, [[maybe_unused]] double max_timescale = 1e4) {

@@ -175,6 +175,7 @@ OPERATION(plain, conv<Sliding<AXIS(Time), Depth, 1, Padding<0, 3>, 2>>(in.x, sum
 OPERATION(plain, conv_transpose<FEATURE(Channel), Sliding<Time, Depth, 2>>(in.x, in.taps()))
 OPERATION(plain, max_pool<Windowed<AXIS(Time), 2, 2>>(in.x))
 OPERATION(plain, avg_pool<Windowed<AXIS(Time), 3, 1, SamePadding>, Windowed<Channel, 2, 2, SamePadding>>(in.x))
+OPERATION(plain, avg_pool<Windowed<AXIS(Time), 3, 2, CeilPadding<1, 1>>>(in.x, PoolCount::window))
 OPERATION(plain, resize(in.x, Nearest{}, Size<AXIS(Channel)>{2}))
 OPERATION(plain, resize_as<AXIS(Channel), Depth>(in.x, Bilinear{}))
 OPERATION(plain, resize_by<AXIS(Time), 2>(in.x, Nearest{}))

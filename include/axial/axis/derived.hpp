@@ -11,6 +11,10 @@ struct ValidPadding {};
 struct SamePadding {};
 template <int Before, int After>
 struct Padding {};
+/// `Padding`, and a last window that reaches past it, if that takes in more and starts before the sequence's end. This
+/// is PyTorch's `ceil_mode`.
+template <int Before, int After>
+struct CeilPadding {};
 
 namespace detail {
 
@@ -42,6 +46,17 @@ template <int Before, int After>
 constexpr std::int64_t windowed_size(std::int64_t size, std::int64_t reach, std::int64_t stride,
                                      Padding<Before, After>) {
   return windowed_size(size + Before + After, reach, stride, ValidPadding{});
+}
+
+/// The plain padding that gives the windows of a `CeilPadding`, at any length. With `stride - 1` more the count rounds
+/// up, and with less than `reach` no window lies wholly in it.
+constexpr std::int64_t ceil_margin(std::int64_t after, std::int64_t reach, std::int64_t stride) {
+  return after + stride < reach ? after + stride - 1 : reach - 1;
+}
+template <int Before, int After>
+constexpr std::int64_t windowed_size(std::int64_t size, std::int64_t reach, std::int64_t stride,
+                                     CeilPadding<Before, After>) {
+  return windowed_size(size + Before + ceil_margin(After, reach, stride), reach, stride, ValidPadding{});
 }
 
 }  // namespace detail

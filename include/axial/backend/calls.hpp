@@ -338,6 +338,8 @@ struct WindowAxis {
   Operand lengths;
   /// From one tap to the next.
   std::int64_t weight_stride;
+  /// The padding after a sequence. A last window may reach past it.
+  std::int64_t after;
 };
 
 /// The numbers of a `WindowAxis` again, as a type.
@@ -361,7 +363,7 @@ enum class Windowing : std::uint8_t { weighted_sum, max, mean };
 /// A depthwise convolution or a pool: the domain has only the axes of the result.
 /// `KnownTypes<Known<Windowing, the axes of in that are slid over...>, KnownWindow...>`; in, weight.
 struct SlideWindows : OverWindows {
-  /// Whether a mean counts the positions past the ends of a sequence.
+  /// Whether a mean counts the padding before and after a sequence.
   bool counts_all;
 };
 

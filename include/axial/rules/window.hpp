@@ -13,6 +13,8 @@ struct Slide {
   std::int64_t dilation;
   std::int64_t before;
   std::int64_t after;
+  /// The end of `after` that only rounding up added. It is no padding, so no mean counts it.
+  std::int64_t overhang = 0;
 
   constexpr std::int64_t reach() const { return (kernel - 1) * dilation + 1; }
 };
@@ -31,6 +33,17 @@ template <int Before, int After>
 constexpr Slide with_padding(Slide slide, const Padding<Before, After>* /*pad*/) {
   return {slide.kernel, slide.stride, slide.dilation, Before, After};
 }
+template <int Before, int After>
+constexpr Slide with_padding(Slide slide, const CeilPadding<Before, After>* /*pad*/) {
+  if (After < 0) return {};
+  const std::int64_t after = ceil_margin(After, slide.reach(), slide.stride);
+  return {slide.kernel, slide.stride, slide.dilation, Before, after, after > After ? after - After : 0};
+}
+
+template <class Pad>
+inline constexpr bool rounds_up_v = false;
+template <int Before, int After>
+inline constexpr bool rounds_up_v<CeilPadding<Before, After>> = true;
 
 template <class W>
 struct WindowOf {
@@ -57,7 +70,7 @@ struct WindowOf<Sliding<A, Positions, Stride, Pad, Dilation>> {
   using Out = mp_if_c<is_sound, typename Given::Out, A>;
   using Transposed = rules::AffineOf<A, Stride, added>;
   using Check = Require<is_sound && slide.after >= 0, errors::BadWindow<Given>>;
-  using CheckTransposed = Require<is_sound, errors::BadWindow<Given>>;
+  using CheckTransposed = Require<is_sound && !rounds_up_v<Pad>, errors::BadWindow<Given>>;
 };
 
 /// The positions within a window whose caller names none.

@@ -1,6 +1,6 @@
 """Axial's form of ONNX's convolutions, pools, recurrent layers and batch normalisation.
 
-Automatic padding and `ceil_mode` are resolved into explicit padding, and the gates put into PyTorch's order.
+Automatic padding is resolved into explicit padding, and the gates put into PyTorch's order.
 """
 
 import numpy as np
@@ -20,10 +20,11 @@ def slides(node: Node, kernel: list[int]) -> list[str]:
             total = reach - stride if node.op == "ConvTranspose" else (size - 1) // stride * stride + reach - size
             before = (total + (automatic == "SAME_LOWER")) // 2
             after = total - before
-        after += node.get("ceil_mode", 0) * (stride - 1) - node.get("output_padding", [0] * count)[i]
+        after -= node.get("output_padding", [0] * count)[i]
         if node.get("output_shape"):
             after = (size - 1) * stride + reach - node.get("output_shape")[i]
-        found.append(f"{stride}, Padding<{before}, {after}>, {dilation}")
+        padding = "CeilPadding" if node.get("ceil_mode", 0) else "Padding"
+        found.append(f"{stride}, {padding}<{before}, {after}>, {dilation}")
     return found
 
 

@@ -44,6 +44,13 @@ struct WindowList<KnownWindow<Axis, Taps, Stride, Dilation, Before, IsRagged>...
     constexpr int dilations[] = {Dilation...};
     return place(w, tap) * dilations[w];
   }
+
+  /// How many taps of window `w` lie in its first `room` positions, of which there is at least one.
+  AXIAL_DEVICE static int taps_within(int w, std::int64_t room) {
+    constexpr int sizes[] = {Taps...};
+    constexpr int dilations[] = {Dilation...};
+    return room > std::int64_t{sizes[w] - 1} * dilations[w] ? sizes[w] : static_cast<int>(room - 1) / dilations[w] + 1;
+  }
 };
 
 /// The packs lie along `Inner`. With `KeepsWeights`, a thread has its weights in registers for several results.
@@ -64,6 +71,7 @@ struct WindowsJob {
     const std::int64_t* lengths;
     std::int64_t in_stride;
     std::int64_t weight_stride;
+    std::int64_t after;
   };
 
   Outer outer;
@@ -167,11 +175,16 @@ class WindowsPart {
       AXIAL_NO_UNROLL
       for (int tap = 0; tap < Windows::taps; ++tap) inside += add_tap(tap, at, mask, reach, totals) ? 1 : 0;
     }
+    if (Job::kind == Windowing::mean && job_.counts_all) {
+      inside = 1;
+      AXIAL_UNROLL
+      for (int w = 0; w < Windows::count; ++w)
+        inside *= Windows::taps_within(w, reach.lengths[w] + job_.axes[w].after - reach.starts[w]);
+    }
     Pack<T, width> result;
     AXIAL_UNROLL
     for (int lane = 0; lane < width; ++lane) {
-      if constexpr (Job::kind == Windowing::mean)
-        totals[lane] /= static_cast<Value>(job_.counts_all || inside == 0 ? Windows::taps : inside);
+      if constexpr (Job::kind == Windowing::mean) totals[lane] /= static_cast<Value>(inside == 0 ? 1 : inside);
       result.lanes[lane] = static_cast<T>(totals[lane]);
     }
     job_.inner.template store<Job::out_track>(job_.out, at, mask, result);
@@ -219,7 +232,7 @@ void slide_windows(const SlideWindows& call) {
   for (int w = 0; w < Windows::count; ++w) {
     const WindowAxis& window = call.windows[w];
     job.axes[w] = {window.size, static_cast<const std::int64_t*>(window.lengths.data), call.in.strides[window.axis],
-                   window.weight_stride};
+                   window.weight_stride, window.after};
   }
   cuda::launch(windows_kernel<Job>, job,
                divide_up(divide_up(job.outer.count(), Job::share) * job.packs.value, block_size));

@@ -32,6 +32,7 @@ kernels::WindowAxis window_axis(const X& x, const Source& from, [[maybe_unused]]
   axis.stride = slide.stride;
   axis.dilation = slide.dilation;
   axis.before = slide.before;
+  axis.after = slide.after - slide.overhang;
   axis.size = axial::size<A>(x);
   axis.lengths = lengths_operand(from, axis_position_v<X, A>);
   axis.weight_stride = 0;

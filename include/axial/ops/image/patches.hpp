@@ -64,12 +64,11 @@ ConstView<X> framed(const char* operation, const X& x, element_t<X> filler, Marg
   return detail::view_of(buffer, x.shape(), strides);
 }
 
-/// The windows of `x`, with `filler` past the ends of its sequences. Its axes are called `Names` there.
-template <class Order, class Names, class X, class... Ws>
-auto patches_of(const char* operation, const X& x, element_t<X> filler, mp_list<Ws...> /*windows*/) {
+/// The windows of a `frame`, which starts in its margins. Its axes are called `Names` there.
+template <class Names, class X, class... Ws>
+auto windows_in(const char* operation, const X& frame, mp_list<Ws...> /*windows*/) {
   using Plan = WindowsImpl<ToShape<Names>, mp_list<Ws...>>;
   using S = typename Plan::type;
-  const ConstView<X> frame = detail::framed<Order>(operation, x, filler, detail::margins_of<Ws>()...);
   Strides<rank_v<S>> strides{};
   for (int axis = 0; axis < rank_v<X>; ++axis)
     strides.data()[Places<typename Plan::Outs, AxesOf<S>>::value[axis]] = frame.strides().data()[axis];
@@ -80,9 +79,16 @@ auto patches_of(const char* operation, const X& x, element_t<X> filler, mp_list<
   (slide(axis_position_v<S, typename WindowOf<Ws>::Out>, WindowOf<Ws>::slide), ...);
   return detail::view_of(frame,
                          detail::scaled_shape<S, typename Plan::Outs>(
-                             operation, x.shape(),
+                             operation, frame.shape(),
                              {window_count(axis_position_v<X, typename WindowOf<Ws>::Axis>, WindowOf<Ws>::slide)...}),
                          strides);
+}
+
+/// The windows of `x`, with `filler` past the ends of its sequences.
+template <class Order, class Names, class X, class... Ws>
+auto patches_of(const char* operation, const X& x, element_t<X> filler, mp_list<Ws...> windows) {
+  return detail::windows_in<Names>(operation, detail::framed<Order>(operation, x, filler, detail::margins_of<Ws>()...),
+                                   windows);
 }
 
 /// The offset of each position of the `count` axes at `places`, row-major.

@@ -6,7 +6,7 @@
 
 namespace axial {
 
-/// What `avg_pool` divides by: the entries of the sequence in a window, or all its positions.
+/// What `avg_pool` divides by: the entries of the sequence in a window, or those and the padding.
 enum class PoolCount : std::uint8_t { valid, window };
 
 namespace detail {
@@ -14,10 +14,38 @@ namespace detail {
 template <class X, class Kind, class... Ws>
 using Pooling = FirstError<rules::Pool<Dense<X>, Ws...>, OfKind<element_t<X>, Kind>, rules::Pool<Dense<X>, Ws...>>;
 
-template <kernels::Reduction Kind, class... Ws, class X>
-TensorLike<X, rules::Pool<shape_t<X>, Ws...>> pooled(const char* operation, const X& x, element_t<X> filler) {
-  return detail::reduced<rules::Pool<shape_t<X>, Ws...>, element_t<X>, Kind>(
+/// The result has elements of `T`.
+template <kernels::Reduction Kind, class T, class... Ws, class X>
+auto pooled(const char* operation, const X& x, element_t<X> filler) {
+  return detail::reduced<rules::Pool<shape_t<X>, Ws...>, T, Kind>(
       operation, detail::patches_of<AxesOf<X>, AxesOf<X>>(operation, x, filler, mp_list<SlidingOf<Ws>...>{}));
+}
+
+/// How many taps of each window over the shape `whole` count, on the host. The result has only the axes that this
+/// varies over.
+template <class Real, class Whole, class... Ws>
+auto counted_taps(const char* operation, const Whole& whole, PoolCount count, mp_list<Ws...> windows) {
+  using S =
+      ToShape<Within<AxesOf<Whole>, mp_append<AxesOf<rules::SequenceMask<Whole, typename WindowOf<Ws>::Axis>>...>>>;
+  using Wide =
+      Renamed<AxesOf<S>, mp_list<typename WindowOf<Ws>::Axis...>, mp_list<Extended<typename WindowOf<Ws>::Axis>...>>;
+  const S shape = detail::derive<S>(operation, whole);
+  // Ones stand for what counts, and zeros for the rest of the margins.
+  const std::int64_t pads = count == PoolCount::window ? 1 : 0;
+  const auto before = [&](const Slide& slide) { return pads * slide.before; };
+  const auto after = [&](const Slide& slide) { return pads * (slide.after - slide.overhang); };
+  const auto ones = detail::filled<Real, Host>(
+      operation,
+      detail::scaled_shape<ToShape<Wide>, Wide>(operation, shape,
+                                                {{axis_position_v<S, typename WindowOf<Ws>::Axis>, 1,
+                                                  before(WindowOf<Ws>::slide) + after(WindowOf<Ws>::slide), 1}...}),
+      1);
+  const auto frame = detail::framed<Wide>(
+      operation, ones, 0,
+      Margins<Extended<typename WindowOf<Ws>::Axis>>{WindowOf<Ws>::slide.before - before(WindowOf<Ws>::slide),
+                                                     WindowOf<Ws>::slide.after - after(WindowOf<Ws>::slide)}...);
+  return detail::reduced<ToShape<typename WindowsImpl<S, mp_list<Ws...>>::Outs>, Real, kernels::Reduction::sum>(
+      operation, detail::windows_in<AxesOf<S>>(operation, detail::view_of(frame, shape, frame.strides()), windows));
 }
 
 template <class X, class... Ws>
@@ -50,12 +78,13 @@ auto max_pool(const X& x) {
   } else if constexpr (detail::pools_directly_v<X, Windows...>) {
     return detail::pooled_directly<detail::kernels::Windowing::max, Windows...>("max_pool", x, false);
   } else {
-    return detail::pooled<detail::kernels::Reduction::max, Windows...>("max_pool", x,
-                                                                       detail::lowest_element<element_t<X>>());
+    return detail::pooled<detail::kernels::Reduction::max, element_t<X>, Windows...>(
+        "max_pool", x, detail::lowest_element<element_t<X>>());
   }
 }
 
-/// The mean of each window. With `PoolCount::window`, the positions past the ends of a sequence count as zeros.
+/// The mean of each window. With `PoolCount::window`, the padding counts as zeros. What a `CeilPadding` adds to it
+/// never counts.
 template <class... Windows, class X, detail::if_shaped<X> = 0>
 auto avg_pool([[maybe_unused]] const X& x, [[maybe_unused]] PoolCount count = PoolCount::valid) {
   using Rule = detail::Pooling<X, detail::fn::Floats, Windows...>;
@@ -69,20 +98,17 @@ auto avg_pool([[maybe_unused]] const X& x, [[maybe_unused]] PoolCount count = Po
     using namespace detail;
     const char* const operation = "avg_pool";
     using T = element_t<X>;
-    auto means = detail::pooled<kernels::Reduction::mean, Windows...>(operation, x, T{});
+    using Real = kernels::Computed<T>;
+    auto means = detail::pooled<kernels::Reduction::mean, Real, Windows...>(operation, x, T{});
     if constexpr (((WindowOf<SlidingOf<Windows>>::slide.before + WindowOf<SlidingOf<Windows>>::slide.after > 0) ||
                    ...)) {
-      if (count == PoolCount::window) return means;
-      using Slid = ToShape<
-          Within<AxesOf<X>,
-                 mp_append<AxesOf<rules::SequenceMask<shape_t<X>, typename WindowOf<SlidingOf<Windows>>::Axis>>...>>>;
-      const auto ones =
-          detail::filled<kernels::Computed<T>, Host>(operation, detail::derive<Slid>(operation, x.shape()), 1);
-      const auto share = axial::lazy(
-          detail::send<space_t<X>>(detail::pooled<kernels::Reduction::mean, Windows...>(operation, ones, 0)));
-      axial::assign(means, axial::cast<T>(detail::widened(means) / axial::where(share == 0, 1, share)));
+      if (count == PoolCount::valid || ((WindowOf<SlidingOf<Windows>>::slide.overhang > 0) || ...)) {
+        constexpr std::int64_t taps = (WindowOf<SlidingOf<Windows>>::slide.kernel * ...);
+        const auto counts = detail::counted_taps<Real>(operation, x.shape(), count, mp_list<SlidingOf<Windows>...>{});
+        means *= detail::send<space_t<X>>(axial::eval(taps / axial::maximum(axial::lazy(counts), 1)));
+      }
     }
-    return means;
+    return detail::narrowed<T>(std::move(means));
   }
 }
 

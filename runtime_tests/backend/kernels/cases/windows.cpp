@@ -47,7 +47,8 @@ class WindowCheck {
       const Slide& slide = axis == 1 ? slide_down : slide_across;
       call.windows[axis - 1] = {
           axis,         slide.taps,          slide.stride, slide.dilation,
-          slide.before, in_.grid.size(axis), {},           std::exchange(call.weight.strides[axis], 0)};
+          slide.before, in_.grid.size(axis), {},           std::exchange(call.weight.strides[axis], 0),
+          slide.before};
     }
     if (call.domain.axes[1].lengths) call.windows[0].lengths = lengths_.operand();
     return call;

@@ -4,6 +4,8 @@
 #include <axial/backend/calls.hpp>
 #include <axial/backend/functions.hpp>
 
+AXIAL_BEGIN_STRICT_MATH
+
 namespace axial::detail::kernels {
 
 /// `kind` is sum, prod, max or min.
@@ -32,3 +34,5 @@ template <class Real>
 inline constexpr Real minus_infinity = identity<Real>(Reduction::max);
 
 }  // namespace axial::detail::kernels
+
+AXIAL_END_STRICT_MATH

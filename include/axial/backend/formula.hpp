@@ -5,6 +5,8 @@
 #include <axial/backend/functions.hpp>
 #include <utility>
 
+AXIAL_BEGIN_STRICT_MATH
+
 namespace axial::detail::kernels {
 
 /// Reads the next input, which is stored as `T`. A row function gets it converted to the computed type.
@@ -73,3 +75,5 @@ struct Apply {
 };
 
 }  // namespace axial::detail::kernels
+
+AXIAL_END_STRICT_MATH

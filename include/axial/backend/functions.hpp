@@ -7,6 +7,8 @@
 #include <axial/backend/vector_math.hpp>
 #include <axial/element/table.hpp>
 
+AXIAL_BEGIN_STRICT_MATH
+
 // The casts between vector types are C casts, because those are what every compiler takes for them.
 namespace axial::detail::fn {
 
@@ -92,16 +94,18 @@ struct Abs : Function<Numbers> {
 // A comparison with NaN is false, which picks `b`; `a != a` picks `a` if that is the NaN.
 // NOLINTBEGIN(misc-redundant-expression)
 struct Minimum : Function<Numbers> {
-  AXIAL_SCALAR T scalar(T a, T b) { return a < b || a != a ? a : b; }
-  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = ((a < b) | (a != a)) ? a : b; }
+  AXIAL_SCALAR T scalar(const T& a, const T& b) { return kernels::choose(a < b || a != a, a, b); }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { kernels::choose(out, (a < b) | (a != a), a, b); }
 };
 struct Maximum : Function<Numbers> {
-  AXIAL_SCALAR T scalar(T a, T b) { return a > b || a != a ? a : b; }
-  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = ((a > b) | (a != a)) ? a : b; }
+  AXIAL_SCALAR T scalar(const T& a, const T& b) { return kernels::choose(a > b || a != a, a, b); }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { kernels::choose(out, (a > b) | (a != a), a, b); }
 };
 // NOLINTEND(misc-redundant-expression)
 struct Clip : Function<Numbers> {
-  AXIAL_SCALAR T scalar(T a, T low, T high) { return Minimum::scalar(Maximum::scalar(a, low), high); }
+  AXIAL_SCALAR T scalar(const T& a, const T& low, const T& high) {
+    return Minimum::scalar(Maximum::scalar(a, low), high);
+  }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& low, const V& high) {
     V raised;
     Maximum::vector(raised, a, low);
@@ -109,38 +113,38 @@ struct Clip : Function<Numbers> {
   }
 };
 struct Relu : Function<Numbers> {
-  AXIAL_SCALAR T scalar(T a) { return Maximum::scalar(a, T{0}); }
+  AXIAL_SCALAR T scalar(const T& a) { return Maximum::scalar(a, T{0}); }
   AXIAL_VECTOR vector(Out& out, const V& a) { out = (V)((kernels::Bits<V>)a & ~(a <= 0.0F)); }
 };
 
 struct Equal : Predicate<Anything> {
-  AXIAL_SCALAR bool scalar(T a, T b) { return a == b; }
+  AXIAL_SCALAR bool scalar(const T& a, const T& b) { return a == b; }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a == b; }
 };
 struct NotEqual : Predicate<Anything> {
-  AXIAL_SCALAR bool scalar(T a, T b) { return a != b; }
+  AXIAL_SCALAR bool scalar(const T& a, const T& b) { return a != b; }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a != b; }
 };
 struct Less : Predicate<Anything> {
-  AXIAL_SCALAR bool scalar(T a, T b) { return a < b; }
+  AXIAL_SCALAR bool scalar(const T& a, const T& b) { return a < b; }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) {
     if constexpr (std::is_same_v<Out, V>) out = ~a & b;  // a true mask is -1, and so the smaller number
     else out = a < b;
   }
 };
 struct LessEqual : Predicate<Anything> {
-  AXIAL_SCALAR bool scalar(T a, T b) { return a <= b; }
+  AXIAL_SCALAR bool scalar(const T& a, const T& b) { return a <= b; }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) {
     if constexpr (std::is_same_v<Out, V>) out = ~a | b;
     else out = a <= b;
   }
 };
 struct Greater : Predicate<Anything> {
-  AXIAL_SCALAR bool scalar(T a, T b) { return a > b; }
+  AXIAL_SCALAR bool scalar(const T& a, const T& b) { return a > b; }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { Less::vector(out, b, a); }
 };
 struct GreaterEqual : Predicate<Anything> {
-  AXIAL_SCALAR bool scalar(T a, T b) { return a >= b; }
+  AXIAL_SCALAR bool scalar(const T& a, const T& b) { return a >= b; }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { LessEqual::vector(out, b, a); }
 };
 
@@ -161,8 +165,10 @@ struct Not : Function<Bools> {
   AXIAL_VECTOR vector(Out& out, const V& a) { out = ~a; }
 };
 struct Where : Function<Anything> {
-  AXIAL_SCALAR T scalar(bool condition, T a, T b) { return condition ? a : b; }
-  AXIAL_VECTOR vector(Out& out, const kernels::Bits<V>& condition, const V& a, const V& b) { out = condition ? a : b; }
+  AXIAL_SCALAR T scalar(bool condition, const T& a, const T& b) { return kernels::choose(condition, a, b); }
+  AXIAL_VECTOR vector(Out& out, const kernels::Bits<V>& condition, const V& a, const V& b) {
+    kernels::choose(out, condition, a, b);
+  }
 };
 
 struct Exp : Function<Floats> {
@@ -238,7 +244,7 @@ template <class To>
 struct Convert : Function<Anything> {
   static constexpr To lowest = std::numeric_limits<To>::lowest();
   static constexpr To highest = std::numeric_limits<To>::max();
-  AXIAL_SCALAR To scalar(T a) {
+  AXIAL_SCALAR To scalar(const T& a) {
     if constexpr (std::is_same_v<To, bool>) {
       return a != T{0};
     } else if constexpr (std::is_integral_v<To> && std::is_floating_point_v<T>) {
@@ -273,3 +279,5 @@ using All = boost::mp11::mp_list<
 // clang-format on
 
 }  // namespace axial::detail::fn
+
+AXIAL_END_STRICT_MATH

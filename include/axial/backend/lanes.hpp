@@ -4,11 +4,15 @@
 // inlined, and pass vectors only by reference: by value, the two disagree on the calling convention.
 #pragma once
 
+#include <axial/config.hpp>
+#include <axial/element/strict_math.hpp>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
 
 #define AXIAL_INLINE __attribute__((always_inline)) inline
+
+AXIAL_BEGIN_STRICT_MATH
 
 namespace axial::detail::kernels {
 
@@ -45,6 +49,26 @@ inline constexpr bool has_vector_v = std::is_same_v<T, float> || std::is_same_v<
 /// The vector of 32-bit integers as wide as `V`. Comparisons give it, with all bits set for true.
 template <class V>
 using Bits = Lanes<bool, sizeof(V) / 4>;
+
+/// `out = mask ? a : b`, lane by lane.
+template <class V>
+AXIAL_INLINE void choose(V& out, const Bits<V>& mask, const V& a, const V& b) {
+#ifdef AXIAL_CLANG_FAST_MATH
+  out = (V)(((Bits<V>)a & mask) | ((Bits<V>)b & ~mask));
+#else
+  out = mask ? a : b;
+#endif
+}
+
+/// The same for one element.
+template <class T>
+AXIAL_HOST_DEVICE T choose(bool condition, const T& a, const T& b) {
+#ifdef AXIAL_CLANG_FAST_MATH
+  return *(condition ? &a : &b);
+#else
+  return condition ? a : b;
+#endif
+}
 
 template <class T, class V>
 AXIAL_INLINE T get_lane(const V& lanes, int i) {
@@ -98,3 +122,5 @@ AXIAL_INLINE void store_lanes(T* to, const V& lanes) {
 }
 
 }  // namespace axial::detail::kernels
+
+AXIAL_END_STRICT_MATH

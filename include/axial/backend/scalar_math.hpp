@@ -3,6 +3,7 @@
 #pragma once
 
 #include <axial/config.hpp>
+#include <axial/element/strict_math.hpp>
 
 // The C function `name`, such as `expf`. nvcc declares the C names for device code itself.
 #ifdef __CUDA_ARCH__
@@ -14,6 +15,8 @@
 #define AXIAL_UNARY(name)                                                               \
   AXIAL_HOST_DEVICE inline float name(float a) { return AXIAL_C_FUNCTION(name##f)(a); } \
   AXIAL_HOST_DEVICE inline double name(double a) { return AXIAL_C_FUNCTION(name)(a); }
+
+AXIAL_BEGIN_STRICT_MATH
 
 namespace axial::detail::scalar_math {
 
@@ -31,9 +34,14 @@ AXIAL_UNARY(tanh)
 AXIAL_HOST_DEVICE inline float pow(float a, float b) { return AXIAL_C_FUNCTION(powf)(a, b); }
 AXIAL_HOST_DEVICE inline double pow(double a, double b) { return AXIAL_C_FUNCTION(pow)(a, b); }
 
+/// Under a user's -ffast-math, the compiler may drop code that passes an infinite constant. It cannot see this one.
+extern const float minus_infinity;
+
 /// `lgamma` for the host, without the global variable in which that keeps the sign.
 double reentrant_lgamma(double a);
 
 }  // namespace axial::detail::scalar_math
+
+AXIAL_END_STRICT_MATH
 
 #undef AXIAL_UNARY

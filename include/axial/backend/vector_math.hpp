@@ -6,10 +6,13 @@
 #include <axial/backend/scalar_math.hpp>
 #include <limits>
 
+AXIAL_BEGIN_STRICT_MATH
+
 // The casts between vector types are C casts, because those are what every compiler takes for them.
 namespace axial::detail::kernels::vector_math {
 
 inline constexpr float infinity = std::numeric_limits<float>::infinity();
+inline constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 inline constexpr std::int32_t sign_bit = INT32_MIN;
 
 inline constexpr float log2_e = 1.44269504F;
@@ -58,8 +61,9 @@ AXIAL_INLINE void scale_by_power_of_two(V& value, const Bits<V>& exponent) {
 template <class V>
 AXIAL_INLINE void exp(V& out, const V& x) {
   // Comparisons with NaN are false, so it passes through.
-  V bounded = x > 89.0F ? V{} + 89.0F : x;
-  bounded = bounded < -104.0F ? V{} - 104.0F : bounded;
+  V bounded;
+  choose(bounded, x > 89.0F, V{} + 89.0F, x);
+  choose(bounded, bounded < -104.0F, V{} - 104.0F, bounded);
   Bits<V> exponent;
   exp_parts(out, exponent, bounded);
   // Two steps reach both the subnormals and infinity.
@@ -85,9 +89,9 @@ AXIAL_INLINE void log(V& out, const V& x) {
   V series;
   polynomial(series, z, 2.0F / 9, 2.0F / 7, 2.0F / 5, 2.0F / 3);
   out = e * ln2_high + (f - (s * (f - z * series) - e * ln2_low));
-  out = x < infinity ? out : x;
-  out = x == 0.0F ? V{} - infinity : out;
-  out = x < 0.0F ? V{} + std::numeric_limits<float>::quiet_NaN() : out;
+  choose(out, x < infinity, out, x);
+  choose(out, x == 0.0F, V{} - infinity, out);
+  choose(out, x < 0.0F, V{} + not_a_number, out);
 }
 
 template <class V>
@@ -107,6 +111,10 @@ AXIAL_INLINE void sqrt(V& out, const V& x) {
 #else
   for (unsigned i = 0; i < sizeof(V) / 4; ++i) out[i] = scalar_math::sqrt(x[i]);
 #endif
+#ifdef AXIAL_CLANG_FAST_MATH
+  // clang may refine an estimate in its place, which holds only for finite numbers.
+  choose(out, x < infinity, out, x);
+#endif
 }
 
 /// `x / (1 + exp(-gate))`.
@@ -123,7 +131,8 @@ AXIAL_INLINE void tanh(V& out, const V& x) {
   abs(a, x);
   const V z = a * a;
   polynomial(near, z, -0.00571704516F, 0.020650588F, -0.0537434965F, 0.133314908F, -0.333332837F);
-  const V twice = a > 10.0F ? V{} + 20.0F : a + a;
+  V twice;
+  choose(twice, a > 10.0F, V{} + 20.0F, a + a);
   Bits<V> exponent;
   exp_parts(far, exponent, twice);
   scale_by_power_of_two(far, exponent);
@@ -175,3 +184,5 @@ AXIAL_INLINE void gelu(V& out, const V& x) {
 }
 
 }  // namespace axial::detail::kernels::vector_math
+
+AXIAL_END_STRICT_MATH

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <axial/config.hpp>
+#include <axial/element/strict_math.hpp>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+
+AXIAL_BEGIN_STRICT_MATH
 
 namespace axial {
 namespace detail::kernels {
@@ -99,3 +102,5 @@ struct BFloat16 {
 };
 
 }  // namespace axial
+
+AXIAL_END_STRICT_MATH

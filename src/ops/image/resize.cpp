@@ -17,6 +17,12 @@ std::int64_t Stretch::new_length(Signature axis, std::int64_t length) const {
   return static_cast<std::int64_t>(stretched);
 }
 
+void check_factor(Signature axis, double factor) {
+  if (!(factor >= 0))
+    fail<ShapeError>("resize",
+                     {"the factor for ", axis, " must not be negative, but is ", std::to_string(factor).c_str()});
+}
+
 Lists<double> sample_points(Signature axis, const std::vector<std::int64_t>& lengths, const Stretch& stretch,
                             Grid grid) {
   const auto count = [&](std::int64_t length) { return stretch.new_length(axis, length); };

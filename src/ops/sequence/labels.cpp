@@ -60,6 +60,10 @@ void check_share(const char* operation, const char* name, double value) {
     fail<Error>(operation, {name, " must be from 0 to 1, but is ", std::to_string(value).c_str()});
 }
 
+void check_huber_delta(double delta) {
+  if (!(delta > 0)) fail<Error>("huber_loss", {"delta must be positive, but is ", std::to_string(delta).c_str()});
+}
+
 double target_entropy(double smoothing, double low) {
   const auto term = [](double mass, double each) { return each > 0 ? -mass * std::log(each) : 0; };
   return term(1 - smoothing, 1 - smoothing) + term(smoothing, low);

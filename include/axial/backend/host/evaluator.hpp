@@ -4,6 +4,8 @@
 #include <axial/backend/formula.hpp>
 #include <axial/backend/host/kernels.hpp>
 
+AXIAL_BEGIN_STRICT_MATH
+
 namespace axial::detail::kernels::cpu {
 
 template <class Formula, int Count>
@@ -48,3 +50,5 @@ RowFunction row_function() {
 }
 
 }  // namespace axial::detail::kernels::cpu
+
+AXIAL_END_STRICT_MATH

@@ -60,7 +60,7 @@ auto pooled_directly(const char* operation, const X& x, bool counts_all) {
 template <class T>
 T lowest_element() {
   if constexpr (is_float_v<T>)
-    return static_cast<T>(-std::numeric_limits<float>::infinity());
+    return static_cast<T>(scalar_math::minus_infinity);
   else
     return std::numeric_limits<T>::lowest();
 }

@@ -38,6 +38,8 @@ struct Stretch {
   std::int64_t new_length(Signature axis, std::int64_t length) const;
 };
 
+void check_factor(Signature axis, double factor);
+
 /// The old position of each new entry, between 0 and the last.
 Lists<double> sample_points(Signature axis, const std::vector<std::int64_t>& lengths, const Stretch& stretch,
                             Grid grid);
@@ -128,9 +130,7 @@ auto resize_by(const X& x, const Method& method, [[maybe_unused]] double factor)
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Method>), __func__, x, method);
   } else {
-    if (!(factor >= 0))
-      detail::fail<ShapeError>("resize", {"the factor for ", &detail::signature_of<A>, " must not be negative, but is ",
-                                          std::to_string(factor).c_str()});
+    detail::check_factor(&detail::signature_of<A>, factor);
     return detail::resampled<A, A, element_t<X>>(x, method, {0, factor});
   }
 }

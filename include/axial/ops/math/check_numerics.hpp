@@ -2,10 +2,17 @@
 
 #include <axial/ops/math/reduce.hpp>
 #include <axial/tensor/transfer.hpp>
-#include <cmath>
 #include <string_view>
 
 namespace axial {
+namespace detail {
+
+// These are compiled apart, where a user's -ffast-math cannot assume the answer.
+bool is_finite(kernels::Type type, const void* element);
+/// Throws if one of the elements is NaN or infinite.
+void check_finite(std::string_view name, const Dims& dims, kernels::Type type, const void* elements);
+
+}  // namespace detail
 
 /// Throws `Error` if a valid entry is NaN or infinite; the message calls the tensor `name`. Gives a view of `x`, or a
 /// tensor for an rvalue tensor.
@@ -16,17 +23,10 @@ auto check_numerics(X&& x, [[maybe_unused]] std::string_view name = "the tensor"
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
-    const auto is_finite = axial::eval(axial::abs(axial::lazy(x)) < std::numeric_limits<float>::infinity());
-    if (!detail::is_traced_v<space_t<X>> && !axial::item(axial::all<AllAxes>(is_finite))) {
-      std::int64_t nans = 0;
-      std::int64_t infinities = 0;
-      for (const auto value : axial::to_vector(x)) {
-        nans += std::isnan(static_cast<double>(value)) ? 1 : 0;
-        infinities += std::isinf(static_cast<double>(value)) ? 1 : 0;
-      }
-      detail::fail<Error>("check_numerics", {std::string(name).c_str(), " ", axial::to_string(x.shape()).c_str(),
-                                             " holds ", nans, " NaN and ", infinities, " infinite entries"});
-    }
+    constexpr auto type = detail::kernel_type<element_t<X>>;
+    const auto largest = axial::max<AllAxes>(axial::abs(x));
+    if (!detail::is_traced_v<space_t<X>> && !detail::is_finite(type, axial::to_vector(largest).data()))
+      detail::check_finite(name, detail::dims(x.shape()), type, axial::to_vector(x).data());
     return detail::reshaped(std::forward<X>(x), x.shape(), detail::strides_of(x));
   }
 }

@@ -182,8 +182,9 @@ auto logsumexp(const X& x) {
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
-    const auto top = detail::widened(axial::max<Axes...>(x));
-    const auto shift = axial::eval(axial::where(axial::abs(top) < std::numeric_limits<float>::infinity(), top, 0));
+    // An infinite shift would make NaN of an infinite entry.
+    constexpr auto largest = std::numeric_limits<detail::kernels::Computed<element_t<X>>>::max();
+    const auto shift = axial::eval(axial::clip(detail::widened(axial::max<Axes...>(x)), -largest, largest));
     const auto total = axial::sum<Axes...>(axial::eval(axial::exp(detail::widened(x) - shift)));
     return axial::eval(axial::cast<element_t<X>>(axial::log(axial::lazy(total)) + shift));
   }

@@ -62,6 +62,8 @@ auto difference_of(const char* operation, const A& a, const B& b) {
 /// Throws unless `0 <= value <= 1`.
 void check_share(const char* operation, const char* name, double value);
 
+void check_huber_delta(double delta);
+
 /// The entropy of `1 - smoothing` on one class, and `low` on each of the others.
 double target_entropy(double smoothing, double low);
 
@@ -132,8 +134,7 @@ auto huber_loss(const A& a, const B& b, [[maybe_unused]] Option... option) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, A, B>), __func__, a, b);
   } else {
     const double delta = detail::amount_in(1, option...);
-    if (!(delta > 0))
-      detail::fail<Error>("huber_loss", {"delta must be positive, but is ", std::to_string(delta).c_str()});
+    detail::check_huber_delta(delta);
     const auto distance = axial::abs(detail::difference_of("huber_loss", a, b));
     const auto near = axial::minimum(distance, delta);
     return detail::loss_of<element_t<A>>(near * (distance - near * 0.5), option...);

@@ -4,6 +4,7 @@ Recurrent layers get packed sequences. All else gets each sequence or image alon
 """
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -80,6 +81,48 @@ found["losses"] = torch.stack([
     f.cross_entropy(valid, others.softmax(1)),
 ])  # fmt: skip
 found["batch_norm"] = f.batch_norm(valid, None, None, drawn("gain", 6), drawn("shift", 6), training=True)
+
+for kernel, stride, padding in [(2, 2, 1), (3, 2, 1), (2, 3, 0), (5, 3, 1)]:
+    window = {"kernel_size": kernel, "stride": stride, "padding": padding, "ceil_mode": True}
+    name = f"ceil.{kernel}.{stride}"
+    each(f"{name}.max", lines, partial(f.max_pool1d, **window))
+    each(f"{name}.mean", lines, partial(f.avg_pool1d, count_include_pad=False, **window))
+    each(f"{name}.window", lines, partial(f.avg_pool1d, **window))
+each("ceil.dilated", lines, lambda x: f.max_pool1d(x, 2, 3, 1, 2, ceil_mode=True))
+each("ceil.images", images, lambda x: f.avg_pool2d(x, (3, 2), (2, 3), (1, 0), ceil_mode=True))
+
+planes = [image[:2] for image in images]
+each("bilinear", planes, lambda x: f.interpolate(x, (5, 11), mode="bilinear"))
+each("bilinear.corners", planes, lambda x: f.interpolate(x, (5, 11), mode="bilinear", align_corners=True))
+each("nearest", planes, lambda x: f.interpolate(x, (5, 11), mode="nearest"))
+each("nearest.exact", planes, lambda x: f.interpolate(x, (5, 11), mode="nearest-exact"))
+bell = torch.exp(-((torch.arange(-2, 3) / 1.7) ** 2) / 2)
+blur = (torch.outer(bell, bell) / bell.sum() ** 2).expand(2, 1, 5, 5)
+each("blur", planes, lambda x: f.conv2d(x, blur, padding=2, groups=2))
+
+
+def warped(x: Tensor) -> Tensor:
+    height, width = x.shape[2:]
+    down = (torch.arange(height) - 0.75) / (height - 1)
+    across = (torch.arange(width) + 1.5) / (width - 1)
+    grid = torch.stack(torch.meshgrid(across, down, indexing="xy"), -1) * 2 - 1
+    return f.grid_sample(x, grid[None], padding_mode="border", align_corners=True)
+
+
+each("warp", planes, warped)
+
+gain, shift = given["gain"], given["shift"]
+found["norms"] = torch.stack([
+    f.layer_norm(valid, [6], gain, shift, 0.3),
+    f.rms_norm(valid, [6], gain, 0.3),
+    f.normalize(valid, eps=1.2),
+    f.batch_norm(valid, None, None, gain, shift, training=True, eps=0.3),
+    f.batch_norm(valid, shift, gain.abs(), gain, shift, eps=0.3),
+])  # fmt: skip
+targets = torch.where(f.one_hot(labels, 6) == 1, 0.1, 0.9 / 5)
+found["smoothed"] = f.kl_div(valid.log_softmax(1), targets, reduction="none").sum(1)
+angles = torch.arange(9)[:, None] / torch.logspace(-1, 3, 3, base=4)
+found["positions"] = torch.cat([angles.sin(), angles.cos()], 1)
 
 results = {name: x.flatten().clone() for name, x in found.items()}
 save_file({**results, **given}, Path(__file__).with_name("expected.safetensors"))

@@ -29,6 +29,12 @@ Data<Batch, Time, Hidden> frames() {
                   junk);
 }
 
+Data<Batch, Channel, Down, Across> pixels() {
+  return poisoned(file().load<Data<Batch, Channel, Down, Across>>(
+                      "pixels", {Size<Batch>{2}, Size<Channel>{16}, Lengths<Down>{7, 4}, Lengths<Across>{5, 8}}),
+                  junk);
+}
+
 /// Whether `x` has the stored elements, and zeros exactly where they have their padding.
 template <class X>
 bool matches(const X& x, const std::string& name) {
@@ -66,11 +72,54 @@ TEST_CASE("pools of sequences") {
   CHECK(matches(avg_pool<Window>(x, PoolCount::window), "mean.window"));
 }
 
+template <int Kernel, int Stride, int Pad>
+void check_ceil_mode() {
+  using Window = Windowed<Time, Kernel, Stride, CeilPadding<Pad, Pad>>;
+  const auto x = frames().copy_as_batch_feature_major();
+  const std::string name = "ceil." + std::to_string(Kernel) + "." + std::to_string(Stride);
+  CAPTURE(name);
+  CHECK(matches(max_pool<Window>(x), name + ".max"));
+  CHECK(matches(avg_pool<Window>(x), name + ".mean"));
+  CHECK(matches(avg_pool<Window>(x, PoolCount::window), name + ".window"));
+}
+
+TEST_CASE("pools with ceil_mode") {
+  check_ceil_mode<2, 2, 1>();
+  check_ceil_mode<3, 2, 1>();
+  check_ceil_mode<2, 3, 0>();
+  check_ceil_mode<5, 3, 1>();
+  CHECK(matches(max_pool<Windowed<Time, 2, 3, CeilPadding<1, 1>, 2>>(frames().copy_as_batch_feature_major()),
+                "ceil.dilated"));
+  CHECK(matches(avg_pool<Windowed<Down, 3, 2, CeilPadding<1, 1>>, Windowed<Across, 2, 3, CeilPadding<0, 0>>>(
+                    pixels(), PoolCount::window),
+                "ceil.images"));
+}
+
+TEST_CASE("resizing, blurring and warping images") {
+  const Data<Batch, Channel, Down, Across> x(slice<Channel>(pixels(), 0, 2));
+  const auto resized = [&](auto method) { return resize(x, method, Size<Down>{5}, Size<Across>{11}); };
+  CHECK(matches(resized(Bilinear{}), "bilinear"));
+  CHECK(matches(resized(Bilinear{Grid::align_corners}), "bilinear.corners"));
+  CHECK(matches(resized(Nearest{Grid::asymmetric, Rounding::down}), "nearest"));
+  CHECK(matches(resized(Nearest{}), "nearest.exact"));
+  CHECK(matches(gaussian_blur_2d<Down, Across>(x, 1.7, 2), "blur"));
+  CHECK(matches(dense_image_warp<Down, Across>(x, full(Shape<>{}, 0.75), full(Shape<>{}, -1.5)), "warp"));
+}
+
+TEST_CASE("norms and positional encodings with other numbers than the defaults") {
+  const auto x = frames();
+  const auto gain = stored<Hidden>("gain");
+  const auto shift = stored<Hidden>("shift");
+  const auto packed = [](const Data<Batch, Time, Hidden>& y) { return copy_time_flattened(y); };
+  CHECK(matches(stack<Row>(packed(layer_norm<Hidden>(x, gain, shift, 0.3)), packed(rms_norm<Hidden>(x, gain, 0.3)),
+                           packed(l2_normalize<Hidden>(x, 1.2)), packed(batch_norm<Hidden>(x, gain, shift, 0.3)),
+                           packed(batch_norm<Hidden>(x, shift, abs(gain), gain, shift, 0.3))),
+                "norms"));
+  CHECK(matches(get_positional_encoding<Hidden>(iota<Row>(rows(9)), 0.25, 64), "positions"));
+}
+
 TEST_CASE("images of different sizes, and a volume") {
-  using Images = Data<Batch, Channel, Down, Across>;
-  const auto x = poisoned(
-      file().load<Images>("pixels", {Size<Batch>{2}, Size<Channel>{16}, Lengths<Down>{7, 4}, Lengths<Across>{5, 8}}),
-      junk);
+  const auto x = pixels();
   const auto w = stored<Column, Channel, Three, Two>("w2");
   CHECK(matches(conv<Channel, Sliding<Down, Three, 2, SamePadding>, Sliding<Across, Two>>(x, w), "conv2"));
   CHECK(matches(conv_transpose<Channel, Sliding<Down, Three, 1, ValidPadding, 2>, Sliding<Across, Two, 2>>(x, w),
@@ -133,6 +182,7 @@ TEST_CASE("losses and batch statistics count the valid entries") {
                            mean<AllAxes>(cross_entropy(x, labels, 0.2, per_entry)),
                            soft_cross_entropy<Hidden>(x, softmax<Hidden>(y))),
                 "losses"));
+  CHECK(matches(copy_time_flattened(smoothing_cross_entropy(x, labels, 0.9)), "smoothed"));
   CHECK(matches(copy_time_flattened(batch_norm<Hidden>(x, stored<Hidden>("gain"), stored<Hidden>("shift"))),
                 "batch_norm"));
 }

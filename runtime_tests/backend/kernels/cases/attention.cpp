@@ -50,7 +50,7 @@ class AttentionCheck {
         out_(trial.output("out", element, grid_, is.out)) {}
 
   void run() const {
-    if (options_.has_mask) hide_a_key_of_nan();
+    if (options_.has_mask || options_.has_bias) hide_a_key_of_nan();
     Attention call{};
     call.domain = grid_.domain();
     call.key_axis = key_axis;
@@ -85,10 +85,12 @@ class AttentionCheck {
     return keys;
   }
 
+  /// With the mask if there is one, and else with the bias.
   void hide_a_key_of_nan() const {
-    for (const Array* array : {&keys_, &values_, &mask_}) {
+    for (const Array* array : {&keys_, &values_, options_.has_mask ? &mask_ : &bias_}) {
+      const Number value = array == &mask_ ? 0 : array == &bias_ ? -infinity : not_a_number;
       for (const Point& point : array->grid) {
-        if (point.at[key_axis] == 1) array->set(point, array == &mask_ ? 0 : not_a_number);
+        if (point.at[key_axis] == 1) array->set(point, value);
       }
     }
   }
@@ -114,7 +116,7 @@ class AttentionCheck {
     Number total = 0;
     const auto [first, end] = keys_for(query);
     for (Point key = query.with(key_axis, first); key.at[key_axis] < end; ++key.at[key_axis]) {
-      if (options_.has_mask && mask_(key) == 0) continue;
+      if ((options_.has_mask && mask_(key) == 0) || (options_.has_bias && bias_(key) == -infinity)) continue;
       Number score = 0;
       for (Point term = key; term.at[depth_axis] < depth; ++term.at[depth_axis]) score += queries_(term) * keys_(term);
       const Number weight = std::exp(scale * score + (options_.has_bias ? bias_(key) : 0));

@@ -12,12 +12,15 @@ struct Pooling {
   const char* name;
   Windowing kind;
   bool counts_all;
+  /// Whether what follows a sequence comes from rounding up, and so is no padding.
+  bool rounds_up = false;
 };
 
 constexpr Pooling poolings[] = {{"weighted sum", Windowing::weighted_sum, false},
                                 {"max", Windowing::max, false},
                                 {"mean", Windowing::mean, false},
-                                {"mean of all taps", Windowing::mean, true}};
+                                {"mean of all taps", Windowing::mean, true},
+                                {"mean that rounds up", Windowing::mean, true, true}};
 
 std::int64_t window_count(const Slide& slide, std::int64_t length) {
   const std::int64_t room = length + 2 * slide.before - (slide.taps - 1) * slide.dilation - 1;
@@ -36,19 +39,24 @@ class WindowCheck {
     for (const Point& point : lengths_.grid) lengths_.set(point, static_cast<Number>(is.grid.length(1, point)));
   }
 
-  OverWindows call(bool has_weight) const {
+  OverWindows call(const Pooling& how) const {
     OverWindows call{};
     call.domain = grid_.domain();
     call.count = 2;
     call.out = out_.operand();
     call.in = in_.operand();
-    if (has_weight) call.weight = weight_.operand();
+    if (how.kind == Windowing::weighted_sum) call.weight = weight_.operand();
     for (const int axis : {1, 2}) {
       const Slide& slide = axis == 1 ? slide_down : slide_across;
-      call.windows[axis - 1] = {
-          axis,         slide.taps,          slide.stride, slide.dilation,
-          slide.before, in_.grid.size(axis), {},           std::exchange(call.weight.strides[axis], 0),
-          slide.before};
+      call.windows[axis - 1] = {axis,
+                                slide.taps,
+                                slide.stride,
+                                slide.dilation,
+                                slide.before,
+                                in_.grid.size(axis),
+                                {},
+                                std::exchange(call.weight.strides[axis], 0),
+                                how.rounds_up ? 0 : slide.before};
     }
     if (call.domain.axes[1].lengths) call.windows[0].lengths = lengths_.operand();
     return call;
@@ -65,17 +73,16 @@ class WindowCheck {
         const Point factor = from.with(1, tap.at[1]).with(2, tap.at[2]);
         from.at[1] = point.at[1] * slide_down.stride + tap.at[1] * slide_down.dilation - slide_down.before;
         from.at[2] = point.at[2] * slide_across.stride + tap.at[2] * slide_across.dilation - slide_across.before;
-        if (from.at[1] < 0 || from.at[1] >= in_.grid.length(1, from) || from.at[2] < 0 ||
-            from.at[2] >= in_.grid.size(2))
-          continue;
+        const bool is_before = from.at[1] < 0 || from.at[2] < 0;
+        const bool is_after = from.at[1] >= in_.grid.length(1, from) || from.at[2] >= in_.grid.size(2);
+        count += (how.counts_all ? !(is_after && how.rounds_up) : !is_before && !is_after) ? 1 : 0;
+        if (is_before || is_after) continue;
         const Number term =
             how.kind == Windowing::weighted_sum ? element.product(in_(from), weight_(factor)) : in_(from);
         total = how.kind == Windowing::max ? std::fmax(total, term) : element.sum(total, term);
         magnitude += how.kind == Windowing::max ? 0 : std::fabs(term);
-        ++count;
       }
-      if (how.kind == Windowing::mean && count > 0)
-        total /= how.counts_all ? slide_down.taps * slide_across.taps : count;
+      if (how.kind == Windowing::mean && count > 0) total /= count;
       out_.expect(point, total, 3 * element.computed().epsilon * magnitude);
     }
   }
@@ -98,14 +105,15 @@ class WindowCheck {
 
 void check_pooling(Trial& trial, const Pooling& how, const Element& element, const Geometry& is) {
   const WindowCheck check(trial, element, is);
-  trial.run(SlideWindows{check.call(how.kind == Windowing::weighted_sum), how.counts_all}, how.kind);
+  trial.run(SlideWindows{check.call(how), how.counts_all}, how.kind);
   check.expect(how);
 }
 
 /// A convolution that is declined must write nothing.
 void check_convolution(Trial& trial, const Element& element, const Geometry& is, bool is_dense) {
   const WindowCheck check(trial, element, is);
-  const bool is_taken = trial.run(Convolve{check.call(true), axes_of("abcde"), axes_of("abcdf"), axes_of("def")});
+  const bool is_taken =
+      trial.run(Convolve{check.call(poolings[0]), axes_of("abcde"), axes_of("abcdf"), axes_of("def")});
   require(is_taken || !is_dense || !trial.driver().has_convolutions(), "dense images are convolved");
   if (is_taken) check.expect(poolings[0]);
 }

@@ -1,7 +1,76 @@
-// The examples of docs/porting.md.
+// The examples of docs/porting.md, and that each row of its tables has a test.
+#include <algorithm>
+#include <fstream>
+
 #include "manual.hpp"
 
 namespace manual::porting {
+namespace {
+
+std::string file_text(const std::string& path) {
+  std::ostringstream text;
+  text << std::ifstream(AXIAL_TESTS "/" + path).rdbuf();
+  return text.str();
+}
+
+/// Without spaces, and without the backslashes of quotes in a string.
+std::string squeezed(std::string text) {
+  const auto is_spare = [](char letter) { return letter == ' ' || letter == '\n' || letter == '\\'; };
+  text.erase(std::remove_if(text.begin(), text.end(), is_spare), text.end());
+  return text;
+}
+
+std::vector<std::string> parts_of(const std::string& text, const std::string& separator) {
+  std::vector<std::string> parts;
+  for (std::size_t start = 0; start <= text.size(); start += parts.back().size() + separator.size())
+    parts.push_back(text.substr(start, text.find(separator, start) - start));
+  return parts;
+}
+
+/// What stands between backticks.
+std::vector<std::string> code_in(const std::string& text) {
+  const std::vector<std::string> parts = parts_of(text, "`");
+  std::vector<std::string> code;
+  for (std::size_t i = 1; i < parts.size(); i += 2) code.push_back(parts[i]);
+  return code;
+}
+
+/// Checks that `test` has the code in `text`, where "..." stands for anything.
+void check_uses(const std::string& test, const std::string& text) {
+  for (const std::string& code : code_in(text)) {
+    for (const std::string& part : parts_of(code, "..."))
+      CHECK_MESSAGE(test.find(squeezed(part)) != std::string::npos, ("no test of " + code));
+  }
+}
+
+}  // namespace
+
+TEST_CASE("each recipe in porting.md is tested as it is written") {
+  std::string tests;
+  for (const std::string library : {"pytorch", "returnn", "others"})
+    tests += squeezed(file_text("docs/porting_" + library + "_test.cpp"));
+  const std::vector<std::string> subcases = parts_of(tests, "SUBCASE(");
+  const std::string page = file_text("../docs/porting.md");
+  int recipes = 0;
+  for (const std::string& row : parts_of(page, "\n")) {
+    const std::vector<std::string> cells = parts_of(row, " | ");
+    if (row.rfind("| ", 0) != 0 || code_in(cells[0]).empty() || cells[1].rfind("none", 0) == 0) continue;
+    CAPTURE(row);
+    const std::string name = '"' + squeezed(code_in(cells[0])[0]) + "\")";
+    std::string test;
+    for (const std::string& subcase : subcases) test += subcase.rfind(name, 0) == 0 ? subcase.substr(name.size()) : "";
+    CHECK(!test.empty());
+    check_uses(test, cells[1]);
+    if (cells[1].rfind("the same names", 0) == 0) check_uses(test, parts_of(cells[0], ";")[0]);
+    ++recipes;
+  }
+  CHECK(recipes > 120);
+  // The functions that keep their names have rows in the list of operations.
+  const std::string operations = file_text("support/operations.inc") + tests;
+  for (const std::string& paragraph : parts_of(page, "\n\n")) {
+    if (paragraph.find("keep their names") != std::string::npos) check_uses(operations, paragraph);
+  }
+}
 
 TEST_CASE_FIXTURE(Start, "the examples of porting.md give what their comments show") {
   SUBCASE("NumPy's, PyTorch's and einops' idioms") {

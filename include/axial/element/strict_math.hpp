@@ -13,6 +13,12 @@
 #define AXIAL_CLANG_FAST_MATH
 #define AXIAL_BEGIN_STRICT_MATH _Pragma("float_control(precise, on, push)")
 #define AXIAL_END_STRICT_MATH _Pragma("float_control(pop)")
+#elif defined(__CUDACC__)
+// nvcc warns that it does not know the pragma, which it rightly leaves to g++.
+#define AXIAL_BEGIN_STRICT_MATH                                                              \
+  _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1675") _Pragma("GCC push_options") \
+      _Pragma("GCC optimize(\"no-fast-math\")") _Pragma("nv_diagnostic pop")
+#define AXIAL_END_STRICT_MATH _Pragma("GCC pop_options")
 #else
 #define AXIAL_BEGIN_STRICT_MATH _Pragma("GCC push_options") _Pragma("GCC optimize(\"no-fast-math\")")
 #define AXIAL_END_STRICT_MATH _Pragma("GCC pop_options")

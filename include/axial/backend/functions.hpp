@@ -171,6 +171,14 @@ struct Where : Function<Anything> {
   }
 };
 
+/// A product in which a weight of 0 gives 0, also for NaN or an infinity.
+struct Weighted : Function<Floats> {
+  AXIAL_SCALAR T scalar(const T& a, const T& weight) { return kernels::choose(weight == 0, T{0}, a) * weight; }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& weight) {
+    out = (V)((kernels::Bits<V>)a & (weight != 0.0F)) * weight;
+  }
+};
+
 struct Exp : Function<Floats> {
   AXIAL_SCALAR T scalar(T a) { return scalar_math::exp(a); }
   AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::exp(out, a); }
@@ -272,7 +280,7 @@ struct Round : Function<Anything, false> {
 using All = boost::mp11::mp_list<
     Identity, Add, Subtract, Multiply, Divide, Negate, Abs, Minimum, Maximum, Clip, Relu, Equal, NotEqual, Less,
     LessEqual, Greater, GreaterEqual, And, Or, Xor, Not, Where, Exp, Log, Sqrt, Rsqrt, Tanh, Erf, Sigmoid, Silu, Gelu,
-    GeluTanh, Sin, Cos, Pow, LogGamma, RoundToEven>;
+    GeluTanh, Sin, Cos, Pow, LogGamma, RoundToEven, Weighted>;
 
 #undef AXIAL_SCALAR
 #undef AXIAL_VECTOR

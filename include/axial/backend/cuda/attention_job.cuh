@@ -37,12 +37,6 @@ AXIAL_DEVICE Real with_bias(Real score, Real bias) {
   return bias == minus_infinity<Real> ? bias : score + bias;
 }
 
-/// A weight of 0 gives 0, also for a NaN or an infinity.
-template <class Real>
-AXIAL_DEVICE Real weighted(Real value, Real weight) {
-  return weight == 0 ? 0 : value * weight;
-}
-
 /// One element of the result over some of the keys: the `sum` and the `total` have the weights `exp(score - top)`.
 template <class Real>
 struct Partial {
@@ -214,7 +208,7 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
   for (std::int64_t part = 0; part < job.parts; ++part) {
     const Partial<Real> partial = job.partials[part * job.count + index];
     const Real weight = std::exp(partial.top - (top == lowest ? 0 : top));
-    sum += weighted(partial.sum, weight);
+    sum += fn::Weighted::scalar(partial.sum, weight);
     total += partial.total * weight;
   }
   job.out[index] = static_cast<T>(total == 0 ? sum : sum / total);

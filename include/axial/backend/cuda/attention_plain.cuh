@@ -133,7 +133,7 @@ class AttentionPart {
       tops_[i] = top;
       totals_[i] *= decay;
       AXIAL_UNROLL
-      for (Real& sum : sums_[i]) sum = may_hide ? weighted(sum, decay) : sum * decay;
+      for (Real& sum : sums_[i]) sum = may_hide ? fn::Weighted::scalar(sum, decay) : sum * decay;
       AXIAL_UNROLL
       for (int j = 0; j < patch; ++j) {
         const Real weight = std::exp(scores[i][j] - shift);

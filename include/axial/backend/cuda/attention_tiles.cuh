@@ -281,7 +281,8 @@ AXIAL_DEVICE void redo_rows(const Job& job, const Loader& load, const QueryRow* 
       AXIAL_UNROLL
       for (int i = 0; i < share; ++i) {
         if (lane + i * warp_size < job.columns.size())
-          sums[i] = weighted(sums[i], decay) + weighted<float>(load.value_at(key)[lane + i * warp_size], weight);
+          sums[i] = fn::Weighted::scalar(sums[i], decay) +
+                    fn::Weighted::scalar<float>(load.value_at(key)[lane + i * warp_size], weight);
       }
     }
     AXIAL_UNROLL

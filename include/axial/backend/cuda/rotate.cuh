@@ -4,6 +4,7 @@
 #include <axial/backend/calls.hpp>
 #include <axial/backend/cuda/layout.cuh>
 #include <axial/backend/cuda/small_table.cuh>
+#include <axial/backend/functions.hpp>
 
 namespace axial::detail::kernels::cuda {
 
@@ -45,9 +46,9 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
       // What is left after the whole turns fits a float.
       sincospif(static_cast<float>(angle - 2 * std::rint(angle / 2)), &sine, &cosine);
     // At the angle 0 the other entry takes no part, whatever it holds.
-    job.out[at.offsets[Job::out_track]] = static_cast<T>(first * cosine - (sine == 0 ? 0 : second) * sine);
+    job.out[at.offsets[Job::out_track]] = static_cast<T>(first * cosine - fn::Weighted::scalar(second, sine));
     job.out[at.offsets[Job::out_track] + job.out_distance] =
-        static_cast<T>(second * cosine + (sine == 0 ? 0 : first) * sine);
+        static_cast<T>(second * cosine + fn::Weighted::scalar(first, sine));
   }
 }
 

@@ -37,6 +37,12 @@ auto widened(const X& x) {
   return axial::cast<kernels::Computed<element_t<X>>>(axial::lazy(x));
 }
 
+/// `x * weight` for an expression `x`, but 0 for a weight of 0, which as a factor would make NaN of an infinity.
+template <class X, class Weight>
+auto weighted(const X& x, const Weight& weight) {
+  return detail::map<fn::Weighted>("operator*", x, weight);
+}
+
 /// A tensor that was computed in a wider type, as one of `T`.
 template <class T, class X>
 TensorOf<T, space_t<X>, shape_t<X>> narrowed(X x) {

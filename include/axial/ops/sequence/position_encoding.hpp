@@ -100,11 +100,10 @@ TensorLike<X, shape_t<X>> rotated(const X& x, RopePairs pairs, const Offset& off
     const auto first = detail::widened(detail::pair_entries<Depth>(x, half, pairs, 0));
     const auto second = detail::widened(detail::pair_entries<Depth>(x, half, pairs, 1));
     // At the angle 0 the other entry takes no part, whatever it holds.
-    const auto is_still = axial::lazy(sine) == 0;
     axial::assign(detail::pair_entries<Depth>(out, half, pairs, 0),
-                  axial::cast<T>(first * cosine - axial::where(is_still, 0, second * sine)));
+                  axial::cast<T>(first * cosine - detail::weighted(second, sine)));
     axial::assign(detail::pair_entries<Depth>(out, half, pairs, 1),
-                  axial::cast<T>(second * cosine + axial::where(is_still, 0, first * sine)));
+                  axial::cast<T>(second * cosine + detail::weighted(first, sine)));
     return out;
   }
 }

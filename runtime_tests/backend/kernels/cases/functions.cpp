@@ -81,6 +81,7 @@ DEFINE(Cos, std::cos(x.a), few)
 DEFINE(LogGamma, std::lgamma(x.a), 3 * few, few)
 DEFINE(RoundToEven, std::rint(x.a), 0)
 DEFINE(Pow, std::pow(x.a, x.b), 2 * few)
+DEFINE(Weighted, x.b == 0 ? 0 : x.a * x.b, once)
 #undef DEFINE
 // clang-format on
 

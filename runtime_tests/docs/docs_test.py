@@ -33,6 +33,8 @@ class Readme(unittest.TestCase):
             message = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True).stderr
         shown = BLOCKS[BLOCKS.index(PROGRAM) + 2].splitlines()
         self.assertTrue(any("axial: " in line for line in shown))
+        # From version 14 on, g++ names the axes.
+        message = re.sub(r"neither \[.*?\] nor \[.*?\] has", "no operand has", message)
         for part in (part for line in shown for part in line.split("...")):
             self.assertIn(squeezed(part), squeezed(message))
 

@@ -46,6 +46,8 @@ function(axial_library target)
   if(AXIAL_OPTIMIZE_KERNELS)
     target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Release,RelWithDebInfo,MinSizeRel>>:-O2>)
   endif()
+  # A project that adds Axial as a subdirectory may have -ffast-math in its flags.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math>)
   axial_warnings(${target})
 endfunction()
 

@@ -96,7 +96,7 @@ std::vector<std::int64_t> integers_over(const char* operation, const X& x, const
 /// The `count` best of each line. Where there are too few, the first candidate follows at minus infinity.
 template <class T, class Space, class C>
 auto best_candidates(const View<const T, Space, Search, C>& scores, std::int64_t count) {
-  constexpr float lowest = -std::numeric_limits<float>::infinity();
+  const float lowest = detail::scalar_math::minus_infinity;
   const std::int64_t missing = count - axial::size<C>(scores);
   auto best = axial::top_k<C>(scores, missing > 0 ? count - missing : count);
   if constexpr (is_ragged_v<C>) best = {axial::fill_padding(best.values, lowest), axial::fill_padding(best.indices, 0)};
@@ -111,8 +111,7 @@ auto best_candidates(const View<T, Space, Search, C>& scores, std::int64_t count
   const auto ids = axial::from_values<Index<C>, Space>(Shape<Search>{scores.shape()}, gold);
   const auto gold_scores = detail::looked_up<C>("beam_search", ids.shape(), scores, ids, Trust::trusted);
   detail::scatter_into<false>("beam_search", scores, ids,
-                              axial::full<T, Space>(Shape<>{}, -std::numeric_limits<float>::infinity()),
-                              Trust::trusted);
+                              axial::full<T, Space>(Shape<>{}, detail::scalar_math::minus_infinity), Trust::trusted);
   auto best = detail::best_candidates<T, Space, C>(scores, count);
   axial::assign(axial::select(best.values, Index<C>{count - 1}), gold_scores);
   axial::assign(axial::select(best.indices, Index<C>{count - 1}), ids);
@@ -124,7 +123,7 @@ template <class A, class X, class Arranged>
 auto candidates_of(const X& scores, const Arranged& valid, const SearchSizes& sizes,
                    const Shape<Search, Candidate>& lines) {
   const char* const operation = "beam_search";
-  auto dense = detail::filled<element_t<X>, space_t<X>>(operation, valid, -std::numeric_limits<float>::infinity());
+  auto dense = detail::filled<element_t<X>, space_t<X>>(operation, valid, detail::scalar_math::minus_infinity);
   if constexpr (is_ragged_v<A>) {
     const auto starts = axial::from_values<std::int64_t, space_t<X>>(
         detail::derive<rules::Select<Arranged, A>>(operation, valid), sizes.label_starts());
@@ -301,7 +300,7 @@ auto filter_ended_scores(const X& x, const Ended& ended, [[maybe_unused]] I end_
     const auto shape = detail::derive<shape_t<X>>(operation, x.shape(), ended.shape());
     detail::check_label(operation, detail::dims(x.shape()), axis_position_v<X, A>, end_label.value);
     auto only_end = detail::filled<element_t<X>, Host>(operation, Shape<A>{Size<A>{axial::size<A>(x)}},
-                                                       -std::numeric_limits<float>::infinity());
+                                                       detail::scalar_math::minus_infinity);
     only_end(end_label) = element_t<X>{};
     return axial::where(detail::repeated(ended, shape), detail::send<space_t<X>>(std::move(only_end)), x);
   }

@@ -390,7 +390,7 @@ struct NotAWindow {
 template <class Window>
 struct BadWindow {
   static_assert(detail::is_window<Window>::value, AXIAL_SENTENCE(
-    "axial: this window is impossible. It needs a static kernel size, a stride and a dilation of 1 or more, and ValidPadding, SamePadding or Padding<Before, After>.",
+    "axial: this window is impossible. It needs a static kernel size, a stride and a dilation of 1 or more, and ValidPadding, SamePadding, Padding<Before, After> or, except in conv_transpose, CeilPadding<Before, After>.",
     "% is impossible", Window));
 };
 

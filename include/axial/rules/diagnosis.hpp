@@ -85,6 +85,20 @@ struct DiagnosisImpl<errors::WrongCount<Shape<>, Count>, X, Xs...> {
   using type = errors::NoAxisNamed<shape_t<X>>;
 };
 
+/// What an operation on the `Depth` of heads reports for `Error`. Naming the whole axis would compile, as one head.
+template <class Error, class Depth>
+struct HeadDiagnosis {
+  using type = Error;
+};
+template <class Depth, class... Axes>
+struct HeadDiagnosis<errors::AxisNotFound<Depth, Shape<Axes...>>, Depth> {
+  static constexpr int depth = static_size_v<Depth> > 0 ? static_size_v<Depth> : 1;
+  static constexpr bool may_be_part =
+      is_static_v<Depth> && ((static_size_v<Axes> > depth && static_size_v<Axes> % depth == 0) || ...);
+  using type =
+      mp_if_c<may_be_part, errors::NotSplit<Depth, Shape<Axes...>>, errors::AxisNotFound<Depth, Shape<Axes...>>>;
+};
+
 /// What `*` reports for `Error`. Operands that share an axis, other than one of the batch, were meant for `dot`.
 template <class Error>
 struct ProductDiagnosis {

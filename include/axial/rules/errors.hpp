@@ -117,7 +117,7 @@ struct NotMerged {
 template <class Axis, class InShape>
 struct NotSplit {
   static_assert(detail::has_axis<InShape, Axis>::value, AXIAL_SENTENCE(
-    "axial: the tensor has no such axis, but one of which it may be a part. Take that apart with split<Whole, Parts...>(x), or a Packed one with copy_time_unflattened(x).",
+    "axial: the tensor has no such axis, but one of which it may be a part. Take that apart with split<Whole, Parts...>(x), or a Packed one with copy_time_unflattened(x); else name one of its axes.",
     "% has no axis %, but one of which it may be a part", InShape, Axis));
 };
 

@@ -74,7 +74,8 @@ struct AttentionPlan {
   using IfGiven = mp_if<std::is_same<X, Absent>, Ok, Check>;
 
   using Rule = FirstError<
-      typename Shapes::type, Options..., Alike<Q, K, V>, OfKind<element_t<Q>, fn::Floats>,
+      typename HeadDiagnosis<typename Shapes::type, Depth>::type, Options..., Alike<Q, K, V>,
+      OfKind<element_t<Q>, fn::Floats>,
       NoneOf<mp_append<Without<mp_list<Options...>, Known>, Repeated<mp_list<Options...>>>, errors::BadOption>,
       IfGiven<Query, Require<mp_contains<QueryAxes, Query>::value, errors::NotAQueryAxis<Query, shape_t<Q>>>>,
       mp_if_c<is_within, Separable, Ok>, IfGiven<Added, FirstError<Fits<shape_t<Added>, Scores>, Alike<Q, Added>>>,

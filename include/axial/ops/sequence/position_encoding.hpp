@@ -154,7 +154,7 @@ auto get_positional_encoding(const X& positions, [[maybe_unused]] double min_tim
 template <class A, class Depth, class X, class Offset = int, detail::if_shaped<X> = 0>
 auto rope([[maybe_unused]] const X& x, [[maybe_unused]] RopePairs pairs = RopePairs::halves,
           [[maybe_unused]] const Offset& offset = 0, [[maybe_unused]] double base = 1e4) {
-  using Rule = detail::Rope<X, A, Depth, Offset>;
+  using Rule = typename detail::HeadDiagnosis<detail::Rope<X, A, Depth, Offset>, Depth>::type;
   const detail::AsOne<X, Offset> one(__func__);
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Offset>), __func__, x, offset);

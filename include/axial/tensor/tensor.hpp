@@ -44,7 +44,7 @@ class Tensor : public detail::Habits<Tensor<T, Space, Axes...>> {
   explicit Tensor([[maybe_unused]] const Part& part, [[maybe_unused]] const Parts&... parts) {
     using Rule = detail::FirstError<Check, detail::Runs<Space>, rules::Construct<Shape<Axes...>, Part, Parts...>>;
     if constexpr (is_error_v<Rule>) {
-      (void)sizeof(Rule);
+      *this = detail::reject<Rule>(sizeof(detail::Raised<Rule, Space>), "Tensor", part, parts...);
     } else {
       shape_ = Shape<Axes...>{part, parts...};
       allocate("Tensor");

@@ -1,6 +1,6 @@
 // With numbers among the template arguments.
 // shows: slice
-// says: a tensor has no method slice. Write slice<Axis>(x, begin, end)
+// says: a tensor has no method slice. Write slice<Axis, Amounts...>(x).
 #include <axial/axial.hpp>
 
 #include "axes.hpp"

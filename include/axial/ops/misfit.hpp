@@ -40,9 +40,9 @@ struct MisfitOf
 /// These are never defined.
 #define AXIAL_MISFIT(name, makes) \
   template <class... Named> \
-  detail::Answer<detail::op::name>::type name(typename detail::MisfitOf<detail::op::name, makes, Named...>::type, AXIAL_MISFIT_ARGUMENTS); \
+  AXIAL_ANSWER(name) name(typename detail::MisfitOf<detail::op::name, makes, Named...>::type, AXIAL_MISFIT_ARGUMENTS); \
   template <int, int...> \
-  detail::Answer<detail::op::name>::type name(detail::Misfit<detail::op::name, makes>, AXIAL_MISFIT_ARGUMENTS);
+  AXIAL_ANSWER(name) name(detail::Misfit<detail::op::name, makes>, AXIAL_MISFIT_ARGUMENTS);
 // clang-format on
 
 namespace axial {

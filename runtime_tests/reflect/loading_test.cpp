@@ -1,7 +1,5 @@
 #include <axial/reflect.hpp>
 #include <deque>
-#include <list>
-#include <unordered_map>
 
 #include "mirror.hpp"
 #include "support/reference.hpp"
@@ -51,22 +49,30 @@ struct Undeclared {
   Scalar weight;
 };
 
-struct Forgetful {
-  BOOST_HANA_DEFINE_STRUCT(Forgetful, (std::vector<Undeclared>, layers), (float, scale));
+template <class Field>
+struct With {
+  BOOST_HANA_DEFINE_STRUCT(With, (Scalar, own), (Field, extra));
 };
 
 struct Gain : Scalar {};
+struct Projection : nn::Linear<Depth, Heads> {};
 
-struct Assorted {
-  using ByWord = std::map<std::string, Scalar>;
-  using ByNumber = std::unordered_map<int, Scalar>;
-  using Pair = std::pair<int, Scalar>;
-  BOOST_HANA_DEFINE_STRUCT(Assorted, (std::optional<Scalar>, some), (std::optional<Scalar>, none),
-                           (std::unique_ptr<Scalar>, unique), (std::shared_ptr<Scalar>, shared),
-                           (std::deque<std::list<Scalar>>, nested), (ByWord, words), (ByNumber, numbers), (Pair, pair),
-                           (Gain, derived), (std::shared_ptr<const Scalar>, borrowed), (std::shared_ptr<void>, opaque),
-                           (std::vector<bool>, flags));
-};
+Scalar seven() { return full(Shape<>{}, 7.F); }
+
+/// A model that has `extra` loads, counts and saves without it, and explains a file that has the tensor `name`.
+template <class Field>
+void check_no_parameter(Field extra, const std::string& name, const std::string& cause) {
+  With<Field> model{{}, std::move(extra)};
+  const ScalarFile file({{"own", 2}});
+  load_parameters(model, file.path());
+  CHECK(item(model.own) == 2);
+  CHECK(parameter_count(model) == 1);
+  save_parameters(file.path(), model);
+  CHECK((SafeTensors(file.path()).names() == reference::Names{"own"}));
+  CHECK(misfit<With<Field>>(ScalarFile({{"own", 2}, {name, 3}})) ==
+        "  unexpected \"" + name + "\": the field extra is no parameter, as " + cause +
+            ", or list \"extra\" in Naming::ignored");
+}
 
 using GruStack = nn::Stacked<nn::Gru<Heads, Heads>>;
 
@@ -134,24 +140,58 @@ TEST_CASE("a model may hold items of its own type") {
   CHECK((listed(load_parameters<Tree>(ScalarFile(values).path())) == values));
 }
 
-TEST_CASE("every kind of container is loaded, listed and copied") {
-  const Listed values{{"some", 1},    {"unique", 2},    {"shared", 3},     {"nested.1.0", 4}, {"nested.1.1", 5},
-                      {"words.a", 6}, {"words.b.c", 7}, {"numbers.40", 8}, {"pair.1", 9},     {"derived", 10}};
-  const ScalarFile file(values);
-  auto model = load_parameters<Assorted>(file.path());
-  CHECK((listed(model) == values));
-  CHECK(item(model.words.at("b.c")) == 7);
-  CHECK(model.nested.at(0).empty());
-  CHECK((listed(to<Host>(model)) == values));
-  model.none.emplace();
-  CHECK_THROWS_WITH_AS(load_parameters(model, file.path()), doctest::Contains("missing \"none\""), FormatError);
+TEST_CASE("other fields are no parameters, and are blamed for tensors under their names") {
+  const std::string pointer = "Axial does not follow pointers. Hold its value directly";
+  check_no_parameter(std::optional<Scalar>(seven()), "extra",
+                     "Axial does not look into a std::optional. Hold its value directly");
+  check_no_parameter(std::make_shared<Tree>(Tree{{}, seven()}), "extra.value", pointer);
+  check_no_parameter(std::make_unique<Scalar>(seven()), "extra", pointer);
+  check_no_parameter(std::map<std::string, Scalar>{{"a", seven()}}, "extra.a",
+                     "Axial does not look into maps. Use a Hana struct or a std::vector");
+  check_no_parameter(std::pair(1, seven()), "extra.1",
+                     "Axial does not look into pairs and tuples. Use a Hana struct or an array");
+  check_no_parameter(std::deque<Scalar>(1, seven()), "extra.0",
+                     "Axial does not look into this container. Use a std::vector or an array");
+  check_no_parameter(Gain{seven()}, "extra",
+                     "its class only derives from a tensor or a layer. Use the base class itself");
+  check_no_parameter(std::vector<Undeclared>{{seven()}}, "extra.0.weight",
+                     "the fields of its type are not known. Declare them with BOOST_HANA_DEFINE_STRUCT if the type is "
+                     "yours");
+  check_no_parameter(0.5F, "extra", "it holds no tensor. Use a Tensor");
+
+  using detail::other_field;
+  using detail::OtherField;
+  static_assert(other_field<std::tuple<Scalar>>() == OtherField::tuple);
+  static_assert(other_field<Projection>() == OtherField::derived);
+  static_assert(other_field<const Scalar*>() == OtherField::pointer);
+  static_assert(other_field<View<float, Host>>() == OtherField::view);
+  static_assert(other_field<std::string>() == OtherField::plain);
+  static_assert(other_field<const std::optional<Scalar>>() == OtherField::optional);
+  static_assert(other_field<std::array<const Scalar, 2>>() == OtherField::constant);
 }
 
-TEST_CASE("tensors for a field that is no parameter are blamed on the field") {
-  CHECK(misfit<Forgetful>(ScalarFile({{"h.0.weight", 1}, {"scale", 2}}), {replacing({{"layers", "h"}})}) ==
-        "  unexpected \"h.0.weight\": the field layers has no parameters that Axial can see. Declare the fields of its "
-        "type with BOOST_HANA_DEFINE_STRUCT\n"
-        "  unexpected \"scale\": the field scale has no parameters that Axial can see");
+TEST_CASE("a const field is counted and saved, but never changed") {
+  With<const Scalar> model{{}, seven()};
+  randomize_parameters(model, 1, 1);
+  const ScalarFile file({{"own", 2}});
+  load_parameters(model, file.path());
+  CHECK((listed(model) == Listed{{"own", 2}, {"extra", 7}}));
+  CHECK(parameter_count(model) == 2);
+  save_parameters(file.path(), model);
+  const std::string cause =
+      ": the field extra is const, so loading cannot change it. Remove the const, or list \"extra\" in Naming::ignored";
+  CHECK(misfit<With<const Scalar>>(file) == "  unexpected \"extra\"" + cause);
+  CHECK(item(load_parameters<With<const Scalar>>(file.path(), {nullptr, {"extra"}}).own) == 2);
+  CHECK(misfit<With<const Tree>>(ScalarFile({{"own", 2}, {"extra.children.0.value", 3}, {"extra.value", 4}})) ==
+        "  unexpected \"extra.children.0.value\"" + cause + "\n  unexpected \"extra.value\"" + cause);
+}
+
+TEST_CASE("a field is blamed under its name in the file, even in an item that is not there") {
+  const std::string lines =
+      misfit<std::vector<With<float>>>(ScalarFile({{"0.scale", 1}}), {replacing({{"extra", "scale"}})});
+  CHECK(lines ==
+        "  unexpected \"0.scale\": the field 0.extra is no parameter, as it holds no tensor. Use a Tensor, or list "
+        "\"0.scale\" in Naming::ignored");
 }
 
 TEST_CASE("a recurrent layer without biases loads, moves and saves without them") {
@@ -187,9 +227,5 @@ TEST_CASE("replacements apply one after another, to whole parts") {
   CHECK(name_of("a.b.f.ab.a.b") == "d.ab.d.e");
   CHECK(name_of("c") == "late");
 }
-
-static_assert(detail::has_const_parameters<const Towers>());
-static_assert(detail::has_const_parameters<std::pair<Scalar, std::array<const Scalar, 1>>>());
-static_assert(!detail::has_const_parameters<std::pair<const int, Tree>>());
 
 TEST_SUITE_END();

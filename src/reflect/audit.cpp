@@ -65,10 +65,29 @@ std::string missing_line(const std::string& name, const std::string& path) {
   return '"' + name + '"' + (name == path ? "" : ", for " + path);
 }
 
-bool is_number_key(const std::string& key) {
-  const std::size_t sign = key.rfind('-', 0) == 0 ? 1 : 0;
-  return key.size() > sign && key.size() < 19 && key.find_first_not_of("0123456789", sign) == std::string::npos &&
-         std::to_string(std::stoll(key)) == key;
+/// Goes after "the field x".
+const char* cause_and_advice(OtherField kind) {
+  switch (kind) {
+    case OtherField::constant: return "is const, so loading cannot change it. Remove the const";
+    case OtherField::optional:
+      return "is no parameter, as Axial does not look into a std::optional. Hold its value directly";
+    case OtherField::pointer: return "is no parameter, as Axial does not follow pointers. Hold its value directly";
+    case OtherField::map:
+      return "is no parameter, as Axial does not look into maps. Use a Hana struct or a std::vector";
+    case OtherField::tuple:
+      return "is no parameter, as Axial does not look into pairs and tuples. Use a Hana struct or an array";
+    case OtherField::list:
+      return "is no parameter, as Axial does not look into this container. Use a std::vector or an array";
+    case OtherField::view:
+      return "is no parameter, as a view or an expression has no elements of its own. Use a Tensor";
+    case OtherField::derived:
+      return "is no parameter, as its class only derives from a tensor or a layer. Use the base class itself";
+    case OtherField::undeclared:
+      return "is no parameter, as the fields of its type are not known. Declare them with BOOST_HANA_DEFINE_STRUCT if "
+             "the type is yours";
+    case OtherField::plain: break;
+  }
+  return "is no parameter, as it holds no tensor. Use a Tensor";
 }
 
 }  // namespace
@@ -139,8 +158,9 @@ std::optional<std::string> Audit::find_bias(const std::string& path, const std::
   return std::nullopt;
 }
 
-void Audit::skip(const std::string& path) {
-  if (trials_.empty()) skipped_.push_back(path);
+// Only a second walk has tensors to explain. Trials count too, as an item may have nothing but such fields.
+void Audit::skip(const std::string& path, OtherField kind) {
+  if (!strays_.empty()) skipped_.emplace(path, kind);
 }
 
 void Audit::allow_no_biases(const std::function<void()>& visit) {
@@ -159,15 +179,10 @@ Audit::Trial Audit::run_trial(const std::string& path, Signature item, const Act
   return trial;
 }
 
-void Audit::accept(const Trial& trial) {
-  if (trials_.empty()) return;
-  Trial& outer = trials_.back();
-  outer.found.insert(outer.found.end(), trial.found.begin(), trial.found.end());
-  outer.misses_any = outer.misses_any || trial.misses_any;
-}
-
 // An item is there if it has a tensor that no earlier one of this list has, or exactly those of an earlier one.
-Keys Audit::find_positions(const std::string& path, Signature item, const Action& try_item) {
+std::size_t Audit::count_items(const std::string& path, Signature item, const Action& try_item) {
+  // A type that holds items of its own type is tried without those, or the trials would never end.
+  if (std::any_of(trials_.begin(), trials_.end(), [&](const Trial& trial) { return trial.item == item; })) return 0;
   const std::string start = path.empty() ? "" : path + '.';
   std::set<std::string> seen;
   std::set<std::vector<std::string>> items;
@@ -182,7 +197,7 @@ Keys Audit::find_positions(const std::string& path, Signature item, const Action
     if (!is_new && (i > count || items.count(trial.found) == 0)) continue;
     if (!is_new && trial.misses_any) {
       // The first item too had only what all would share.
-      if (i == 1) return {};
+      if (i == 1) return 0;
       continue;
     }
     repeats = is_new ? 0 : repeats + 1;
@@ -196,52 +211,11 @@ Keys Audit::find_positions(const std::string& path, Signature item, const Action
     all.found.insert(all.found.end(), trial.found.begin(), trial.found.end());
     all.misses_any = all.misses_any || trial.misses_any;
   }
-  accept(all);
-  Keys keys;
-  for (std::size_t i = 0; i < count; ++i) keys.push_back(std::to_string(i));
-  return keys;
-}
-
-// A key is the shortest run of parts, after the map's own name, under which an item finds anything.
-Keys Audit::find_map_keys(const std::string& path, KeyKind kind, Signature item, const Action& try_item) {
-  const std::string own = path.empty() ? "" : name_of(path);
-  const std::string start = own.empty() ? "" : own + '.';
-  std::map<std::string, bool> tried;
-  Keys keys;
-  for (auto name = std::lower_bound(names_.begin(), names_.end(), start);
-       name != names_.end() && name->rfind(start, 0) == 0; ++name) {
-    if (is_ignored_by_name(*name)) continue;
-    for (std::size_t end = start.size(); end != std::string::npos;) {
-      end = name->find('.', end + 1);
-      const auto [entry, is_new] = tried.try_emplace(name->substr(start.size(), end - start.size()));
-      const std::string& key = entry->first;
-      if (is_new && (kind == KeyKind::words || is_number_key(key))) {
-        const Trial trial = run_trial((path.empty() ? "" : path + '.').append(key), item, try_item);
-        entry->second = !trial.found.empty();
-        if (entry->second) {
-          keys.push_back(key);
-          accept(trial);
-        }
-      }
-      if (entry->second) break;
-    }
-  }
-  return keys;
-}
-
-Keys Audit::find_keys(const std::string& path, KeyKind kind, Signature item, const Action& try_item) {
-  // A type that holds items of its own type is tried without those, or the trials would never end.
-  if (std::any_of(trials_.begin(), trials_.end(), [&](const Trial& trial) { return trial.item == item; })) return {};
-  Keys keys;
-  if (kind == KeyKind::positions) {
-    keys = find_positions(path, item, try_item);
-  } else if (kind != KeyKind::optional) {
-    keys = find_map_keys(path, kind, item, try_item);
-  } else if (const Trial trial = run_trial(path, item, try_item); !trial.found.empty()) {
-    keys.emplace_back();
-    accept(trial);
-  }
-  return trials_.empty() ? keys : Keys();
+  if (trials_.empty()) return count;
+  Trial& outer = trials_.back();
+  outer.found.insert(outer.found.end(), all.found.begin(), all.found.end());
+  outer.misses_any = outer.misses_any || all.misses_any;
+  return 0;
 }
 
 bool Audit::start_over() {
@@ -249,7 +223,6 @@ bool Audit::start_over() {
   if (left.empty()) return false;
   strays_.insert(left.begin(), left.end());
   taken_.clear();
-  skipped_.clear();
   missing_.clear();
   misshapen_.clear();
   mistyped_.clear();
@@ -260,7 +233,7 @@ std::vector<std::string> Audit::unexpected_lines() const {
   const std::vector<std::string> names = ignored_.count("") > 0 ? std::vector<std::string>() : untaken();
   if (names.empty()) return {};
   std::map<std::string, std::string> fields;
-  for (const std::string& path : skipped_) {
+  for (const auto& [path, kind] : skipped_) {
     try {
       fields.emplace(name_of(path), path);
     } catch (const std::bad_alloc&) {
@@ -272,14 +245,16 @@ std::vector<std::string> Audit::unexpected_lines() const {
   }
   std::vector<std::string> lines;
   for (const std::string& name : names) {
-    auto field = fields.find(name);
-    for (std::size_t end = name.find('.'); field == fields.end() && end != std::string::npos;
-         end = name.find('.', end + 1))
+    // The outermost field is the cause: the parts of a const struct are const too.
+    auto field = fields.end();
+    for (std::size_t end = 0; field == fields.end() && end != std::string::npos;) {
+      end = name.find('.', end + 1);
       field = fields.find(name.substr(0, end));
+    }
     std::string& line = lines.emplace_back('"' + name + '"');
     if (field == fields.end()) continue;
-    line.append(": the field ").append(field->second).append(" has no parameters that Axial can see");
-    if (field->first != name) line += ". Declare the fields of its type with BOOST_HANA_DEFINE_STRUCT";
+    line.append(": the field ").append(field->second).append(" ").append(cause_and_advice(skipped_.at(field->second)));
+    line.append(", or list \"").append(field->first).append("\" in Naming::ignored");
   }
   return lines;
 }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <axial/io/tensor_file.hpp>
-#include <axial/reflect/holders.hpp>
+#include <axial/reflect/other_fields.hpp>
 #include <functional>
+#include <map>
 #include <set>
 
 namespace axial {
@@ -37,15 +38,15 @@ class Audit {
   std::optional<std::string> find_bias(const std::string& path, const std::optional<std::string>& weight,
                                        const Action& check);
 
-  /// Notes that the field at `path` is no parameter, in case the file has tensors for it.
-  void skip(const std::string& path);
+  /// Notes that the field at `path` is not loaded, in case the file has tensors for it.
+  void skip(const std::string& path, OtherField kind);
 
   /// The biases that `visit()` asks for may be missing, if all are.
   void allow_no_biases(const std::function<void()>& visit);
 
-  /// The keys of the items that the file has for the empty container at `path`, or none within a trial. A trial is a
-  /// call of `try_item(path)`, which asks for the parameters of one `item`, and leaves no complaint.
-  Keys find_keys(const std::string& path, KeyKind kind, Signature item, const Action& try_item);
+  /// The number of items that the file has for the empty list at `path`, or 0 within a trial. A trial is a call of
+  /// `try_item(path)`, which asks for the parameters of one `item`, and leaves no complaint.
+  std::size_t count_items(const std::string& path, Signature item, const Action& try_item);
 
   /// Whether the file has tensors that nothing took or ignored by name. If so, it forgets its findings, and from now on
   /// lists look for those tensors beyond a gap in their numbers.
@@ -73,10 +74,6 @@ class Audit {
   std::vector<std::string> untaken() const;
   std::vector<std::string> unexpected_lines() const;
   Trial run_trial(const std::string& path, Signature item, const Action& try_item);
-  /// Makes an item's trial a part of the trial around it, if there is one.
-  void accept(const Trial& trial);
-  Keys find_positions(const std::string& path, Signature item, const Action& try_item);
-  Keys find_map_keys(const std::string& path, KeyKind kind, Signature item, const Action& try_item);
 
   const TensorFile& file_;
   const Naming& naming_;
@@ -87,7 +84,7 @@ class Audit {
   std::set<std::string> strays_;
   std::vector<Trial> trials_;
   std::optional<OptionalBiases> biases_;
-  std::vector<std::string> skipped_;
+  std::map<std::string, OtherField> skipped_;
   std::vector<std::string> missing_;
   std::vector<std::string> misshapen_;
   std::vector<std::string> mistyped_;

@@ -13,26 +13,28 @@ class Loading {
  public:
   Loading(Audit& audit, bool reads) : audit_(audit), reads_(reads) {}
 
-  /// An empty container takes the items that the file has.
-  template <class X>
-  bool enter([[maybe_unused]] const std::string& path, [[maybe_unused]] X& holder) {
-    using Item = typename Holder<std::remove_const_t<X>>::Item;
-    if constexpr (std::is_const_v<X> || !std::is_default_constructible_v<Item>) {
+  /// An empty list takes as many items as the file has.
+  template <class List>
+  bool enter([[maybe_unused]] const std::string& path, [[maybe_unused]] List& list) {
+    using Item = typename List::value_type;
+    if constexpr (std::is_const_v<List> || !std::is_default_constructible_v<Item>) {
       return true;
     } else {
-      if (!detail::keys_of(holder).empty()) return true;
+      if (!list.empty()) return true;
       const auto sample = std::make_unique<Item>();
       Loading checking(audit_, false);
       const Audit::Action check_item = [&](const std::string& place) { detail::walk(checking, place, *sample); };
-      const Keys keys = audit_.find_keys(path, Holder<X>::kind, &signature_of<Item>, check_item);
+      const std::size_t count = audit_.count_items(path, &signature_of<Item>, check_item);
       if (reads_) {
-        read_items(path, holder, keys);
+        read_items(path, list, count);
       } else {
-        for (const std::string& key : keys) check_item(join_path(path, key));
+        for (std::size_t i = 0; i < count; ++i) check_item(join_path(path, std::to_string(i)));
       }
       return false;
     }
   }
+
+  void meet_const(const std::string& path) { audit_.skip(path, OtherField::constant); }
 
   template <class Layer>
   void within_recurrent(const Layer& /*layer*/, const std::function<void()>& visit) {
@@ -60,8 +62,8 @@ class Loading {
             audit_.file().load<typename decltype(type)::type>(part == "weight" ? *weight : *bias));
       };
       replace(x, detail::make_linear<X>(load_part, bias.has_value()));
-    } else if constexpr (!is_derived_v<std::remove_const_t<X>>) {
-      audit_.skip(path);
+    } else {
+      audit_.skip(path, other_field<X>());
     }
   }
 
@@ -75,17 +77,15 @@ class Loading {
     return audit_.find(path, [&](const std::string& name) { audit_.file().shape<X>(name); });
   }
 
-  template <class X>
-  void read_items(const std::string& path, X& holder, const Keys& keys) {
-    const auto items = std::make_shared<X>();
-    Holder<X>::set_keys(*items, keys);
-    const auto read_item = [&](const std::string& key, typename Holder<X>::Item& item) {
+  template <class List>
+  void read_items(const std::string& path, List& list, std::size_t count) {
+    const auto items = std::make_shared<List>(count);
+    for (std::size_t i = 0; i < count; ++i) {
       Loading reading(audit_, true);
-      detail::walk(reading, join_path(path, key), item);
+      detail::walk(reading, join_path(path, std::to_string(i)), (*items)[i]);
       reading.commit();
-    };
-    Holder<X>::visit(read_item, *items);
-    changes_.emplace_back([&holder, items] { holder.swap(*items); });
+    }
+    changes_.emplace_back([&list, items] { list.swap(*items); });
   }
 
   template <class X>
@@ -117,9 +117,9 @@ void write_parameters(const std::string& path, const std::vector<Outgoing>& para
 
 }  // namespace detail
 
-/// Replaces each parameter by the file's tensor of its name. An empty container takes the items that the file has. One
-/// exception names all tensors that are missing, unexpected or misshapen: a `ShapeError` if all are only misshapen, and
-/// else a `FormatError`. If anything throws, the model stays as it was.
+/// Replaces each parameter by the file's tensor of its name. An empty `std::vector` takes as many items as the file
+/// has. One exception names all tensors that are missing, unexpected or misshapen: a `ShapeError` if all are only
+/// misshapen, and else a `FormatError`. If anything throws, the model stays as it was.
 template <class Model>
 auto load_parameters([[maybe_unused]] Model& model, [[maybe_unused]] const TensorFile& file,
                      [[maybe_unused]] const Naming& naming = {}) {

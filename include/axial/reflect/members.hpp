@@ -2,7 +2,6 @@
 #pragma once
 
 #include <axial/nn/recurrent.hpp>
-#include <axial/reflect/holders.hpp>
 #include <boost/hana/accessors.hpp>
 #include <boost/hana/at.hpp>
 #include <boost/hana/concept/struct.hpp>
@@ -10,23 +9,14 @@
 #include <boost/hana/length.hpp>
 #include <boost/hana/second.hpp>
 #include <boost/hana/string.hpp>
-#include <tuple>
+#include <optional>
 
 namespace axial::detail {
 
-template <class X>
-constexpr bool is_model();
-
-/// `visit(f, x, others...)` calls `f(name, x.member, others.member...)` for each member. `Types<X>` lists their types.
+/// `visit(f, x, others...)` calls `f(name, x.member, others.member...)` for each member.
 template <class X>
 struct Members {
   static constexpr bool exist = boost::hana::Struct<X>::value;
-
-  template <class Self, class Pair>
-  using TypeOf = std::remove_reference_t<decltype(boost::hana::second(std::declval<Pair>())(std::declval<Self&>()))>;
-  template <class Self>
-  using Types =
-      mp_transform_q<mp_bind_front<TypeOf, Self>, mp_rename<decltype(boost::hana::accessors<Self>()), mp_list>>;
 
   template <class F, class... Xs>
   static void visit(const F& f, Xs&... xs) {
@@ -39,23 +29,6 @@ struct Members {
     });
   }
 };
-
-template <class... Xs>
-struct Members<std::tuple<Xs...>> {
-  static constexpr bool exist = (is_model<Xs>() || ...);
-
-  template <class Self>
-  using Types = mp_list<Xs...>;
-
-  template <class F, class... Tuples>
-  static void visit(const F& f, Tuples&... tuples) {
-    mp_for_each<mp_iota_c<sizeof...(Xs)>>(
-        [&](auto place) { f(std::to_string(decltype(place)::value), std::get<decltype(place)::value>(tuples)...); });
-  }
-};
-
-template <class First, class Second>
-struct Members<std::pair<First, Second>> : Members<std::tuple<First, Second>> {};
 
 template <class Cell, class In, class Hidden, class T, class Space>
 struct Members<nn::Recurrent<Cell, In, Hidden, T, Space>> {
@@ -122,60 +95,31 @@ Layer make_linear(const Make& make, [[maybe_unused]] bool with_bias) {
   return Layer(weight);
 }
 
-template <class T, class Space, class... Axes>
-mp_identity<Tensor<T, Space, Axes...>> own_base(const Tensor<T, Space, Axes...>*);
-template <class In, class Out, class T, class Space>
-mp_identity<nn::Linear<In, Out, T, Space>> own_base(const nn::Linear<In, Out, T, Space>*);
-template <class In, class Out, class T, class Space>
-mp_identity<nn::LinearWithoutBias<In, Out, T, Space>> own_base(const nn::LinearWithoutBias<In, Out, T, Space>*);
-template <class Layer>
-mp_identity<Layer> own_base(const Unrolling<Layer>*);
-
-/// The tensor or layer that `X` is or derives from.
 template <class X>
-using OwnBase = typename decltype(detail::own_base(std::declval<X*>()))::type;
-
-template <class X>
-inline constexpr bool has_own_base_v = mp_valid<OwnBase, X>::value;
-
-template <class X>
-inline constexpr bool is_derived_v = !std::is_same_v<mp_eval_or<X, OwnBase, X>, X>;
+struct ListOf {
+  static constexpr bool exists = false;
+  using Item = void;
+};
+template <class X, std::size_t N>
+struct ListOf<X[N]> {
+  static constexpr bool exists = true;
+  using Item = X;
+};
+template <class X, std::size_t N>
+struct ListOf<std::array<X, N>> : ListOf<X[1]> {};
+template <class X, class Allocator>
+struct ListOf<std::vector<X, Allocator>> : ListOf<X[1]> {};
 
 template <class X>
-mp_if<std::is_const<X>, const OwnBase<X>, OwnBase<X>>& as_own_base(X& x) {
-  return x;
-}
+inline constexpr bool is_vector_v = mp_similar<X, std::vector<int>>::value;
 
 /// Whether `X` is, or may hold, parameters.
 template <class X>
 constexpr bool is_model() {
-  using Type = std::remove_const_t<X>;
-  if constexpr (Holder<Type>::exists)
-    return is_model<typename Holder<Type>::Item>();
+  if constexpr (ListOf<X>::exists)
+    return is_model<typename ListOf<X>::Item>();
   else
-    return has_own_base_v<Type> || Members<Type>::exist;
-}
-
-template <class X, class... Seen>
-constexpr bool has_const_parameters();
-
-template <class X, class... Seen, class... Parts>
-constexpr bool any_has_const_parameters(mp_list<Parts...> /*parts*/) {
-  return (has_const_parameters<mp_if<std::is_const<X>, const Parts, Parts>, X, Seen...>() || ...);
-}
-
-/// `Seen...` are the types around `X`, which may hold itself.
-template <class X, class... Seen>
-constexpr bool has_const_parameters() {
-  using Type = std::remove_const_t<X>;
-  if constexpr (!is_model<Type>() || mp_contains<mp_list<Seen...>, X>::value)
-    return false;
-  else if constexpr (Holder<Type>::exists)
-    return detail::any_has_const_parameters<X, Seen...>(mp_list<typename Holder<Type>::Item>{});
-  else if constexpr (has_own_base_v<Type> && (std::is_const_v<X> || !boost::hana::Struct<Type>::value))
-    return std::is_const_v<X>;
-  else
-    return detail::any_has_const_parameters<X, Seen...>(typename Members<Type>::template Types<Type>{});
+    return is_tensor_v<X> || LinearParts<X>::exist || Members<X>::exist;
 }
 
 template <class X>
@@ -183,19 +127,23 @@ using Reflects = mp_if_c<is_error_v<X>, X, Require<is_model<X>(), errors::NotAMo
 
 /// A model whose parameters can be replaced.
 template <class X>
-using ReflectsWritably = FirstError<Reflects<X>, Require<!has_const_parameters<X>(), errors::ConstModel<X>>>;
+using ReflectsWritably =
+    FirstError<Reflects<std::remove_const_t<X>>, Require<!std::is_const_v<X>, errors::ConstModel<X>>>;
 
 inline std::string join_path(const std::string& path, const std::string& name) {
-  return path.empty() || name.empty() ? path + name : path + '.' + name;
+  return path.empty() ? name : path + '.' + name;
 }
 
 /// What `walk` asks of a visitor besides its call.
 struct Visitor {
-  /// Comes before a container whose keys are not fixed, and says whether to go into it.
-  template <class... Holders>
-  static bool enter(const std::string& /*path*/, const Holders&... /*holders*/) {
+  /// Comes before a `std::vector` of parameters, and says whether to go into it.
+  template <class... Lists>
+  static bool enter(const std::string& /*path*/, const Lists&... /*lists*/) {
     return true;
   }
+
+  /// Comes before each const part that is or holds parameters.
+  static void meet_const(const std::string& /*path*/) {}
 
   /// `visit()` goes through a recurrent layer, or a pair or stack of those.
   template <class Layer, class Visit>
@@ -204,19 +152,19 @@ struct Visitor {
   }
 };
 
-/// Calls `f(path, x, others...)` for each tensor, linear layer and other field, in step in all the models. An object
-/// that derives from a tensor or layer is such another field, and then its base is visited.
+/// Calls `f(path, x, others...)` for each tensor, linear layer and other field, in step in all the models.
 template <class F, class X, class... Others>
 void walk(F& f, const std::string& path, X& x, Others&... others) {
   using Type = std::remove_const_t<X>;
   [[maybe_unused]] const auto walk_part = [&](const std::string& name, auto&... parts) {
     detail::walk(f, join_path(path, name), parts...);
   };
-  if constexpr (Holder<Type>::exists && (is_model<Type>() || std::is_array_v<Type>)) {
-    if constexpr (Holder<Type>::kind != KeyKind::fixed) {
+  if constexpr (std::is_const_v<X> && is_model<Type>()) f.meet_const(path);
+  if constexpr (ListOf<Type>::exists && (is_model<Type>() || std::is_array_v<Type>)) {
+    if constexpr (is_vector_v<Type>) {
       if (!f.enter(path, x, others...)) return;
     }
-    Holder<Type>::visit(walk_part, x, others...);
+    for (std::size_t i = 0; i < std::size(x); ++i) walk_part(std::to_string(i), x[i], others[i]...);
   } else if constexpr (!Members<Type>::exist) {
     f(path, x, others...);
   } else if constexpr (std::is_base_of_v<Unrolling<Type>, Type>) {
@@ -224,7 +172,6 @@ void walk(F& f, const std::string& path, X& x, Others&... others) {
   } else {
     Members<Type>::visit(walk_part, x, others...);
   }
-  if constexpr (is_derived_v<Type>) detail::walk(f, path, detail::as_own_base(x), detail::as_own_base(others)...);
 }
 
 struct BiasFinder : Visitor {

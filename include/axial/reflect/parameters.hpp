@@ -1,5 +1,5 @@
-// What can be done to all parameters of a model: a Hana struct of tensors, layers, other such structs, and containers
-// of those. Its other fields are no parameters.
+// What can be done to all parameters of a model: a Hana struct of tensors, layers, other such structs, and arrays and
+// `std::vector`s of those. Its other fields are no parameters.
 #pragma once
 
 #include <axial/reflect/members.hpp>
@@ -24,26 +24,17 @@ struct InSpace<std::array<X, N>, To> {
 struct Moving : Visitor {
   template <class Out, class In>
   static bool enter(const std::string& /*path*/, Out& out, const In& in) {
-    using Item = typename Holder<Out>::Item;
-    // A plain copy also keeps what reflection does not see, such as the true class behind a pointer.
-    constexpr bool copies = std::is_same_v<Out, In> && !mp_similar<Out, std::vector<int>>::value &&
-                            std::is_copy_constructible_v<Out> &&
-                            (std::is_copy_constructible_v<Item> || !std::is_default_constructible_v<Item>);
-    if constexpr (copies)
-      out = in;
-    else
-      Holder<Out>::set_keys(out, detail::keys_of(in));
-    return !copies;
+    out.resize(in.size());
+    return true;
   }
 
   template <class Out, class In>
-  void operator()([[maybe_unused]] const std::string& path, [[maybe_unused]] Out& out,
-                  [[maybe_unused]] const In& in) const {
+  void operator()([[maybe_unused]] const std::string& path, Out& out, const In& in) const {
     if constexpr (std::is_same_v<Out, In>) {
       out = in;
     } else if constexpr (is_tensor_v<Out>) {
       out = detail::as_parameter(path, axial::to<space_t<Out>>(in));
-    } else if constexpr (!is_derived_v<Out>) {
+    } else {
       using Space = space_t<typename LinearParts<Out>::Weight>;
       const auto weight = detail::as_parameter(join_path(path, "weight"), axial::to<Space>(in.weight()));
       if constexpr (LinearParts<Out>::has_bias) {
@@ -130,7 +121,7 @@ auto for_each_parameter([[maybe_unused]] const Model& model, [[maybe_unused]] Vi
 }
 
 /// Gives each parameter normal values of that standard deviation, or zeros if it holds no floats. `sizes` is a shape
-/// with the run-time axes of all of them. A container keeps its keys.
+/// with the run-time axes of all of them. A `std::vector` keeps its length.
 template <class Model, class Sizes = Shape<>>
 auto randomize_parameters([[maybe_unused]] Model& model, [[maybe_unused]] std::uint64_t seed,
                           [[maybe_unused]] double deviation, [[maybe_unused]] const Sizes& sizes = {}) {

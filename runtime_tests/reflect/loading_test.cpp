@@ -110,12 +110,30 @@ TEST_CASE("the items of one list may share their tensors") {
   const ScalarFile file({{"0", 2}, {"1", 5}});
   CHECK((listed(load_parameters<Scalars>(file.path(), {replacing({{"2", "0"}})})) ==
          Listed{{"0", 2}, {"1", 5}, {"2", 2}}));
+  const Naming nested{replacing({{"1.1", "1.0"}})};
+  CHECK(load_parameters<std::vector<Scalars>>(ScalarFile({{"0.0", 2}, {"1.0", 5}}).path(), nested).at(1).size() == 2);
   const Naming in_turn{[](const std::string& path) { return std::to_string(std::stoi(path) % 2); }};
-  CHECK_THROWS_WITH_AS(load_parameters<Scalars>(file.path(), in_turn), doctest::Contains("Resize the list"),
-                       FormatError);
+  CHECK(load_parameters<Scalars>(file.path(), in_turn).size() == 2);
   Scalars sized(3);
   load_parameters(sized, file.path(), in_turn);
   CHECK(item(sized[2]) == 2);
+}
+
+TEST_CASE("a list ends where a naming only happens to repeat an item") {
+  CHECK((listed(load_parameters<Scalars>(ScalarFile({{"0", 2}, {"2", 5}}).path(), {replacing({{"1", "2"}})})) ==
+         Listed{{"0", 2}, {"1", 5}}));
+  const ScalarFile nested({{"0.0", 2}, {"2.0", 5}});
+  CHECK(load_parameters<std::vector<Scalars>>(nested.path(), {replacing({{"1.0", "2.0"}})}).size() == 2);
+  const Naming unnumbered{[](const std::string& path) { return path == "0" ? "first" : "second"; }};
+  CHECK((listed(load_parameters<Scalars>(ScalarFile({{"first", 2}, {"second", 5}}).path(), unnumbered)) ==
+         Listed{{"0", 2}, {"1", 5}}));
+}
+
+TEST_CASE("a naming need not know the paths beyond the end of a list") {
+  const std::map<std::string, std::string> table{{"0", "a"}, {"1", "b"}};
+  const Naming naming{[&](const std::string& path) { return table.at(path); }, {""}};
+  CHECK(load_parameters<Scalars>(ScalarFile({{"a", 2}, {"other", 5}}).path(), naming).size() == 1);
+  CHECK_THROWS_AS(load_parameters<Scalars>(ScalarFile({{"a", 2}, {"b", 5}}).path(), naming), std::out_of_range);
 }
 
 TEST_CASE("a tensor that all items share does not make a list longer") {

@@ -58,11 +58,21 @@ namespace {
 
 /// How many numbers in a row a list may lack, and still be seen to go on.
 constexpr std::size_t longest_gap = 16;
-/// A list with more items in a row that only repeat earlier ones is taken to have no end.
-constexpr std::size_t most_repeats = 1000;
+/// An item this far ahead is taken to show what a naming does by default.
+constexpr std::size_t far_ahead = 1000;
 
 std::string missing_line(const std::string& name, const std::string& path) {
   return '"' + name + '"' + (name == path ? "" : ", for " + path);
+}
+
+/// Whether one of `others`, with the number `to` in the place of `from`, is among `names`.
+bool has_renumbered(const std::vector<std::string>& names, const std::vector<std::string>& others,
+                    const std::string& from, const std::string& to) {
+  return std::any_of(others.begin(), others.end(), [&](std::string other) {
+    const std::size_t at = other.rfind(from);
+    return at != std::string::npos &&
+           std::find(names.begin(), names.end(), other.replace(at, from.size(), to)) != names.end();
+  });
 }
 
 /// Goes after "the field x".
@@ -97,6 +107,24 @@ Audit::Audit(const TensorFile& file, const Naming& naming)
 
 std::string Audit::name_of(const std::string& path) const { return naming_.name_of ? naming_.name_of(path) : path; }
 
+std::optional<std::string> Audit::try_name_of(const std::string& path) const {
+  try {
+    return name_of(path);
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+void Audit::try_path(const std::string& path, bool is_required) {
+  Trial& trial = trials_.back();
+  const std::optional<std::string> name = trial.is_guess ? try_name_of(path) : name_of(path);
+  const bool is_there = name && file_.contains(*name);
+  if (name) (is_there ? trial.found : trial.absent).push_back(*name);
+  trial.misses_any = trial.misses_any || (is_required && !is_there);
+}
+
 bool Audit::is_ignored_by_name(const std::string& name) const {
   for (std::size_t size = 1; size <= name.size(); ++size) {
     if (ignored_.count(std::string_view(name).substr(0, size)) > 0) return true;
@@ -113,14 +141,11 @@ std::vector<std::string> Audit::untaken() const {
 }
 
 std::optional<std::string> Audit::find(const std::string& path, const Action& check) {
-  const std::string name = name_of(path);
   if (!trials_.empty()) {
-    if (file_.contains(name))
-      trials_.back().found.push_back(name);
-    else
-      trials_.back().misses_any = true;
+    try_path(path, true);
     return std::nullopt;
   }
+  const std::string name = name_of(path);
   if (!file_.contains(name)) {
     missing_.push_back(missing_line(name, path));
     return std::nullopt;
@@ -143,12 +168,15 @@ std::optional<std::string> Audit::find(const std::string& path, const Action& ch
 std::optional<std::string> Audit::find_bias(const std::string& path, const std::optional<std::string>& weight,
                                             const Action& check) {
   if (!biases_) return find(path, check);
+  if (!trials_.empty()) {
+    try_path(path, false);
+    return std::nullopt;
+  }
   const std::string name = name_of(path);
   if (file_.contains(name)) {
-    biases_->has_any = biases_->has_any || trials_.empty();
+    biases_->has_any = true;
     return find(path, check);
   }
-  if (!trials_.empty()) return std::nullopt;
   biases_->missing.push_back(missing_line(name, path));
   // A naming that misspells all biases and allows any other tensor must not drop them.
   if (const std::size_t at = weight ? weight->rfind("weight") : std::string::npos; at != std::string::npos) {
@@ -171,39 +199,43 @@ void Audit::allow_no_biases(const std::function<void()>& visit) {
   biases_.reset();
 }
 
-Audit::Trial Audit::run_trial(const std::string& path, Signature item, const Action& try_item) {
-  trials_.push_back({item, {}, false});
+Audit::Trial Audit::run_trial(const std::string& path, Signature item, bool is_guess, const Action& try_item) {
+  trials_.push_back({item, is_guess || (!trials_.empty() && trials_.back().is_guess), {}, {}, false});
   try_item(path);
   Trial trial = std::move(trials_.back());
   trials_.pop_back();
+  if (!trials_.empty())
+    trials_.back().absent.insert(trials_.back().absent.end(), trial.absent.begin(), trial.absent.end());
   return trial;
 }
 
-// An item is there if it has a tensor that no earlier one of this list has, or exactly those of an earlier one.
+// An item is there if it has a tensor that no earlier one of this list has, or if the naming ties it to an earlier one.
 std::size_t Audit::count_items(const std::string& path, Signature item, const Action& try_item) {
   // A type that holds items of its own type is tried without those, or the trials would never end.
   if (std::any_of(trials_.begin(), trials_.end(), [&](const Trial& trial) { return trial.item == item; })) return 0;
   const std::string start = path.empty() ? "" : path + '.';
   std::set<std::string> seen;
   std::set<std::vector<std::string>> items;
-  Trial all{item, {}, false};
+  Trial all{item, false, {}, {}, false};
   std::size_t count = 0;
-  std::size_t repeats = 0;
+  bool is_guess = false;
   for (std::size_t i = 0; i <= count + (strays_.empty() ? 0 : longest_gap); ++i) {
-    const Trial trial = run_trial(start + std::to_string(i), item, try_item);
+    const std::string number = std::to_string(i);
+    const Trial trial = run_trial(start + number, item, is_guess, try_item);
     const bool is_new = std::any_of(trial.found.begin(), trial.found.end(), [&](const std::string& name) {
       return seen.count(name) == 0 && (i == count || strays_.count(name) > 0);
     });
-    if (!is_new && (i > count || items.count(trial.found) == 0)) continue;
-    if (!is_new && trial.misses_any) {
+    if (!is_new) {
+      is_guess = true;
+      if (i > count || items.count(trial.found) == 0) continue;
       // The first item too had only what all would share.
-      if (i == 1) return 0;
-      continue;
-    }
-    repeats = is_new ? 0 : repeats + 1;
-    if (repeats > most_repeats) {
-      throw FormatError(file_.path() + ": the file does not say how many items " + (path.empty() ? "the list" : path) +
-                        " has, as they share all their tensors. Resize the list before loading");
+      if (trial.misses_any && i == 1) return 0;
+      if (trial.misses_any) continue;
+      // It is no tie if the naming treats an item far ahead alike: that one repeats too, or both keep their numbers,
+      // and an earlier item was renumbered to this one's, as for PyTorch's Sequential.
+      const std::string far_number = std::to_string(i + far_ahead);
+      const Trial ahead = run_trial(start + far_number, item, true, try_item);
+      if (items.count(ahead.found) > 0 || has_renumbered(trial.found, ahead.absent, far_number, number)) continue;
     }
     count = i + 1;
     seen.insert(trial.found.begin(), trial.found.end());
@@ -233,16 +265,8 @@ std::vector<std::string> Audit::unexpected_lines() const {
   const std::vector<std::string> names = ignored_.count("") > 0 ? std::vector<std::string>() : untaken();
   if (names.empty()) return {};
   std::map<std::string, std::string> fields;
-  for (const auto& [path, kind] : skipped_) {
-    try {
-      fields.emplace(name_of(path), path);
-    } catch (const std::bad_alloc&) {
-      throw;
-    } catch (const std::exception&) {
-      // A naming need only know the paths of parameters.
-      fields.emplace(path, path);
-    }
-  }
+  // A naming need only know the paths of parameters.
+  for (const auto& [path, kind] : skipped_) fields.emplace(try_name_of(path).value_or(path), path);
   std::vector<std::string> lines;
   for (const std::string& name : names) {
     // The outermost field is the cause: the parts of a const struct are const too.

@@ -60,7 +60,11 @@ class Audit {
  private:
   struct Trial {
     Signature item;
+    /// It looks past the first place where the list may end, so the naming need not know its paths.
+    bool is_guess;
     std::vector<std::string> found;
+    /// The names that it or any trial within it looked for in vain.
+    std::vector<std::string> absent;
     bool misses_any;
   };
 
@@ -70,10 +74,13 @@ class Audit {
   };
 
   std::string name_of(const std::string& path) const;
+  std::optional<std::string> try_name_of(const std::string& path) const;
+  /// Notes in the current trial whether the file has the parameter at `path`.
+  void try_path(const std::string& path, bool is_required);
   bool is_ignored_by_name(const std::string& name) const;
   std::vector<std::string> untaken() const;
   std::vector<std::string> unexpected_lines() const;
-  Trial run_trial(const std::string& path, Signature item, const Action& try_item);
+  Trial run_trial(const std::string& path, Signature item, bool is_guess, const Action& try_item);
 
   const TensorFile& file_;
   const Naming& naming_;

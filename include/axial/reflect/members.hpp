@@ -76,8 +76,9 @@ struct LinearParts<nn::Linear<In, Out, T, Space>> {
   using Bias = Tensor<T, Space, Out>;
 
   static bool has_weight(const nn::Linear<In, Out, T, Space>& layer) { return layer.weight_ != nullptr; }
-  /// Whether it was made of a weight alone.
+  /// Whether it was loaded from a file that has no bias for it.
   static bool lacks_bias(const nn::Linear<In, Out, T, Space>& layer) { return layer.lacks_bias_; }
+  static void note_lack_of_bias(nn::Linear<In, Out, T, Space>& layer) { layer.lacks_bias_ = true; }
 };
 template <class In, class Out, class T, class Space>
 struct LinearParts<nn::LinearWithoutBias<In, Out, T, Space>> : LinearParts<nn::Linear<In, Out, T, Space>> {
@@ -92,7 +93,9 @@ Layer make_linear(const Make& make, [[maybe_unused]] bool with_bias) {
   if constexpr (Parts::has_bias) {
     if (with_bias) return Layer(weight, make("bias", mp_identity<typename Parts::Bias>{}));
   }
-  return Layer(weight);
+  Layer layer(weight);
+  Parts::note_lack_of_bias(layer);
+  return layer;
 }
 
 template <class X>

@@ -36,14 +36,13 @@ struct Moving : Visitor {
       out = detail::as_parameter(path, axial::to<space_t<Out>>(in));
     } else {
       using Space = space_t<typename LinearParts<Out>::Weight>;
-      const auto weight = detail::as_parameter(join_path(path, "weight"), axial::to<Space>(in.weight()));
-      if constexpr (LinearParts<Out>::has_bias) {
-        out = LinearParts<In>::lacks_bias(in)
-                  ? Out(weight)
-                  : Out(weight, detail::as_parameter(join_path(path, "bias"), axial::to<Space>(in.bias())));
-      } else {
-        out = Out(weight);
-      }
+      const auto move_part = [&](const char* part, auto type) {
+        if constexpr (std::is_same_v<typename decltype(type)::type, typename LinearParts<Out>::Weight>)
+          return detail::as_parameter(join_path(path, part), axial::to<Space>(in.weight()));
+        else
+          return detail::as_parameter(join_path(path, part), axial::to<Space>(in.bias()));
+      };
+      out = detail::make_linear<Out>(move_part, !LinearParts<In>::lacks_bias(in));
     }
   }
 };

@@ -224,6 +224,13 @@ TEST_CASE("a recurrent layer without biases loads, moves and saves without them"
   CHECK(parameter_count(stack) == 48);
 }
 
+TEST_CASE("a recurrent layer that was made of weights alone has biases of zero") {
+  using Gates = Merged<nn::Gate<3>, Heads>;
+  const nn::Linear<Heads, Gates> map(ones(Shape<Gates, Heads>{}));
+  CHECK((listed(nn::Gru<Heads, Heads>(map, map)) ==
+         Listed{{"input.weight", 1}, {"input.bias", 0}, {"hidden.weight", 1}, {"hidden.bias", 0}}));
+}
+
 TEST_CASE("a recurrent layer has all its biases or none") {
   CHECK(misfit<GruStack>(GruFile({"bias_ih_l0", "bias_hh_l0", "bias_ih_l1"}), {pytorch_name}) ==
         "  missing \"bias_hh_l1\", for upper.0.hidden.bias");

@@ -128,7 +128,6 @@ class Linear {
                                            detail::operand<Axes>(name, bias), detail::kernel_type<T>};
     weight_ =
         detail::Backend<Space>::run(name, call, detail::kernels::Known<>{}, extents_, detail::Absent{}, weight, bias);
-    lacks_bias_ = std::is_same_v<Bias, detail::Absent>;
   }
 
   /// `out` is the one of `weight` and `bias` that is not absent.
@@ -167,6 +166,7 @@ class Linear {
 
   detail::Extents<Axes> extents_;
   detail::kernels::Weight weight_;
+  /// Loading sets it, so that a recurrent layer is saved without the biases that its file lacked.
   bool lacks_bias_ = false;
 };
 

@@ -52,11 +52,14 @@ def habits() -> str:
         calls = [] if kind == "maker" or f" {name}(" in members else [f"x.{name}<Time>()", f"x.{name}(0, 1)"][number % 2 :][:1]
         if kind == "maker":
             calls.append(f"{name}(2, 3)")
-        elif kind != "foreign" and name not in TAKE_ANY_COUNT:
+        elif name not in TAKE_ANY_COUNT:
             needs_axis = re.match(rf"{name}<(Axis|Row|Key|In|From|Height)\b", usage) and name not in MAY_NAME_NONE
             calls.append(f"{name}(x{', 1' * (number % 2)})" if needs_axis else f"{name}(x, {{0, 1}}, 1, 1, 1, 1)")
         for place, call in enumerate(calls):
             text += f"void habit{number}_{place}(const Data<Batch, Time>& x) {{ (void)x, (void){call}; }}  // mistake\n"
+    for name in re.findall(r"^AXIAL_FOREIGN\(\w+, (\w+)", (ROOT / "include/axial/shape/foreign_names.inc").read_text(), re.M):
+        for place, call in enumerate([f"x.{name}(0, 1)", f"{name}(x, 1)"]):
+            text += f"void {name}{place}(const Data<Batch, Time>& x) {{ (void){call}; }}  // mistake\n"
     return text
 
 

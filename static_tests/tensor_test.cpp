@@ -62,6 +62,7 @@ Mine sum(const X& x, long axis);
 template <class Any>
 Mine mean(const Any& x, int axis);
 Mine zeros(const std::vector<int>& sizes);
+Mine matmul(Readable<Batch, Time, Hidden> a, Readable<Batch, Time, Hidden> b);
 using axial::mean;
 using axial::softmax;
 using axial::sum;
@@ -69,7 +70,7 @@ using axial::zeros;
 
 static_assert(same<decltype(softmax(lvalue())), Mine> && same<decltype(mean(lvalue(), 1)), Mine>);
 static_assert(same<decltype(sum(transpose<Batch, Time, Hidden>(lvalue()), 1)), Mine>);
-static_assert(same<decltype(zeros({2, 3})), Mine>);
+static_assert(same<decltype(zeros({2, 3})), Mine> && same<decltype(matmul(lvalue(), lvalue())), Mine>);
 
 }  // namespace own
 

@@ -1,5 +1,5 @@
-// For the same reason, a template of yours does not take the `Invalid` of an earlier mistake. Mend the first error,
-// and one that names `Invalid` goes with it.
+// A template of yours that deduces axes cannot take the `Invalid` of an earlier mistake. Mend the first error, and
+// one that names `Invalid` goes with it.
 #include <axial/axial.hpp>
 
 #include "axes.hpp"

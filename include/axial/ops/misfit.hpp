@@ -40,9 +40,9 @@ struct MisfitOf
 /// These are never defined.
 #define AXIAL_MISFIT(name, makes) \
   template <class... Named> \
-  AXIAL_ANSWER(name) name(typename detail::MisfitOf<detail::op::name, makes, Named...>::type, AXIAL_MISFIT_ARGUMENTS); \
+  AXIAL_ANSWER(name) name(typename detail::MisfitOf<detail::op::name##_tag, makes, Named...>::type, AXIAL_MISFIT_ARGUMENTS); \
   template <int, int...> \
-  AXIAL_ANSWER(name) name(detail::Misfit<detail::op::name, makes>, AXIAL_MISFIT_ARGUMENTS);
+  AXIAL_ANSWER(name) name(detail::Misfit<detail::op::name##_tag, makes>, AXIAL_MISFIT_ARGUMENTS);
 // clang-format on
 
 namespace axial {
@@ -51,12 +51,10 @@ namespace axial {
 #define AXIAL_MISFIT_core(name) AXIAL_MISFIT(name, false)
 #define AXIAL_MISFIT_maker(name) AXIAL_MISFIT(name, true)
 #define AXIAL_MISFIT_more(name)
-#define AXIAL_MISFIT_foreign(name)
 #include <axial/rules/usage.inc>
 #undef AXIAL_USAGE
 #undef AXIAL_MISFIT_core
 #undef AXIAL_MISFIT_maker
 #undef AXIAL_MISFIT_more
-#undef AXIAL_MISFIT_foreign
 
 }  // namespace axial

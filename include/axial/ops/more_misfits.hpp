@@ -9,12 +9,10 @@ namespace axial {
 #define AXIAL_MISFIT_core(name)
 #define AXIAL_MISFIT_maker(name)
 #define AXIAL_MISFIT_more(name) AXIAL_MISFIT(name, false)
-#define AXIAL_MISFIT_foreign(name)
 #include <axial/rules/usage.inc>
 #undef AXIAL_USAGE
 #undef AXIAL_MISFIT_core
 #undef AXIAL_MISFIT_maker
 #undef AXIAL_MISFIT_more
-#undef AXIAL_MISFIT_foreign
 
 }  // namespace axial

@@ -16,9 +16,9 @@ struct BadCall;
 
 // clang-format off
 #define AXIAL_USAGE(kind, name, usage) \
-  namespace detail::op { struct name; } \
+  namespace detail::op { struct name##_tag; } \
   template <class Of> \
-  struct errors::BadCall<detail::op::name, Of> { \
+  struct errors::BadCall<detail::op::name##_tag, Of> { \
     static_assert(!sizeof(Of*), \
                   AXIAL_SENTENCE("axial: these arguments do not fit " #name ". Write " usage "; axes are types, never numbers.", \
                                  "these arguments do not fit " #name " of %", Of)); \

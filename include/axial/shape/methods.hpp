@@ -1,4 +1,4 @@
-// Operations are functions. These members only say so, to one who writes `x.sum<Time>()`.
+// Operations are functions. These members only say so, to one who writes `x.sum<Time>()` or `x.reshape(2, 3)`.
 #pragma once
 // As in usage.hpp.
 #pragma GCC system_header
@@ -18,18 +18,14 @@ struct AnyArgument {
 
 /// What a call that was refused gives, so that its use adds no error.
 Invalid answer(const void*);
-int answer(const op::size*);
-int answer(const op::item*);
-int answer(const op::dim*);
-int answer(const op::ndim*);
-int answer(const op::numel*);
-#define AXIAL_ANSWER(name) decltype(detail::answer(static_cast<detail::op::name*>(nullptr)))
+int answer(const op::size_tag*);
+int answer(const op::item_tag*);
+#define AXIAL_ANSWER(name) decltype(detail::answer(static_cast<detail::op::name##_tag*>(nullptr)))
 
 // A member would hide a maker from the constructors of a class that is derived from a tensor.
 #define AXIAL_METHOD_maker(name) unused_##name
 #define AXIAL_METHOD_core(name) name
 #define AXIAL_METHOD_more(name) name
-#define AXIAL_METHOD_foreign(name) name
 
 // Each further macro or function on the way to the assertions would cost three lines on clang.
 // clang-format off
@@ -47,11 +43,26 @@ int answer(const op::numel*);
                   "axial: a tensor has no method " #name ". Write " #name "<Axis, Amounts...>(x)."); \
     return {}; \
   }
+// Only argument-dependent lookup finds the friend, so it takes no name from the user, whose own function always wins.
+#define AXIAL_FOREIGN(Expected, name, usage) \
+  template <class... Named, class... Arguments, class Result = Expected> \
+  Result name(AnyArgument = {}, const Arguments&...) const { \
+    static_assert(!sizeof(Result*), \
+                  "axial: a tensor has no method " #name ". Write " usage "."); \
+    return {}; \
+  } \
+  template <class Result = Expected> \
+  friend Result name(AnyArgument, AnyArgument = {}, AnyArgument = {}, AnyArgument = {}, AnyArgument = {}) { \
+    static_assert(!sizeof(Result*), \
+                  "axial: there is no function " #name ". Write " usage "."); \
+    return {}; \
+  }
 // clang-format on
 
 /// It is no template, so that its members cost nothing for each type of tensor.
 struct Methods {
 #include <axial/rules/usage.inc>
+#include <axial/shape/foreign_names.inc>
   AXIAL_METHOD_WITH_AMOUNTS(crop)
   AXIAL_METHOD_WITH_AMOUNTS(expand_dims)
   AXIAL_METHOD_WITH_AMOUNTS(pad)
@@ -65,6 +76,6 @@ struct Methods {
 #undef AXIAL_METHOD_maker
 #undef AXIAL_METHOD_core
 #undef AXIAL_METHOD_more
-#undef AXIAL_METHOD_foreign
+#undef AXIAL_FOREIGN
 
 }  // namespace axial::detail

@@ -3,17 +3,12 @@
 extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <libswresample/swresample.h>
 }
 
 #include <algorithm>
-#include <cstdarg>
-#include <cstring>
-#include <mutex>
-#include <stdexcept>
-#include <string_view>
-
-#include "resampler.hpp"
-#include "source.hpp"
+#include <cmath>
+#include <tuple>
 
 namespace whisper {
 
@@ -25,222 +20,174 @@ struct Freeing {
 template <class T, void (*Free)(T**)>
 using Owned = std::unique_ptr<T, Freeing<T, Free>>;
 
-namespace {
-
-template <class T>
-T* allocated(T* object) {
-  if (!object) throw std::bad_alloc();
-  return object;
-}
-
-std::string error_text(int status) {
-  char text[AV_ERROR_MAX_STRING_SIZE] = {};
-  av_strerror(status, text, sizeof text);
-  return text;
-}
-
-/// Some errors of a container show only in FFmpeg's log. Nothing of it is printed.
-void keep_first_error(void* sender, int level, const char* format, std::va_list values) {
-  if (level > AV_LOG_ERROR || !sender || *static_cast<const AVClass**>(sender) != avformat_get_class()) return;
-  auto* const tally = static_cast<Tally*>(static_cast<AVFormatContext*>(sender)->opaque);
-  char text[200] = {};
-  if (!tally || !tally->error.empty() || std::vsnprintf(text, sizeof text, format, values) < 0) return;
-  tally->error.assign(text, std::strcspn(text, "\n"));
-  tally->error_at = tally->seconds;
-}
-
-/// Where MP3 or Opus files are joined, their tags reach the decoder as if they were audio.
-bool starts_tag(const AVPacket& packet) {
-  const std::string_view bytes(reinterpret_cast<const char*>(packet.data), static_cast<std::size_t>(packet.size));
-  constexpr std::string_view marks[] = {"ID3", "TAG", "APETAGEX", "LYRICSBEGIN", "OpusHead", "OpusTags"};
-  return std::any_of(std::begin(marks), std::end(marks),
-                     [&](std::string_view mark) { return bytes.substr(0, mark.size()) == mark; });
-}
-
-/// FFmpeg opens a big-endian WAV file, but takes its samples for little-endian, which makes noise of them.
-const AVCodec* in_big_endian(const AVCodec* codec) {
-  std::string name = codec->name;
-  if (name.size() > 2 && name.substr(name.size() - 2) == "le") name[name.size() - 2] = 'b';
-  const AVCodec* const twin = avcodec_find_decoder_by_name(name.c_str());
-  return twin ? twin : codec;
-}
-
-}  // namespace
-
 class AudioReader::Decoding {
  public:
-  explicit Decoding(const std::string& path) : source_(path) {
-    open_container(path);
-    open_decoder();
+  explicit Decoding(const std::string& path) : path_(path) {
+    av_log_set_level(AV_LOG_QUIET);
+    // With the prefix no name is a URL, and with the whitelist no playlist opens one.
+    const std::string url = path == "-" ? "pipe:0" : "file:" + path;
+    AVDictionary* options = nullptr;
+    check(av_dict_set(&options, "protocol_whitelist", path == "-" ? "pipe" : "file", 0));
+    AVFormatContext* file = nullptr;
+    const int status = avformat_open_input(&file, url.c_str(), nullptr, &options);
+    av_dict_free(&options);
+    file_.reset(file);
+    check(status);
+    check(avformat_find_stream_info(file, nullptr));
+
+    const AVCodec* codec = nullptr;
+    const int index = av_find_best_stream(file, AVMEDIA_TYPE_AUDIO, -1, -1, &codec, 0);
+    if (index == AVERROR_STREAM_NOT_FOUND) refuse("it has no audio track");
+    stream_ = file->streams[check(index)];
+    decoder_.reset(avcodec_alloc_context3(codec));
+    if (!decoder_ || !packet_ || !frame_) throw std::bad_alloc();
+    check(avcodec_parameters_to_context(decoder_.get(), stream_->codecpar));
+    decoder_->pkt_timebase = stream_->time_base;
+    check(avcodec_open2(decoder_.get(), codec, nullptr));
   }
 
-  /// Takes one packet, and returns false if there was none.
-  bool read(Samples& samples) {
-    const int status = av_read_frame(container_.get(), packet_.get());
+  /// Takes one packet. After the last one it returns false, and fills `flaws`.
+  bool read(Samples& samples, Flaws& flaws) {
+    const int status = av_read_frame(file_.get(), packet_.get());
     if (status < 0) {
-      if (status != AVERROR_EOF) fail(status);
-      if (source_.io()->error < 0) fail(source_.io()->error);
       decode(nullptr, samples);
-      resampler_.flush(samples);
+      resample(nullptr, samples);
+      flaws = flaws_after(status);
       return false;
     }
-    count(*packet_);
-    if (packet_->stream_index == stream_->index && packet_->size > 0) take(*packet_, samples);
+    // An empty packet would tell the decoder that the stream has ended.
+    if (packet_->stream_index == stream_->index && packet_->size > 0 && !decode(packet_.get(), samples)) {
+      if (++refused_ == 1) first_refused_at_ = seconds_;
+    }
     av_packet_unref(packet_.get());
     return true;
   }
 
-  std::optional<Flaw> finish() {
-    const bool needs_rewind = source_.is_pipe() && (container_->iformat->flags & AVFMT_NO_BYTE_SEEK) != 0;
-    if (tally_.seconds == 0 && needs_rewind && !tally_.error.empty())
-      throw std::runtime_error("its index is at the end, too far back for a pipe. Name the file instead");
-    if (tally_.seconds == 0 && (refused_in_a_row_ > 0 || !tally_.error.empty())) refuse(AVERROR_INVALIDDATA);
-    // One last packet is what trails the audio, such as padding.
-    if (refused_in_a_row_ == 1) tally_.refused_bytes -= last_refused_bytes_;
-    tally_.file_bytes = source_.count_bytes();
-    tally_.file_head = source_.head();
-    tally_.seconds_stated = seconds_stated();
-    tally_.audio_tracks = static_cast<int>(
-        std::count_if(container_->streams, container_->streams + container_->nb_streams,
-                      [](const AVStream* stream) { return stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO; }));
-    return tally_.flaw();
-  }
-
  private:
-  [[noreturn]] void refuse(int status) const {
-    throw std::runtime_error("cannot read it as audio, such as WAV, FLAC, Ogg, MP3 or M4A: " +
-                             (tally_.error.empty() ? error_text(status) : tally_.error));
+  static std::string error_text(int status) {
+    char text[AV_ERROR_MAX_STRING_SIZE] = {};
+    return av_make_error_string(text, sizeof text, status);
   }
 
-  void fail(int status) {
-    if (!tally_.error.empty()) return;
-    tally_.error = error_text(status);
-    tally_.error_at = tally_.seconds;
+  [[noreturn]] void refuse(const std::string& cause) const {
+    throw AudioError(path_ + ": cannot read it as audio: " + cause);
   }
 
-  void open_container(const std::string& path) {
-    static std::once_flag once;
-    std::call_once(once, av_log_set_callback, keep_first_error);
-    AVFormatContext* container = allocated(avformat_alloc_context());
-    container->opaque = &tally_;
-    container->pb = source_.io();
-    // A playlist then opens nothing: no address, and no other file either.
-    AVDictionary* options = nullptr;
-    int status = av_dict_set(&options, "protocol_whitelist", "none", 0);
-    // The name's ending tells the formats that have no header.
-    if (status >= 0) status = avformat_open_input(&container, ("file:" + path).c_str(), nullptr, &options);
-    av_dict_free(&options);
-    container_.reset(container);
-    if (status < 0) refuse(status);
-    // Errors so far were about tags, or about measuring the length.
-    tally_.error.clear();
-    status = avformat_find_stream_info(container, nullptr);
-    if (status < 0) refuse(status);
-  }
-
-  void open_decoder() {
-    const AVCodec* codec = nullptr;
-    int status = av_find_best_stream(container_.get(), AVMEDIA_TYPE_AUDIO, -1, -1, &codec, 0);
-    if (status == AVERROR_STREAM_NOT_FOUND) throw std::runtime_error("cannot read it as audio: it has no audio track");
-    if (status < 0) refuse(status);
-    stream_ = container_->streams[status];
-    if (source_.head().compare(0, 4, "RIFX") == 0) codec = in_big_endian(codec);
-    decoder_.reset(allocated(avcodec_alloc_context3(codec)));
-    status = avcodec_parameters_to_context(decoder_.get(), stream_->codecpar);
-    decoder_->codec_id = codec->id;
-    decoder_->pkt_timebase = stream_->time_base;
-    if (status >= 0) status = avcodec_open2(decoder_.get(), codec, nullptr);
-    if (status < 0) refuse(status);
-  }
-
-  /// FFmpeg guesses a length from the bit rate where the file states none. A container's is that of its longest stream.
-  double seconds_stated() const {
-    if (container_->duration_estimation_method == AVFMT_DURATION_FROM_BITRATE) return 0;
-    if (stream_->duration > 0) return static_cast<double>(stream_->duration) * av_q2d(stream_->time_base);
-    return container_->nb_streams == 1 && container_->duration > 0
-               ? static_cast<double>(container_->duration) / AV_TIME_BASE
-               : 0;
-  }
-
-  void count(const AVPacket& packet) {
-    const AVStream& stream = *container_->streams[packet.stream_index];
-    if (packet.pts != AV_NOPTS_VALUE) {
-      const double end = static_cast<double>(packet.pts) + static_cast<double>(packet.duration);
-      tally_.seconds_reached = std::max(tally_.seconds_reached, end * av_q2d(stream.time_base));
-    }
-    ++tally_.packets;
-    tally_.packet_bytes += packet.size;
-    if ((stream.disposition & AV_DISPOSITION_ATTACHED_PIC) != 0)
-      tally_.picture_bytes += packet.size;
-    else if (packet.pos >= 0)
-      tally_.end_of_packets = std::max(tally_.end_of_packets, packet.pos + packet.size);
-    else if (tally_.end_of_packets > 0)
-      tally_.end_of_packets += packet.size;
-  }
-
-  void take(const AVPacket& packet, Samples& samples) {
-    is_in_tag_ = is_in_tag_ || starts_tag(packet);
-    if (decode(&packet, samples)) {
-      tally_.decoded_bytes += is_in_tag_ ? 0 : packet.size;
-      refused_in_a_row_ = 0;
-      return;
-    }
-    if (tally_.refused_bytes == 0) tally_.first_refused_at = tally_.seconds;
-    last_refused_bytes_ = is_in_tag_ ? 0 : packet.size;
-    tally_.refused_bytes += last_refused_bytes_;
-    ++refused_in_a_row_;
+  int check(int status) const {
+    if (status < 0) refuse(error_text(status));
+    return status;
   }
 
   /// Whether the decoder took the packet. Without one, it gives the frames that it holds back.
   bool decode(const AVPacket* packet, Samples& samples) {
     int status = avcodec_send_packet(decoder_.get(), packet);
     while (status >= 0 && (status = avcodec_receive_frame(decoder_.get(), frame_.get())) >= 0) {
-      resampler_.add(*frame_, samples);
-      tally_.seconds += static_cast<double>(frame_->nb_samples) / frame_->sample_rate;
-      is_in_tag_ = false;
+      const std::tuple kind{frame_->sample_rate, frame_->ch_layout.nb_channels, frame_->format};
+      if (kind != kind_) {
+        resample(nullptr, samples);
+        kind_ = kind;
+        start_resampler();
+      }
+      resample(frame_.get(), samples);
+      seconds_ += static_cast<double>(frame_->nb_samples) / frame_->sample_rate;
     }
     return status == AVERROR(EAGAIN);
   }
 
-  Source source_;
-  Tally tally_;
-  Owned<AVFormatContext, avformat_close_input> container_;
-  Owned<AVCodecContext, avcodec_free_context> decoder_;
-  Owned<AVPacket, av_packet_free> packet_{allocated(av_packet_alloc())};
-  Owned<AVFrame, av_frame_free> frame_{allocated(av_frame_alloc())};
+  void start_resampler() {
+    const auto [rate, channels, format] = kind_;
+    // A header with a tiny rate would turn a small file into days of audio.
+    if (rate < 1000) refuse("a sample rate of " + std::to_string(rate) + " Hz is too low for speech");
+    if (channels > 64) refuse("it has " + std::to_string(channels) + " channels, and FFmpeg mixes at most 64");
+    AVChannelLayout mono{}, given{};
+    av_channel_layout_default(&mono, 1);
+    av_channel_layout_default(&given, channels);
+    SwrContext* resampler = nullptr;
+    check(swr_alloc_set_opts2(&resampler, &mono, AV_SAMPLE_FMT_FLT, sample_rate, &given,
+                              static_cast<AVSampleFormat>(format), rate, 0, nullptr));
+    resampler_.reset(resampler);
+    // The mean, as FFmpeg's own mix leaves out the subwoofer's channel, where a recorder has just another microphone.
+    const std::vector<double> weights(static_cast<std::size_t>(channels), 1.0 / channels);
+    check(swr_set_matrix(resampler, weights.data(), channels));
+    check(swr_init(resampler));
+  }
+
+  /// Without a frame, it gives the samples that the filter holds back.
+  void resample(const AVFrame* frame, Samples& samples) {
+    if (!resampler_) return;
+    const int count = frame ? frame->nb_samples : 0;
+    const int room = check(swr_get_out_samples(resampler_.get(), count));
+    Samples made(static_cast<std::size_t>(room));
+    auto* out = reinterpret_cast<std::uint8_t*>(made.data());
+    auto** const in = frame ? const_cast<const std::uint8_t**>(frame->extended_data) : nullptr;
+    made.resize(static_cast<std::size_t>(check(swr_convert(resampler_.get(), &out, room, in, count))));
+    if (!std::all_of(made.begin(), made.end(), [](float sample) { return std::isfinite(sample); }))
+      refuse("a sample is NaN or infinite");
+    samples.insert(samples.end(), made.begin(), made.end());
+  }
+
+  /// It is 0 for an estimate, and in a pipe, whose writer puts any number into the header as it cannot know the length.
+  double seconds_stated() const {
+    if (file_->duration_estimation_method != AVFMT_DURATION_FROM_STREAM || !file_->pb || !file_->pb->seekable) return 0;
+    if (stream_->duration > 0) return static_cast<double>(stream_->duration) * av_q2d(stream_->time_base);
+    // A file's own length is that of its longest stream, and may count from time 0.
+    if (file_->nb_streams > 1) return 0;
+    return (static_cast<double>(file_->duration) - std::max(static_cast<double>(file_->start_time), 0.0)) /
+           AV_TIME_BASE;
+  }
+
+  Flaws flaws_after(int status) const {
+    if (seconds_ == 0 && status != AVERROR_EOF) check(status);
+    if (seconds_ == 0 && refused_ > 0) refuse("none of its packets can be decoded");
+    Flaws flaws;
+    if (refused_ > 0) {
+      flaws.skipped = path_ + ": skipped " + std::to_string(refused_) + (refused_ == 1 ? " packet" : " packets") +
+                      " that cannot be decoded, the first at " + seconds_text(first_refused_at_);
+    }
+    // A stated length may count the encoder's padding, which is a few frames.
+    const double stated = seconds_stated();
+    if (status != AVERROR_EOF)
+      flaws.loss = path_ + ": cannot read beyond " + seconds_text(seconds_) + ": " + error_text(status);
+    else if (seconds_ < stated - 0.5)
+      flaws.loss = path_ + ": only " + seconds_text(seconds_) + " of its " + seconds_text(stated) + " can be read";
+    return flaws;
+  }
+
+  std::string path_;
+  Owned<AVFormatContext, avformat_close_input> file_;
   const AVStream* stream_ = nullptr;
-  Resampler resampler_;
-  bool is_in_tag_ = false;
-  std::int64_t refused_in_a_row_ = 0;
-  std::int64_t last_refused_bytes_ = 0;
+  Owned<AVCodecContext, avcodec_free_context> decoder_;
+  Owned<AVPacket, av_packet_free> packet_{av_packet_alloc()};
+  Owned<AVFrame, av_frame_free> frame_{av_frame_alloc()};
+  Owned<SwrContext, swr_free> resampler_;
+  /// The rate, channels and sample format that the resampler takes.
+  std::tuple<int, int, int> kind_;
+  double seconds_ = 0;
+  std::int64_t refused_ = 0;
+  double first_refused_at_ = 0;
 };
 
-AudioReader::AudioReader(const std::string& path) try : path_(path), decoding_(std::make_unique<Decoding>(path)) {
-} catch (const std::runtime_error& error) {
-  throw AudioError(path + ": " + error.what());
-}
+AudioReader::AudioReader(const std::string& path) : decoding_(std::make_unique<Decoding>(path)) {}
 
 AudioReader::~AudioReader() = default;
 
-bool AudioReader::read(Samples& samples) try {
-  const std::size_t before = samples.size();
-  while (decoding_ && samples.size() == before) {
-    if (decoding_->read(samples)) continue;
-    flaw_ = decoding_->finish();
-    if (flaw_) flaw_->cause.insert(0, path_ + ": ");
-    decoding_.reset();
-  }
-  return samples.size() > before;
-} catch (const std::runtime_error& error) {
-  throw AudioError(path_ + ": " + error.what());
+bool AudioReader::read(Samples& samples) {
+  if (!decoding_) return false;
+  if (!decoding_->read(samples, flaws_)) decoding_.reset();
+  return true;
 }
 
 Samples read_audio(const std::string& path) {
   AudioReader reader(path);
   Samples samples;
   while (reader.read(samples)) continue;
-  if (reader.flaw() && reader.flaw()->is_loss) throw AudioError(reader.flaw()->cause);
+  if (!reader.flaws().loss.empty()) throw AudioError(reader.flaws().loss);
   return samples;
+}
+
+std::string seconds_text(double seconds) {
+  const long long tenths = std::llround(seconds * 10);
+  return std::to_string(tenths / 10) + '.' + std::to_string(tenths % 10) + " s";
 }
 
 }  // namespace whisper

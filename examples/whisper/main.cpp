@@ -161,8 +161,10 @@ bool feed(Printer& printer, const std::string& file) {
     printer.add(std::move(window), file, std::exchange(start, next));
   }
   printer.end_recording();
-  if (reader.flaw()) std::cerr << "transcribe: " << reader.flaw()->cause << '\n';
-  return !reader.flaw() || !reader.flaw()->is_loss;
+  for (const std::string& flaw : {reader.flaws().skipped, reader.flaws().loss}) {
+    if (!flaw.empty()) std::cerr << "transcribe: " << flaw << '\n';
+  }
+  return reader.flaws().loss.empty();
 }
 
 void transcribe(const Options& options) {

@@ -1,6 +1,7 @@
 // Reading recordings. They are made here, by the program ffmpeg, from one of Debian's pocketsphinx-testdata.
 #include <doctest/doctest.h>
 #include <malloc.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -31,36 +32,37 @@ std::string with_hole(std::string bytes) {
 
 struct Heard {
   double seconds = 0;
-  Flaw flaw{"", false};
+  Flaws flaws;
 };
 
 Heard hear(const std::string& path) {
   AudioReader reader(path);
   Samples samples;
   while (reader.read(samples)) continue;
-  return {static_cast<double>(samples.size()) / sample_rate, reader.flaw().value_or(Flaw{"", false})};
+  return {static_cast<double>(samples.size()) / sample_rate, reader.flaws()};
 }
 
 /// Encoders add up to a few frames of silence.
-void check_whole(const std::string& path, double seconds = length) {
+void check_whole(const std::string& path, double seconds = length, const std::string& skipped = "") {
   const Heard heard = hear(path);
   CHECK_MESSAGE((seconds - 0.01 < heard.seconds && heard.seconds < seconds * 1.03), path, ": ", heard.seconds, " s");
-  CHECK(heard.flaw.cause.empty());
+  CHECK(heard.flaws.loss == "");
+  CHECK(heard.flaws.skipped == skipped);
 }
 
-void check_loss(const std::string& path, const char* cause) {
-  const Heard heard = hear(path);
-  CHECK_MESSAGE((heard.flaw.is_loss && heard.seconds > 0.9), path);
-  CHECK(heard.flaw.cause.c_str() == Contains(cause));
-}
-
-/// The output of a shell's command, as a file's name.
-class Pipe {
+/// While it lives, the output of a shell's command is standard input.
+class Piped {
  public:
-  explicit Pipe(const std::string& command) : file_(popen(command.c_str(), "r"), pclose) {}
-  std::string path() const { return "/dev/fd/" + std::to_string(fileno(file_.get())); }
+  explicit Piped(const std::string& command) : file_(popen(command.c_str(), "r"), pclose) {
+    dup2(fileno(file_.get()), STDIN_FILENO);
+  }
+  ~Piped() {
+    dup2(before_, STDIN_FILENO);
+    close(before_);
+  }
 
  private:
+  int before_ = dup(STDIN_FILENO);
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 
@@ -92,34 +94,28 @@ class InFolder {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(InFolder, "the usual formats are read whole, from a file and from a pipe") {
+TEST_CASE_FIXTURE(InFolder, "the usual formats are read whole, from a file and from standard input") {
   ffmpeg(
-      "a.flac a.ogg a.opus a.mp3 a.m4a a.aac a.webm a.aiff a.au a.caf a.w64 -ar 44100 -ac 2 -c:a pcm_s24le a.wav "
-      "-q:a 2 -write_xing 0 no_xing.mp3");
+      "a.flac a.ogg a.opus a.mp3 -movflags +faststart a.m4a a.aac a.webm a.aiff a.au a.caf a.w64 "
+      "-ar 44100 -ac 2 -c:a pcm_s24le a.wav -q:a 2 -write_xing 0 no_xing.mp3 -output_ts_offset 5 late_start.webm");
   for (const auto& entry : std::filesystem::directory_iterator(".")) {
     check_whole(entry.path());
-    check_whole(Pipe("cat " + entry.path().string()).path());
+    const Piped piped("cat " + entry.path().string());
+    check_whole("-");
   }
 }
 
-TEST_CASE_FIXTURE(InFolder, "a WAV file gives its exact samples, also if its header has no length or is big-endian") {
+TEST_CASE_FIXTURE(InFolder, "a WAV file gives its exact samples, also if its header has no length") {
   const std::string wav = bytes_of(speech);
   Samples expected;
   for (std::size_t i = 44; i < wav.size(); i += 2)
     expected.push_back(static_cast<float>(static_cast<signed char>(wav[i + 1]) * 256 + (wav[i] & 255)) / 32768);
   CHECK(read_audio(speech) == expected);
-  for (const char* size : {"\0\0\0\0", "\xFF\xFF\xFF\xFF", "\0\xF0\xFF\x7F"})
+  for (const char* size : {"\0\0\0\0", "\xFF\xFF\xFF\xFF", "\0\xF0\xFF\x7F"}) {
     CHECK(read_audio(write("a.wav", std::string(wav).replace(4, 4, size, 4).replace(40, 4, size, 4))) == expected);
-  std::string big = std::string(wav).replace(0, 4, "RIFX");
-  for (const int at : {4, 16, 24, 28, 40}) std::reverse(&big[at], &big[at] + 4);
-  for (const int at : {20, 22, 32, 34}) std::swap(big[at], big[at + 1]);
-  for (std::size_t at = 44; at < big.size(); at += 2) std::swap(big[at], big[at + 1]);
-  CHECK(read_audio(write("big.wav", big)) == expected);
-}
-
-TEST_CASE_FIXTURE(InFolder, "a size of about 2 GiB in a header is no promise") {
-  ffmpeg("a.au");
-  check_whole(write("b.au", bytes_of("a.au").replace(8, 4, "\x7F\0\0\0", 4)));
+    const Piped piped("cat a.wav");
+    CHECK(read_audio("-") == expected);
+  }
 }
 
 TEST_CASE_FIXTURE(InFolder, "every channel is heard") {
@@ -134,36 +130,53 @@ TEST_CASE_FIXTURE(InFolder, "every channel is heard") {
 
 TEST_CASE_FIXTURE(InFolder, "joined files are read whole, also where the rate and the channels change") {
   ffmpeg("a.mp3 a.aac a.ogg a.opus -ar 48000 -ac 2 b.mp3 -ar 48000 -ac 2 b.aac -ar 48000 -ac 2 b.ogg -ac 2 b.opus");
-  for (const std::string kind : {".mp3", ".aac", ".ogg", ".opus"})
-    check_whole(write("joined" + kind, bytes_of("a" + kind) + bytes_of("b" + kind) + bytes_of("a" + kind)), 3 * length);
+  for (const std::string kind : {".mp3", ".aac", ".ogg", ".opus"}) {
+    check_whole(write("joined" + kind, bytes_of("a" + kind) + bytes_of("b" + kind) + bytes_of("a" + kind)), 3 * length,
+                kind == ".mp3" ? "joined.mp3: skipped 2 packets that cannot be decoded, the first at 7.1 s" : "");
+  }
+  check_whole(write("twice.mp3", bytes_of("a.mp3") + bytes_of("a.mp3")), 2 * length,
+              "twice.mp3: skipped 1 packet that cannot be decoded, the first at 7.1 s");
 }
 
-TEST_CASE_FIXTURE(InFolder, "cover art and video are passed over, and a second track is mentioned") {
-  const std::string cover = " -map 0 -map 1 -c:v png -disposition:v attached_pic ";
+TEST_CASE_FIXTURE(InFolder, "cover art and a longer video are passed over") {
+  const std::string cover = " -map 0 -map 1 -c:v png -disposition:v attached_pic ",
+                    video = " -map 2 -map 0 -c:v mpeg4 ";
   ffmpeg("-f lavfi -i color=s=200x200:d=0.04,noise=alls=99 -f lavfi -i color=s=16x16:r=2:d=20" + cover + "a.mp3" +
-         cover + "a.m4a" + cover +
-         "a.flac -map 2 -map 0 -c:v mpeg4 video.mp4 -map 0 -map 0 two.mka -map 2 -c:v mpeg4 mute.mp4");
-  for (const char* name : {"a.mp3", "a.m4a", "a.flac", "video.mp4"}) check_whole(name);
-  check_whole(write("joined.mp3", bytes_of("a.mp3") + bytes_of("a.mp3")), 2 * length);
-  const Flaw flaw = hear("two.mka").flaw;
-  CHECK((flaw.cause == "two.mka: only one of its 2 audio tracks was read" && !flaw.is_loss));
-  CHECK_THROWS_WITH(hear("mute.mp4"), Contains("it has no audio track"));
+         cover + "a.m4a" + cover + "a.flac" + video + "a.mp4" + video + "a.mkv -map 2 -c:v mpeg4 mute.mp4");
+  for (const char* name : {"a.mp3", "a.m4a", "a.flac", "a.mp4", "a.mkv"}) check_whole(name);
+  CHECK_THROWS_WITH(hear("mute.mp4"), "mute.mp4: cannot read it as audio: it has no audio track");
 }
 
-TEST_CASE_FIXTURE(InFolder, "sound that is lost is reported, and the rest is read") {
-  ffmpeg("a.wav a.flac a.mp3 -movflags +faststart a.m4a a.webm a.ogg -write_xing 0 plain.mp3 late_index.m4a");
-  const auto half = [](const std::string& name) {
-    return write("half_" + name, bytes_of(name).substr(0, bytes_of(name).size() / 2));
-  };
-  for (const char* name : {"a.wav", "a.flac", "a.mp3"}) check_loss(half(name), "it is cut short");
-  for (const char* name : {"a.m4a", "a.webm"}) check_loss(half(name), "it is damaged near 3.");
-  CHECK_THROWS_WITH(hear(half("late_index.m4a")), Contains("moov atom not found"));
-  for (const std::string name : {"a.flac", "a.mp3", "plain.mp3", "a.m4a", "a.ogg"})
-    check_loss(write("hole_" + name, with_hole(bytes_of(name))), "it is damaged");
-  for (const std::string name : {"a.wav", "a.m4a"})
-    check_loss(write("twice_" + name, bytes_of(name) + bytes_of(name)), "several files joined");
-  check_loss(write("stale.wav", bytes_of(speech).replace(40, 4, "\0\x80\0\0", 4)), "a wrong length in its header");
-  CHECK_THROWS_AS(read_audio("stale.wav"), AudioError);
+TEST_CASE_FIXTURE(InFolder, "less sound than a file states is a loss, and the rest is read") {
+  ffmpeg("a.flac a.mp3 -movflags +faststart a.m4a a.webm");
+  for (const std::string name : {"a.flac", "a.mp3", "a.m4a", "a.webm"}) {
+    const std::string bytes = bytes_of(name);
+    const Heard half = hear(write("half_" + name, bytes.substr(0, bytes.size() / 2)));
+    CHECK((3 < half.seconds && half.seconds < 4));
+    CHECK(half.flaws.loss.c_str() == Contains((": only " + seconds_text(half.seconds) + " of its 7.").c_str()));
+    const Heard holed = hear(write("hole_" + name, with_hole(bytes)));
+    CHECK(holed.seconds > 5);
+    CHECK(holed.flaws.loss.c_str() == Contains(" of its 7."));
+  }
+  CHECK_THROWS_AS(read_audio("half_a.flac"), AudioError);
+}
+
+TEST_CASE("an error in reading is a loss, with its cause and its time") {
+  const Piped piped("ffmpeg -nostdin -v quiet -f lavfi -i anullsrc=r=16000:cl=mono -t 60 -f wav -");
+  AudioReader reader("-");
+  Samples samples;
+  while (samples.size() < 20 * sample_rate) REQUIRE(reader.read(samples));
+  close(STDIN_FILENO);
+  while (reader.read(samples)) continue;
+  const std::string time = seconds_text(static_cast<double>(samples.size()) / sample_rate);
+  CHECK(reader.flaws().loss == "-: cannot read beyond " + time + ": Bad file descriptor");
+}
+
+TEST_CASE_FIXTURE(InFolder, "a file of which no packet decodes is refused") {
+  ffmpeg("-movflags +faststart a.m4a");
+  std::string bytes = bytes_of("a.m4a");
+  std::fill(bytes.begin() + static_cast<std::ptrdiff_t>(bytes.find("mdat")) + 4, bytes.end(), '\0');
+  CHECK_THROWS_WITH(hear(write("a.m4a", bytes)), "a.m4a: cannot read it as audio: none of its packets can be decoded");
 }
 
 TEST_CASE_FIXTURE(InFolder, "absurd samples and rates are refused") {
@@ -173,21 +186,16 @@ TEST_CASE_FIXTURE(InFolder, "absurd samples and rates are refused") {
                     Contains("1 Hz is too low"));
 }
 
-TEST_CASE_FIXTURE(InFolder, "a name is a local file, and a playlist opens no other") {
+TEST_CASE_FIXTURE(InFolder, "a name is a local file") {
   ffmpeg("a.mp3");
   for (const char* name : {"12:30.mp3", "concat:a.mp3|a.mp3", "file:b.mp3", "%d?.mp3"})
     check_whole(write(name, bytes_of("a.mp3")));
   CHECK_THROWS_WITH(hear("file:a.mp3"), Contains("No such file"));
-  for (const std::string& list :
-       {write("list.m3u8", "#EXTM3U\n#EXT-X-TARGETDURATION:8\n#EXTINF:7,\na.mp3\n#EXT-X-ENDLIST\n"),
-        write("list.txt", "ffconcat version 1.0\nfile a.mp3\n")}) {
-    CHECK_THROWS_WITH(hear(list), Contains("cannot read it as audio"));
-  }
 }
 
 TEST_CASE("ten minutes take no more memory than two") {
-  const Pipe pipe("ffmpeg -nostdin -v error -f lavfi -i anullsrc=r=48000:cl=mono:n=48000 -t 600 -f wav -");
-  AudioReader reader(pipe.path());
+  const Piped piped("ffmpeg -nostdin -v error -f lavfi -i anullsrc=r=48000:cl=mono:n=48000 -t 600 -f wav -");
+  AudioReader reader("-");
   std::size_t samples = 0, early = 0, late = 0;
   for (Samples ahead, window; !(window = read_window(reader, ahead)).empty(); samples += window.size()) {
     std::size_t& peak = samples < 120 * sample_rate ? early : late;

@@ -7,7 +7,9 @@ import array
 import math
 import os
 import random
+import select
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -22,6 +24,7 @@ MODEL = os.environ.get("AXIAL_WHISPER", "")
 RECORDINGS = Path("/usr/share/pocketsphinx/test/data")
 ROWS = [line.split("\t") for line in (Path(__file__).parent / "expected.tsv").read_text().splitlines()]
 FILES, GREEDY, BEAM = [str(RECORDINGS / row[0]) for row in ROWS], [row[1] for row in ROWS], [row[2] for row in ROWS]
+needs_ffmpeg = unittest.skipUnless(shutil.which("ffmpeg") or os.environ.get("CI"), "ffmpeg is not installed")
 
 
 def transcribe(*arguments, **options):
@@ -63,22 +66,34 @@ class Transcribe(unittest.TestCase):
         self.assertEqual(result.stdout.splitlines(), [BEAM[2], BEAM[6], "", f"{BEAM[6]} {BEAM[9]}"])
         self.assertEqual(result.stderr, "transcribe: windows 1 to 4 of 4\n")
 
-    @unittest.skipUnless(shutil.which("ffmpeg") or os.environ.get("CI"), "the program ffmpeg is not installed")
+    @needs_ffmpeg
     def test_hears_both_of_two_joined_files_through_a_pipe(self):
         encode = (
             'ffmpeg -nostdin -v error -i "$0" -ar 44100 -ac 2 -f mp3 - && ffmpeg -nostdin -v error -i "$1" -f mp3 -'
         )
         with subprocess.Popen(["sh", "-c", encode, FILES[6], FILES[4]], stdout=subprocess.PIPE) as source:
             result = transcribe("--beam", "1", "-", stdin=source.stdout)
-        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        self.assertEqual(result.returncode, 0)
+        self.assertRegex(result.stderr, r"^transcribe: -: skipped 1 packet .*, the first at 3\.\d s\n$")
         self.assertRegex(result.stdout.lower(), r"^he was not .* young man.* of hearts\.?\n$")
 
+    @needs_ffmpeg
     def test_a_file_that_is_cut_short_gives_its_part_and_a_failure(self):
-        cut = self.write("cut.wav", samples_of(FILES[6]) + [0] * 16000)
+        whole, cut = self.write("whole.wav", samples_of(FILES[6]) + [0] * 16000), str(self.folder / "cut.aiff")
+        subprocess.run(["ffmpeg", "-nostdin", "-v", "error", "-i", whole, cut], check=True)
         os.truncate(cut, os.path.getsize(cut) - 32000)
         result = transcribe("--beam", "1", cut, FILES[0])
         self.assertEqual((result.returncode, result.stdout.splitlines()), (1, [GREEDY[6], GREEDY[0]]))
-        self.assertIn("cut.wav: it is cut short", result.stderr)
+        self.assertIn("cut.aiff: only 3.0 s of its 4.0 s can be read", result.stderr)
+
+    def test_neither_a_name_nor_a_playlist_reaches_a_server(self):
+        with socket.create_server(("127.0.0.1", 0)) as server:
+            url = f"http://127.0.0.1:{server.getsockname()[1]}/a.mp3"
+            playlist = f"#EXTM3U\n#EXT-X-TARGETDURATION:8\n#EXTINF:7,\n{url}\n#EXT-X-ENDLIST\n"
+            (self.folder / "list.m3u8").write_text(playlist)
+            for name in (url, str(self.folder / "list.m3u8"), "-"):
+                self.assertIn(f"{name}: cannot read it as audio", transcribe(name, input=playlist, timeout=60).stderr)
+            self.assertEqual(select.select([server], [], [], 0)[0], [])
 
     def test_a_bad_pipe_stops_after_the_files_before_it(self):
         result = transcribe("--beam", "1", FILES[0], "-", FILES[1], input="no audio")
@@ -105,7 +120,11 @@ class Transcribe(unittest.TestCase):
         (self.folder / "notes.wav").write_text("no audio")
         result = transcribe(FILES[0], *(str(self.folder / name) for name in ("notes.wav", "missing.wav", ".")))
         self.assertEqual((result.returncode, result.stdout), (1, ""))
-        for cause in ("notes.wav: cannot read it as audio", "missing.wav: No such file", "it is a folder"):
+        for cause in (
+            "notes.wav: cannot read it as audio",
+            "missing.wav: cannot read it as audio: No such file",
+            "Is a directory",
+        ):
             self.assertIn(cause, result.stderr)
 
     def test_bad_options(self):

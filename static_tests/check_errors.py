@@ -68,7 +68,11 @@ def messages_in(output: str) -> list[str]:
     """Cuts the output of several errors. g++ puts the trace before the error line, and the others after it."""
     if len(ERROR.findall(output)) <= 1:
         return [output]
-    start = r"^\S.*?: In (?:instantiation of|function|lambda function)" if "In instantiation of" in output else ERROR.pattern
+    start = (
+        r"^\S.*?: In (?:instantiation of|function|lambda function)"
+        if "In instantiation of" in output
+        else ERROR.pattern
+    )
     includes = r"(?:^(?:In file included| +) from .*\n)*"
     starts = [0, *[found.start() for found in re.finditer(includes + start, output, re.MULTILINE)][1:], len(output)]
     return [output[begin:end] for begin, end in zip(starts, starts[1:], strict=False)]

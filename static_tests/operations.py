@@ -24,7 +24,14 @@ USAGES: list[tuple[str, str, str]] = re.findall(
 HEADERS = ["ops/**/*.hpp", "nn/beam_search.hpp", "shape/add_axes.hpp", "shape/layout_copies.hpp", "shape/templates.hpp"]
 # These answer a habit by their own rule.
 TAKE_ANY_COUNT = {"concat"}
-MAY_NAME_NONE = {"conv", "conv_transpose", "copy_add_spatial_dim", "copy_add_feature_dim", "get_sequence_mask_broadcast", "batched_uniq"}
+MAY_NAME_NONE = {
+    "conv",
+    "conv_transpose",
+    "copy_add_spatial_dim",
+    "copy_add_feature_dim",
+    "get_sequence_mask_broadcast",
+    "batched_uniq",
+}
 OPTIONS = {"bias", "gold", "mask", "scale"}
 NO_OPERATIONS = {"cuda_capture", "get_combined_beam", "operator"}
 
@@ -49,7 +56,11 @@ def habits() -> str:
     text = '// shows: \n#include <axial/axial.hpp>\n#include "axes.hpp"\n'
     members = (ROOT / "include/axial/shape/layout_members.hpp").read_text()
     for number, (kind, name, usage) in enumerate(USAGES):
-        calls = [] if kind == "maker" or f" {name}(" in members else [f"x.{name}<Time>()", f"x.{name}(0, 1)"][number % 2 :][:1]
+        calls = (
+            []
+            if kind == "maker" or f" {name}(" in members
+            else [f"x.{name}<Time>()", f"x.{name}(0, 1)"][number % 2 :][:1]
+        )
         if kind == "maker":
             calls.append(f"{name}(2, 3)")
         elif name not in TAKE_ANY_COUNT:
@@ -57,7 +68,9 @@ def habits() -> str:
             calls.append(f"{name}(x{', 1' * (number % 2)})" if needs_axis else f"{name}(x, {{0, 1}}, 1, 1, 1, 1)")
         for place, call in enumerate(calls):
             text += f"void habit{number}_{place}(const Data<Batch, Time>& x) {{ (void)x, (void){call}; }}  // mistake\n"
-    for name in re.findall(r"^AXIAL_FOREIGN\(\w+, (\w+)", (ROOT / "include/axial/shape/foreign_names.inc").read_text(), re.M):
+    for name in re.findall(
+        r"^AXIAL_FOREIGN\(\w+, (\w+)", (ROOT / "include/axial/shape/foreign_names.inc").read_text(), re.M
+    ):
         for place, call in enumerate([f"x.{name}(0, 1)", f"{name}(x, 1)"]):
             text += f"void {name}{place}(const Data<Batch, Time>& x) {{ (void){call}; }}  // mistake\n"
     return text
@@ -88,7 +101,10 @@ def faults() -> list[str]:
     return [
         *([] if len(names) > 150 else [f"only {len(names)} operations were found in the headers"]),
         *(f"{name} is in no row of operations.inc" for name in sorted(names - used - NO_OPERATIONS)),
-        *(f"{name} is not in usage.inc" for name in sorted(names - NO_OPERATIONS - OPTIONS - {row[1] for row in USAGES})),
+        *(
+            f"{name} is not in usage.inc"
+            for name in sorted(names - NO_OPERATIONS - OPTIONS - {row[1] for row in USAGES})
+        ),
         *(
             f"{row} needs either one mark or no_axis"
             for needs, row, count in marks

@@ -22,9 +22,8 @@ inline float dangling(Data<Batch, Time>& x) {
 #ifndef FIXED
   const auto lengths = slice<Time>(x, 0, 1).span();  // clang warns
   const auto elements = exp(x).span();               // clang warns
-  const float* first = exp(x).data();                // clang warns
   const auto& shape = slice<Time>(x, 0, 1).shape();  // clang warns
-  sum += total(lengths) + *elements.data() + *first + static_cast<float>(size<Time>(shape));
+  sum += total(lengths) + *elements.data() + static_cast<float>(size<Time>(shape));
 #endif
   const auto sequence = select<Batch>(x, 0).span();
   const float* shared = slice<Time>(x, 0, 1).data();

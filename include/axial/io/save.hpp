@@ -44,11 +44,11 @@ Outgoing outgoing(std::string name, const S& shape, Fetch fetch) {
       describe_outgoing(std::move(name), kernel_type<T>, detail::dims(shape), detail::stored_names(shape));
   tensor.elements = [fetch]() -> HostElements {
     const auto& x = fetch();
-    const auto shared = [](const auto& whole) { return HostElements{Access::storage(whole), whole.data()}; };
     if (std::is_same_v<space_t<decltype(x)>, Host> && x.data() &&
         is_ready_to_write(detail::dims(x.shape()), detail::strides_of(x).data()))
-      return shared(x);
-    return shared(detail::zero_padded("save", x));
+      return {Access::storage(x), x.data()};
+    const auto dense = detail::zero_padded("save", x);
+    return {Access::storage(dense), dense.data()};
   };
   return tensor;
 }

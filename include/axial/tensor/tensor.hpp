@@ -147,8 +147,8 @@ class Tensor : public detail::Habits<Tensor<T, Space, Axes...>> {
   const Shape<Axes...>& shape() const AXIAL_BORROWS { return shape_; }
 
   /// The elements, padding included, aligned to 64 bytes.
-  T* data() AXIAL_BORROWS { return data_; }
-  const T* data() const AXIAL_BORROWS { return data_; }
+  T* data() { return data_; }
+  const T* data() const { return data_; }
 
   Span<T, Axes...> span() AXIAL_BORROWS { return {Space{}, held(), shape_, nullptr}; }
   Span<const T, Axes...> span() const AXIAL_BORROWS { return {Space{}, held(), shape_, nullptr}; }

@@ -61,18 +61,18 @@ Mine softmax(Readable<Batch, Time, Hidden> x);
 Mine sum(const X& x, long axis);
 template <class Any>
 Mine mean(const Any& x, int axis);
-Mine zeros(const std::vector<int>& sizes);
 Mine matmul(Readable<Batch, Time, Hidden> a, Readable<Batch, Time, Hidden> b);
-using axial::mean;
-using axial::softmax;
-using axial::sum;
-using axial::zeros;
 
-static_assert(same<decltype(softmax(lvalue())), Mine> && same<decltype(mean(lvalue(), 1)), Mine>);
+// Argument-dependent lookup adds our overloads.
+static_assert(same<decltype(softmax(lvalue())), Mine>);
+static_assert(same<decltype(mean(lvalue(), 1)), Mine>);
 static_assert(same<decltype(sum(transpose<Batch, Time, Hidden>(lvalue()), 1)), Mine>);
-static_assert(same<decltype(zeros({2, 3})), Mine> && same<decltype(matmul(lvalue(), lvalue())), Mine>);
+static_assert(same<decltype(matmul(lvalue(), lvalue())), Mine>);
 
 }  // namespace own
+
+own::Mine zeros(const std::vector<int>& sizes);
+static_assert(same<decltype(zeros({2, 3})), own::Mine>);
 
 static_assert(same<decltype(&relu<const X&>), X (*)(const X&)>);
 
@@ -80,7 +80,8 @@ template <class T>
 using Begin = decltype(std::declval<T>().begin());
 template <class T>
 using Count = decltype(std::declval<T>().size());
-static_assert(!boost::mp11::mp_valid<Begin, X&>::value && !boost::mp11::mp_valid<Count, X&>::value);
+static_assert(!boost::mp11::mp_valid<Begin, X&>::value);
+static_assert(!boost::mp11::mp_valid<Count, X&>::value);
 static_assert(!std::is_convertible_v<Data<>, float> && !std::is_convertible_v<int, X> &&
               !std::is_assignable_v<X&, int>);
 static_assert(sizeof(X) == sizeof(Shape<Batch, Time, Hidden>) + 2 * sizeof(void*));

@@ -19,7 +19,7 @@ TEST_CASE("a tensor is a value") {
   // NOLINTNEXTLINE(bugprone-use-after-move): that is the mistake under test
   CHECK_THROWS_WITH_AS(x + 1, "operator+: an operand has no elements: it was moved from, or is a view of nothing",
                        Error);
-  CHECK_THROWS_AS(x.span(), Error);
+  CHECK_THROWS_AS(x.span(), Error);  // NOLINT(bugprone-use-after-move): the same
   CHECK(to_vector(Data<Depth>()) == Floats{0, 0, 0});
   CHECK(size<Row>(Data<Row, Depth>()) == 0);
 }

@@ -118,15 +118,20 @@ def check_broken(command: list[str], source: Path) -> list[str]:
     return faults_of(command, source, output)
 
 
-def passed_together(command: list[str], programs: list[Path]) -> dict[Path, str]:
-    """Compiles the programs as one file, each with axes of its own. Gives the messages of those that pass there."""
+def joined(programs: list[Path]) -> str:
+    """The programs as one file, each with axes of its own."""
     text = '#include <axial/reflect.hpp>\n#include <iostream>\n#include "mirror.hpp"\n'
     axes = re.sub(r"^#.*", "", (HERE / "axes.hpp").read_text(), flags=re.MULTILINE)
     for number, program in enumerate(programs):
         text += f'namespace p{number} {{{axes}#line 1 "{program}"\n'
         text += program.read_text().replace('#include "axes.hpp"', "") + "}\n"
+    return text
+
+
+def passed_together(command: list[str], programs: list[Path]) -> dict[Path, str]:
+    """Compiles the programs as one file. Gives the messages of those that pass there."""
     with tempfile.TemporaryDirectory() as folder:
-        (Path(folder) / "all.cpp").write_text(text)
+        (Path(folder) / "all.cpp").write_text(joined(programs))
         _, output = compile_program(command, Path(folder) / "all.cpp")
     # A compiler names the headers that lead to an error only once, so every message is charged for those lines.
     head = re.findall(r"\A(?:(?:In file included| +) from .*\n)*", output)[0]

@@ -70,7 +70,7 @@ inline void bind_dlpack(const DLTensor& tensor, DLDataType type, int wanted_devi
 /// A managed tensor that shares the elements of `x`, padding included, and keeps them alive until its deleter is
 /// called. With DLPack 1, `Managed` may be `DLManagedTensorVersioned`, which marks const elements as read-only.
 template <class Managed = DLManagedTensor, class X, detail::if_shaped<X> = 0>
-Managed* to_dlpack([[maybe_unused]] X&& x) {
+AXIAL_RAISES Managed* to_dlpack([[maybe_unused]] X&& x) {
   using Rule = detail::FirstError<
       detail::Dense<detail::TensorOf<element_t<X>, Host, shape_t<X>>>,
       detail::Require<detail::is_tensor_v<detail::Plain<X>> || detail::is_view_v<detail::Plain<X>>,

@@ -61,13 +61,12 @@ void write_npy(const std::string& path, const Outgoing& tensor);
 class NamedTensor {
  public:
   template <class X, detail::if_operand<X> = 0>
-  NamedTensor([[maybe_unused]] std::string name, [[maybe_unused]] const X& x) {
+  AXIAL_RAISES NamedTensor([[maybe_unused]] const std::string& name, [[maybe_unused]] const X& x) {
     using Rule = detail::Dense<X>;
     if constexpr (is_error_v<Rule>)
       (void)sizeof(Rule);
     else
-      tensor_ =
-          detail::outgoing<element_t<X>>(std::move(name), x.shape(), [view = detail::ConstView<X>(x)] { return view; });
+      tensor_ = detail::outgoing<element_t<X>>(name, x.shape(), [view = detail::ConstView<X>(x)] { return view; });
   }
 
   explicit NamedTensor(detail::Outgoing tensor) : tensor_(std::move(tensor)) {}

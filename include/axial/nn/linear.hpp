@@ -49,7 +49,7 @@ class Linear {
 
   /// The weight has the axes `In` and `Out`, in either order. When those are the same, it has `Out` and `Prime<In>`.
   template <class Weight, detail::if_operand<Weight> = 0>
-  explicit Linear([[maybe_unused]] const Weight& weight) {
+  AXIAL_RAISES explicit Linear([[maybe_unused]] const Weight& weight) {
     using Rule = TakesWeight<Weight>;
     if constexpr (is_error_v<Rule>)
       (void)sizeof(detail::Diagnosis<Rule>);
@@ -58,7 +58,7 @@ class Linear {
   }
 
   template <class Weight, class Bias, detail::if_operand<Weight, Bias> = 0>
-  Linear([[maybe_unused]] const Weight& weight, [[maybe_unused]] const Bias& bias) {
+  AXIAL_RAISES Linear([[maybe_unused]] const Weight& weight, [[maybe_unused]] const Bias& bias) {
     using Rule = detail::FirstError<TakesWeight<Weight>, detail::Fits<detail::Dense<Bias>, Shape<Out>>, Holds<Bias>>;
     if constexpr (is_error_v<Rule>)
       (void)sizeof(detail::Diagnosis<Rule>);
@@ -68,7 +68,7 @@ class Linear {
 
   /// PyTorch's `Linear(8, 16)` does not compile: the sizes come with the weight.
   template <class Count, class... More, std::enable_if_t<std::is_integral_v<Count>, int> = 0>
-  Linear(Count /*inputs*/, std::int64_t /*outputs*/, More... /*more*/) {
+  AXIAL_RAISES Linear(Count /*inputs*/, std::int64_t /*outputs*/, More... /*more*/) {
     (void)sizeof(errors::LayerFromSizes<Count>);
   }
 
@@ -177,10 +177,10 @@ class LinearWithoutBias : public Linear<In, Out, T, Space> {
   LinearWithoutBias() = default;
 
   template <class Weight, detail::if_operand<Weight> = 0>
-  explicit LinearWithoutBias(const Weight& weight) : Linear<In, Out, T, Space>(weight) {}
+  AXIAL_RAISES explicit LinearWithoutBias(const Weight& weight) : Linear<In, Out, T, Space>(weight) {}
 
   template <class Count, class... More, std::enable_if_t<std::is_integral_v<Count>, int> = 0>
-  LinearWithoutBias(Count /*inputs*/, std::int64_t /*outputs*/, More... /*more*/) {
+  AXIAL_RAISES LinearWithoutBias(Count /*inputs*/, std::int64_t /*outputs*/, More... /*more*/) {
     (void)sizeof(errors::LayerFromSizes<Count>);
   }
 };

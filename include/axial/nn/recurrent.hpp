@@ -165,7 +165,7 @@ class Recurrent : public detail::Unrolling<Recurrent<Cell, In, Hidden, T, Space>
 
   /// PyTorch's `LSTM(8, 16)` does not compile: the sizes come with the weights.
   template <class Count, class... More, std::enable_if_t<std::is_integral_v<Count>, int> = 0>
-  Recurrent(Count /*inputs*/, std::int64_t /*units*/, More... /*more*/) {
+  AXIAL_RAISES Recurrent(Count /*inputs*/, std::int64_t /*units*/, More... /*more*/) {
     (void)sizeof(errors::LayerFromSizes<Count>);
   }
 

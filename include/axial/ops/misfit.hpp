@@ -17,11 +17,11 @@ inline constexpr bool starts_call_v<std::vector<X>, Makes> = starts_call_v<X, Ma
 template <class Operation, bool Makes>
 struct Misfit {
   template <class X, std::enable_if_t<starts_call_v<X, Makes>, int> = 0>
-  Misfit(const X& /*x*/) {
+  AXIAL_RAISES Misfit(const X& /*x*/) {
     (void)sizeof(errors::BadCall<Operation, mp_if_c<is_error_v<shape_t<X>>, X, shape_t<X>>>);
   }
   template <class X, std::enable_if_t<starts_call_v<X, Makes>, int> = 0>
-  Misfit(std::initializer_list<X> /*xs*/) {
+  AXIAL_RAISES Misfit(std::initializer_list<X> /*xs*/) {
     (void)sizeof(errors::BadCall<Operation, std::initializer_list<X>>);
   }
 };

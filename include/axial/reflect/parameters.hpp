@@ -150,7 +150,7 @@ auto declare_parameters(Model& model, const Sizes& sizes = {}) {
 
 /// The number of elements in all parameters.
 template <class Model>
-std::int64_t parameter_count(const Model& model) {
+auto parameter_count(const Model& model) {
   std::int64_t total = 0 * sizeof(detail::Reflects<Model>);
   for (const detail::ParameterRow& row : detail::parameter_rows(model)) total += row.count;
   return total;
@@ -158,7 +158,7 @@ std::int64_t parameter_count(const Model& model) {
 
 /// A line with the path, type, shape and count of each parameter, and one with their total.
 template <class Model>
-std::string parameter_table(const Model& model) {
+auto parameter_table(const Model& model) {
   (void)sizeof(detail::Reflects<Model>);
   return detail::format_parameters(detail::parameter_rows(model));
 }

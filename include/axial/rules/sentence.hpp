@@ -30,6 +30,14 @@
 #define AXIAL_REFUSED(argument, sentence) = delete
 #endif
 
+/// Marks a function whose body raises an error, and which cannot return `auto`. clangd skips the bodies in headers but
+/// for those two kinds, and so would show nothing. No call of such a function is a constant.
+#if defined(__clang__) && !defined(__NVCC__)
+#define AXIAL_RAISES constexpr
+#else
+#define AXIAL_RAISES
+#endif
+
 /// These stand around uses of the macros here, so that a pedantic compiler lets them pass.
 #if defined(__clang__) && !defined(__NVCC__)
 #define AXIAL_BEGIN_SENTENCES                                                                                     \

@@ -31,14 +31,14 @@ int answer(const op::item_tag*);
 // clang-format off
 #define AXIAL_USAGE(kind, name, usage) \
   template <class... Named, class... Arguments, class Result = AXIAL_ANSWER(name)> \
-  Result AXIAL_METHOD_##kind(name)(AnyArgument = {}, const Arguments&...) const { \
+  AXIAL_RAISES Result AXIAL_METHOD_##kind(name)(AnyArgument = {}, const Arguments&...) const { \
     static_assert(!sizeof(Result*), \
                   "axial: a tensor has no method " #name ". Write " usage "."); \
     return {}; \
   }
 #define AXIAL_METHOD_WITH_AMOUNTS(name) \
   template <class A, int, int..., class... Arguments, class Result = Invalid> \
-  Result name(const Arguments&...) const { \
+  AXIAL_RAISES Result name(const Arguments&...) const { \
     static_assert(!sizeof(Result*), \
                   "axial: a tensor has no method " #name ". Write " #name "<Axis, Amounts...>(x)."); \
     return {}; \
@@ -46,13 +46,13 @@ int answer(const op::item_tag*);
 // Only argument-dependent lookup finds the friend, so it takes no name from the user, whose own function always wins.
 #define AXIAL_FOREIGN(Expected, name, usage) \
   template <class... Named, class... Arguments, class Result = Expected> \
-  Result name(AnyArgument = {}, const Arguments&...) const { \
+  AXIAL_RAISES Result name(AnyArgument = {}, const Arguments&...) const { \
     static_assert(!sizeof(Result*), \
                   "axial: a tensor has no method " #name ". Write " usage "."); \
     return {}; \
   } \
   template <class Result = Expected> \
-  friend Result name(AnyArgument, AnyArgument = {}, AnyArgument = {}, AnyArgument = {}, AnyArgument = {}) { \
+  friend AXIAL_RAISES Result name(AnyArgument, AnyArgument = {}, AnyArgument = {}, AnyArgument = {}, AnyArgument = {}) { \
     static_assert(!sizeof(Result*), \
                   "axial: there is no function " #name ". Write " usage "."); \
     return {}; \

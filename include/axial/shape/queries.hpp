@@ -8,10 +8,10 @@ namespace axial {
 
 /// The size of `A`; for a ragged axis, its padded size.
 template <class A, class X, detail::if_shaped<X> = 0>
-std::int64_t size([[maybe_unused]] const X& x) {
+auto size([[maybe_unused]] const X& x) {
   using Rule = detail::Present<shape_t<X>, A>;
   if constexpr (is_error_v<Rule>)
-    return sizeof(detail::Diagnosis<Rule>);
+    return std::int64_t{sizeof(detail::Diagnosis<Rule>)};
   else
     return detail::extent<A>(detail::shape_of(x));
 }
@@ -19,10 +19,10 @@ std::int64_t size([[maybe_unused]] const X& x) {
 /// The length of each sequence along `A`, row-major over those of its parents that `x` has. A `Packed` axis gives
 /// the lengths that it remembers, and an axis that is not ragged is one sequence.
 template <class A, class X, detail::if_shaped<X> = 0>
-std::vector<std::int64_t> lengths([[maybe_unused]] const X& x) {
+auto lengths([[maybe_unused]] const X& x) {
   using Rule = detail::Present<shape_t<X>, A>;
   if constexpr (is_error_v<Rule>)
-    return {sizeof(detail::Diagnosis<Rule>)};
+    return std::vector<std::int64_t>(sizeof(detail::Diagnosis<Rule>));
   else
     return detail::dims(detail::shape_of(x)).all_lengths(axis_position_v<X, A>);
 }
@@ -93,7 +93,7 @@ Point checked_point(const char* operation, const Extents<Axes>& extents, Index<N
 
 /// The valid positions of `A` in the sequence that `parents...` pick: `for (auto t : indices<Time>(x, b))`.
 template <class A, class X, class... Parents, detail::if_shaped<X> = 0>
-IndexRange<A> indices([[maybe_unused]] const X& x, [[maybe_unused]] Parents... parents) {
+auto indices([[maybe_unused]] const X& x, [[maybe_unused]] Parents... parents) {
   using Rule = rules::Sequence<shape_t<X>, A, Parents...>;
   if constexpr (is_error_v<Rule>) {
     return IndexRange<A>(sizeof(detail::Diagnosis<Rule>));

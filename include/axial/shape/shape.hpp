@@ -49,7 +49,7 @@ class Shape : public detail::Extents<detail::mp_list<Axes...>>, public detail::L
   /// Throws `ShapeError` if they are impossible or disagree; `Lengths` replace those of a shape.
   template <class... Parts,
             std::enable_if_t<sizeof...(Parts) != 1 && (detail::is_shape_argument_v<Parts> && ...), int> = 0>
-  Shape(const Parts&... parts) {
+  AXIAL_RAISES Shape(const Parts&... parts) {
     using Rule = rules::Construct<Shape, Parts...>;
     if constexpr (is_error_v<Rule>)
       (void)sizeof(Rule);
@@ -58,7 +58,7 @@ class Shape : public detail::Extents<detail::mp_list<Axes...>>, public detail::L
   }
 
   template <class Part, std::enable_if_t<detail::is_shape_argument_v<Part>, int> = 0>
-  explicit Shape(const Part& part) {
+  AXIAL_RAISES explicit Shape(const Part& part) {
     using Rule = rules::Construct<Shape, Part>;
     if constexpr (is_error_v<Rule>)
       (void)sizeof(Rule);
@@ -76,7 +76,7 @@ class Shape : public detail::Extents<detail::mp_list<Axes...>>, public detail::L
   Shape(const detail::InvalidShape&) {}
 
   template <class I>
-  std::int64_t operator[](const I& /*position*/) const {
+  AXIAL_RAISES std::int64_t operator[](const I& /*position*/) const {
     return sizeof(errors::SizeByNumber<Shape, I>);
   }
 

@@ -15,6 +15,7 @@ struct Subscript {
   using Error = Diagnosis<FirstError<shape_t<X>, I, errors::NoSubscript<shape_t<X>, I>>>;
   /// What the user takes it for.
   using Result = mp_if_c<rank_v<X> == 1 && !is_operand_v<I>, element_t<X>, Invalid>;
+  static inline Result nothing{};
 };
 
 AXIAL_BEGIN_SENTENCES
@@ -24,7 +25,7 @@ class Habits : public LayoutMembers<Self, Methods> {
  public:
   /// A tensor without axes is a condition, and `static_cast` reads its number as `item` does.
   template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
-  explicit operator Number() const {
+  AXIAL_RAISES explicit operator Number() const {
     using S = shape_t<Self>;
     using Error = mp_if<std::is_same<Number, bool>, errors::NotACondition<S>, errors::NotAScalar<S>>;
     using Rule = FirstError<Dense<Self>, Require<rank_v<Self> == 0, Error>>;
@@ -35,9 +36,9 @@ class Habits : public LayoutMembers<Self, Methods> {
   }
 
   template <class I = int>
-  typename Subscript<Self, I>::Result& operator[](const I& /*position*/) const {
-    static typename Subscript<Self, I>::Result nothing[sizeof(typename Subscript<Self, I>::Error)];
-    return nothing[0];
+  AXIAL_RAISES typename Subscript<Self, I>::Result& operator[](const I& /*position*/) const {
+    (void)sizeof(typename Subscript<Self, I>::Error);
+    return Subscript<Self, I>::nothing;
   }
 
   // Generic code asks whether a type has these, and must hear that it has not.

@@ -12,7 +12,7 @@ struct Literal {
   T value{};
 
   template <class U, std::enable_if_t<is_scalar_v<U>, int> = 0>
-  Literal([[maybe_unused]] U number) {
+  AXIAL_RAISES Literal([[maybe_unused]] U number) {
     if constexpr (is_error_v<Accepts<T, U>>)
       (void)sizeof(Accepts<T, U>);
     else

@@ -47,7 +47,7 @@ class BasicSpan {
 
   /// The element at one `Index` for each axis, in any order.
   template <class... Indices>
-  AXIAL_HOST_DEVICE T& operator()([[maybe_unused]] Indices... indices) const {
+  AXIAL_HOST_DEVICE AXIAL_RAISES T& operator()([[maybe_unused]] Indices... indices) const {
     using Rule = rules::Element<Shape<Axes...>, Indices...>;
     std::int64_t offset = 0;
     if constexpr (is_error_v<Rule>) {
@@ -62,19 +62,19 @@ class BasicSpan {
 
   /// The padded size of `A`.
   template <class A>
-  AXIAL_HOST_DEVICE std::int64_t size() const {
+  AXIAL_HOST_DEVICE auto size() const {
     using Rule = detail::Present<Shape<Axes...>, A>;
     if constexpr (is_error_v<Rule>)
-      return sizeof(Rule);
+      return std::int64_t{sizeof(Rule)};
     else if constexpr (is_static_v<A>)
-      return static_size_v<A>;
+      return std::int64_t{static_size_v<A>};
     else
       return sizes_.slots()[detail::place_of<detail::WithSizeSlot<List>, A>];
   }
 
   /// The valid positions of `A` in the sequence that `parents...` pick.
   template <class A, class... Parents>
-  AXIAL_HOST_DEVICE IndexRange<A> indices([[maybe_unused]] Parents... parents) const {
+  AXIAL_HOST_DEVICE auto indices([[maybe_unused]] Parents... parents) const {
     using Rule = rules::Sequence<Shape<Axes...>, A, Parents...>;
     if constexpr (is_error_v<Rule>) {
       return IndexRange<A>(sizeof(Rule));

@@ -41,7 +41,7 @@ class Tensor : public detail::Habits<Tensor<T, Space, Axes...>> {
 
   /// Zeros, with the shape that `parts...` give: `Size`s, `Lengths` and shapes.
   template <class Part, class... Parts, std::enable_if_t<detail::are_sizes_v<Part, Parts...>, int> = 0>
-  explicit Tensor([[maybe_unused]] const Part& part, [[maybe_unused]] const Parts&... parts) {
+  AXIAL_RAISES explicit Tensor([[maybe_unused]] const Part& part, [[maybe_unused]] const Parts&... parts) {
     using Rule = detail::FirstError<Check, detail::Runs<Space>, rules::Construct<Shape<Axes...>, Part, Parts...>>;
     if constexpr (is_error_v<Rule>) {
       *this = detail::reject<Rule>(sizeof(detail::Raised<Rule, Space>), "Tensor", part, parts...);
@@ -53,7 +53,7 @@ class Tensor : public detail::Habits<Tensor<T, Space, Axes...>> {
   }
 
   /// As `from_values`, for static axes.
-  Tensor([[maybe_unused]] std::initializer_list<detail::Literal<T>> values) {
+  AXIAL_RAISES Tensor([[maybe_unused]] std::initializer_list<detail::Literal<T>> values) {
     using Rule =
         detail::FirstError<Check, detail::Runs<Space>,
                            detail::Require<(is_static_v<Axes> && ...), errors::ValuesWithoutShape<Shape<Axes...>>>>;
@@ -64,7 +64,7 @@ class Tensor : public detail::Habits<Tensor<T, Space, Axes...>> {
   }
 
   template <class Number, std::enable_if_t<detail::is_scalar_v<Number>, int> = 0>
-  Tensor(std::initializer_list<std::initializer_list<Number>> /*rows*/) {
+  AXIAL_RAISES Tensor(std::initializer_list<std::initializer_list<Number>> /*rows*/) {
     (void)sizeof(detail::FirstError<Check, errors::ValuesWithoutShape<Shape<Axes...>>>);
   }
 
@@ -132,7 +132,7 @@ class Tensor : public detail::Habits<Tensor<T, Space, Axes...>> {
 
   /// Nothing could read what is written to a temporary.
   template <class X = Tensor>
-  Tensor& operator=(const X& /*x*/) && {
+  AXIAL_RAISES Tensor& operator=(const X& /*x*/) && {
     (void)sizeof(detail::FirstError<X, errors::WriteToTemporary<shape_t<Tensor>>>);
     return *this;
   }
@@ -156,7 +156,7 @@ class Tensor : public detail::Habits<Tensor<T, Space, Axes...>> {
   /// The element at one `Index` for each axis, in any order. The positions are not checked. That of a temporary is
   /// read-only.
   template <class... Indices>
-      T& operator()([[maybe_unused]] Indices... indices) & AXIAL_BORROWS {
+      AXIAL_RAISES T& operator()([[maybe_unused]] Indices... indices) & AXIAL_BORROWS {
     using Rule = detail::ElementAccess<Tensor, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];
@@ -164,7 +164,7 @@ class Tensor : public detail::Habits<Tensor<T, Space, Axes...>> {
       return Span<T, Axes...>(Space{}, data_, shape_, nullptr)(indices...);
   }
   template <class... Indices>
-  const T& operator()([[maybe_unused]] Indices... indices) const& AXIAL_BORROWS {
+  AXIAL_RAISES const T& operator()([[maybe_unused]] Indices... indices) const& AXIAL_BORROWS {
     using Rule = detail::ElementAccess<Tensor, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];
@@ -174,7 +174,7 @@ class Tensor : public detail::Habits<Tensor<T, Space, Axes...>> {
 
   /// The same, but throws `IndexError` for a position outside its axis or in the padding.
   template <class... Indices>
-      T& at([[maybe_unused]] Indices... indices) & AXIAL_BORROWS {
+      AXIAL_RAISES T& at([[maybe_unused]] Indices... indices) & AXIAL_BORROWS {
     using Rule = detail::ElementAccess<Tensor, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];
@@ -182,7 +182,7 @@ class Tensor : public detail::Habits<Tensor<T, Space, Axes...>> {
       return detail::checked_element(*this, indices...);
   }
   template <class... Indices>
-  const T& at([[maybe_unused]] Indices... indices) const& AXIAL_BORROWS {
+  AXIAL_RAISES const T& at([[maybe_unused]] Indices... indices) const& AXIAL_BORROWS {
     using Rule = detail::ElementAccess<Tensor, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];

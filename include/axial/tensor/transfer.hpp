@@ -88,7 +88,7 @@ TensorOf<element_t<X>, Host, shape_t<X>> zero_padded(const char* operation, cons
 
 /// The elements in the order of the axes, with zeros for padding.
 template <class X, detail::if_shaped<X> = 0>
-std::vector<element_t<X>> to_vector([[maybe_unused]] const X& x) {
+auto to_vector([[maybe_unused]] const X& x) {
   using Rule = detail::Dense<X>;
   if constexpr (is_error_v<Rule>) {
     return std::vector<element_t<X>>(sizeof(detail::Diagnosis<Rule>));
@@ -104,7 +104,7 @@ std::vector<element_t<X>> to_vector([[maybe_unused]] const X& x) {
 
 /// The one element of a tensor without axes.
 template <class X, detail::if_shaped<X> = 0>
-element_t<X> item([[maybe_unused]] const X& x) {
+auto item([[maybe_unused]] const X& x) {
   using Rule = detail::FirstError<detail::Dense<X>, detail::Require<rank_v<X> == 0, errors::NotAScalar<shape_t<X>>>>;
   element_t<X> value{};
   if constexpr (is_error_v<Rule>)

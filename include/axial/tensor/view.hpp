@@ -89,7 +89,7 @@ class View : public detail::Habits<View<T, Space, Axes...>> {
 
   /// A temporary view is written through, as by `assign`: `select(x, i) = y`.
   template <class X = Owner>
-  View operator=(const X& x) && {  // NOLINT(misc-unconventional-assign-operator): a reference would dangle
+  AXIAL_RAISES View operator=(const X& x) && {  // NOLINT(misc-unconventional-assign-operator): a reference would dangle
     (void)sizeof(typename detail::Assignment<View, X>::Rule);
     detail::Assignment<View, X>::run("operator=", std::move(*this), x);
     return *this;
@@ -121,7 +121,7 @@ class View : public detail::Habits<View<T, Space, Axes...>> {
 
   /// The element at one `Index` for each axis, in any order. The positions are not checked.
   template <class... Indices>
-  T& operator()([[maybe_unused]] Indices... indices) const {
+  AXIAL_RAISES T& operator()([[maybe_unused]] Indices... indices) const {
     using Rule = detail::ElementAccess<View, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];
@@ -131,7 +131,7 @@ class View : public detail::Habits<View<T, Space, Axes...>> {
 
   /// The same, but throws `IndexError` for a position outside its axis or in the padding.
   template <class... Indices>
-  T& at([[maybe_unused]] Indices... indices) const {
+  AXIAL_RAISES T& at([[maybe_unused]] Indices... indices) const {
     using Rule = detail::ElementAccess<View, Indices...>;
     if constexpr (is_error_v<Rule>)
       return data_[sizeof(Rule)];

@@ -30,6 +30,7 @@ option(AXIAL_JOIN_TESTS "Compile many tests and sources as one file, which is fa
 option(AXIAL_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/join.cmake)
+include(cmake/skip.cmake)
 
 function(axial_warnings target)
   set(host -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wshadow)

@@ -30,8 +30,8 @@
 #define AXIAL_REFUSED(argument, sentence) = delete
 #endif
 
-/// Marks a function whose body raises an error, and which cannot return `auto`. clangd skips the bodies in headers but
-/// for those two kinds, and so would show nothing. No call of such a function is a constant.
+/// Marks a function whose body raises an error, and which cannot return `auto`. In a header, clangd reads only the
+/// bodies of `auto` and `constexpr` functions. The mark does not promise that a call is a constant expression.
 #if defined(__clang__) && !defined(__NVCC__)
 #define AXIAL_RAISES constexpr
 #else

@@ -233,6 +233,21 @@ TEST_CASE("a picture shows elements and padding") {
   CHECK(picture.add("anew", rows(1)) == 0);
 }
 
+TEST_CASE("no size reads as a comparison") {
+  const Graph graph;
+  const auto keys = rename<Time, Key>(traced_frames());
+  CHECK(to_string(keys.shape()) == "[Batch=2, (Prime<Time>)=3{3,1}, Hidden:6]");
+  CHECK(to_string(Shape<Feature<8>>{}) == "[Feature<8>:8]");
+  copy_time_flattened(max_pool<Windowed<Time, 1, 1, Padding<0, 0>, 2>>(traced_frames()));
+  Picture picture;
+  picture.add("keys", copy_move_axis<Key, 0>(keys));
+  CHECK(occurrences(picture.dot(), "(Prime&lt;Time&gt;) = 0") == 1);
+  CHECK(occurrences(graph.dot(), "(Windowed&lt;…&gt;)=3") == 1);
+  for (const std::string& text : {graph.dot(), graph.table(), picture.dot()}) {
+    for (const char* comparison : {">=", "&gt;=", "&gt; ="}) CHECK(occurrences(text, comparison) == 0);
+  }
+}
+
 // docs_test.py renders these.
 TEST_CASE("prints hostile names" * doctest::skip()) {
   const std::string name = "\"];x->y[color=red]</b>&amp;\\N\\l{|}größe\n\xFF";

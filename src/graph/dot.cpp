@@ -71,8 +71,8 @@ class Drawing {
       const std::string axis_name = type_in(axis.name());
       // The long names of derived axes would set the width of the picture.
       const bool is_cut = options_.compact && axis_name.size() > 26 && box.sentence.empty();
-      std::string text = (is_cut ? axis_name.substr(0, axis_name.find('<')) + "<…>" : axis_name) +
-                         (axis.is_static ? ':' : '=') + std::to_string(axis.size);
+      std::string text = describe_axis(is_cut ? axis_name.substr(0, axis_name.find('<')) + "<…>" : axis_name,
+                                       axis.is_static, axis.size);
       if (axis.table && (!options_.compact || box.is_source())) {
         const std::vector<std::int64_t>& lengths = axis.table->values;
         for (std::size_t i = 0; i < std::min<std::size_t>(lengths.size(), 6); ++i)

@@ -16,9 +16,10 @@ std::string cell(const std::string& attributes, const std::string& markup) {
 
 /// Draws the last two axes as a grid, and one such grid for each position of the others.
 struct Grids {
-  std::string label(int axis, const std::string& more = "") const {
-    const std::string name = detail::type_in(dims.name(axis)());
-    return coloured(colour_of(name, axes), sized(12, escaped(name) + more));
+  std::string name(int axis) const { return detail::type_in(dims.name(axis)()); }
+
+  std::string label(int axis, const std::string& text) const {
+    return coloured(colour_of(name(axis), axes), sized(12, escaped(text)));
   }
 
   std::string element(std::int64_t offset) const {
@@ -37,13 +38,16 @@ struct Grids {
     const std::string span = "colspan=\"" + std::to_string(columns) + '"';
     const std::string corner = down < 0 ? "" : "<td></td>";
     std::string markup;
-    for (int axis = 0; axis < down; ++axis)
-      markup += "<tr>" + corner + cell(span, label(axis, " = " + std::to_string(point.data()[axis]))) + "</tr>";
-    if (across >= 0) markup += "<tr>" + corner + cell(span, label(across, " →")) + "</tr>";
+    for (int axis = 0; axis < down; ++axis) {
+      const std::string place = detail::before_equals(name(axis)) + " = " + std::to_string(point.data()[axis]);
+      markup += "<tr>" + corner + cell(span, label(axis, place)) + "</tr>";
+    }
+    if (across >= 0) markup += "<tr>" + corner + cell(span, label(across, name(across) + " →")) + "</tr>";
     for (std::int64_t row = 0; row < rows; ++row) {
       markup += "<tr>";
       if (down >= 0) point.data()[down] = row;
-      if (down >= 0 && row == 0) markup += cell("rowspan=\"" + std::to_string(rows) + '"', label(down, " ↓"));
+      if (down >= 0 && row == 0)
+        markup += cell("rowspan=\"" + std::to_string(rows) + '"', label(down, name(down) + " ↓"));
       for (std::int64_t column = 0; column < columns; ++column) {
         if (across >= 0) point.data()[across] = column;
         markup += element(next++);

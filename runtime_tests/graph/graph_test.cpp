@@ -1,6 +1,7 @@
 #include <axial/graph.hpp>
 #include <iostream>
 #include <minilm/model.hpp>
+#include <set>
 #include <sstream>
 #include <tagger.hpp>
 
@@ -38,6 +39,19 @@ reference::Names listing(const Graph& graph) {
     text += occurrences(line, "color=red") > 0 ? "!" : occurrences(line, "color=grey") > 0 ? "?" : "";
   }
   return lines;
+}
+
+/// The colour of the first label in `dot` that starts with `axis`.
+std::string colour_in(const std::string& dot, const std::string& axis) {
+  return dot.substr(dot.rfind("<font color=\"#", dot.find("\">" + axis)) + 14, 6);
+}
+
+template <class A>
+std::string colour_alone() {
+  Picture picture;
+  picture.add("", Shape<A>{Size<A>{is_static_v<A> ? static_size_v<A> : 1}});
+  const std::string dot = picture.dot();
+  return dot.substr(dot.rfind("<font color=\"#") + 14, 6);
 }
 
 std::string joined(const reference::Names& lines) {
@@ -246,6 +260,20 @@ TEST_CASE("no size reads as a comparison") {
   for (const std::string& text : {graph.dot(), graph.table(), picture.dot()}) {
     for (const char* comparison : {">=", "&gt;=", "&gt; ="}) CHECK(occurrences(text, comparison) == 0);
   }
+}
+
+TEST_CASE("an axis has one colour in all pictures, and the common ones differ") {
+  const Graph graph;
+  exp(placeholder("x", Shape<Feature<7>, Hidden, Time, Batch>{batch_of({3, 1})}));
+  CHECK(colour_in(graph.dot(), "Batch") == colour_alone<Batch>());
+  CHECK(colour_in(graph.dot(), "Time") == colour_alone<Time>());
+  CHECK(colour_in(graph.dot(), "Feature") == colour_alone<Feature<7>>());
+  CHECK(colour_alone<Broadcast<Time>>() == colour_alone<Time>());
+  const std::set<std::string> colours{colour_alone<Batch>(),      colour_alone<Time>(),      colour_alone<Key>(),
+                                      colour_alone<Beam>(),       colour_alone<Hidden>(),    colour_alone<Heads>(),
+                                      colour_alone<Depth>(),      colour_alone<Row>(),       colour_alone<Column>(),
+                                      colour_alone<Feature<7>>(), colour_alone<Feature<8>>()};
+  CHECK(colours.size() == 11);
 }
 
 // docs_test.py renders these.

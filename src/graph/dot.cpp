@@ -21,10 +21,6 @@ class Drawing {
         if (Box& source = outline_.boxes.at(input); source.kind == Kind::input && source.scope == 0)
           source.scope = tree_.branch(box.scope, 0);
       }
-      // The axes that the data flow along get their colours first.
-      for (const auto& form : box.kind == Kind::operation ? box.results : std::vector<trace::FormPtr>()) {
-        for (const trace::Form::Axis& axis : form->axes) colour_of(type_in(axis.name()), axes_);
-      }
       has_columns_ = has_columns_ || (options.compact && rows[key] > most_rows);
     }
   }
@@ -82,7 +78,7 @@ class Drawing {
       markup += (&axis == form.axes.data()     ? ""
                  : box.kind == Kind::parameter ? ",<br/>"
                                                : ", ") +
-                coloured(is_grey ? grey : colour_of(axis_name, axes_), escaped(text));
+                coloured(is_grey ? grey : colour_of(axis_name), escaped(text));
     }
     markup += escaped("]");
     return sized(box.kind == Kind::parameter ? 10 : 11, box.is_source() ? tagged("b", markup) : markup);
@@ -241,7 +237,6 @@ class Drawing {
   const DrawOptions& options_;
   ScopeTree tree_;
   Outline outline_;
-  std::vector<std::string> axes_;
   /// For each scope, its nodes, and the one at its top.
   std::map<int, std::string> contents_;
   std::map<int, std::string> tops_;

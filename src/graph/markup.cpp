@@ -2,11 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <locale>
 #include <sstream>
 
 namespace axial::detail::graph {
 namespace {
+
+constexpr std::pair<std::string_view, const char*> common_axes[] = {
+    {"Batch", "#1d5fd1"},  {"Time", "#13803c"},   {"Prime<Time>", "#c25e00"}, {"Beam", "#b0228f"},
+    {"Hidden", "#7a3fc4"}, {"Heads", "#7d7400"},  {"Depth", "#007c89"},       {"Vocab", "#1b2a6b"},
+    {"Row", "#6b4226"},    {"Column", "#0088c7"}, {"Out", "#4f8f00"},         {"Channel", "#3f4a56"}};
+
+/// The fully saturated colour whose strongest part has that `brightness`, of at most 255.
+std::string from_hue(int degrees, int brightness) {
+  std::string colour = "#";
+  for (const int peak : {0, 120, 240}) {
+    const int distance = std::abs((degrees - peak + 540) % 360 - 180);
+    const int part = brightness * std::clamp(120 - distance, 0, 60) / 60;
+    for (const int digit : {part / 16, part % 16}) colour += "0123456789abcdef"[digit];
+  }
+  return colour;
+}
 
 /// The bytes of the character that `text` starts with, or 0 if XML does not allow it.
 std::size_t character_size(std::string_view text) {
@@ -71,20 +88,30 @@ std::string tagged(const char* tag, const std::string& markup) {
   return markup.empty() ? "" : std::string("<") + tag + '>' + markup + "</" + tag + '>';
 }
 
-std::string coloured(const char* colour, const std::string& markup) {
-  return markup.empty() ? "" : std::string("<font color=\"") + colour + "\">" + markup + "</font>";
+std::string coloured(const std::string& colour, const std::string& markup) {
+  return markup.empty() ? "" : "<font color=\"" + colour + "\">" + markup + "</font>";
 }
 
 std::string sized(int points, const std::string& markup) {
   return markup.empty() ? "" : "<font point-size=\"" + std::to_string(points) + "\">" + markup + "</font>";
 }
 
-const char* colour_of(const std::string& axis, std::vector<std::string>& seen) {
-  constexpr const char* colours[] = {"#1d5fd1", "#13803c", "#7a3fc4", "#8a6a00", "#007c89",
-                                     "#a0329a", "#3b3f8f", "#5c7a00", "#5d4a3a", "#2f6f9f"};
-  const auto place = static_cast<std::size_t>(std::find(seen.begin(), seen.end(), axis) - seen.begin());
-  if (place == seen.size()) seen.push_back(axis);
-  return colours[place % std::size(colours)];
+std::string colour_of(std::string_view axis) {
+  constexpr std::string_view stand_in = "Broadcast<";
+  if (axis.substr(0, stand_in.size()) == stand_in)
+    return colour_of(axis.substr(stand_in.size(), axis.size() - stand_in.size() - 1));
+  for (const auto& [name, colour] : common_axes) {
+    if (name == axis) return colour;
+  }
+  // FNV-1a, as std::hash differs between libraries.
+  std::uint32_t hash = 2166136261U;
+  for (const char letter : axis) hash = (hash ^ static_cast<unsigned char>(letter)) * 16777619U;
+  // Hues in degrees, away from red and from those of Batch and Time.
+  constexpr int hues[] = {30, 42, 54, 68, 84, 100, 172, 184, 196, 252, 266, 280, 294, 308, 322};
+  const int hue = hues[hash % std::size(hues)];
+  const int shade = static_cast<int>(hash / std::size(hues) % 16);
+  // Yellow, green and cyan must be darker than the rest, to be legible on white.
+  return from_hue(hue, (hue < 240 ? 95 : 125) + 3 * shade);
 }
 
 std::string short_number(double number) {

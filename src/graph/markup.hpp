@@ -3,7 +3,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace axial::detail::graph {
 
@@ -22,11 +21,11 @@ std::string escaped(std::string_view text);
 std::string wrapped(std::string_view text, std::size_t width);
 
 std::string tagged(const char* tag, const std::string& markup);
-std::string coloured(const char* colour, const std::string& markup);
+std::string coloured(const std::string& colour, const std::string& markup);
 std::string sized(int points, const std::string& markup);
 
-/// The colour of an axis, by its place among those `seen` so far. None is red, which is for errors.
-const char* colour_of(const std::string& axis, std::vector<std::string>& seen);
+/// The colour of an axis, from its name alone. None is red, which is for errors.
+std::string colour_of(std::string_view axis);
 
 /// As short as three digits allow, as in 0.125, 12 and 1.5e+06.
 std::string short_number(double number);

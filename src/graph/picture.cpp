@@ -19,7 +19,7 @@ struct Grids {
   std::string name(int axis) const { return detail::type_in(dims.name(axis)()); }
 
   std::string label(int axis, const std::string& text) const {
-    return coloured(colour_of(name(axis), axes), sized(12, escaped(text)));
+    return coloured(colour_of(name(axis)), sized(12, escaped(text)));
   }
 
   std::string element(std::int64_t offset) const {
@@ -66,7 +66,6 @@ struct Grids {
 
   const detail::Dims& dims;
   const std::vector<double>& values;
-  std::vector<std::string>& axes;
   detail::Point point{};
   std::int64_t next = 0;
 };
@@ -88,10 +87,10 @@ void Picture::check(const detail::Dims& dims, const std::vector<int>& from) cons
 int Picture::add_panel(const std::string& caption, const detail::Dims& dims, const std::vector<double>& values,
                        const std::vector<int>& from) {
   const std::string id = 'p' + std::to_string(panels_.size());
-  std::string text =
-      id + R"( [label=<<table border="0" cellspacing="0"><tr><td>)" + tagged("b", escaped(caption)) +
-      "</td></tr><tr><td>" + coloured("#555555", sized(11, escaped(detail::describe(dims)))) + "</td></tr><tr><td>" +
-      (dims.element_count() == 0 ? "no elements" : Grids{dims, values, axes_}.all()) + "</td></tr></table>>]\n";
+  std::string text = id + R"( [label=<<table border="0" cellspacing="0"><tr><td>)" + tagged("b", escaped(caption)) +
+                     "</td></tr><tr><td>" + coloured("#555555", sized(11, escaped(detail::describe(dims)))) +
+                     "</td></tr><tr><td>" + (dims.element_count() == 0 ? "no elements" : Grids{dims, values}.all()) +
+                     "</td></tr></table>>]\n";
   for (const int panel : from) text += 'p' + std::to_string(panel) + " -> " + id + '\n';
   panels_.push_back(std::move(text));
   return static_cast<int>(panels_.size()) - 1;

@@ -38,7 +38,6 @@ class Picture {
 
   /// The text of each, with the arrows that end at it.
   std::vector<std::string> panels_;
-  std::vector<std::string> axes_;
 };
 
 }  // namespace axial

@@ -276,6 +276,16 @@ TEST_CASE("an axis has one colour in all pictures, and the common ones differ") 
   CHECK(colours.size() == 11);
 }
 
+TEST_CASE("a failure is a red box after the last results") {
+  const Graph graph;
+  exp(traced_frames());
+  DrawOptions options;
+  CHECK(occurrences(graph.dot(options), "color=red") == 0);
+  options.failure = "3 < 4";
+  CHECK(occurrences(graph.dot(options), ">3 &lt; 4</font></font>>, color=red") == 1);
+  CHECK(occurrences(graph.dot(options), " -> failure") == 1);
+}
+
 // docs_test.py renders these.
 TEST_CASE("prints hostile names" * doctest::skip()) {
   const std::string name = "\"];x->y[color=red]</b>&amp;\\N\\l{|}größe\n\xFF";

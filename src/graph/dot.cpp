@@ -41,12 +41,16 @@ class Drawing {
            (options_.title.empty() ? "" : ", label=<" + sized(22, tagged("b", escaped(options_.title))) + '>') + "]\n" +
            "node [shape=box, style=\"rounded,filled\", color=\"#667085\", fillcolor=white, margin=\"0.14,0.06\", "
            "height=0.3]\n" +
-           scopes + contents_[0] + top_row() + edges_ + "}\n";
+           scopes + contents_[0] + top_row() + failure() + edges_ + "}\n";
   }
 
  private:
   /// A taller picture has its scopes side by side, to suit a page or a slide. A label stands for an edge between two.
   static constexpr int most_rows = 12;
+
+  static constexpr const char* red_style = ", color=red, penwidth=2.5, fillcolor=\"#ffe5e5\"";
+
+  static std::string red_text(const std::string& text) { return coloured("#b00000", sized(12, wrapped(text, 56))); }
 
   const trace::Scope& scope(int number) const { return recording_.scopes.data()[number]; }
 
@@ -122,11 +126,11 @@ class Drawing {
       const std::string line = shape(*box.results[i], box);
       if (is_red || line != lines.back()) lines.push_back(line);
     }
-    if (is_red) lines.push_back(coloured("#b00000", sized(12, wrapped(box.sentence, 56))));
+    if (is_red) lines.push_back(red_text(box.sentence));
     if (!costs(box).empty()) lines.push_back(coloured("#555555", sized(11, costs(box))));
     std::string label;
     for (const std::string& line : lines) label += "<tr><td>" + line + "</td></tr>";
-    const char* style = is_red              ? ", color=red, penwidth=2.5, fillcolor=\"#ffe5e5\""
+    const char* style = is_red              ? red_style
                         : box.follows_fault ? ", color=grey, fontcolor=\"#8c8c8c\", fillcolor=\"#f2f2f2\""
                         : box.kind == Kind::parameter
                             ? ", shape=ellipse, margin=0, color=\"#b8a04a\", fillcolor=\"#fff9e0\""
@@ -159,6 +163,16 @@ class Drawing {
                                                           : "weight=1";
     const std::string edge = start + " -> " + to + " [" + style + (reader.follows_fault ? ", color=grey]\n" : "]\n");
     if (written_.insert(edge).second) edges_ += edge;
+  }
+
+  /// The operation that threw left no node, so this follows all results that nothing has read.
+  std::string failure() const {
+    if (options_.failure.empty()) return "";
+    std::string text = "failure [label=<" + red_text(options_.failure) + '>' + red_style + "]\n";
+    for (const auto& [key, box] : outline_.boxes) {
+      if (box.is_final) text += id(key) + " -> failure [style=dashed, color=red]\n";
+    }
+    return text;
   }
 
   /// Keeps the columns level, and in their order.

@@ -21,6 +21,8 @@ struct DrawOptions {
   bool show_parameters = true;
   /// A longer recurrence leaves out its middle.
   int most_steps = 5;
+  /// If it is not empty, a red box at the end shows it. It is for an exception that ended the recording.
+  std::string failure = {};
 };
 
 /// Of valid entries only; docs/pictures.md says how they are counted.

@@ -1,7 +1,9 @@
 // These pictures are square, so their author made one axis serve for both sides. Give each side its own.
-#include <axial/shape.hpp>
+#ifndef AXIAL_VERSION_MAJOR  // Unless the header is pasted above.
+#include "../axial_shape.hpp"
+#endif
 
-#include "../expect.hpp"
+#include <iostream>
 
 using namespace axial;
 
@@ -10,5 +12,9 @@ using Width = Height;
 
 int main() {
   const Shape<Batch, Height, Width> pictures{Size<Batch>{64}};
-  return expect(pictures, "[Batch=64, Height:28, Width:28]");
+  const std::string wanted = "[Batch=64, Height:28, Width:28]";
+  std::cout << pictures << '\n';
+  if (to_string(pictures) == wanted) return 0;
+  std::cout << "but it should be\n" << wanted << '\n';
+  return 1;
 }

@@ -1,0 +1,6 @@
+#include "../../puzzle.hpp"
+
+Data<Batch, Time, Out> project(const Data<Batch, Time, Channel>& x, const Data<Out, Channel>& weight,
+                               const Data<Out>& bias) {
+  return dot<Channel>(x, weight) + bias;
+}

@@ -1,0 +1,3 @@
+#include "../../puzzle.hpp"
+
+Data<Batch> loudness(const Data<Batch, Time>& x) { return sqrt(mean<Time>(x * x)); }

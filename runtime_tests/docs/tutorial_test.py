@@ -28,21 +28,26 @@ class Tutorial(unittest.TestCase):
             Path(folder, "include").symlink_to(ROOT / "include")
             environment = {**os.environ, "AXIAL_FLAGS": f"'{sys.argv[1]}' -lhwy -lzip -fopenmp"}
 
-            def learn():
-                return subprocess.check_output([sys.executable, copy / "learn.py"], env=environment, text=True)
+            dev = shutil.copy(ROOT / "dev", folder)
+
+            def learn(*words):
+                return subprocess.check_output([dev, "learn", *words], env=environment, text=True)
 
             self.assertEqual(sorted(path.stem for path in copy.glob("exercises/*")), list(ERRORS))
             for name, error in ERRORS.items():
                 said = learn()
                 self.assertIn(f"{name}.cpp does not compile", said)
                 self.assertEqual(said.count("error:"), 1, said)
-                self.assertRegex(said, rf"(?s){error}.*\nHint: ")
+                self.assertIn(error, said)
+                self.assertNotIn("Hint", said)
+                self.assertRegex(learn(name[0], "--hint"), rf"^Hint 1 of \d for lesson {name[0]}: .+\n$")
                 exercise = copy / f"exercises/{name}.cpp"
                 if name == "5_splitting":
                     exercise.write_text(exercise.read_text().replace("Depth : Static<6>", "Depth : Static<3>"))
                     self.assertIn("compiles, but its result is wrong", learn())
                 shutil.copy(copy / f"solutions/{name}.cpp", exercise)
             self.assertEqual(learn().count("is solved"), len(ERRORS))
+            self.assertEqual(learn("5"), "Lesson 5 is solved.\n")
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ not_in_nav: source/
 nav:
   - Home: index.md
   - Tutorial:
+      - The course: course.md
       - Eight lessons: tutorial.md
       - Concepts: concepts.md
   - How-to:

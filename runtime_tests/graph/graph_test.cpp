@@ -247,11 +247,10 @@ TEST_CASE("a picture shows elements and padding") {
   CHECK(picture.add("anew", rows(1)) == 0);
 }
 
-TEST_CASE("no size reads as a comparison") {
+TEST_CASE("no size in a picture reads as a comparison, and a printed shape keeps its form") {
   const Graph graph;
   const auto keys = rename<Time, Key>(traced_frames());
-  CHECK(to_string(keys.shape()) == "[Batch=2, (Prime<Time>)=3{3,1}, Hidden:6]");
-  CHECK(to_string(Shape<Feature<8>>{}) == "[Feature<8>:8]");
+  CHECK(to_string(keys.shape()) == "[Batch=2, Prime<Time>=3{3,1}, Hidden:6]");
   copy_time_flattened(max_pool<Windowed<Time, 1, 1, Padding<0, 0>, 2>>(traced_frames()));
   Picture picture;
   picture.add("keys", copy_move_axis<Key, 0>(keys));

@@ -72,7 +72,7 @@ class Drawing {
       // The long names of derived axes would set the width of the picture.
       const bool is_cut = options_.compact && axis_name.size() > 26 && box.sentence.empty();
       std::string text = describe_axis(is_cut ? axis_name.substr(0, axis_name.find('<')) + "<…>" : axis_name,
-                                       axis.is_static, axis.size);
+                                       axis.is_static, axis.size, Notation::drawn);
       if (axis.table && (!options_.compact || box.is_source())) {
         const std::vector<std::int64_t>& lengths = axis.table->values;
         for (std::size_t i = 0; i < std::min<std::size_t>(lengths.size(), 6); ++i)

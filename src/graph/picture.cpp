@@ -88,7 +88,8 @@ int Picture::add_panel(const std::string& caption, const detail::Dims& dims, con
                        const std::vector<int>& from) {
   const std::string id = 'p' + std::to_string(panels_.size());
   std::string text = id + R"( [label=<<table border="0" cellspacing="0"><tr><td>)" + tagged("b", escaped(caption)) +
-                     "</td></tr><tr><td>" + coloured("#555555", sized(11, escaped(detail::describe(dims)))) +
+                     "</td></tr><tr><td>" +
+                     coloured("#555555", sized(11, escaped(detail::describe(dims, detail::Notation::drawn)))) +
                      "</td></tr><tr><td>" + (dims.element_count() == 0 ? "no elements" : Grids{dims, values}.all()) +
                      "</td></tr></table>>]\n";
   for (const int panel : from) text += 'p' + std::to_string(panel) + " -> " + id + '\n';

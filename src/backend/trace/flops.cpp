@@ -41,7 +41,8 @@ std::int64_t valid_count(const Dims& dims) {
 }
 
 FormPtr form_of(const Dims& dims, std::string element, std::size_t element_size) {
-  Form form{std::move(element), static_cast<std::int64_t>(element_size), {}, 1, valid_count(dims), describe(dims)};
+  Form form{std::move(element), static_cast<std::int64_t>(element_size), {}, 1,
+            valid_count(dims),  describe(dims, Notation::drawn)};
   for (int axis = 0; axis < dims.rank(); ++axis) {
     const AxisInfo& info = dims.info(axis);
     form.axes.push_back(

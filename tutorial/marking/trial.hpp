@@ -63,7 +63,7 @@ inline void write(std::ostream& out, const Entries& x, detail::Point point = {},
 inline std::string shown(const std::string& name, const Entries& x) {
   std::ostringstream out;
   out.precision(5);
-  out << "  " << name << ' ' << detail::describe(x.dims) << "\n    ";
+  out << "  " << name << ' ' << detail::describe(x.dims, detail::Notation::drawn) << "\n    ";
   write(out, x);
   return out.str() + '\n';
 }

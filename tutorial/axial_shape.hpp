@@ -676,20 +676,6 @@ struct WrongElementType {
     "the operation needs %, and got %", Needed, Type));
 };
 
-template <class Elements>
-struct NotCallable {
-  static_assert(detail::is_allowed<Elements>::value, AXIAL_SENTENCE(
-    "axial: the function cannot be called with these elements. Give it one parameter for each operand, by value, and no mutable; 16-bit floats arrive as float.",
-    "the function cannot be called with %", Elements));
-};
-
-template <class Space>
-struct NotForDevice {
-  static_assert(detail::is_allowed<Space>::value, AXIAL_SENTENCE(
-    "axial: the GPU cannot call this function. Write [=] __host__ __device__ (float x) { ... }, or a struct with such an operator().",
-    "% cannot call this function", Space));
-};
-
 template <class Type>
 struct NeedsBools {
   static_assert(detail::is_bool<Type>::value, AXIAL_SENTENCE(
@@ -820,10 +806,10 @@ using AllErrors = ErrorList<
     errors::AxesDiffer, errors::BadLossOption, errors::OddSize, errors::BadCache, errors::BadSearchOption,
     errors::WrongState, errors::NotAModel, errors::ConstModel, errors::NotAnIndex, errors::NoSubscript,
     errors::SizeByNumber, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers, errors::NotAnElementType,
-    errors::MixedElementTypes, errors::WrongElementType, errors::NotCallable, errors::NotForDevice, errors::NeedsBools,
-    errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion,
-    errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly, errors::WriteToTemporary, errors::NotAScalar,
-    errors::NotACondition, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated>;
+    errors::MixedElementTypes, errors::WrongElementType, errors::NeedsBools, errors::MixedSpaces, errors::UnknownSpace,
+    errors::NeedsCuda, errors::NotOnHost, errors::NoConversion, errors::OrderDiffers, errors::ElementsDiffer,
+    errors::ReadOnly, errors::WriteToTemporary, errors::NotAScalar, errors::NotACondition, errors::NotATensor,
+    errors::NumberForTensor, errors::NotEvaluated>;
 
 /// The `Invalid` of operations that return a shape.
 struct InvalidShape;
@@ -5117,17 +5103,21 @@ namespace detail {
 /// The name of an axis, for a place where an equals sign follows. A bare `Prime<Time>=12` would read as ">= 12".
 inline std::string before_equals(const std::string& name) { return name.back() == '>' ? '(' + name + ')' : name; }
 
-/// As in `Batch=2`, `Hidden:256` and `(Prime<Time>)=12`.
-inline std::string describe_axis(const std::string& name, bool is_static, std::int64_t size) {
-  return (is_static ? name + ':' : before_equals(name) + '=') + std::to_string(size);
+/// Programs compare and parse the `printed` form, so only pictures and their tables have the parentheses.
+enum class Notation : std::uint8_t { printed, drawn };
+
+/// As in `Batch=2` and `Hidden:256`.
+inline std::string describe_axis(const std::string& name, bool is_static, std::int64_t size, Notation notation) {
+  return (is_static ? name + ':' : (notation == Notation::drawn ? before_equals(name) : name) + '=') +
+         std::to_string(size);
 }
 
-inline std::string describe(const Dims& dims) {
+inline std::string describe(const Dims& dims, Notation notation = Notation::printed) {
   constexpr std::size_t most_lengths = 16;
   std::string text = "[";
   for (int axis = 0; axis < dims.rank(); ++axis) {
     if (axis > 0) text += ", ";
-    text += describe_axis(type_in(dims.name(axis)()), dims.info(axis).size_slot < 0, dims.size(axis));
+    text += describe_axis(type_in(dims.name(axis)()), dims.info(axis).size_slot < 0, dims.size(axis), notation);
     if (dims.info(axis).table_slot < 0 || !dims.table(axis)) continue;
     const std::vector<std::int64_t>& lengths = dims.table(axis)->values;
     text += '{';

@@ -513,6 +513,20 @@ struct WrongElementType {
     "the operation needs %, and got %", Needed, Type));
 };
 
+template <class Elements>
+struct NotCallable {
+  static_assert(detail::is_allowed<Elements>::value, AXIAL_SENTENCE(
+    "axial: the function cannot be called with these elements. Give it one parameter for each operand, by value, and no mutable; 16-bit floats arrive as float.",
+    "the function cannot be called with %", Elements));
+};
+
+template <class Space>
+struct NotForDevice {
+  static_assert(detail::is_allowed<Space>::value, AXIAL_SENTENCE(
+    "axial: the GPU cannot call this function. Write [=] __host__ __device__ (float x) { ... }, or a struct with such an operator().",
+    "% cannot call this function", Space));
+};
+
 template <class Type>
 struct NeedsBools {
   static_assert(detail::is_bool<Type>::value, AXIAL_SENTENCE(
@@ -643,10 +657,10 @@ using AllErrors = ErrorList<
     errors::AxesDiffer, errors::BadLossOption, errors::OddSize, errors::BadCache, errors::BadSearchOption,
     errors::WrongState, errors::NotAModel, errors::ConstModel, errors::NotAnIndex, errors::NoSubscript,
     errors::SizeByNumber, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers, errors::NotAnElementType,
-    errors::MixedElementTypes, errors::WrongElementType, errors::NeedsBools, errors::MixedSpaces, errors::UnknownSpace,
-    errors::NeedsCuda, errors::NotOnHost, errors::NoConversion, errors::OrderDiffers, errors::ElementsDiffer,
-    errors::ReadOnly, errors::WriteToTemporary, errors::NotAScalar, errors::NotACondition, errors::NotATensor,
-    errors::NumberForTensor, errors::NotEvaluated>;
+    errors::MixedElementTypes, errors::WrongElementType, errors::NotCallable, errors::NotForDevice, errors::NeedsBools,
+    errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion,
+    errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly, errors::WriteToTemporary, errors::NotAScalar,
+    errors::NotACondition, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated>;
 
 /// The `Invalid` of operations that return a shape.
 struct InvalidShape;

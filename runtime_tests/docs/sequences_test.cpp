@@ -20,6 +20,16 @@ TEST_CASE_FIXTURE(Start, "the examples of sequences.md give what their comments 
     CHECK(frames == std::vector<std::int64_t>{2, 1});
   }
 
+  SUBCASE("windows that keep the size") {
+    struct Taps : Static<3> {};
+    Data<Taps> box = ones(Shape<Taps>{});
+    Data<Batch, Time> around = conv<SlidingSame<Time, Taps>>(seq, box);            // [[3, 6, 5], [9, 9, 0]]
+    Data<Batch, Time> residual = seq + conv<SlidingCausal<Time, Taps>>(seq, box);  // [[2, 5, 9], [8, 14, 0]]
+
+    CHECK(value_text(around) == "[[3, 6, 5], [9, 9, 0]]");
+    CHECK(value_text(residual) == "[[2, 5, 9], [8, 14, 0]]");
+  }
+
   SUBCASE("a recurrent layer gives outputs and a state") {
     using In = Feature<4>;
     using Layer = nn::Rnn<In, Hidden>;

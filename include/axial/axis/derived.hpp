@@ -101,6 +101,19 @@ struct Sliding {
   using Out = Windowed<A, static_size_v<Taps>, Stride, Pad, Dilation>;
 };
 
+/// A window that cannot change a size or a length, so `A` keeps its name. It has the values of a `Sliding` window with
+/// a stride of 1 and `SamePadding`.
+template <class A, class Taps, int Dilation = 1>
+struct SlidingSame {
+  using Out = A;
+};
+
+/// The same with all padding before the sequence: each window ends at its own position, and sees nothing later.
+template <class A, class Taps, int Dilation = 1>
+struct SlidingCausal {
+  using Out = A;
+};
+
 /// The valid entries of `Inner`, one sequence after another. It remembers their lengths, and stands in for both
 /// of its parts as the parent of other ragged axes.
 template <class Outer, class Inner>

@@ -73,6 +73,29 @@ struct WindowOf<Sliding<A, Positions, Stride, Pad, Dilation>> {
   using CheckTransposed = Require<is_sound && !rounds_up_v<Pad>, errors::BadWindow<Given>>;
 };
 
+/// The window `Given`, which has a stride of 1 and pads `A` by just what its reach would take off.
+template <class Given, class A, class Positions, int Dilation, bool IsCausal>
+struct KeepingWindow {
+  using Axis = A;
+  using Taps = Positions;
+  static constexpr std::int64_t margin = std::int64_t{static_size_v<Taps> - 1} * Dilation;
+  static constexpr std::int64_t before = IsCausal ? margin : margin / 2;
+  static constexpr Slide slide{static_size_v<Taps>, 1, Dilation, before, margin - before};
+  static constexpr int added = 0;
+
+  using Out = A;
+  using Transposed = A;
+  using Check = Require<(slide.kernel > 0 && Dilation > 0), errors::BadWindow<Given>>;
+  using CheckTransposed = Check;
+};
+
+template <class A, class Taps, int Dilation>
+struct WindowOf<SlidingSame<A, Taps, Dilation>>
+    : KeepingWindow<SlidingSame<A, Taps, Dilation>, A, Taps, Dilation, false> {};
+template <class A, class Taps, int Dilation>
+struct WindowOf<SlidingCausal<A, Taps, Dilation>>
+    : KeepingWindow<SlidingCausal<A, Taps, Dilation>, A, Taps, Dilation, true> {};
+
 /// The positions within a window whose caller names none.
 template <class A, int Kernel>
 struct TapsOver : Static<Kernel> {};
@@ -169,7 +192,7 @@ using Pool = detail::FirstError<
     WindowedNd<S, detail::SlidingOf<Windows>...>,
     detail::ToShape<typename detail::WindowsImpl<S, detail::mp_list<detail::SlidingOf<Windows>...>>::Outs>>;
 
-/// `S` with `Windowed` axes for the `Sliding` windows among `Named...`, and the new axes of `Weight` for the others.
+/// `S` with the `Out` axis of each window among `Named...`, and the new axes of `Weight` for the others.
 template <class S, class Weight, class... Named>
 using Conv = typename detail::ConvImpl<S, Weight, Named...>::type;
 

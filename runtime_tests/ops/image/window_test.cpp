@@ -24,6 +24,42 @@ TEST_CASE("a window ends with its own sequence") {
   CHECK(to_vector(windowed_nd<Sliding<Time, Heads, 1, SamePadding>>(x)) == Floats{1, 2, 2, 0});
 }
 
+TEST_CASE("a window that keeps the size keeps the name and the lengths of its axis") {
+  const auto x = from_values(batch_of({4, 0, 2}), {1, 2, 3, 4, junk, junk, junk, junk, 5, 6, junk, junk});
+  const auto digits = from_values(Shape<Depth>{}, {100, 10, 1});
+  const Data<Batch, Time> centred = conv<SlidingSame<Time, Depth>>(x, digits);
+  CHECK(centred.shape() == x.shape());
+  CHECK(to_vector(centred) == Floats{12, 123, 234, 340, 0, 0, 0, 0, 56, 560, 0, 0});
+  CHECK(to_vector(x + conv<SlidingCausal<Time, Depth>>(x, digits)) ==
+        Floats{2, 14, 126, 238, 0, 0, 0, 0, 10, 62, 0, 0});
+  CHECK(to_vector(conv<SlidingSame<Time, Depth, 2>>(x, digits)) == Floats{13, 24, 130, 240, 0, 0, 0, 0, 50, 60, 0, 0});
+  CHECK(to_vector(conv<SlidingCausal<Time, Depth, 2>>(x, digits)) == Floats{1, 2, 13, 24, 0, 0, 0, 0, 5, 6, 0, 0});
+  CHECK(to_vector(conv<SlidingSame<Time, Depth>>(zeros(batch_of({0, 0})), digits)).empty());
+}
+
+TEST_CASE("all that takes a window takes one that keeps the size") {
+  const auto x = from_values(batch_of({3, 1}), {4, -2, 1, -5, junk, junk});
+  using Past = SlidingCausal<Time, Heads>;
+  const Data<Batch, Time, Heads> pairs = windowed_nd<SlidingSame<Time, Heads>>(x);
+  CHECK(to_vector(pairs) == Floats{4, -2, -2, 1, 1, 0, -5, 0, 0, 0, 0, 0});
+  const Data<Batch, Time> peaks = max_pool<Past>(x);
+  CHECK(to_vector(peaks) == Floats{4, 4, 1, -5, 0, 0});
+  CHECK(to_vector(avg_pool<Past>(x)) == Floats{4, 1, -0.5, -5, 0, 0});
+  CHECK(to_vector(avg_pool<Past>(x, PoolCount::window)) == Floats{2, 1, -0.5, -2.5, 0, 0});
+  // Entry t spreads 10 times itself to t - 1, and itself to t.
+  const Data<Batch, Time> spread = conv_transpose<Past>(x, from_values(Shape<Heads>{}, {10, 1}));
+  CHECK(to_vector(spread) == Floats{-16, 8, 1, -5, 0, 0});
+}
+
+TEST_CASE("a residual block needs no rename") {
+  // Each channel takes the other one's upper neighbour, and ten times its own pixel.
+  const auto weight =
+      from_values(Shape<Heads, Prime<Heads>, Depth, Feature<1>>{}, {0, 10, 0, 1, 0, 0, 1, 0, 0, 0, 10, 0});
+  const auto x = from_values(Shape<Heads, Row, Column>{grid(2, 1)}, {1, 2, 3, 4});
+  const Data<Heads, Row, Column> y = conv<Heads, SlidingSame<Row, Depth>, SlidingSame<Column, Feature<1>>>(x, weight);
+  CHECK(to_vector(x + y) == Floats{11, 25, 33, 45});
+}
+
 TEST_CASE("the left padding does not depend on the padded size") {
   using Strided = Sliding<Time, Depth, 2, SamePadding>;
   CHECK(to_vector(conv<Strided>(from_values(batch_of({3}), {1, 2, 3}), box)) == Floats{3, 5});

@@ -128,6 +128,7 @@ auto biased(const Sums& sums, const Bias&... bias) {
 /// Slides `weight` over `x`, as in `conv<In, Sliding<Time, Taps, 2, SamePadding>>(x, weight, bias)`. Each sequence has
 /// zeros past its own ends. The named axes and the taps are summed, and the weight's own axes take the place of the
 /// first named one. Other shared axes are groups. A weight whose output is `In` too has its input as `Prime<In>`.
+/// With `SlidingSame` or `SlidingCausal`, the axis that is slid along keeps its name.
 template <class... Named, class X, class Weight, class... Bias, detail::if_operand<X, Weight> = 0>
 auto conv(const X& x, const Weight& weight, const Bias&... bias) {
   using Plan = detail::ConvImpl<detail::Dense<X>, detail::Dense<Weight>, Named...>;

@@ -16,6 +16,10 @@ void scale_dims(const DimsWriter& to, const Source& from, std::initializer_list<
   };
   AxisBits changed = 0;
   for (const Scaling& scaling : scalings) {
+    // An axis that stays as it is shares its lengths, which spares a GPU another upload of them.
+    if (scaling.mul == 1 && scaling.add == 0 && scaling.divisor == 1 &&
+        to.name(from.places[scaling.axis]) == from.dims.name(scaling.axis))
+      continue;
     changed |= bit(scaling.axis);
     to.set_size(from.places[scaling.axis], scaled(scaling, from.dims.size(scaling.axis)));
   }
@@ -23,6 +27,7 @@ void scale_dims(const DimsWriter& to, const Source& from, std::initializer_list<
   to.check_element_count();
   inherit_lengths(to, from, changed, stay);
   for (const Scaling& scaling : scalings) {
+    if ((changed & bit(scaling.axis)) == 0) continue;
     pass_lengths(to, from.places[scaling.axis], from, scaling.axis,
                  [&](std::int64_t length) { return scaled(scaling, length); });
   }

@@ -11,12 +11,10 @@ struct Maps : Static<64>, FeatureRole {};
 struct Down : Static<3> {};
 struct Across : Static<3> {};
 
-/// A 3x3 convolution over the channels `In` keeps the size of the image, so its axes may keep their names.
+/// A 3x3 convolution over the channels `In`. It keeps the size of the image, and the names of its axes.
 template <class In, class X, class Weight>
 auto layer(const X& x, const Weight& weight, const Data<Maps>& bias) {
-  using Rows = Sliding<Height, Down, 1, SamePadding>;
-  using Columns = Sliding<Width, Across, 1, SamePadding>;
-  return relu(rename<Rows::Out, Height>(rename<Columns::Out, Width>(conv<In, Rows, Columns>(x, weight, bias))));
+  return relu(conv<In, SlidingSame<Height, Down>, SlidingSame<Width, Across>>(x, weight, bias));
 }
 
 struct Block {

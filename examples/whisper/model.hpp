@@ -86,10 +86,9 @@ struct Encoder {
 
   Encoded<Space, T> operator()(const Tensor<T, Space, Batch, Frame, Mel>& features) const {
     const NameScope scope("encoder");
-    using First = Sliding<Frame, Taps, 1, SamePadding>;
-    using Second = Sliding<First::Out, Taps, 2, SamePadding>;
-    const auto fine = gelu(conv<Mel, First>(features, conv1.weight, conv1.bias));
-    auto x = rename<Second::Out, Audio>(gelu(conv<Hidden, Second>(fine, conv2.weight, conv2.bias))) + positions;
+    using Halving = Sliding<Frame, Taps, 2, SamePadding>;
+    const auto fine = gelu(conv<Mel, SlidingSame<Frame, Taps>>(features, conv1.weight, conv1.bias));
+    auto x = rename<Halving::Out, Audio>(gelu(conv<Hidden, Halving>(fine, conv2.weight, conv2.bias))) + positions;
     for (const auto& layer : layers) x = layer(std::move(x));
     return norm(x);
   }

@@ -252,7 +252,7 @@ void mark_parameter(const Storage& storage) {
   if (Node* node = maker_of(*handle); node && node->is_source()) node->kind = Kind::parameter;
 }
 
-Fault record_fault(const char* operation, Signature rule, const Arguments& arguments) {
+Fault record_fault(const char* operation, Signature rule, const Arguments& arguments, const char* own_sentence) {
   Node node;
   node.kind = Kind::fault;
   node.operation = operation;
@@ -261,6 +261,10 @@ Fault record_fault(const char* operation, Signature rule, const Arguments& argum
     if (error.substr(0, error.find('<')) != name) continue;
     node.detail = error;
     node.sentence = sentence;
+  }
+  if (own_sentence) {
+    node.detail = error;
+    node.sentence = own_sentence;
   }
   const auto graph = current();
   if (!graph) fail<ShapeError>(operation, {error.c_str(), ": ", node.sentence.c_str()});

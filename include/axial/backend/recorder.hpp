@@ -87,7 +87,9 @@ void set_name(const Storage& storage, std::string_view name);
 void mark_parameter(const Storage& storage);
 
 /// Records that `rule`, an error or an earlier failure, stopped an operation. Throws `ShapeError` if nothing records.
-Fault record_fault(const char* operation, Signature rule, const Arguments& arguments);
+/// Only an error from outside errors.hpp needs its `own_sentence`.
+Fault record_fault(const char* operation, Signature rule, const Arguments& arguments,
+                   const char* own_sentence = nullptr);
 
 /// Gives a `shape` the sizes that its axes last had before `fault`.
 void guess_sizes(const DimsWriter& shape, Fault fault);

@@ -662,6 +662,15 @@ using AllErrors = ErrorList<
     errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly, errors::WriteToTemporary, errors::NotAScalar,
     errors::NotACondition, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated>;
 
+/// `AXIAL_DEFINE_ERROR` declares a function of this type beside an error, where argument-dependent lookup finds it.
+template <template <class...> class Error>
+struct ErrorTag;
+
+template <template <class...> class Error, class = const char*>
+struct IsErrorTemplate : boost::mp11::mp_set_contains<AllErrors, boost::mp11::mp_quote<Error>> {};
+template <template <class...> class Error>
+struct IsErrorTemplate<Error, decltype(axial_sentence_of(static_cast<ErrorTag<Error>*>(nullptr)))> : std::true_type {};
+
 /// The `Invalid` of operations that return a shape.
 struct InvalidShape;
 
@@ -671,8 +680,7 @@ struct InvalidShape;
 template <class Rule>
 inline constexpr bool is_error_v = false;
 template <template <class...> class Error, class... Arguments>
-inline constexpr bool is_error_v<Error<Arguments...>> =
-    boost::mp11::mp_set_contains<detail::AllErrors, boost::mp11::mp_quote<Error>>::value;
+inline constexpr bool is_error_v<Error<Arguments...>> = detail::IsErrorTemplate<Error>::value;
 template <>
 inline constexpr bool is_error_v<Invalid> = true;
 template <>

@@ -25,7 +25,7 @@ else()
   add_typed_tests(evaluator ops/math/elementwise_test.cpp ops/math/math_test.cpp)
   add_typed_tests(core shape/*_test.cpp tensor/*_test.cpp ops/math/*_test.cpp ops/layout/*_test.cpp)
   add_typed_tests(sequences ops/sequence/*_test.cpp)
-  add_typed_tests(whole_models io/*_test.cpp graph/*_test.cpp reflect/*_test.cpp)
+  add_typed_tests(whole_models io/*_test.cpp graph/*_test.cpp reflect/*_test.cpp custom/*_test.cpp)
   if(AXIAL_TEST_COMPOSED)
     add_typed_tests(composed ops/*_test.cpp ops/index/*_test.cpp ops/image/*_test.cpp nn/*_test.cpp
                              conformance/pytorch/*_test.cpp docs/*_test.cpp)

@@ -17,7 +17,7 @@ LAYERS = [
     ["backend/host", "backend/cuda", "backend/trace"],
     ["kernels/cpu", "kernels/cuda", "tensor"],
     ["ops"],
-    ["nn", "io", "graph"],
+    ["nn", "io", "graph", "custom"],
     ["reflect"],
 ]
 DEPTHS = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer}

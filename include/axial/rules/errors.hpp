@@ -129,6 +129,20 @@ struct IdsOfAnotherAxis {
 };
 
 template <class Axis, class InShape>
+struct MissingAxis {
+  static_assert(detail::is_allowed<InShape, Axis>::value, AXIAL_SENTENCE(
+    "axial: the argument lacks an axis that the function needs. Check which tensor you meant; only if one of its axes means the same, rename<From, To>() that.",
+    "the argument % lacks %, which the function needs", InShape, Axis));
+};
+
+template <class Axis, class InShape>
+struct ExtraAxis {
+  static_assert(detail::is_allowed<InShape, Axis>::value, AXIAL_SENTENCE(
+    "axial: the argument has an axis that the function does not take. Check which tensor you meant; if it is right, select() or reduce the axis away.",
+    "the argument % has %, which the function does not take", InShape, Axis));
+};
+
+template <class Axis, class InShape>
 struct AxisNamedTwice {
   static_assert(detail::has_once<InShape, Axis>::value, AXIAL_SENTENCE(
     "axial: the call names this axis twice. Name each axis once.",
@@ -598,6 +612,13 @@ struct WriteToTemporary {
 };
 
 template <class OfShape>
+struct ParameterAssigned {
+  static_assert(detail::is_writable<OfShape>::value, AXIAL_SENTENCE(
+    "axial: = does not write through an AnyOrder. Write assign(view, value).",
+    "= does not write through the AnyOrder %", OfShape));
+};
+
+template <class OfShape>
 struct NotAScalar {
   static_assert(detail::is_scalar<OfShape>::value, AXIAL_SENTENCE(
     "axial: only a tensor without axes is one number. Reduce or select them, or use to_vector().",
@@ -646,21 +667,22 @@ using ErrorList = boost::mp11::mp_list<boost::mp11::mp_quote<Errors>...>;
 using AllErrors = ErrorList<
     errors::NotAnAxis, errors::DuplicateAxis, errors::TooManyAxes, errors::NotAShapePart, errors::MissingSize,
     errors::ValuesWithoutShape, errors::AxisNotFound, errors::NotMerged, errors::NotSplit, errors::IdsOfAnotherAxis,
-    errors::AxisNamedTwice, errors::NoAxisNamed, errors::AxisLeftOut, errors::NotRagged, errors::PositionOutOfRange,
-    errors::NoAxisWithRole, errors::AmbiguousRole, errors::NotInTarget, errors::CannotBroadcast, errors::LikelyProduct,
-    errors::ParentsDiffer, errors::ParentOfRagged, errors::RaggedPartNotFirst, errors::StaticSizesDiffer,
-    errors::PartsDiffer, errors::CannotInferSizes, errors::SliceOfStaticAxis, errors::BadStaticSlice,
-    errors::StaticAxisResized, errors::BadAmount, errors::NotSizeOne, errors::WrongCount, errors::WrongRole,
-    errors::PackedAxis, errors::BadResampling, errors::NotPacked, errors::CannotPack, errors::KeyAxisInQueries,
-    errors::NotAQueryAxis, errors::BadOption, errors::BadCacheOption, errors::KeysNotNamed, errors::NotPackedAlike,
-    errors::RaggedWeight, errors::LayerFromSizes, errors::WrongWeight, errors::NotAWindow, errors::BadWindow,
-    errors::AxesDiffer, errors::BadLossOption, errors::OddSize, errors::BadCache, errors::BadSearchOption,
-    errors::WrongState, errors::NotAModel, errors::ConstModel, errors::NotAnIndex, errors::NoSubscript,
-    errors::SizeByNumber, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers, errors::NotAnElementType,
-    errors::MixedElementTypes, errors::WrongElementType, errors::NotCallable, errors::NotForDevice, errors::NeedsBools,
-    errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion,
-    errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly, errors::WriteToTemporary, errors::NotAScalar,
-    errors::NotACondition, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated>;
+    errors::MissingAxis, errors::ExtraAxis, errors::AxisNamedTwice, errors::NoAxisNamed, errors::AxisLeftOut,
+    errors::NotRagged, errors::PositionOutOfRange, errors::NoAxisWithRole, errors::AmbiguousRole, errors::NotInTarget,
+    errors::CannotBroadcast, errors::LikelyProduct, errors::ParentsDiffer, errors::ParentOfRagged,
+    errors::RaggedPartNotFirst, errors::StaticSizesDiffer, errors::PartsDiffer, errors::CannotInferSizes,
+    errors::SliceOfStaticAxis, errors::BadStaticSlice, errors::StaticAxisResized, errors::BadAmount, errors::NotSizeOne,
+    errors::WrongCount, errors::WrongRole, errors::PackedAxis, errors::BadResampling, errors::NotPacked,
+    errors::CannotPack, errors::KeyAxisInQueries, errors::NotAQueryAxis, errors::BadOption, errors::BadCacheOption,
+    errors::KeysNotNamed, errors::NotPackedAlike, errors::RaggedWeight, errors::LayerFromSizes, errors::WrongWeight,
+    errors::NotAWindow, errors::BadWindow, errors::AxesDiffer, errors::BadLossOption, errors::OddSize, errors::BadCache,
+    errors::BadSearchOption, errors::WrongState, errors::NotAModel, errors::ConstModel, errors::NotAnIndex,
+    errors::NoSubscript, errors::SizeByNumber, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers,
+    errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType, errors::NotCallable,
+    errors::NotForDevice, errors::NeedsBools, errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda,
+    errors::NotOnHost, errors::NoConversion, errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly,
+    errors::WriteToTemporary, errors::ParameterAssigned, errors::NotAScalar, errors::NotACondition, errors::NotATensor,
+    errors::NumberForTensor, errors::NotEvaluated>;
 
 /// `AXIAL_DEFINE_ERROR` declares a function of this type beside an error, where argument-dependent lookup finds it.
 template <template <class...> class Error>

@@ -93,6 +93,7 @@ if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
 endif()
 
 add_subdirectory(io/exchange)
+add_subdirectory(io/mdspan)
 add_subdirectory(ops/math/fast_math)
 if(AXIAL_TEST_CONFORMANCE)
   add_subdirectory(conformance/onnx)

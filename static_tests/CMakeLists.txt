@@ -46,6 +46,18 @@ else()
   skip_test(errors.clangd "clangd")
 endif()
 
+find_path(AXIAL_CCCL_INCLUDE_DIR cuda/std/mdspan HINTS ${CUDAToolkit_INCLUDE_DIRS} PATHS /usr/local/cuda/include PATH_SUFFIXES cccl)
+
+# add_error_tests(NAME PROGRAM COMMAND...) is for a program that needs flags of its own.
+function(add_error_tests name program)
+  add_test(NAME ${name}.fixed COMMAND ${check} --fixed ${CMAKE_CURRENT_SOURCE_DIR}/${program} ${ARGN} ${boost_flags})
+  add_test(NAME ${name} COMMAND ${check} ${CMAKE_CURRENT_SOURCE_DIR}/${program} ${ARGN} ${boost_flags})
+endfunction()
+
+if(NOT AXIAL_CCCL_INCLUDE_DIR IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
+  add_error_tests(errors.no_mdspan mdspan/absent.cpp ${CMAKE_CXX_COMPILER})
+endif()
+
 set(AXIAL_ERROR_COMPILERS g++ clang++ nvcc CACHE STRING "The compilers whose messages are checked")
 foreach(name IN LISTS AXIAL_ERROR_COMPILERS)
   unset(compiler)

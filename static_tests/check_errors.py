@@ -3,6 +3,10 @@
 A program is named after its error struct. It marks each line that must be reported with `// mistake`, lists
 after `// shows:` the words that each message must hold, and is corrected by defining FIXED. If errors.hpp does not
 have its sentence, that follows `// says:`. What a compiler with computed messages must say follows `// computes:`.
+A program with several kinds of mistake names each one's struct, as in `// mistake: ReadOnly`.
+
+The programs in concepts/ and mdspan/ are of the same form, but need flags of their own. A concept cannot put its
+sentence into a headline, and nvcc does not quote it at all.
 """
 
 import argparse
@@ -25,9 +29,14 @@ MOST_BYTES = 2000
 ERROR = re.compile(r"^\S.*?: (?:fatal |catastrophic )?error\b", re.MULTILINE)
 
 
+def mdspan_sentences() -> dict[str, str]:
+    found = re.findall(r'^AXIAL_DEFINE_ERROR\((\w+),\s*"(.*)"\)', (INCLUDE / "axial/io/mdspan.hpp").read_text(), re.M)
+    return {name: f"axial: {sentence}" for name, sentence in found}
+
+
 def sentences() -> dict[str, str]:
     header = (INCLUDE / "axial/rules/errors.hpp").read_text()
-    return dict(re.findall(r'struct (\w+) \{\s*static_assert\(.*\s*"(axial: .*)",', header))
+    return dict(re.findall(r'struct (\w+) \{\s*static_assert\(.*\s*"(axial: .*)",', header)) | mdspan_sentences()
 
 
 @functools.cache
@@ -52,8 +61,9 @@ def compile_program(command: list[str], source: Path, *flags: str) -> tuple[bool
             ]
         else:
             mode = ["-fsyntax-only", *(["-ferror-limit=0"] if "clang" in Path(command[0]).name else [])]
+        standard = [] if any(flag.startswith("-std=") for flag in command) else ["-std=c++17"]
         result = subprocess.run(
-            [command[0], "-std=c++17", *command[1:], f"-I{INCLUDE}", f"-I{HERE}", *mode, *flags, str(source)],
+            [command[0], *standard, *command[1:], f"-I{INCLUDE}", f"-I{HERE}", *mode, *flags, str(source)],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             env={**os.environ, "LC_ALL": "C.UTF-8"},
@@ -80,19 +90,28 @@ def messages_in(output: str) -> list[str]:
 
 def faults_of(command: list[str], source: Path, output: str, head: str = "") -> list[str]:
     text = source.read_text()
-    mistakes = [number for number, line in enumerate(text.splitlines(), 1) if line.endswith("// mistake")]
+    marks = [re.search(r"// mistake(?:: (\w+))?$", line) for line in text.splitlines()]
+    mistakes = {number: mark[1] or source.name.split(".")[0] for number, mark in enumerate(marks, 1) if mark}
     count = len(ERROR.findall(output))
     if count != len(mistakes) or not mistakes:
         return [f"{len(mistakes)} mistakes gave {count} errors"]
     shown = re.findall(r"// shows: (.*)", text)[0].split()
-    sentence = [*re.findall(r"// says: (.*)", text), sentences().get(source.name.split(".")[0], "axial: ")][0]
     if computes_messages(*command):
         shown += [f"axial: {words}" for words in re.findall(r"// computes: (.*)", text)]
-        sentence = sentence[max(sentence.find(". "), 0) :]
+    compiler = Path(command[0]).name
+    is_concept = source.parent.name == "concepts"
+    known = sentences()
     messages = messages_in(output)
     faults = []
-    for line in mistakes:
-        place = re.compile(rf"{re.escape(source.name)}[:(]{line}\b|line {line} of \S*{re.escape(source.name)}")
+    for line, struct in mistakes.items():
+        sentence = [*re.findall(r"// says: (.*)", text), known.get(struct, "axial: ")][0]
+        if computes_messages(*command):
+            sentence = sentence[max(sentence.find(". "), 0) :]
+        if is_concept and "nvcc" in compiler:
+            sentence = ""
+        name = re.escape(source.name)
+        # nvcc names no file in a trace if it is that of the error.
+        place = re.compile(rf"{name}[:(]{line}\b|line {line} of \S*{name}|{name}\(\d+\): error[\s\S]* at line {line}\n")
         message = next((message for message in messages if place.search(message)), None)
         if message is None:
             faults.append(f"no message shows line {line}")
@@ -100,7 +119,7 @@ def faults_of(command: list[str], source: Path, output: str, head: str = "") -> 
         faults += [f'line {line}: the message lacks "{word}"' for word in [sentence, *shown] if word not in message]
         # An editor shows only the headline.
         headline = next(row for row in message.splitlines() if ERROR.match(row))
-        if "clang" in Path(command[0]).name and sentence not in headline:
+        if "clang" in compiler and sentence not in headline and not is_concept:
             faults.append(f"line {line}: the headline lacks the sentence")
         lines, size = len((head + message).splitlines()), len((head + message).encode())
         if lines > MOST_LINES or size > MOST_BYTES:
@@ -120,7 +139,7 @@ def check_broken(command: list[str], source: Path) -> list[str]:
 
 def joined(programs: list[Path]) -> str:
     """The programs as one file, each with axes of its own."""
-    text = '#include <axial/reflect.hpp>\n#include <iostream>\n#include "mirror.hpp"\n'
+    text = '#include <axial/custom.hpp>\n#include <axial/reflect.hpp>\n#include <iostream>\n#include "mirror.hpp"\n'
     axes = re.sub(r"^#.*", "", (HERE / "axes.hpp").read_text(), flags=re.MULTILINE)
     for number, program in enumerate(programs):
         text += f'namespace p{number} {{{axes}#line 1 "{program}"\n'
@@ -174,12 +193,14 @@ def check_coverage() -> list[str]:
     names = re.findall(r"^struct (\w+) \{", header, re.MULTILINE)
     elements = re.findall(r'^  ROW\(.*?"(\w+)"', (INCLUDE / "axial/element/table.hpp").read_text(), re.MULTILINE)
     reference = (HERE.parent / "docs/errors.md").read_text()
+    mistakes = "".join(program.read_text() for program in HERE.glob("mdspan/*.cpp"))
     return [
+        *(f"{name} has no mistake" for name in mdspan_sentences() if f"// mistake: {name}\n" not in mistakes),
         *(f"NotAnElementType lacks {name}" for name in elements if name not in sentences()["NotAnElementType"]),
         *(f"{name} has no sentence" for name in names if name not in sentences()),
         *(f"{name} has no program" for name in names if not (PROGRAMS / f"{name}.cpp").exists()),
         *(f"{name} is not in AllErrors" for name in names if not re.search(rf"errors::{name}\b", header)),
-        *(f"{name} is not in docs/errors.md" for name in names if f"`{name}`" not in reference),
+        *(f"{name} is not in docs/errors.md" for name in [*names, *mdspan_sentences()] if f"`{name}`" not in reference),
     ]
 
 

@@ -31,7 +31,7 @@ file(GLOB cuda_programs CONFIGURE_DEPENDS must_not_compile/*.cu)
 
 # The corrected programs share one translation unit, which spares most of their time.
 set(twins ${programs})
-join_programs(twins twins.cpp "#include <axial/reflect.hpp>\n#include <iostream>\n#include \"axes.hpp\"\n#include \"mirror.hpp\"\n")
+join_programs(twins twins.cpp "#include <axial/custom.hpp>\n#include <axial/reflect.hpp>\n#include <iostream>\n#include \"axes.hpp\"\n#include \"mirror.hpp\"\n")
 
 # Never built: it tells clang-tidy how to read them.
 add_library(twins OBJECT EXCLUDE_FROM_ALL ${twins} all_operations.cpp warnings.cpp)
@@ -72,6 +72,12 @@ foreach(name IN LISTS AXIAL_ERROR_COMPILERS)
   set_tests_properties(errors.${name} PROPERTIES COST 100)
   add_test(NAME errors.${name}.warnings COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/check_warnings.py
                                                 ${compiler} ${boost_flags})
+  add_error_tests(errors.${name}.concepts concepts/refused.cpp ${compiler} -std=c++20)
+  if(AXIAL_CCCL_INCLUDE_DIR)
+    add_error_tests(errors.${name}.mdspan mdspan/refused.cpp ${compiler} -I${AXIAL_CCCL_INCLUDE_DIR})
+  else()
+    skip_test(errors.${name}.mdspan "CCCL")
+  endif()
   if(NOT name STREQUAL nvcc)
     continue()
   endif()

@@ -1,6 +1,9 @@
 """clangd must show a sentence on each line that is a mistake. It skips most function bodies in headers, and so would
 miss an error that one of those raises.
 
+For a mistake that a template in the same file finds, clangd points into that template. Such a program marks that line
+with `// clangd points here`.
+
 The arguments are clangd, and flags that find Boost.
 """
 
@@ -13,6 +16,8 @@ from pathlib import Path
 import operations
 from check_errors import HERE, INCLUDE, PROGRAMS, joined
 
+MOVED = "// clangd points here"
+
 
 def unanswered_in(programs: list[Path], folder: Path) -> list[Path]:
     text = joined(programs)
@@ -21,11 +26,12 @@ def unanswered_in(programs: list[Path], folder: Path) -> list[Path]:
     output = subprocess.run(command, capture_output=True, text=True, check=False, timeout=600).stderr
     shown = {int(line) for line in re.findall(r"^E\[.*? Line (\d+): .*axial: ", output, re.MULTILINE)}
     missed = set()
-    program = programs[0]
+    program, mark = programs[0], "// mistake"
     for number, line in enumerate(text.splitlines(), 1):
         if found := re.search(r'#line 1 "(.*)"', line):
             program = Path(found[1])
-        if line.endswith("// mistake") and number not in shown:
+            mark = MOVED if MOVED in program.read_text() else "// mistake"
+        if line.endswith(mark) and number not in shown:
             missed.add(program)
             print(f"{program.name}: {line.strip()}")
     return sorted(missed)

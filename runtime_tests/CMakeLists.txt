@@ -70,6 +70,7 @@ set_tests_properties(example.tagger PROPERTIES
   PASS_REGULAR_EXPRESSION "^12 frames:[ 0-3]*, as alone\n4 frames:[ 0-3]*, as alone\n9 frames:[ 0-3]*, as alone\n$")
 add_test(NAME example.vgg COMMAND vgg)
 set_tests_properties(example.vgg PROPERTIES PASS_REGULAR_EXPRESSION "=2, Maps:64, Windowed<Height.*=16, .*=24, Maps:64.\nThey agree")
+add_test(NAME example.own_operation COMMAND own_operation)
 
 add_executable(server_tests tensor/server_test.cpp)
 target_link_libraries(server_tests PRIVATE axial::axial doctest::doctest Threads::Threads)

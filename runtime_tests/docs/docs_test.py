@@ -58,7 +58,8 @@ class Pages(unittest.TestCase):
 
     def test_all_code_is_from_a_file_that_the_tests_build(self) -> None:
         patterns = ["examples/**/*.*", "runtime_tests/docs/*.?pp", "runtime_tests/package/*.*"]
-        patterns += ["include/**/*.hpp", "static_tests/mirror.hpp"]
+        patterns += ["include/**/*.hpp", "static_tests/mirror.hpp", "static_tests/concepts/*.cpp"]
+        patterns += ["runtime_tests/io/mdspan/*.cpp", "static_tests/unanswered/*.cpp"]
         sources = [path for pattern in patterns for path in ROOT.glob(pattern) if path.suffix != ".pyc"]
         built = "".join(squeezed(path.read_text()) for path in sources)
         # The guide is generated from the programs that must not compile.
@@ -84,6 +85,12 @@ class Pages(unittest.TestCase):
     def test_all_pages_are_in_the_navigation_of_the_site(self) -> None:
         listed = re.findall(r"^ +- .*: (\w+\.md)$", (ROOT / "mkdocs.yml").read_text(), re.MULTILINE)
         self.assertCountEqual(listed, [page.name.replace("README", "index") for page in self.pages])
+
+    def test_the_operation_of_ones_own_needs_only_public_names(self) -> None:
+        files = [*ROOT.glob("examples/own_operation/*"), ROOT / "runtime_tests/docs/signatures_test.cpp"]
+        self.assertGreater(len(files), 4)
+        for path in files:
+            self.assertNotRegex(path.read_text(), r"\bdetail\b|<axial/\w+/", path.name)
 
     def test_all_commands_exist(self) -> None:
         usage = output_of(str(ROOT / "dev"), "help")

@@ -18,6 +18,8 @@ nav:
   - How-to:
       - Using Axial in your project: install.md
       - Embedding Axial in a program: embedding.md
+      - Stating a function's axes: signatures.md
+      - An operation of your own: own_operation.md
       - Running on a GPU: cuda.md
       - Drawing models: pictures.md
       - Porting: porting.md
@@ -29,6 +31,7 @@ nav:
       - Sequence models: sequences.md
       - The algebra on one page: algebra.md
       - Files: files.md
+      - mdspan: mdspan.md
       - Errors: errors.md
       - Glossary: glossary.md
       - Conformance: conformance.md

@@ -292,6 +292,20 @@ struct IdsOfAnotherAxis {
 };
 
 template <class Axis, class InShape>
+struct MissingAxis {
+  static_assert(detail::is_allowed<InShape, Axis>::value, AXIAL_SENTENCE(
+    "axial: the argument lacks an axis that the function needs. Check which tensor you meant; only if one of its axes means the same, rename<From, To>() that.",
+    "the argument % lacks %, which the function needs", InShape, Axis));
+};
+
+template <class Axis, class InShape>
+struct ExtraAxis {
+  static_assert(detail::is_allowed<InShape, Axis>::value, AXIAL_SENTENCE(
+    "axial: the argument has an axis that the function does not take. Check which tensor you meant; if it is right, select() or reduce the axis away.",
+    "the argument % has %, which the function does not take", InShape, Axis));
+};
+
+template <class Axis, class InShape>
 struct AxisNamedTwice {
   static_assert(detail::has_once<InShape, Axis>::value, AXIAL_SENTENCE(
     "axial: the call names this axis twice. Name each axis once.",
@@ -676,6 +690,20 @@ struct WrongElementType {
     "the operation needs %, and got %", Needed, Type));
 };
 
+template <class Elements>
+struct NotCallable {
+  static_assert(detail::is_allowed<Elements>::value, AXIAL_SENTENCE(
+    "axial: the function cannot be called with these elements. Give it one parameter for each operand, by value, and no mutable; 16-bit floats arrive as float.",
+    "the function cannot be called with %", Elements));
+};
+
+template <class Space>
+struct NotForDevice {
+  static_assert(detail::is_allowed<Space>::value, AXIAL_SENTENCE(
+    "axial: the GPU cannot call this function. Write [=] __host__ __device__ (float x) { ... }, or a struct with such an operator().",
+    "% cannot call this function", Space));
+};
+
 template <class Type>
 struct NeedsBools {
   static_assert(detail::is_bool<Type>::value, AXIAL_SENTENCE(
@@ -747,6 +775,13 @@ struct WriteToTemporary {
 };
 
 template <class OfShape>
+struct ParameterAssigned {
+  static_assert(detail::is_writable<OfShape>::value, AXIAL_SENTENCE(
+    "axial: = does not write through an AnyOrder. Write assign(view, value).",
+    "= does not write through the AnyOrder %", OfShape));
+};
+
+template <class OfShape>
 struct NotAScalar {
   static_assert(detail::is_scalar<OfShape>::value, AXIAL_SENTENCE(
     "axial: only a tensor without axes is one number. Reduce or select them, or use to_vector().",
@@ -795,21 +830,31 @@ using ErrorList = boost::mp11::mp_list<boost::mp11::mp_quote<Errors>...>;
 using AllErrors = ErrorList<
     errors::NotAnAxis, errors::DuplicateAxis, errors::TooManyAxes, errors::NotAShapePart, errors::MissingSize,
     errors::ValuesWithoutShape, errors::AxisNotFound, errors::NotMerged, errors::NotSplit, errors::IdsOfAnotherAxis,
-    errors::AxisNamedTwice, errors::NoAxisNamed, errors::AxisLeftOut, errors::NotRagged, errors::PositionOutOfRange,
-    errors::NoAxisWithRole, errors::AmbiguousRole, errors::NotInTarget, errors::CannotBroadcast, errors::LikelyProduct,
-    errors::ParentsDiffer, errors::ParentOfRagged, errors::RaggedPartNotFirst, errors::StaticSizesDiffer,
-    errors::PartsDiffer, errors::CannotInferSizes, errors::SliceOfStaticAxis, errors::BadStaticSlice,
-    errors::StaticAxisResized, errors::BadAmount, errors::NotSizeOne, errors::WrongCount, errors::WrongRole,
-    errors::PackedAxis, errors::BadResampling, errors::NotPacked, errors::CannotPack, errors::KeyAxisInQueries,
-    errors::NotAQueryAxis, errors::BadOption, errors::BadCacheOption, errors::KeysNotNamed, errors::NotPackedAlike,
-    errors::RaggedWeight, errors::LayerFromSizes, errors::WrongWeight, errors::NotAWindow, errors::BadWindow,
-    errors::AxesDiffer, errors::BadLossOption, errors::OddSize, errors::BadCache, errors::BadSearchOption,
-    errors::WrongState, errors::NotAModel, errors::ConstModel, errors::NotAnIndex, errors::NoSubscript,
-    errors::SizeByNumber, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers, errors::NotAnElementType,
-    errors::MixedElementTypes, errors::WrongElementType, errors::NeedsBools, errors::MixedSpaces, errors::UnknownSpace,
-    errors::NeedsCuda, errors::NotOnHost, errors::NoConversion, errors::OrderDiffers, errors::ElementsDiffer,
-    errors::ReadOnly, errors::WriteToTemporary, errors::NotAScalar, errors::NotACondition, errors::NotATensor,
+    errors::MissingAxis, errors::ExtraAxis, errors::AxisNamedTwice, errors::NoAxisNamed, errors::AxisLeftOut,
+    errors::NotRagged, errors::PositionOutOfRange, errors::NoAxisWithRole, errors::AmbiguousRole, errors::NotInTarget,
+    errors::CannotBroadcast, errors::LikelyProduct, errors::ParentsDiffer, errors::ParentOfRagged,
+    errors::RaggedPartNotFirst, errors::StaticSizesDiffer, errors::PartsDiffer, errors::CannotInferSizes,
+    errors::SliceOfStaticAxis, errors::BadStaticSlice, errors::StaticAxisResized, errors::BadAmount, errors::NotSizeOne,
+    errors::WrongCount, errors::WrongRole, errors::PackedAxis, errors::BadResampling, errors::NotPacked,
+    errors::CannotPack, errors::KeyAxisInQueries, errors::NotAQueryAxis, errors::BadOption, errors::BadCacheOption,
+    errors::KeysNotNamed, errors::NotPackedAlike, errors::RaggedWeight, errors::LayerFromSizes, errors::WrongWeight,
+    errors::NotAWindow, errors::BadWindow, errors::AxesDiffer, errors::BadLossOption, errors::OddSize, errors::BadCache,
+    errors::BadSearchOption, errors::WrongState, errors::NotAModel, errors::ConstModel, errors::NotAnIndex,
+    errors::NoSubscript, errors::SizeByNumber, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers,
+    errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType, errors::NotCallable,
+    errors::NotForDevice, errors::NeedsBools, errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda,
+    errors::NotOnHost, errors::NoConversion, errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly,
+    errors::WriteToTemporary, errors::ParameterAssigned, errors::NotAScalar, errors::NotACondition, errors::NotATensor,
     errors::NumberForTensor, errors::NotEvaluated>;
+
+/// `AXIAL_DEFINE_ERROR` declares a function of this type beside an error, where argument-dependent lookup finds it.
+template <template <class...> class Error>
+struct ErrorTag;
+
+template <template <class...> class Error, class = const char*>
+struct IsErrorTemplate : boost::mp11::mp_set_contains<AllErrors, boost::mp11::mp_quote<Error>> {};
+template <template <class...> class Error>
+struct IsErrorTemplate<Error, decltype(axial_sentence_of(static_cast<ErrorTag<Error>*>(nullptr)))> : std::true_type {};
 
 /// The `Invalid` of operations that return a shape.
 struct InvalidShape;
@@ -820,8 +865,7 @@ struct InvalidShape;
 template <class Rule>
 inline constexpr bool is_error_v = false;
 template <template <class...> class Error, class... Arguments>
-inline constexpr bool is_error_v<Error<Arguments...>> =
-    boost::mp11::mp_set_contains<detail::AllErrors, boost::mp11::mp_quote<Error>>::value;
+inline constexpr bool is_error_v<Error<Arguments...>> = detail::IsErrorTemplate<Error>::value;
 template <>
 inline constexpr bool is_error_v<Invalid> = true;
 template <>
@@ -1034,6 +1078,19 @@ template <class A, class Taps, int Stride = 1, class Pad = ValidPadding, int Dil
 struct Sliding {
   /// The axis that takes the place of `A`.
   using Out = Windowed<A, static_size_v<Taps>, Stride, Pad, Dilation>;
+};
+
+/// A window that cannot change a size or a length, so `A` keeps its name. It has the values of a `Sliding` window with
+/// a stride of 1 and `SamePadding`.
+template <class A, class Taps, int Dilation = 1>
+struct SlidingSame {
+  using Out = A;
+};
+
+/// The same with all padding before the sequence: each window ends at its own position, and sees nothing later.
+template <class A, class Taps, int Dilation = 1>
+struct SlidingCausal {
+  using Out = A;
 };
 
 /// The valid entries of `Inner`, one sequence after another. It remembers their lengths, and stands in for both
@@ -2473,6 +2530,29 @@ struct WindowOf<Sliding<A, Positions, Stride, Pad, Dilation>> {
   using CheckTransposed = Require<is_sound && !rounds_up_v<Pad>, errors::BadWindow<Given>>;
 };
 
+/// The window `Given`, which has a stride of 1 and pads `A` by just what its reach would take off.
+template <class Given, class A, class Positions, int Dilation, bool IsCausal>
+struct KeepingWindow {
+  using Axis = A;
+  using Taps = Positions;
+  static constexpr std::int64_t margin = std::int64_t{static_size_v<Taps> - 1} * Dilation;
+  static constexpr std::int64_t before = IsCausal ? margin : margin / 2;
+  static constexpr Slide slide{static_size_v<Taps>, 1, Dilation, before, margin - before};
+  static constexpr int added = 0;
+
+  using Out = A;
+  using Transposed = A;
+  using Check = Require<(slide.kernel > 0 && Dilation > 0), errors::BadWindow<Given>>;
+  using CheckTransposed = Check;
+};
+
+template <class A, class Taps, int Dilation>
+struct WindowOf<SlidingSame<A, Taps, Dilation>>
+    : KeepingWindow<SlidingSame<A, Taps, Dilation>, A, Taps, Dilation, false> {};
+template <class A, class Taps, int Dilation>
+struct WindowOf<SlidingCausal<A, Taps, Dilation>>
+    : KeepingWindow<SlidingCausal<A, Taps, Dilation>, A, Taps, Dilation, true> {};
+
 /// The positions within a window whose caller names none.
 template <class A, int Kernel>
 struct TapsOver : Static<Kernel> {};
@@ -2569,7 +2649,7 @@ using Pool = detail::FirstError<
     WindowedNd<S, detail::SlidingOf<Windows>...>,
     detail::ToShape<typename detail::WindowsImpl<S, detail::mp_list<detail::SlidingOf<Windows>...>>::Outs>>;
 
-/// `S` with `Windowed` axes for the `Sliding` windows among `Named...`, and the new axes of `Weight` for the others.
+/// `S` with the `Out` axis of each window among `Named...`, and the new axes of `Weight` for the others.
 template <class S, class Weight, class... Named>
 using Conv = typename detail::ConvImpl<S, Weight, Named...>::type;
 

@@ -59,7 +59,7 @@ class Pages(unittest.TestCase):
     def test_all_code_is_from_a_file_that_the_tests_build(self) -> None:
         patterns = ["examples/**/*.*", "runtime_tests/docs/*.?pp", "runtime_tests/package/*.*"]
         patterns += ["include/**/*.hpp", "static_tests/mirror.hpp", "static_tests/concepts/*.cpp"]
-        patterns += ["runtime_tests/io/mdspan/*.cpp", "static_tests/unanswered/*.cpp"]
+        patterns += ["runtime_tests/io/mdspan/*.cpp", "static_tests/unanswered/*.cpp", "tutorial/**/*.cpp"]
         sources = [path for pattern in patterns for path in ROOT.glob(pattern) if path.suffix != ".pyc"]
         built = "".join(squeezed(path.read_text()) for path in sources)
         # The guide is generated from the programs that must not compile.

@@ -1,4 +1,10 @@
 // All that <axial/core.hpp> promises needs no other header.
+
+// Nor does it mind these macros of C programs.
+#define isnan(x) ((x) != (x))
+#define isfinite(x) ((x) - (x) == 0)
+#define sign(x) (((x) > 0) - ((x) < 0))
+
 #include <axial/core.hpp>
 
 using namespace axial;

@@ -95,6 +95,7 @@ def write_programs(folder: Path) -> list[Path]:
 def faults() -> list[str]:
     text = "".join(path.read_text() for pattern in HEADERS for path in (ROOT / "include/axial").glob(pattern))
     public = re.sub(r"^namespace (axial::)?detail \{.*?^\}  // namespace \1?detail", "", text, flags=re.M | re.S)
+    public = re.sub(r"^auto\((\w+)\)", r"auto \1", public, flags=re.MULTILINE)
     names = set(re.findall(r"^(?!constexpr|template|using)\w[^(\n]* (\w+)[(][^;]*?\{$", public, re.MULTILINE))
     used = set(re.findall(r"\w+", " ".join(expression for _, expression in ROWS)))
     marks = [(needs, expression, len(re.findall(r"\b(?:AXIS|FEATURE|OR)\(", expression))) for needs, expression in ROWS]

@@ -200,7 +200,7 @@ TEST_CASE("porting.md: RETURNN's tensor functions") {
   SUBCASE("where_bc") {
     const float big = 100;
     const auto x = line_of({missing, infinity, -infinity, 500});
-    GIVES("[0, 100, -100, 500]", where(x == x, where(abs(x) < infinity, x, clip(x, -big, big)), 0));
+    GIVES("[0, 100, -100, 500]", where(isnan(x), 0, where(isfinite(x), x, clip(x, -big, big))));
   }
   SUBCASE("nd_indices") { GIVES("[3, 4]", gather(two_by_three(), ids_of<T, A>({2, 0}))); }
   SUBCASE("optional_add") {

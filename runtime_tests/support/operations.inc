@@ -59,6 +59,8 @@ OPERATION(plain, where(in.x < in.y || !(in.x != 0), minimum(in.x, in.y), OR(-in.
 OPERATION(no_axis, exp(sin(in.x)) + log(sqrt(abs(in.y) + 1)) + rsqrt(pow(cos(in.x), 2) + 1))
 OPERATION(no_axis, eval(tanh(erf(lazy(in.x))) + sigmoid(relu(lazy(in.y))) + silu(gelu(gelu_tanh(lazy(in.x))))))
 OPERATION(no_axis, round(in.x) + lgamma(abs(in.y) + 1))
+OPERATION(no_axis, eval(floor(lazy(in.x)) + ceil(lazy(in.y)) * sign(lazy(in.x)) + softplus(log1p(expm1(lazy(in.y))))))
+OPERATION(no_axis, eval(isnan(log(lazy(in.x))) || isfinite(sqrt(lazy(in.y)))))
 OPERATION(no_axis, cast<int>(in.x * 10))
 OPERATION(plain, (assign(in.copy(), OR(in.y, Data<Wrong>())), in.written))
 OPERATION(plain, in.copy() *= OR(in.y, Data<Wrong>()))

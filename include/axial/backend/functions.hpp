@@ -117,6 +117,19 @@ struct Relu : Function<Numbers> {
   AXIAL_VECTOR vector(Out& out, const V& a) { out = (V)((kernels::Bits<V>)a & ~(a <= 0.0F)); }
 };
 
+/// A zero and NaN stay as they are.
+struct Sign : Function<Numbers> {
+  AXIAL_SCALAR T scalar(const T& a) {
+    if constexpr (std::is_unsigned_v<T>) return a != 0;
+    else return kernels::choose(a > 0, T{1}, kernels::choose(a < 0, T{-1}, a));
+  }
+  AXIAL_VECTOR vector(Out& out, const V& a) {
+    V unit = V{} + 1.0F;
+    vector_math::copy_sign(unit, a);
+    kernels::choose(out, (a > 0.0F) | (a < 0.0F), unit, a);
+  }
+};
+
 struct Equal : Predicate<Anything> {
   AXIAL_SCALAR bool scalar(const T& a, const T& b) { return a == b; }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a == b; }
@@ -147,6 +160,18 @@ struct GreaterEqual : Predicate<Anything> {
   AXIAL_SCALAR bool scalar(const T& a, const T& b) { return a >= b; }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { LessEqual::vector(out, b, a); }
 };
+
+// NOLINTBEGIN(misc-redundant-expression)
+struct IsNan : Predicate<Floats> {
+  AXIAL_SCALAR bool scalar(const T& a) { return a != a; }
+  AXIAL_VECTOR vector(Out& out, const V& a) { out = a != a; }
+};
+/// The difference is NaN for an infinity too.
+struct IsFinite : Predicate<Floats> {
+  AXIAL_SCALAR bool scalar(const T& a) { return a - a == 0; }
+  AXIAL_VECTOR vector(Out& out, const V& a) { out = a - a == 0.0F; }
+};
+// NOLINTEND(misc-redundant-expression)
 
 struct And : Function<Bools> {
   AXIAL_SCALAR T scalar(T a, T b) { return a && b; }
@@ -186,6 +211,28 @@ struct Exp : Function<Floats> {
 struct Log : Function<Floats> {
   AXIAL_SCALAR T scalar(T a) { return scalar_math::log(a); }
   AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::log(out, a); }
+};
+struct Expm1 : Function<Floats> {
+  AXIAL_SCALAR T scalar(T a) { return scalar_math::expm1(a); }
+  AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::expm1(out, a); }
+};
+struct Log1p : Function<Floats> {
+  AXIAL_SCALAR T scalar(T a) { return scalar_math::log1p(a); }
+  AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::log1p(out, a); }
+};
+/// log(1 + exp(a)) is max(a, 0) + log1p(exp(-|a|)), which neither overflows nor cancels.
+struct Softplus : Function<Floats> {
+  AXIAL_SCALAR T scalar(const T& a) {
+    return Relu::scalar(a) + scalar_math::log1p(scalar_math::exp(-scalar_math::fabs(a)));
+  }
+  AXIAL_VECTOR vector(Out& out, const V& a) {
+    const V negative = (V)((kernels::Bits<V>)a | vector_math::sign_bit);
+    V power, rest;
+    vector_math::exp(power, negative);
+    vector_math::log1p(rest, power);
+    Relu::vector(out, a);
+    out += rest;
+  }
 };
 struct Sqrt : Function<Floats> {
   AXIAL_SCALAR T scalar(T a) { return scalar_math::sqrt(a); }
@@ -243,6 +290,14 @@ struct LogGamma : Function<Floats, false> {
 struct RoundToEven : Function<Floats, false> {
   AXIAL_SCALAR T scalar(T a) { return scalar_math::nearbyint(a); }
 };
+struct Floor : Function<Floats> {
+  AXIAL_SCALAR T scalar(T a) { return scalar_math::floor(a); }
+  AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::floor(out, a); }
+};
+struct Ceil : Function<Floats> {
+  AXIAL_SCALAR T scalar(T a) { return scalar_math::ceil(a); }
+  AXIAL_VECTOR vector(Out& out, const V& a) { const V negated = -a; vector_math::floor(out, negated); out = -out; }
+};
 struct Pow : Function<Floats, false> {
   AXIAL_SCALAR T scalar(T a, T b) { return b == 2 ? a * a : scalar_math::pow(a, b); }
 };
@@ -280,7 +335,8 @@ struct Round : Function<Anything, false> {
 using All = boost::mp11::mp_list<
     Identity, Add, Subtract, Multiply, Divide, Negate, Abs, Minimum, Maximum, Clip, Relu, Equal, NotEqual, Less,
     LessEqual, Greater, GreaterEqual, And, Or, Xor, Not, Where, Exp, Log, Sqrt, Rsqrt, Tanh, Erf, Sigmoid, Silu, Gelu,
-    GeluTanh, Sin, Cos, Pow, LogGamma, RoundToEven, Weighted>;
+    GeluTanh, Sin, Cos, Pow, LogGamma, RoundToEven, Weighted, Floor, Ceil, Sign, Log1p, Expm1, Softplus, IsNan,
+    IsFinite>;
 
 #undef AXIAL_SCALAR
 #undef AXIAL_VECTOR

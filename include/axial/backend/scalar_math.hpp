@@ -20,12 +20,16 @@ AXIAL_BEGIN_STRICT_MATH
 
 namespace axial::detail::scalar_math {
 
+AXIAL_UNARY(ceil)
 AXIAL_UNARY(cos)
 AXIAL_UNARY(erf)
 AXIAL_UNARY(erfc)
 AXIAL_UNARY(exp)
+AXIAL_UNARY(expm1)
 AXIAL_UNARY(fabs)
+AXIAL_UNARY(floor)
 AXIAL_UNARY(log)
+AXIAL_UNARY(log1p)
 AXIAL_UNARY(nearbyint)
 AXIAL_UNARY(sin)
 AXIAL_UNARY(sqrt)

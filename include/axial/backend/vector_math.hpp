@@ -41,14 +41,35 @@ AXIAL_INLINE void copy_sign(V& value, const V& x) {
   value = (V)((Bits<V>)value | ((Bits<V>)x & sign_bit));
 }
 
-/// Writes `exp(x)` as `fraction * 2^exponent`, for `|x|` up to 110.
 template <class V>
-AXIAL_INLINE void exp_parts(V& fraction, Bits<V>& exponent, const V& x) {
+AXIAL_INLINE void floor(V& out, const V& x) {
+  V a;
+  abs(a, x);
+  // From 2^23 on, every float is whole.
+  const Bits<V> has_fraction = a < 0x1p23F;
+  const V bounded = (V)((Bits<V>)x & has_fraction);
+  const Bits<V> truncated = __builtin_convertvector(bounded, Bits<V>);
+  // A true mask is -1.
+  V whole = __builtin_convertvector(truncated + (bounded < __builtin_convertvector(truncated, V)), V);
+  whole = (V)((Bits<V>)whole | ((Bits<V>)x & sign_bit));
+  choose(out, has_fraction, whole, x);
+}
+
+/// Writes `x` as `r + exponent * ln(2)`, with the smallest `|r|`, for `|x|` up to 110.
+template <class V>
+AXIAL_INLINE void reduce_by_ln2(V& r, Bits<V>& exponent, const V& x) {
   const V shifted = x * log2_e + rounder;
   // Taking the integer from the bits, not by subtraction, survives a user's -ffast-math.
   exponent = (((Bits<V>)shifted & 0x1FF) ^ 0x100) - 0x100;
   const V n = __builtin_convertvector(exponent, V);
-  const V r = x - n * ln2_high - n * ln2_low;
+  r = x - n * ln2_high - n * ln2_low;
+}
+
+/// Writes `exp(x)` as `fraction * 2^exponent`, for `|x|` up to 110.
+template <class V>
+AXIAL_INLINE void exp_parts(V& fraction, Bits<V>& exponent, const V& x) {
+  V r;
+  reduce_by_ln2(r, exponent, x);
   polynomial(fraction, r, exp_fit[0], exp_fit[1], exp_fit[2], exp_fit[3], exp_fit[4], 1.0F, 1.0F);
 }
 
@@ -74,6 +95,21 @@ AXIAL_INLINE void exp(V& out, const V& x) {
 }
 
 template <class V>
+AXIAL_INLINE void expm1(V& out, const V& x) {
+  V bounded, r, series, a;
+  choose(bounded, x > 89.0F, V{} + 89.0F, x);
+  choose(bounded, bounded < -20.0F, V{} - 20.0F, bounded);
+  Bits<V> exponent;
+  reduce_by_ln2(r, exponent, bounded);
+  polynomial(series, r, 1.0F / 5040, 1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F);
+  // 2^n expm1(r) + (2^n - 1), in halves, as 2^128 is no float.
+  const V half_power = (V)(((exponent + 126) & 0xFF) << 23);
+  out = (half_power * (r + r * r * series) + (half_power - 0.5F)) * 2.0F;
+  abs(a, x);
+  choose(out, a < 0x1p-25F, x, out);
+}
+
+template <class V>
 AXIAL_INLINE void log(V& out, const V& x) {
   using I = Bits<V>;
   constexpr std::int32_t root_half = 0x3F3504F3;
@@ -92,6 +128,16 @@ AXIAL_INLINE void log(V& out, const V& x) {
   choose(out, x < infinity, out, x);
   choose(out, x == 0.0F, V{} - infinity, out);
   choose(out, x < 0.0F, V{} + not_a_number, out);
+}
+
+template <class V>
+AXIAL_INLINE void log1p(V& out, const V& x) {
+  const V sum = x + 1.0F;
+  log(out, sum);
+  // What rounding took from the sum, times the slope of the logarithm.
+  const V correction = (x - (sum - 1.0F)) / sum;
+  out += (V)((Bits<V>)correction & (sum > 0.0F) & (sum < 0x1p24F));
+  choose(out, sum == 1.0F, x, out);
 }
 
 template <class V>

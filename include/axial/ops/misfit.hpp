@@ -37,12 +37,12 @@ struct MisfitOf
 #define AXIAL_MISFIT_ARGUMENTS \
   detail::AnyArgument = {}, detail::AnyArgument = {}, detail::AnyArgument = {}, detail::AnyArgument = {}, \
   detail::AnyArgument = {}, detail::AnyArgument = {}
-/// These are never defined.
+/// These are never defined. The parentheses keep a program's macro, such as `isnan(x)`, from the name.
 #define AXIAL_MISFIT(name, makes) \
   template <class... Named> \
-  AXIAL_ANSWER(name) name(typename detail::MisfitOf<detail::op::name##_tag, makes, Named...>::type, AXIAL_MISFIT_ARGUMENTS); \
+  AXIAL_ANSWER(name) (name)(typename detail::MisfitOf<detail::op::name##_tag, makes, Named...>::type, AXIAL_MISFIT_ARGUMENTS); \
   template <int, int...> \
-  AXIAL_ANSWER(name) name(detail::Misfit<detail::op::name##_tag, makes>, AXIAL_MISFIT_ARGUMENTS);
+  AXIAL_ANSWER(name) (name)(detail::Misfit<detail::op::name##_tag, makes>, AXIAL_MISFIT_ARGUMENTS);
 // clang-format on
 
 namespace axial {

@@ -31,7 +31,7 @@ int answer(const op::item_tag*);
 // clang-format off
 #define AXIAL_USAGE(kind, name, usage) \
   template <class... Named, class... Arguments, class Result = AXIAL_ANSWER(name)> \
-  AXIAL_RAISES Result AXIAL_METHOD_##kind(name)(AnyArgument = {}, const Arguments&...) const { \
+  AXIAL_RAISES Result (AXIAL_METHOD_##kind(name))(AnyArgument = {}, const Arguments&...) const { \
     static_assert(!sizeof(Result*), \
                   "axial: a tensor has no method " #name ". Write " usage "."); \
     return {}; \

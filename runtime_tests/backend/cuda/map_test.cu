@@ -33,6 +33,8 @@ TEST_CASE("every function agrees with the host, also at infinities and NaN") {
   CHECK_SAME(OF_A(eval(sin(lazy(a)) + 2 * cos(lazy(a)))), x);
   CHECK_SAME(OF_A(eval(tanh(lazy(a)) + 2 * erf(lazy(a)) + 4 * sigmoid(lazy(a)))), x);
   CHECK_SAME(OF_A(eval(silu(lazy(a)) + 2 * gelu(lazy(a)) + 4 * gelu_tanh(lazy(a)))), x);
+  CHECK_SAME(OF_A(eval(where(isnan(lazy(a)), 7, softplus(lazy(a)) + log1p(expm1(abs(lazy(a))))))), x);
+  CHECK_SAME(OF_A(eval(where(isfinite(lazy(a)), floor(lazy(a)) + 2 * ceil(lazy(a)), sign(lazy(a))))), x);
   const auto y = sample(rows(300), 2);
   CHECK_SAME(OF_AB(eval(pow(abs(lazy(b)), clip(lazy(a), -2, 2)) + minimum(lazy(a), b) - 2 * maximum(lazy(b), a))), x,
              y);

@@ -47,6 +47,10 @@ double logistic(double x) { return 1 / (1 + std::exp(-x)); }
 TEST_CASE("abs") { check([](const auto& x) { return abs(x); }, std::fabs, 0); }
 TEST_CASE("exp") { check([](const auto& x) { return exp(x); }, std::exp); }
 TEST_CASE("log") { check([](const auto& x) { return log(x); }, std::log); }
+TEST_CASE("expm1") { check([](const auto& x) { return expm1(x); }, std::expm1); }
+TEST_CASE("log1p") { check([](const auto& x) { return log1p(x); }, std::log1p); }
+TEST_CASE("floor") { check([](const auto& x) { return floor(x); }, std::floor, 0, 0); }
+TEST_CASE("ceil") { check([](const auto& x) { return ceil(x); }, std::ceil, 0, 0); }
 TEST_CASE("sqrt") { check([](const auto& x) { return sqrt(x); }, std::sqrt); }
 TEST_CASE("rsqrt") { check([](const auto& x) { return rsqrt(x); }, [](double x) { return 1 / std::sqrt(x); }); }
 TEST_CASE("sin") { check([](const auto& x) { return sin(x); }, std::sin); }
@@ -58,6 +62,10 @@ TEST_CASE("relu") { check([](const auto& x) { return relu(x); }, [](double x) { 
 TEST_CASE("sigmoid") { check([](const auto& x) { return sigmoid(x); }, logistic, 3e-7, 1e-38); }
 TEST_CASE("silu") { check([](const auto& x) { return silu(x); }, [](double x) { return x * logistic(x); }, 3e-7, 1e-36); }
 // clang-format on
+
+TEST_CASE("softplus") {
+  check([](const auto& x) { return softplus(x); }, [](double x) { return x > 50 ? x : std::log1p(std::exp(x)); });
+}
 
 TEST_CASE("gelu") {
   check([](const auto& x) { return gelu(x); }, [](double x) { return x / 2 * (1 + std::erf(x / std::sqrt(2.0))); },
@@ -76,6 +84,10 @@ TEST_CASE("odd functions keep the sign of zero") {
   CHECK(std::signbit(to_vector(tanh(zero))[0]));
   CHECK(std::signbit(to_vector(erf(zero))[0]));
   CHECK(std::signbit(to_vector(sqrt(zero))[0]));
+  CHECK(std::signbit(to_vector(expm1(zero))[0]));
+  CHECK(std::signbit(to_vector(log1p(zero))[0]));
+  CHECK(std::signbit(to_vector(floor(zero))[0]));
+  CHECK(std::signbit(to_vector(ceil(zero - 0.5))[0]));
 }
 
 TEST_SUITE_END();

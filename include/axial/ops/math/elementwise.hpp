@@ -4,6 +4,17 @@
 #include <axial/ops/math/map.hpp>
 
 namespace axial {
+namespace detail {
+
+template <class... X>
+struct LoneOperand : std::enable_if<sizeof...(X) == 1 && (is_operand_v<X> && ...), int> {};
+
+/// For a function `(const X&... x)` of one operand. A pack loses to a user's own generic function of that name, however
+/// that takes its argument. The price is that a temporary cannot give its buffer to the result.
+template <class... X>
+using if_lone_operand = typename LoneOperand<X...>::type;
+
+}  // namespace detail
 
 /// Starts an expression: elementwise operations on it are collected, and run in one pass by `eval`.
 template <class X, detail::if_operand<X> = 0>
@@ -73,6 +84,18 @@ auto round(X&& x) {
   return detail::map<detail::fn::RoundToEven>("round", std::forward<X>(x));
 }
 
+template <class... X, detail::if_lone_operand<X...> = 0>
+auto floor(const X&... x) {
+  (void)sizeof(detail::MapRule<detail::fn::Floor, X...>);
+  return detail::map<detail::fn::Floor>("floor", x...);
+}
+
+template <class... X, detail::if_lone_operand<X...> = 0>
+auto ceil(const X&... x) {
+  (void)sizeof(detail::MapRule<detail::fn::Ceil, X...>);
+  return detail::map<detail::fn::Ceil>("ceil", x...);
+}
+
 template <class X, detail::if_operand<X> = 0>
 auto exp(X&& x) {
   (void)sizeof(detail::MapRule<detail::fn::Exp, X>);
@@ -83,6 +106,20 @@ template <class X, detail::if_operand<X> = 0>
 auto log(X&& x) {
   (void)sizeof(detail::MapRule<detail::fn::Log, X>);
   return detail::map<detail::fn::Log>("log", std::forward<X>(x));
+}
+
+/// `exp(x) - 1`, which is accurate near 0 too.
+template <class... X, detail::if_lone_operand<X...> = 0>
+auto expm1(const X&... x) {
+  (void)sizeof(detail::MapRule<detail::fn::Expm1, X...>);
+  return detail::map<detail::fn::Expm1>("expm1", x...);
+}
+
+/// `log(1 + x)`, which is accurate near 0 too.
+template <class... X, detail::if_lone_operand<X...> = 0>
+auto log1p(const X&... x) {
+  (void)sizeof(detail::MapRule<detail::fn::Log1p, X...>);
+  return detail::map<detail::fn::Log1p>("log1p", x...);
 }
 
 template <class X, detail::if_operand<X> = 0>
@@ -143,6 +180,13 @@ auto relu(X&& x) {
   return detail::map<detail::fn::Relu>("relu", std::forward<X>(x));
 }
 
+/// `log(1 + exp(x))`, without overflow.
+template <class... X, detail::if_lone_operand<X...> = 0>
+auto softplus(const X&... x) {
+  (void)sizeof(detail::MapRule<detail::fn::Softplus, X...>);
+  return detail::map<detail::fn::Softplus>("softplus", x...);
+}
+
 /// `x * sigmoid(x)`.
 template <class X, detail::if_operand<X> = 0>
 auto silu(X&& x) {
@@ -162,6 +206,28 @@ template <class X, detail::if_operand<X> = 0>
 auto gelu_tanh(X&& x) {
   (void)sizeof(detail::MapRule<detail::fn::GeluTanh, X>);
   return detail::map<detail::fn::GeluTanh>("gelu_tanh", std::forward<X>(x));
+}
+
+// Programs have macros with the next three names. In parentheses, a name is not expanded.
+
+/// -1, 0 or 1, and NaN for NaN.
+template <class... X, detail::if_lone_operand<X...> = 0>
+auto(sign)(const X&... x) {
+  (void)sizeof(detail::MapRule<detail::fn::Sign, X...>);
+  return detail::map<detail::fn::Sign>("sign", x...);
+}
+
+template <class... X, detail::if_lone_operand<X...> = 0>
+auto(isnan)(const X&... x) {
+  (void)sizeof(detail::MapRule<detail::fn::IsNan, X...>);
+  return detail::map<detail::fn::IsNan>("isnan", x...);
+}
+
+/// Whether an element is neither NaN nor infinite.
+template <class... X, detail::if_lone_operand<X...> = 0>
+auto(isfinite)(const X&... x) {
+  (void)sizeof(detail::MapRule<detail::fn::IsFinite, X...>);
+  return detail::map<detail::fn::IsFinite>("isfinite", x...);
 }
 
 }  // namespace axial

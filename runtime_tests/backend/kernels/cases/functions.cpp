@@ -82,6 +82,14 @@ DEFINE(LogGamma, std::lgamma(x.a), 3 * few, few)
 DEFINE(RoundToEven, std::rint(x.a), 0)
 DEFINE(Pow, std::pow(x.a, x.b), 2 * few)
 DEFINE(Weighted, x.b == 0 ? 0 : x.a * x.b, once)
+DEFINE(Floor, std::floor(x.a), 0)
+DEFINE(Ceil, std::ceil(x.a), 0)
+DEFINE(Sign, std::isnan(x.a) ? x.a : truth(x.a > 0) - truth(x.a < 0), 0)
+DEFINE(Log1p, std::log1p(x.a), few)
+DEFINE(Expm1, std::expm1(x.a), few)
+DEFINE(Softplus, x.a > 100 ? x.a : std::log1p(std::exp(x.a)), few)
+DEFINE(IsNan, truth(std::isnan(x.a)), 0)
+DEFINE(IsFinite, truth(std::isfinite(x.a)), 0)
 #undef DEFINE
 // clang-format on
 

@@ -72,6 +72,11 @@ void comparisons_see_nan() {
   EXPECT(maximum(ones, x), "nan inf 1 2");
   EXPECT(clip(x, 0, 1), "nan 1 0 1");
   EXPECT(relu(x), "nan inf 0 2");
+  EXPECT(isnan(x), "1 0 0 0");
+  EXPECT(isfinite(x), "0 0 0 1");
+  EXPECT(sign(x), "nan 1 -1 1");
+  EXPECT(softplus(x), "nan inf 0 2.12693");
+  EXPECT(floor(x), "nan inf -inf 2");
   EXPECT(cast<std::uint8_t>(x), "0 255 0 2");
   EXPECT(cast<bool>(x), "1 1 1 1");
   EXPECT(logsumexp<Row>(numbers<T>("-inf -inf")), "-inf");
@@ -89,6 +94,8 @@ void functions_keep_their_limits() {
   EXPECT(sqrt(numbers<double>("nan inf -inf 0")), "nan inf nan 0");
   EXPECT(tanh(x), "nan 1 -1 0 1");
   EXPECT(sigmoid(x), "nan 1 0 0.5 1");
+  EXPECT(expm1(numbers("nan inf -inf 1e-10")), "nan inf -1 1e-10");
+  EXPECT(log1p(numbers("nan inf -inf -1 1e-10")), "nan inf nan -inf 1e-10");
   EXPECT(1 / x, "nan 0 0 inf 0.0125");
 }
 

@@ -1,0 +1,51 @@
+// Names that the standard library and users have too.
+#include <algorithm>
+#include <cmath>
+
+#include "support/reference.hpp"
+
+TEST_SUITE_BEGIN("names");
+
+namespace beside_std {
+
+using namespace std;
+
+TEST_CASE("the standard's functions are found beside Axial's") {
+  CHECK(floor(2.5) + ceil(2.5F) + log1p(0) + expm1(0.0L) == 5);
+  CHECK(isnan(junk));
+  CHECK(!isfinite(inf));
+  const auto x = line({-1.5, 0, junk, inf});
+  CHECK(to_vector(isnan(x)) == vector{false, false, true, false});
+  CHECK(to_vector(isfinite(floor(x))) == vector{true, true, false, false});
+  CHECK(to_vector(sign(line<int>({-7, 0, 7}))) == vector{-1, 0, 1});
+}
+
+}  // namespace beside_std
+
+namespace own_functions {
+
+template <class X>
+int softplus(const X& /*x*/) {
+  return 1;
+}
+
+template <class X>
+int sign(X&& /*x*/) {
+  return 1;
+}
+
+template <class X>
+int log1p(const X& /*x*/, float /*floor*/ = 0) {
+  return 1;
+}
+
+TEST_CASE("a user's own generic function wins over Axial's") {
+  auto x = line({1});
+  CHECK(softplus(x) + softplus(std::as_const(x)) + softplus(line({1})) + softplus(lazy(x)) == 4);
+  CHECK(sign(x) + sign(std::as_const(x)) + sign(line({1})) == 3);
+  CHECK(log1p(x) == 1);
+}
+
+}  // namespace own_functions
+
+TEST_SUITE_END();

@@ -33,6 +33,8 @@ struct Operands {
   /// A number and a flag for each frame.
   auto scores() const { return sum<Channel>(y); }
   auto flags() const { return scores() > 0; }
+  /// Whole numbers with the axes of `x`.
+  auto integers() const { return cast<int>(x * 10); }
   /// With the static `Hidden` for `Channel`.
   auto hidden() const { return dot<Channel>(x, random<Channel, Hidden>(8)); }
 

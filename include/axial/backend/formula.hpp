@@ -32,7 +32,7 @@ template <class Function, class... Arguments>
 struct Apply {
   using type = decltype(Function::scalar(typename Arguments::type{}...));
   static constexpr int input_count = (Arguments::input_count + ...);
-  static constexpr bool divides_integers = std::is_same_v<Function, fn::Divide> && std::is_integral_v<type>;
+  static constexpr bool divides_integers = fn::divides_v<Function> && std::is_integral_v<type>;
   static constexpr bool can_fail = divides_integers || (Arguments::can_fail || ...);
 
   template <int Count, int First>

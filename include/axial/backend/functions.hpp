@@ -9,6 +9,11 @@
 
 AXIAL_BEGIN_STRICT_MATH
 
+namespace axial::detail {
+/// The kind that tensor/traits.hpp checks for.
+struct Integers;
+}  // namespace axial::detail
+
 // The casts between vector types are C casts, because those are what every compiler takes for them.
 namespace axial::detail::fn {
 
@@ -18,6 +23,7 @@ struct Anything {};
 struct Numbers {};
 struct Floats {};
 struct Bools {};
+struct IntegersOrBools {};
 
 template <class Kind, bool HasVector = true>
 struct Function {
@@ -72,7 +78,7 @@ struct Negate : Function<Numbers> {
   AXIAL_SCALAR T scalar(T a) { return static_cast<T>(-wrapping(a)); }
   AXIAL_VECTOR vector(Out& out, const V& a) { out = -a; }
 };
-/// The one function that can fail: the evaluator reports an integer divisor of 0.
+/// This and `Remainder` can fail: the evaluator reports an integer divisor of 0.
 struct Divide : Function<Numbers> {
   AXIAL_SCALAR T scalar(T a, T b) {
     if constexpr (std::is_integral_v<T>) {
@@ -82,6 +88,12 @@ struct Divide : Function<Numbers> {
     return static_cast<T>(a / b);
   }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a / b; }
+};
+struct Remainder : Function<Integers, false> {
+  AXIAL_SCALAR T scalar(T a, T b) {
+    // The processor traps on the lowest number modulo -1.
+    return b == 0 || (std::is_signed_v<T> && b == static_cast<T>(-1)) ? T{0} : static_cast<T>(a % b);
+  }
 };
 struct Abs : Function<Numbers> {
   AXIAL_SCALAR T scalar(T a) {
@@ -173,21 +185,37 @@ struct IsFinite : Predicate<Floats> {
 };
 // NOLINTEND(misc-redundant-expression)
 
-struct And : Function<Bools> {
-  AXIAL_SCALAR T scalar(T a, T b) { return a && b; }
+struct And : Function<IntegersOrBools> {
+  AXIAL_SCALAR T scalar(T a, T b) { return static_cast<T>(a & b); }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a & b; }
 };
-struct Or : Function<Bools> {
-  AXIAL_SCALAR T scalar(T a, T b) { return a || b; }
+struct Or : Function<IntegersOrBools> {
+  AXIAL_SCALAR T scalar(T a, T b) { return static_cast<T>(a | b); }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a | b; }
 };
-struct Xor : Function<Bools> {
-  AXIAL_SCALAR T scalar(T a, T b) { return a != b; }
+struct Xor : Function<IntegersOrBools> {
+  AXIAL_SCALAR T scalar(T a, T b) { return static_cast<T>(a ^ b); }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a ^ b; }
 };
-struct Not : Function<Bools> {
-  AXIAL_SCALAR T scalar(T a) { return !a; }
+struct Not : Function<IntegersOrBools> {
+  AXIAL_SCALAR T scalar(T a) {
+    if constexpr (std::is_same_v<T, bool>) return !a;
+    else return static_cast<T>(~a);
+  }
   AXIAL_VECTOR vector(Out& out, const V& a) { out = ~a; }
+};
+// A count that is negative, or not below the width, shifts all bits out.
+struct ShiftLeft : Function<Integers, false> {
+  AXIAL_SCALAR T scalar(T a, T count) {
+    return wrapping(count) < 8 * sizeof(T) ? static_cast<T>(wrapping(a) << count) : T{0};
+  }
+};
+struct ShiftRight : Function<Integers, false> {
+  AXIAL_SCALAR T scalar(T a, T count) {
+    constexpr unsigned last = 8 * sizeof(T) - 1;
+    if constexpr (std::is_signed_v<T>) return static_cast<T>(a >> (wrapping(count) < last ? wrapping(count) : last));
+    else return count <= last ? static_cast<T>(a >> count) : T{0};
+  }
 };
 struct Where : Function<Anything> {
   AXIAL_SCALAR T scalar(bool condition, const T& a, const T& b) { return kernels::choose(condition, a, b); }
@@ -330,13 +358,16 @@ struct Round : Function<Anything, false> {
   AXIAL_SCALAR float scalar(T a) { return To(a); }
 };
 
+template <class F>
+inline constexpr bool divides_v = std::is_same_v<F, Divide> || std::is_same_v<F, Remainder>;
+
 /// Every function above but for `Convert` and `Round`, which follow the table of element types. An expression's type
 /// names a function by its place here.
 using All = boost::mp11::mp_list<
     Identity, Add, Subtract, Multiply, Divide, Negate, Abs, Minimum, Maximum, Clip, Relu, Equal, NotEqual, Less,
     LessEqual, Greater, GreaterEqual, And, Or, Xor, Not, Where, Exp, Log, Sqrt, Rsqrt, Tanh, Erf, Sigmoid, Silu, Gelu,
     GeluTanh, Sin, Cos, Pow, LogGamma, RoundToEven, Weighted, Floor, Ceil, Sign, Log1p, Expm1, Softplus, IsNan,
-    IsFinite>;
+    IsFinite, Remainder, ShiftLeft, ShiftRight>;
 
 #undef AXIAL_SCALAR
 #undef AXIAL_VECTOR

@@ -12,10 +12,12 @@ namespace fn = axial::detail::fn;
 using namespace boost::mp11;
 
 template <class Function, class T, class Kind = typename Function::takes>
-inline constexpr bool takes_v = std::is_same_v<Kind, fn::Floats>    ? is_float(type_of<T>)
-                                : std::is_same_v<Kind, fn::Numbers> ? !std::is_same_v<T, bool>
-                                : std::is_same_v<Kind, fn::Bools>   ? std::is_same_v<T, bool>
-                                                                    : std::is_same_v<Kind, fn::Anything>;
+inline constexpr bool takes_v = std::is_same_v<Kind, fn::Floats>            ? is_float(type_of<T>)
+                                : std::is_same_v<Kind, fn::Numbers>         ? !std::is_same_v<T, bool>
+                                : std::is_same_v<Kind, fn::IntegersOrBools> ? std::is_integral_v<T>
+                                : std::is_same_v<Kind, axial::detail::Integers>
+                                    ? std::is_integral_v<T> && !std::is_same_v<T, bool>
+                                    : std::is_same_v<Kind, fn::Anything>;
 
 template <class Function>
 struct Takes {

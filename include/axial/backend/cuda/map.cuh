@@ -44,7 +44,7 @@ struct Application<Function, Formula, boost::mp11::mp_list<Arguments...>> {
 
   AXIAL_DEVICE static T divide(T dividend, T divisor, bool& defined) {
     defined = defined && divisor != 0;
-    return fn::Divide::scalar(dividend, divisor);
+    return Function::scalar(dividend, divisor);
   }
 };
 

@@ -14,13 +14,23 @@ struct Cast {
 struct Lazy : fn::Identity {};
 struct Eval : fn::Identity {};
 
+/// Stands for the bit operation `F`, on bools only.
+template <class F>
+struct Logical {};
+
 template <class F>
 struct FunctionOf {
   using type = mp_if<std::is_base_of<fn::Identity, F>, fn::Identity, F>;
   template <class T>
   using Result = mp_if_c<F::is_predicate, bool, T>;
   template <class T>
-  using Check = OfKind<T, typename F::takes>;
+  using Check = OfKind<T, mp_if<std::is_same<typename F::takes, fn::IntegersOrBools>,
+                                mp_if_c<is_integer_v<T>, Integers, fn::Bools>, typename F::takes>>;
+};
+template <class F>
+struct FunctionOf<Logical<F>> : FunctionOf<F> {
+  template <class T>
+  using Check = OfKind<T, fn::Bools>;
 };
 template <class To>
 struct FunctionOf<Cast<To>> {

@@ -127,6 +127,48 @@ decltype(auto) operator/=(Y&& y, const X& x) {
   return static_cast<Y>(std::forward<Y>(y));
 }
 
+template <class Y, class X, detail::if_lasting<Y> = 0>
+decltype(auto) operator%=(Y&& y, const X& x) {
+  (void)sizeof(detail::UpdateRule<detail::fn::Remainder, Y, X>);
+  detail::update<detail::fn::Remainder>("operator%=", std::forward<Y>(y), x);
+  return static_cast<Y>(std::forward<Y>(y));
+}
+
+template <class Y, class X, detail::if_lasting<Y> = 0>
+decltype(auto) operator&=(Y&& y, const X& x) {
+  (void)sizeof(detail::UpdateRule<detail::fn::And, Y, X>);
+  detail::update<detail::fn::And>("operator&=", std::forward<Y>(y), x);
+  return static_cast<Y>(std::forward<Y>(y));
+}
+
+template <class Y, class X, detail::if_lasting<Y> = 0>
+decltype(auto) operator|=(Y&& y, const X& x) {
+  (void)sizeof(detail::UpdateRule<detail::fn::Or, Y, X>);
+  detail::update<detail::fn::Or>("operator|=", std::forward<Y>(y), x);
+  return static_cast<Y>(std::forward<Y>(y));
+}
+
+template <class Y, class X, detail::if_lasting<Y> = 0>
+decltype(auto) operator^=(Y&& y, const X& x) {
+  (void)sizeof(detail::UpdateRule<detail::fn::Xor, Y, X>);
+  detail::update<detail::fn::Xor>("operator^=", std::forward<Y>(y), x);
+  return static_cast<Y>(std::forward<Y>(y));
+}
+
+template <class Y, class X, detail::if_lasting<Y> = 0>
+decltype(auto) operator<<=(Y&& y, const X& x) {
+  (void)sizeof(detail::UpdateRule<detail::fn::ShiftLeft, Y, X>);
+  detail::update<detail::fn::ShiftLeft>("operator<<=", std::forward<Y>(y), x);
+  return static_cast<Y>(std::forward<Y>(y));
+}
+
+template <class Y, class X, detail::if_lasting<Y> = 0>
+decltype(auto) operator>>=(Y&& y, const X& x) {
+  (void)sizeof(detail::UpdateRule<detail::fn::ShiftRight, Y, X>);
+  detail::update<detail::fn::ShiftRight>("operator>>=", std::forward<Y>(y), x);
+  return static_cast<Y>(std::forward<Y>(y));
+}
+
 // A temporary tensor is updated and given back. Only dropping that result loses the write, which no type can refuse.
 AXIAL_BEGIN_SENTENCES
 
@@ -155,6 +197,48 @@ template <class Y, class X, detail::if_expiring<Y> = 0>
 AXIAL_KEEP_RESULT auto operator/=(Y&& y, const X& x) {
   (void)sizeof(detail::UpdateRule<detail::fn::Divide, Y, X>);
   detail::update<detail::fn::Divide>("operator/=", y, x);
+  return Y(std::forward<Y>(y));
+}
+
+template <class Y, class X, detail::if_expiring<Y> = 0>
+AXIAL_KEEP_RESULT auto operator%=(Y&& y, const X& x) {
+  (void)sizeof(detail::UpdateRule<detail::fn::Remainder, Y, X>);
+  detail::update<detail::fn::Remainder>("operator%=", y, x);
+  return Y(std::forward<Y>(y));
+}
+
+template <class Y, class X, detail::if_expiring<Y> = 0>
+AXIAL_KEEP_RESULT auto operator&=(Y&& y, const X& x) {
+  (void)sizeof(detail::UpdateRule<detail::fn::And, Y, X>);
+  detail::update<detail::fn::And>("operator&=", y, x);
+  return Y(std::forward<Y>(y));
+}
+
+template <class Y, class X, detail::if_expiring<Y> = 0>
+AXIAL_KEEP_RESULT auto operator|=(Y&& y, const X& x) {
+  (void)sizeof(detail::UpdateRule<detail::fn::Or, Y, X>);
+  detail::update<detail::fn::Or>("operator|=", y, x);
+  return Y(std::forward<Y>(y));
+}
+
+template <class Y, class X, detail::if_expiring<Y> = 0>
+AXIAL_KEEP_RESULT auto operator^=(Y&& y, const X& x) {
+  (void)sizeof(detail::UpdateRule<detail::fn::Xor, Y, X>);
+  detail::update<detail::fn::Xor>("operator^=", y, x);
+  return Y(std::forward<Y>(y));
+}
+
+template <class Y, class X, detail::if_expiring<Y> = 0>
+AXIAL_KEEP_RESULT auto operator<<=(Y&& y, const X& x) {
+  (void)sizeof(detail::UpdateRule<detail::fn::ShiftLeft, Y, X>);
+  detail::update<detail::fn::ShiftLeft>("operator<<=", y, x);
+  return Y(std::forward<Y>(y));
+}
+
+template <class Y, class X, detail::if_expiring<Y> = 0>
+AXIAL_KEEP_RESULT auto operator>>=(Y&& y, const X& x) {
+  (void)sizeof(detail::UpdateRule<detail::fn::ShiftRight, Y, X>);
+  detail::update<detail::fn::ShiftRight>("operator>>=", y, x);
   return Y(std::forward<Y>(y));
 }
 

@@ -61,10 +61,10 @@ DEFINE(Less, truth(x.a < x.b), 0)
 DEFINE(LessEqual, truth(x.a <= x.b), 0)
 DEFINE(Greater, truth(x.a > x.b), 0)
 DEFINE(GreaterEqual, truth(x.a >= x.b), 0)
-DEFINE(And, truth(x.a + x.b == 2), 0)
-DEFINE(Or, truth(x.a + x.b > 0), 0)
-DEFINE(Xor, truth(x.a + x.b == 1), 0)
-DEFINE(Not, 1 - x.a, 0)
+DEFINE(And, x.element.wrapped(bits_of(x.a) & bits_of(x.b)), 0)
+DEFINE(Or, x.element.wrapped(bits_of(x.a) | bits_of(x.b)), 0)
+DEFINE(Xor, x.element.wrapped(bits_of(x.a) ^ bits_of(x.b)), 0)
+DEFINE(Not, x.element.highest + x.element.lowest - x.a, 0)
 DEFINE(Where, x.a != 0 ? x.b : x.c, 0)
 DEFINE(Exp, std::exp(x.a), few)
 DEFINE(Log, std::log(x.a), few)
@@ -90,12 +90,16 @@ DEFINE(Expm1, std::expm1(x.a), few)
 DEFINE(Softplus, x.a > 100 ? x.a : std::log1p(std::exp(x.a)), few)
 DEFINE(IsNan, truth(std::isnan(x.a)), 0)
 DEFINE(IsFinite, truth(std::isfinite(x.a)), 0)
+DEFINE(Remainder, std::fmod(x.a, x.b), 0)
+DEFINE(ShiftLeft, x.b < 0 || x.b > 63 ? 0 : x.element.wrapped(bits_of(x.a) << bits_of(x.b)), 0)
+DEFINE(ShiftRight, std::floor(x.a / std::exp2(x.b < 0 || x.b > 64 ? 64 : x.b)), 0)
 #undef DEFINE
 // clang-format on
 
 std::vector<Number> edges_of(const Element& element) {
   if (element.is_bool) return {0, 1};
-  if (!element.is_float) return {0, 1, 2, 7, element.wrapped(bits_of(-1)), element.lowest, element.highest};
+  if (!element.is_float)
+    return {0, 1, 2, 7, 8, 31, 32, 63, 64, element.wrapped(bits_of(-1)), element.lowest, element.highest};
   return {0,
           -0.0L,
           1,
@@ -217,7 +221,7 @@ void check_conversion(Trial& trial, const Element& from, const Element& to, cons
 template <class Function, class... Ts>
 void add_function(Table& table, mp_list<Ts...> /*types*/) {
   const Signature f{define(Function{}),     mp_find<fn::All, Function>::value,   Applied<Function, float>::input_count,
-                    Function::is_predicate, std::is_same_v<Function, fn::Where>, std::is_same_v<Function, fn::Divide>};
+                    Function::is_predicate, std::is_same_v<Function, fn::Where>, fn::divides_v<Function>};
   constexpr bool takes[] = {takes_v<Function, Ts>...};
   for (std::size_t i = 0; i < sizeof...(Ts); ++i) {
     if (takes[i]) add_function(table, f, elements()[i]);

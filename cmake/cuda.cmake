@@ -56,6 +56,8 @@ add_library(axial::cuda ALIAS axial_cuda)
 set_target_properties(axial_cuda PROPERTIES EXPORT_NAME cuda POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
 target_include_directories(axial_cuda PRIVATE kernels)
 target_compile_features(axial_cuda PUBLIC cuda_std_17)
+# For the lambdas of map_elements.
+target_compile_options(axial_cuda INTERFACE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)
 # The same runtime as CMake gives to CUDA files.
 string(TOUPPER "${CMAKE_CUDA_RUNTIME_LIBRARY}" runtime)
 target_link_libraries(axial_cuda PUBLIC axial::axial $<IF:$<STREQUAL:${runtime},SHARED>,CUDA::cudart,CUDA::cudart_static>

@@ -31,6 +31,7 @@
 #include <axial/ops/math/check_numerics.hpp>
 #include <axial/ops/math/cumsum.hpp>
 #include <axial/ops/math/dropout.hpp>
+#include <axial/ops/math/map_elements.hpp>
 #include <axial/ops/math/quantize.hpp>
 #include <axial/ops/more_misfits.hpp>
 #include <axial/ops/sequence/attention.hpp>

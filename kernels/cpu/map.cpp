@@ -58,6 +58,7 @@ class Evaluator {
   }
 
   RowInput repeat(int i, const void* source) {
+    if (input(i).type == Type::none) return {source, 0};
     Repeated& repeated = repeated_.data()[i];
     if (repeated.source != source) {
       move_run(repeated.copies, computed_as(input(i).type), 1, source, input(i).type, 0, row_step);

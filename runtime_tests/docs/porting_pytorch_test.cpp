@@ -98,6 +98,17 @@ TEST_CASE("porting.md: NumPy, PyTorch and einops") {
     GIVES("[[1, 2, 0], [4, 5, 6]]", where(lower_triangle_mask<R, C>(x, k), x, 0));
     GIVES("[[0, 2, 3], [0, 0, 6]]", band_part<R, C>(x, k, 2));
   }
+  SUBCASE("np.vectorize(f)(x, y)") {
+    const auto x = four();
+    const auto y = line_of({1, 1, 5, 5});
+    const auto f = [](float a, float b) { return a > b ? a - b : a + b; };
+    GIVES("[2, 0, 7, 1]", map_elements(f, x, y));
+  }
+  SUBCASE("np.fmod(k, 3)") {
+    const auto k = cast<int>(four());
+    GIVES("[0, -1, 2, -1]", k % 3);
+    GIVES("[0, 2, 2, 2]", (k % 3 + 3) % 3);
+  }
   SUBCASE("topk") {
     const int k = 2;
     {

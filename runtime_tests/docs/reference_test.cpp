@@ -173,6 +173,16 @@ TEST_CASE_FIXTURE(Start, "the examples of reference.md give what their comments 
     CHECK(value_text(fused) == "[[0, 0, 5], [0, 5, 10]]");
   }
 
+  SUBCASE("a user's function runs at once, or in a chain") {
+    float slope = 0.5;
+    const auto leaky = [slope](float v) { return v > 0 ? v : slope * v; };
+    Data<Batch, Time> bent = map_elements(leaky, seq - 3);                   // [[-1, -0.5, 0], [1, 2, 0]]
+    Data<Batch, Time> fused = eval(map_elements(leaky, lazy(seq) - 3) * 2);  // [[-2, -1, 0], [2, 4, 0]]
+
+    CHECK(value_text(bent) == "[[-1, -0.5, 0], [1, 2, 0]]");
+    CHECK(value_text(fused) == "[[-2, -1, 0], [2, 4, 0]]");
+  }
+
   SUBCASE("reductions skip the padding") {
     Data<Batch> means = mean<Time>(seq);              // [2, 4.5]
     Data<Time> columns = sum<Batch>(seq);             // [5, 7, 3]

@@ -17,6 +17,17 @@ enum Needs : std::uint8_t {
   mixes_batch = 4,
 };
 
+/// A user's function, for any space.
+struct Blend {
+  float weight;
+
+  AXIAL_HOST_DEVICE float operator()(float a, float b) const { return a > b ? a : weight * b; }
+  template <class A>
+  AXIAL_HOST_DEVICE float operator()(float a, Index<A> id, int offset) const {
+    return a * static_cast<float>(id.value + offset);
+  }
+};
+
 /// `Frames` has the axes `Batch, Time, Channel`, and `Ids` has an id into `Channel` for each `Batch, Time`.
 template <class Frames, class Ids>
 struct Operands {

@@ -45,7 +45,8 @@ inline constexpr std::int64_t row_step = 8;
 /// Computes `count` elements, a multiple of `row_step`. Returns false if one of them is undefined.
 using RowFunction = bool (*)(void* out, const RowInput* inputs, std::int64_t count);
 
-/// `out = function(inputs...)`, where the function is given apart. The operands may overlap.
+/// `out = function(inputs...)`, where the function is given apart. The operands may overlap. An input of `Type::none`
+/// is a user's function object in host memory, and has strides of 0.
 /// `KnownTypes<Formula>`; the operands of the formula. Returns false for an integer division by zero.
 struct Map {
   Domain domain;

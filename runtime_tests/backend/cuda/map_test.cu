@@ -2,6 +2,21 @@
 
 TEST_SUITE_BEGIN("map");
 
+namespace {
+
+/// It would fault on a bad id, and counts its calls.
+struct CountedLookup {
+  const float* entries;
+  unsigned* calls;
+
+  __device__ float operator()(Index<Vocab> id) const {
+    atomicAdd(calls, 1U);
+    return entries[id.value];
+  }
+};
+
+}  // namespace
+
 TEST_CASE("fused expressions broadcast by name") {
   const auto fused = OF_ABC(eval(relu(lazy(a) * b + c) - 2));
   const auto x = sample(Shape<Batch, Time, Feature<32>>{batch_of({70, 0, 33})}, 1);
@@ -59,6 +74,26 @@ TEST_CASE("integer division by zero throws, but not in the padding") {
   const auto divisors = from_values<int, Cuda>(batch_of({3, 1}), {2, -1, 3, 4, 0, 0});
   CHECK(to_vector(12 / divisors) == std::vector<int>{6, -12, 4, 3, 0, 0});
   CHECK(message_of<Error>([&] { 12 / with_lengths<Time>(divisors, {3, 2}); }) == "operator/: integer division by zero");
+}
+
+TEST_CASE("a user's function is called for the valid elements alone") {
+  const auto entries = from_values<float, Cuda>(rows(3), {10, 20, 30});
+  auto calls = zeros<int, Cuda>(Shape<>{});
+  const auto ids = from_values<Index<Vocab>, Cuda>(batch_of({4, 1}), Ints{2, 0, 1, 1, 2, 1LL << 40, -9, 1LL << 40});
+  const CountedLookup look_up{entries.data(), reinterpret_cast<unsigned*>(calls.data())};
+  CHECK(to_vector(map_elements(look_up, ids)) == Floats{30, 10, 20, 20, 30, 0, 0, 0});
+  CHECK(item(calls) == 5);
+}
+
+TEST_CASE("a lambda with captures joins a chain, in both spaces") {
+  const float slope = 0.25F;
+  const auto leaky = [=] __host__ __device__(float a, int shift) {
+    return a > 0 ? a : slope * a + static_cast<float>(shift);
+  };
+  const auto chain = [&](const auto& a) {
+    return eval(map_elements(leaky, map_elements(leaky, lazy(a), 1) - 1, 2) * 2);
+  };
+  CHECK_SAME(chain, frames<Half>({5, 0, 30}, 41));
 }
 
 TEST_CASE("writing in place is right when the operands overlap") {

@@ -43,6 +43,25 @@ struct CudaLayoutImpl<mp_list<As...>, mp_list<Operands...>> {
 template <class Axes, class Operands>
 using CudaLayout = typename CudaLayoutImpl<Axes, Operands>::type;
 
+/// Whether an `F` can be copied to the device and called there, as far as types tell. nvcc finds the rest.
+template <class F>
+constexpr bool is_device_function() {
+#ifdef __CUDACC__
+  if (__nv_is_extended_device_lambda_closure_type(F)) return false;
+  if (!__nv_is_extended_host_device_lambda_closure_type(F) &&
+      std::string_view(signature_of<F>()).find("= lambda [") != std::string_view::npos)
+    return false;
+#ifndef __CUDA_ARCH__
+  // The host's compiler sees a stand-in for each extended lambda, which is not trivial. The device's pass decides.
+  return std::is_class_v<F>;
+#endif
+#endif
+  return std::is_class_v<F> && std::is_trivially_copy_constructible_v<F>;
+}
+
+template <class F>
+inline constexpr bool can_call_v<Cuda, F> = is_device_function<F>();
+
 template <>
 struct Backend<Cuda> {
   static constexpr bool exists = true;
@@ -85,7 +104,7 @@ struct Backend<Cuda> {
     int next = 0;
     mp_for_each<Inputs>([&](auto input) {
       inputs[next] = call.inputs[next];
-      if constexpr (!mp_similar<decltype(input), kernels::Constant<void>>::value) {
+      if constexpr (mp_similar<decltype(input), kernels::Input<void>>::value) {
         check_reachable({&inputs[next]});
         copies[next] = kernels::cuda::detach(call.domain, call.out, inputs[next]);
       }

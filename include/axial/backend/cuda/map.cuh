@@ -1,8 +1,8 @@
 // Fused elementwise expressions.
 #pragma once
 
+#include <axial/backend/callee.hpp>
 #include <axial/backend/cuda/layout.cuh>
-#include <axial/backend/formula.hpp>
 #include <boost/mp11/algorithm.hpp>
 
 namespace axial::detail::kernels::cuda {
@@ -53,6 +53,26 @@ struct Evaluator<Apply<Function, Arguments...>, First>
     : Application<Function, Apply<Function, Arguments...>,
                   typename Numbered<First, boost::mp11::mp_list<>, Arguments...>::type> {};
 
+template <class Function, int Place, class Arguments>
+struct Invocation;
+template <class F, class Result, class... Parameters, int Place, class... Arguments>
+struct Invocation<Callee<F, Result, Parameters...>, Place, boost::mp11::mp_list<Arguments...>> {
+  using Function = Callee<F, Result, Parameters...>;
+  using Inputs = boost::mp11::mp_append<typename Arguments::Inputs..., boost::mp11::mp_list<Function>>;
+
+  // Only for a caller that is not also a host function does nvcc make it an error that `F` lacks `__device__`.
+  template <class Values>
+  AXIAL_DEVICE static typename Function::type evaluate(const Values& values, int lane, bool& defined) {
+    const F& f = *values.template at<Place>(lane);
+    return Function::computed(f(Parameters(Arguments::evaluate(values, lane, defined))...));
+  }
+};
+
+template <class Function, class... Arguments, int First>
+struct Evaluator<Call<Function, Arguments...>, First>
+    : Invocation<Function, First + (Arguments::input_count + ...),
+                 typename Numbered<First, boost::mp11::mp_list<>, Arguments...>::type> {};
+
 /// What a kernel is given for the input number `Place`.
 template <int Place, class Kind>
 struct Source;
@@ -83,6 +103,19 @@ struct Source<Place, Constant<T>> {
   }
 };
 
+template <int Place, class F, class... Signature>
+struct Source<Place, Callee<F, Signature...>> {
+  static constexpr int size = 1;
+  F function;
+
+  explicit Source(const Operand& operand) : function(*static_cast<const F*>(operand.data)) {}
+
+  template <class Nest>
+  AXIAL_DEVICE const F* load(const Nest& /*loops*/, const typename Nest::At& /*at*/, unsigned /*mask*/) const {
+    return &function;
+  }
+};
+
 template <int Place, class Packed>
 struct Loaded {
   Packed pack;
@@ -91,6 +124,11 @@ struct Loaded {
 template <int Place, class T, int Width>
 AXIAL_DEVICE Computed<T> lane_of(const Loaded<Place, Pack<T, Width>>& loaded, int lane) {
   return loaded.pack.lanes[Width == 1 ? 0 : lane];
+}
+
+template <int Place, class F>
+AXIAL_DEVICE const F* lane_of(const Loaded<Place, const F*>& loaded, int /*lane*/) {
+  return loaded.pack;
 }
 
 template <class Inputs, class = std::make_integer_sequence<int, boost::mp11::mp_size<Inputs>::value>>
@@ -155,6 +193,11 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
     Pack<Out, Nest::width> result;
     AXIAL_UNROLL
     for (int lane = 0; lane < Nest::width; ++lane) {
+      if constexpr (Formula::has_call) {
+        // A user's function must not see what lies in the padding, or past the end.
+        result.lanes[lane] = Out{};
+        if ((masks[i] >> lane & 1) == 0) continue;
+      }
       bool defined = true;
       result.lanes[lane] = static_cast<Out>(Evaluator<Formula, 0>::evaluate(values[i], lane, defined));
       if (!defined && (masks[i] >> lane & 1) != 0) report(job.reporter);

@@ -40,13 +40,45 @@ __attribute__((target("avx2,fma"))) bool avx2_row(void* out, const RowInput* inp
 }
 #endif
 
+// To vectorise a user's function, g++ must be allowed to compute both arms of a branch. That changes no result, but may
+// raise the flags of <cfenv>. A function that has no float of its own would take the flags of what is inlined into it.
+#ifdef __clang__
+#define AXIAL_VECTORIZES_CALLS
+#else
+#define AXIAL_VECTORIZES_CALLS __attribute__((flatten, optimize("tree-vectorize", "no-trapping-math")))
+#endif
+
+template <class Formula>
+AXIAL_VECTORIZES_CALLS bool baseline_row_with_calls(void* out, const RowInput* inputs, std::int64_t count) {
+  [[maybe_unused]] const auto own_float = static_cast<float>(count);
+  return evaluate_row<Formula, 4>(out, inputs, count);
+}
+
+#ifdef __x86_64__
+template <class Formula>
+AXIAL_VECTORIZES_CALLS __attribute__((target("avx2,fma"))) bool avx2_row_with_calls(void* out, const RowInput* inputs,
+                                                                                    std::int64_t count) {
+  [[maybe_unused]] const auto own_float = static_cast<float>(count);
+  return evaluate_row<Formula, 8>(out, inputs, count);
+}
+#endif
+
+#undef AXIAL_VECTORIZES_CALLS
+
 /// The best evaluator of `Formula` for this processor.
 template <class Formula>
 RowFunction row_function() {
+  if constexpr (Formula::has_call) {
 #ifdef __x86_64__
-  if (uses_avx2()) return &avx2_row<Formula>;
+    if (uses_avx2()) return &avx2_row_with_calls<Formula>;
 #endif
-  return &baseline_row<Formula>;
+    return &baseline_row_with_calls<Formula>;
+  } else {
+#ifdef __x86_64__
+    if (uses_avx2()) return &avx2_row<Formula>;
+#endif
+    return &baseline_row<Formula>;
+  }
 }
 
 }  // namespace axial::detail::kernels::cpu

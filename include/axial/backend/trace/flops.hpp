@@ -36,6 +36,11 @@ struct FunctionsOf<kernels::Apply<Function, Arguments...>> {
   using type = mp_if<mp_similar<Function, fn::Convert<float>>, Inner, mp_push_back<Inner, Function>>;
 };
 
+/// Its name stands for any function of a user's, which counts as one operation.
+struct UserFunction;
+template <class Callee, class... Arguments>
+struct FunctionsOf<kernels::Call<Callee, Arguments...>> : FunctionsOf<kernels::Apply<UserFunction, Arguments...>> {};
+
 template <class Formula>
 Work work_of(kernels::KnownTypes<Formula> /*formula*/, const Dims& joint) {
   return trace::work_of(typename FunctionsOf<Formula>::type{}, joint);

@@ -7,12 +7,42 @@
 namespace axial {
 namespace detail {
 
-/// One input of an expression, with strides over the expression's axes. Without data, it is the scalar.
+/// One input of an expression, with strides over the expression's axes. Without data, it is the scalar. It may also be
+/// a user's function.
 struct Leaf {
   kernels::Operand operand;
   Storage owner;
   std::int64_t scalar;
 };
+
+/// Stands for the element type `T` in an expression that calls users' functions, which numbers cannot spell.
+template <class T, class... Callees>
+struct Calling {};
+
+template <class T>
+struct CallingParts {
+  using Element = T;
+  using Callees = mp_list<>;
+};
+template <class T, class... Functions>
+struct CallingParts<Calling<T, Functions...>> {
+  using Element = T;
+  using Callees = mp_list<Functions...>;
+};
+
+/// The `kernels::Callee` `Function` as an operand. It has an `owner` if an expression is to keep it.
+template <class Function>
+struct FunctionOperand {
+  const void* object;
+  Storage owner;
+
+  Shape<> shape() const { return Shape<>{Unset{}}; }
+};
+
+template <class Axes, class Function>
+kernels::Operand operand(const char* /*operation*/, const FunctionOperand<Function>& f) {
+  return {const_cast<void*>(f.object), kernels::Type::none, {}};
+}
 
 }  // namespace detail
 
@@ -58,10 +88,10 @@ struct DiagnosisImpl<errors::NotATensor<Expression<T, Space, S, Codes...>>, Xs..
 
 template <class T, class In, class S, int... Codes>
 struct Traits<Expression<T, In, S, Codes...>> {
-  using Element = T;
+  using Element = typename CallingParts<T>::Element;
   using Space = In;
   using Extent = S;
-  using Formula = Decode<Codes...>;
+  using Formula = Decode<typename CallingParts<T>::Callees, Codes...>;
 
   // This spells the type afresh, for the reason given at `ExpressionsOver`.
   static Expression<T, In, S, Codes...> make(S shape) { return {Unset{}, std::move(shape)}; }
@@ -77,8 +107,11 @@ struct trace::ArgumentsOf<Expression<T, Space, S, Codes...>> {
   using X = Expression<T, Space, S, Codes...>;
 
   static void add(Arguments& arguments, const X& x) {
-    arguments.push_back({{}, trace::form_of<T>(x.shape())});
-    for (int i = 0; i < Traits<X>::Formula::input_count; ++i) arguments.push_back({Traits<X>::leaves(x)[i].owner});
+    arguments.push_back({{}, trace::form_of<element_t<X>>(x.shape())});
+    for (int i = 0; i < Traits<X>::Formula::input_count; ++i) {
+      const Leaf& leaf = Traits<X>::leaves(x)[i];
+      if (leaf.operand.type != kernels::Type::none) arguments.push_back({leaf.owner});
+    }
   }
 };
 
@@ -110,9 +143,17 @@ struct ExpressionOfImpl<T, Space, S, mp_list<mp_int<Codes>...>, mp_list<Inputs..
   using type = typename ExpressionsOver<T, Space, S>::template With<code(Place)...>::type;
 };
 
+template <class T, class Formula>
+struct Spelling {
+  using Callees = mp_unique<typename CalleesOf<Formula>::type>;
+  using Head = mp_if<mp_empty<Callees>, T, mp_apply<Calling, mp_push_front<Callees, T>>>;
+  using Codes = typename Encode<Formula, Callees>::type;
+};
+
 /// The expression for `Formula` of the operands `Xs...`.
 template <class T, class Space, class S, class Formula, class... Xs>
-using ExpressionOf = typename ExpressionOfImpl<T, Space, S, typename Encode<Formula>::type, Arrangements<Xs...>>::type;
+using ExpressionOf = typename ExpressionOfImpl<typename Spelling<T, Formula>::Head, Space, S,
+                                               typename Spelling<T, Formula>::Codes, Arrangements<Xs...>>::type;
 
 /// `operand`, with strides over the shape that is derived from `source`.
 kernels::Operand remapped(const kernels::Operand& operand, const Source& source);
@@ -148,6 +189,11 @@ template <class Axes, class T>
 void append_leaves(const char* /*operation*/, Leaf*& next, const Scalar<T>& scalar) {
   next->operand.type = kernel_type<T>;
   std::memcpy(&next++->scalar, &scalar.value, sizeof(T));
+}
+
+template <class Axes, class Function>
+void append_leaves(const char* operation, Leaf*& next, const FunctionOperand<Function>& f) {
+  *next++ = {detail::operand<Axes>(operation, f), f.owner, 0};
 }
 
 }  // namespace detail

@@ -11,7 +11,7 @@ namespace axial::detail {
 template <class T>
 using ConversionTo = mp_if_c<kernels::is_short_float(kernels::type_of<T>), fn::Round<T>, fn::Convert<T>>;
 
-/// All that a step can be.
+/// All that a step can be, but for users' functions. Those of an expression are numbered after these.
 using Instructions = mp_append<mp_transform<kernels::Input, kernels::ElementTypes>,
                                mp_transform<kernels::Constant, kernels::ElementTypes>, fn::All,
                                mp_transform<ConversionTo, kernels::ElementTypes>>;
@@ -20,7 +20,7 @@ struct FormulaStep {
   static constexpr int argument_bits = 2;
   static constexpr int instruction_bits = 8;
 
-  /// 0 for an input.
+  /// 0 for an input, and so for a user's function.
   int argument_count = 0;
   /// Its place in `Instructions`.
   int instruction = 0;
@@ -61,33 +61,68 @@ constexpr int code_of() {
   return place >= 0 && fits ? FormulaStep{ArgumentCount, place}.code() : 0;
 }
 
-/// The list of the codes of `Formula`, without the arrangements of its inputs.
-template <class Formula>
+/// The list of the users' functions in `Formula`, with repeats.
+template <class Formula, bool = Formula::has_call>
+struct CalleesOf {
+  using type = mp_list<>;
+};
+template <class Function, class... Arguments>
+struct CalleesOf<kernels::Apply<Function, Arguments...>, true> {
+  using type = mp_append<typename CalleesOf<Arguments>::type...>;
+};
+template <class Function, class... Arguments>
+struct CalleesOf<kernels::Call<Function, Arguments...>, true> {
+  using type = mp_append<typename CalleesOf<Arguments>::type..., mp_list<Function>>;
+};
+
+/// The list of the codes of `Formula`, without the arrangements of its inputs. The list `Callees` has its users'
+/// functions.
+template <class Formula, class Callees>
 struct Encode {
   using type = mp_list<mp_int<detail::code_of<Formula, 0>()>>;
 };
-template <class Function, class... Arguments>
-struct Encode<kernels::Apply<Function, Arguments...>> {
+template <class Function, class... Arguments, class Callees>
+struct Encode<kernels::Apply<Function, Arguments...>, Callees> {
   static constexpr int code = detail::code_of<Function, sizeof...(Arguments)>();
-  using Steps = mp_append<typename Encode<Arguments>::type...>;
+  using Steps = mp_append<typename Encode<Arguments, Callees>::type...>;
   using type = mp_if_c<FormulaStep::of(code).is_input(), Steps, mp_push_back<Steps, mp_int<code>>>;
 };
-
-/// A stack of formulas after the step `Code`, which replaces its arguments by its result.
-template <class Stack, class Code, int Count = FormulaStep::of(Code::value).argument_count,
-          class Instruction = mp_at_c<Instructions, FormulaStep::of(Code::value).instruction>>
-using DecodeStep = mp_push_front<
-    mp_drop_c<Stack, Count>,
-    mp_eval_if_q<mp_bool<Count == 0>, Instruction, mp_bind_front_q<mp_quote<mp_apply_q>, mp_quote<kernels::Apply>>,
-                 mp_push_front<mp_reverse<mp_take_c<Stack, Count>>, Instruction>>>;
-
-struct Decoder {
-  template <class Stack, class Code>
-  using fn = DecodeStep<Stack, Code>;
+template <class Function, class... Arguments, class Callees>
+struct Encode<kernels::Call<Function, Arguments...>, Callees> {
+  static constexpr int place = int{mp_size<Instructions>::value} + place_of<Callees, Function>;
+  static_assert(place < 1 << FormulaStep::instruction_bits, "axial: this chain has too many functions. eval() a part.");
+  using type = mp_append<typename Encode<Arguments, Callees>::type..., mp_list<mp_int<FormulaStep{0, place}.code()>>>;
 };
 
-template <int... Codes>
-using Decode = mp_front<mp_fold_q<mp_list<mp_int<Codes>...>, mp_list<>, Decoder>>;
+/// A stack of formulas after `Function` has replaced the `Count` topmost by a `Node` of them.
+template <template <class...> class Node, class Stack, class Function, int Count>
+using Replacing = mp_push_front<mp_drop_c<Stack, Count>,
+                                mp_apply<Node, mp_push_front<mp_reverse<mp_take_c<Stack, Count>>, Function>>>;
+
+/// A stack of formulas after a step.
+template <class Stack, class Instruction, int Count>
+struct DecodeStep {
+  using type = Replacing<kernels::Apply, Stack, Instruction, Count>;
+};
+template <class Stack, class Input>
+struct DecodeStep<Stack, Input, 0> {
+  using type = mp_push_front<Stack, Input>;
+};
+template <class Stack, class F, class Result, class... Parameters>
+struct DecodeStep<Stack, kernels::Callee<F, Result, Parameters...>, 0> {
+  using type = Replacing<kernels::Call, Stack, kernels::Callee<F, Result, Parameters...>, sizeof...(Parameters)>;
+};
+
+template <class Callees>
+struct Decoder {
+  using All = mp_append<Instructions, Callees>;
+  template <class Stack, class Code>
+  using fn = typename DecodeStep<Stack, mp_at_c<All, FormulaStep::of(Code::value).instruction>,
+                                 FormulaStep::of(Code::value).argument_count>::type;
+};
+
+template <class Callees, int... Codes>
+using Decode = mp_front<mp_fold_q<mp_list<mp_int<Codes>...>, mp_list<>, Decoder<Callees>>>;
 
 template <class Code>
 using IsInputCode = mp_bool<FormulaStep::of(Code::value).is_input()>;

@@ -122,6 +122,11 @@ struct Compose<fn::Identity, Formula> {
 template <class F, class... Xs>
 using FormulaOf = typename Compose<typename FunctionOf<F>::type, typename FormulaOfImpl<Xs>::type...>::type;
 
+/// Whether `Formula` may throw when a part of its result is written. Nothing on a device throws but a failed check.
+template <class Formula, class Space>
+inline constexpr bool stops_midway_v = Formula::can_fail ||
+                                       (Formula::can_throw && SpaceTraits<Space>::is_host_addressable);
+
 /// Storing a 16-bit float rounds it anyway, and much faster.
 template <class Formula>
 struct Unrounded {
@@ -199,7 +204,8 @@ struct Mapper {
     } else {
       // An operand whose elements might have to be kept for an exception is passed as an lvalue.
       Output<TensorOf<typename Plan::Result, typename Plan::Space, S>> out(
-          operation, std::move(shape), static_cast<mp_if_c<Formula::can_fail, Originals&, Originals&&>>(originals)...);
+          operation, std::move(shape),
+          static_cast<mp_if_c<stops_midway_v<Formula, typename Plan::Space>, Originals&, Originals&&>>(originals)...);
       detail::map_into<F>(operation, out.tensor().shape(), out.tensor(), xs...);
       return out.finish();
     }

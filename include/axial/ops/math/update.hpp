@@ -30,7 +30,7 @@ template <class F, class Y, class X, class... Xs>
 void write(const char* operation, const Y& y, const X& x, const Xs&... xs) {
   if constexpr (is_view_v<Y>) check_no_repeats(operation, detail::dims(y.shape()), y.strides().data());
   const auto shape = detail::derive<shape_t<Y>>(operation, y.shape(), x.shape());
-  if constexpr (FormulaOf<F, Xs...>::can_fail) {
+  if constexpr (stops_midway_v<FormulaOf<F, Xs...>, space_t<Y>>) {
     const auto result = detail::uninitialized<element_t<Y>, space_t<Y>>(operation, shape);
     detail::map_into<F>(operation, shape, result, xs...);
     detail::copy_over(operation, shape, y, result);

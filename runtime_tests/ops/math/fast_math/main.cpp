@@ -97,6 +97,8 @@ void functions_keep_their_limits() {
   EXPECT(expm1(numbers("nan inf -inf 1e-10")), "nan inf -1 1e-10");
   EXPECT(log1p(numbers("nan inf -inf -1 1e-10")), "nan inf nan -inf 1e-10");
   EXPECT(1 / x, "nan 0 0 inf 0.0125");
+  // A user's function has the user's flags, but the rest of its chain does not.
+  EXPECT(eval(maximum(map_elements([](float a) { return 2 * a; }, lazy(numbers("1 1 1 1 50"))), x)), "nan inf 2 2 100");
 }
 
 void what_is_left_out_stays_out() {

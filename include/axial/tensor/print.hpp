@@ -9,13 +9,18 @@ namespace detail {
 
 std::string describe_elements(const Dims& dims, const void* data, kernels::Type type, int precision);
 
+/// ops/math/expression.hpp specialises it.
+template <class X>
+inline constexpr bool is_expression_v = false;
+
 }  // namespace detail
 
-/// The element type and the shape, as in `float[Batch=2, Hidden:256]`. For a shape, only that.
+/// The element type and the shape, as in `float[Batch=2, Hidden:256]`. For a shape, only that. An expression is not
+/// run.
 template <class X, detail::if_shaped<X> = 0>
 std::string get_description([[maybe_unused]] const X& x) {
   using T = element_t<X>;
-  if constexpr (is_error_v<shape_t<X>>)
+  if constexpr (is_error_v<shape_t<X>> && !detail::is_expression_v<X>)
     return std::string(sizeof(shape_t<X>), ' ');
   else if constexpr (detail::is_shape_v<X>)
     return axial::to_string(x);
@@ -27,8 +32,12 @@ std::string get_description([[maybe_unused]] const X& x) {
 template <class Traits, class X, detail::if_operand<X> = 0>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, [[maybe_unused]] const X& x) {
   using Rule = detail::Dense<X>;
-  if constexpr (!detail::is_tensor_v<X> && !detail::is_view_v<X> && !is_error_v<X>) {
-    return out << eval(x);  // An expression, whose header has that.
+  if constexpr (detail::is_expression_v<X>) {
+    // Printing must not add an operation to a graph.
+    if constexpr (detail::is_traced_v<space_t<X>>)
+      return out << axial::get_description(x);
+    else
+      return out << eval(x);  // The header of expressions has that.
   } else if constexpr (is_error_v<Rule>) {
     (void)sizeof(Rule);
     return out;

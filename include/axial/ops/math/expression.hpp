@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axial/ops/math/formula_code.hpp>
+#include <axial/tensor/print.hpp>
 #include <axial/tensor/view.hpp>
 
 namespace axial {
@@ -71,8 +72,6 @@ class Expression : public detail::Habits<Expression<T, Space, S, Codes...>> {
 
 namespace detail {
 
-template <class X>
-inline constexpr bool is_expression_v = false;
 template <class T, class Space, class S, int... Codes>
 inline constexpr bool is_expression_v<Expression<T, Space, S, Codes...>> = true;
 template <class T, class Space, class S, int... Codes>

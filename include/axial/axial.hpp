@@ -18,6 +18,7 @@
 #include <axial/ops/index/filter.hpp>
 #include <axial/ops/index/gather.hpp>
 #include <axial/ops/index/scatter.hpp>
+#include <axial/ops/index/sort.hpp>
 #include <axial/ops/index/top_k.hpp>
 #include <axial/ops/index/unique.hpp>
 #include <axial/ops/layout/concat.hpp>

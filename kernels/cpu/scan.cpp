@@ -69,7 +69,7 @@ void rank_line(const TopK& call, const T* in, std::int64_t length, std::int64_t*
   };
   best.clear();
   for (std::int64_t position = 0; position < count; ++position) best.push_back(ranked(position));
-  std::make_heap(best.begin(), best.end());
+  if (count < length) std::make_heap(best.begin(), best.end());
   for (std::int64_t position = count; position < length; ++position) {
     const Entry entry = ranked(position);
     if (entry.first >= best.front().first) continue;

@@ -120,20 +120,10 @@ TEST_CASE("porting.md: NumPy, PyTorch and einops") {
     GIVES("[0, 2]", top_k<A, To>(x, k).indices);
   }
   SUBCASE("sort") {
-    {
-      const auto x = four();
-      GIVES("[-4, -1, 2, 3]", bottom_k<A>(x, size<A>(x)).values);
-      GIVES("[3, 1, 2, 0]", bottom_k<A>(x, size<A>(x)).indices);
-    }
-    {
-      using A = Time;
-      const auto x = -sequences();
-      GIVES("[[-3, -2, -1], [-5, -4, 0]]", bottom_k<A>(x, size<A>(x)).values);
-    }
-    using A = Vocab;
-    const auto x = line_of<A>({3, -1, 3, -4});
-    GIVES("[-4, -1, 3, 3]", bottom_k<A>(x).values);
-    GIVES("[3, 1, 0, 2]", bottom_k<A>(x).indices);
+    const auto x = four();
+    GIVES("[-4, -1, 2, 3]", sort<A>(x));
+    GIVES("[3, 1, 2, 0]", argsort<A>(x));
+    GIVES("[3, 2, -1, -4]", sort<A>(x, EntryOrder::descending));
   }
   SUBCASE("interpolate(x, size, mode=\"bilinear\")") {
     {

@@ -135,9 +135,12 @@ TEST_CASE_FIXTURE(Start, "the examples of reference.md give what their comments 
     Data<Batch, Time> values = best.values;           // [[3, 2], [5, 4]]
     Labels<Time, Batch, Time> places = best.indices;  // [[2, 1], [1, 0]]
 
+    Data<Batch, Time> falling = sort<Time>(seq, EntryOrder::descending);  // [[3, 2, 1], [5, 4, 0]]
+
     CHECK(value_text(running) == "[[1, 3, 6], [4, 9, 0]]");
     CHECK(value_text(values) == "[[3, 2], [5, 4]]");
     CHECK(value_text(places) == "[[2, 1], [1, 0]]");
+    CHECK(value_text(falling) == "[[3, 2, 1], [5, 4, 0]]");
   }
 
   SUBCASE("a filter gives each sequence a length of its own") {

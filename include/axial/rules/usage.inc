@@ -146,6 +146,8 @@ AXIAL_USAGE(more, one_hot, "one_hot(ids)")
 AXIAL_USAGE(more, invert_permutation, "invert_permutation<Axis>(ids)")
 AXIAL_USAGE(more, top_k, "top_k<Axis>(x, k), or top_k<Axis, To>(x) for a static axis")
 AXIAL_USAGE(more, bottom_k, "bottom_k<Axis>(x, k), or bottom_k<Axis, To>(x) for a static axis")
+AXIAL_USAGE(more, sort, "sort<Axis>(x), or sort<Axis>(x, EntryOrder::descending)")
+AXIAL_USAGE(more, argsort, "argsort<Axis>(x), or argsort<Axis>(x, EntryOrder::descending)")
 
 AXIAL_USAGE(more, diag, "diag<Axes...>(x)")
 AXIAL_USAGE(more, diag_part, "diag_part<Axis, Other>(x)")

@@ -30,4 +30,8 @@ TEST_CASE("a softmax of a long line is cut into parts, at any alignment") {
   CHECK_SAME(scaled, full(grid(1, 20000), -inf));
 }
 
+TEST_CASE("sorted chunks of long sequences are merged, and ties keep their order") {
+  CHECK_SAME(OF_A(argsort<Time>(a)), round(sample(batch_of({17000, 0, 2049}), 1) * 20));
+}
+
 TEST_SUITE_END();

@@ -18,6 +18,10 @@ TEST_CASE("the standard's functions are found beside Axial's") {
   CHECK(to_vector(isnan(x)) == vector{false, false, true, false});
   CHECK(to_vector(isfinite(floor(x))) == vector{true, true, false, false});
   CHECK(to_vector(sign(line<int>({-7, 0, 7}))) == vector{-1, 0, 1});
+  vector<Index<Row>> ids = to_vector(argsort<Row>(-x, EntryOrder::descending));
+  sort(ids.begin(), ids.end());
+  sort(ids.data(), ids.data() + 2, greater<>());
+  CHECK(ids[0].value == 1);
 }
 
 }  // namespace beside_std
@@ -39,11 +43,22 @@ int log1p(const X& /*x*/, float /*floor*/ = 0) {
   return 1;
 }
 
+template <class A, class X>
+int sort(const X& /*x*/) {
+  return 1;
+}
+
+template <class A, class X>
+int argsort(const X& /*x*/, bool /*descending*/ = false) {
+  return 1;
+}
+
 TEST_CASE("a user's own generic function wins over Axial's") {
   auto x = line({1});
   CHECK(softplus(x) + softplus(std::as_const(x)) + softplus(line({1})) + softplus(lazy(x)) == 4);
   CHECK(sign(x) + sign(std::as_const(x)) + sign(line({1})) == 3);
   CHECK(log1p(x) == 1);
+  CHECK(sort<Row>(x) + sort<Row>(line({1})) + argsort<Row>(x) == 3);
 }
 
 }  // namespace own_functions

@@ -15,25 +15,32 @@ struct Ranked {
 
 namespace detail {
 
-template <class S, class A, class To, class X>
-Ranked<TensorLike<X, S>, TensorOf<Index<A>, space_t<X>, S>> ranked(const char* operation, const X& x, std::int64_t k,
-                                                                   bool largest) {
+/// The positions of the first entries along `A` in order, as many as `shape` has in its place.
+template <class A, class S, class X>
+TensorOf<Index<A>, space_t<X>, S> first_positions(const char* operation, const S& shape, const X& x, bool largest) {
   constexpr int axis = axis_position_v<X, A>;
-  if (k > axial::size<A>(x) && !is_ragged_v<To>) {
-    fail<ShapeError>(operation, {"cannot take ", k, " entries of ", &signature_of<A>, " of size ", axial::size<A>(x)});
-  }
-  const S shape =
-      detail::resized<S, A>(operation, x.shape(), [&](std::int64_t length) { return length < k ? length : k; });
   auto indices = detail::uninitialized<Index<A>, space_t<X>>(operation, detail::for_own_positions<A>(shape));
   // Both shapes have their axes at the same positions.
   kernels::TopK call;
   call.domain = detail::domain(x.shape());
   call.axis = axis;
   call.largest = largest;
-  call.count = axial::size<To>(shape);
+  call.count = detail::dims(shape).size(axis);
   call.out = detail::operand<AxesOf<S>>(operation, indices);
   call.in = detail::operand<AxesOf<X>>(operation, x);
   Backend<space_t<X>>::run(operation, call, kernels::Known<axis>{}, x.shape(), indices, x);
+  return indices;
+}
+
+template <class S, class A, class To, class X>
+Ranked<TensorLike<X, S>, TensorOf<Index<A>, space_t<X>, S>> ranked(const char* operation, const X& x, std::int64_t k,
+                                                                   bool largest) {
+  if (k > axial::size<A>(x) && !is_ragged_v<To>) {
+    fail<ShapeError>(operation, {"cannot take ", k, " entries of ", &signature_of<A>, " of size ", axial::size<A>(x)});
+  }
+  const S shape =
+      detail::resized<S, A>(operation, x.shape(), [&](std::int64_t length) { return length < k ? length : k; });
+  auto indices = detail::first_positions<A>(operation, shape, x, largest);
   return {detail::looked_up<A>(operation, shape, x, indices, Trust::trusted), std::move(indices)};
 }
 

@@ -14,6 +14,7 @@
 #include <axial/ops/layout/reshape.hpp>
 #include <axial/ops/layout/slice.hpp>
 #include <axial/ops/math/dot.hpp>
+#include <axial/ops/math/dot_of_many.hpp>
 #include <axial/ops/math/elementwise.hpp>
 #include <axial/ops/math/normalize.hpp>
 #include <axial/ops/math/operators.hpp>

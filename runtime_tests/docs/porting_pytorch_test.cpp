@@ -27,6 +27,12 @@ TEST_CASE("porting.md: NumPy, PyTorch and einops") {
     const auto w = from_values(Shape<F, Row>{}, {1, 0, 1, 0, 1, 0, 0, 1, 0, 1, 0, -1});
     GIVES("[6, 3]", dot<F>(x, w));
   }
+  SUBCASE("einsum(\"a,at,t\", u, m, v, optimize=True)") {
+    const auto u = line_of<A>({1, -1});
+    const auto m = two_by_three();
+    const auto v = line_of<T>({1, 2, 3});
+    GIVES("-18", dot<A, T>(u, m, v));
+  }
   SUBCASE("x[:, None]") {
     const auto x = line_of<T>({1, 2, 3});
     GIVES("[[2, 4, 6], [5, 7, 9]]", two_by_three() + x);

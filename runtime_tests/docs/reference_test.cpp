@@ -211,11 +211,14 @@ TEST_CASE_FIXTURE(Start, "the examples of reference.md give what their comments 
     Data<Batch, Time, Out> y = dot<Hidden>(x, weight);  // [Batch=2, Time=3{3,2}, Out:5]
     Data<Batch> squares = dot<Time>(seq, seq);          // [14, 41]
 
+    Data<Batch, Time> scores = dot<Hidden, Out>(x, weight, ones(Shape<Out>{}));  // [[30, 30, 30], [30, 30, 0]]
+
     nn::Linear<Hidden, Out> layer(weight, zeros(Shape<Out>{}));
     Data<Batch, Time, Out> z = layer(x, nn::Activation::relu);  // [Batch=2, Time=3{3,2}, Out:5]
 
     CHECK(shape_text(y) == "[Batch=2, Time=3{3,2}, Out:5]");
     CHECK(value_text(squares) == "[14, 41]");
+    CHECK(value_text(scores) == "[[30, 30, 30], [30, 30, 0]]");
     CHECK(shape_text(z) == "[Batch=2, Time=3{3,2}, Out:5]");
   }
 

@@ -101,6 +101,7 @@ OPERATION(plain, cumsum<AXIS(Channel)>(in.x))
 OPERATION(plain, dot<AXIS(Channel)>(in.x, in.weight()))
 OPERATION(plain, dot<AXIS(Channel)>(in.x, in.keys()))
 OPERATION(plain, dot<AXIS(Time)>(in.x, rename<Channel, Column>(in.y)))
+OPERATION(plain, dot<AXIS(Time), Channel>(in.x, in.weight(), in.scores()))
 
 // Joining and extending
 OPERATION(plain, concat<AXIS(Time)>(in.x, in.y))

@@ -20,6 +20,29 @@ struct DotImpl {
                           Comparable<Left, Right>, MakeShape<Without<Joint, Named>>>;
 };
 
+template <class Shapes, class... Gone>
+struct DotOfManyImpl;
+template <class First, class... Others, class... Gone>
+struct DotOfManyImpl<mp_list<First, Others...>, Gone...> {
+  using Shapes = mp_list<First, Others...>;
+  using Joint = mp_fold<mp_list<AxesOf<Others>...>, AxesOf<First>, Union>;
+  using Named = Selected<Joint, Gone...>;
+  template <class A>
+  struct InTwo {
+    template <class S>
+    using Has = mp_contains<AxesOf<S>, A>;
+    using type =
+        Require<(mp_count_if<Shapes, Has>::value > 1), errors::AxisNotFound<A, FrontOr<mp_remove_if<Shapes, Has>>>>;
+  };
+  template <class A>
+  using IsShared = typename InTwo<A>::type;
+  using type = FirstError<First, Others..., mp_apply<FirstError, mp_push_front<mp_transform<IsShared, Named>, Ok>>,
+                          NoneOf<Repeated<Named>, errors::AxisNamedTwice, First>,
+                          Require<(sizeof...(Gone) > 0), errors::NoAxisNamed<First>>,
+                          mp_apply<FirstError, mp_product<Comparable, Shapes, Shapes>>, MakeShape<Joint>,
+                          ToShape<Without<Joint, Named>>>;
+};
+
 template <class Q, class K, class V, class Key, class Depth>
 struct AttentionImpl {
   using Joint = Union<Union<AxesOf<Q>, AxesOf<K>>, AxesOf<V>>;
@@ -53,6 +76,10 @@ using Normalize = detail::FirstError<detail::Present<S, A>, detail::Fits<Paramet
 /// The axes of `Left` and then the new ones of `Right`, without `Gone...`, which both must have.
 template <class Left, class Right, class... Gone>
 using Dot = typename detail::DotImpl<Left, Right, Gone...>::type;
+
+/// The same for the list `Shapes` of three or more. At least two of them must have each of `Gone...`.
+template <class Shapes, class... Gone>
+using DotOfMany = typename detail::DotOfManyImpl<Shapes, Gone...>::type;
 
 /// `S` without `In`, and with `Out` at the end.
 template <class S, class In, class Out>

@@ -115,6 +115,28 @@ Case rows_case(Rows::Kind kind, std::int64_t rows, std::int64_t columns) {
                                                    : 1.4)}}};
 }
 
+/// A user's function against the same arithmetic in a chain. The tensor fits the cache, so that memory hides nothing.
+template <class Mapped, class Fused>
+Case function_case(const std::string& name, Mapped mapped, Fused fused) {
+  const auto prepare = [=](int /*threads*/) {
+    const auto x = random_normal(Shape<A, B>{Size<A>{16}, Size<B>{1024}}, 1);
+    const auto gain = random_normal(Shape<B>{x.shape()}, 2);
+    check("Axial", to_vector(map_elements(mapped, x, gain)), to_vector(eval(fused(lazy(x), gain))), 1e-5);
+    return std::vector{side("Axial", [=] { use(map_elements(mapped, x, gain)); }),
+                       side("lazy", [=] { use(eval(fused(lazy(x), gain))); })};
+  };
+  return {"map_elements 16x1024, " + name, prepare, {{"lazy", 1 / 1.2}}, -1};
+}
+
+void add_functions(Cases& cases, float bias) {
+  cases.push_back(function_case(
+      "arithmetic", [bias](float x, float gain) { return x * gain + bias; },
+      [bias](const auto& x, const auto& gain) { return x * gain + bias; }));
+  cases.push_back(function_case(
+      "a branch", [](float x, float gain) { return x > 0 ? x : x * gain; },
+      [](const auto& x, const auto& gain) { return where(x > 0, x, x * gain); }));
+}
+
 /// With `is_weight`, the right matrix is known beforehand.
 Case product_case(std::int64_t m, std::int64_t k, std::int64_t n, bool is_weight) {
   const auto prepare = [=](int threads) {
@@ -175,6 +197,7 @@ void add_kernels(Cases& cases) {
                 swap_case("channels last", 32, 64, 3136, 1)});
   for (const Rows::Kind kind : {Rows::chain, Rows::layer_norm, Rows::softmax})
     cases.insert(cases.end(), {rows_case(kind, 8192, 512), rows_case(kind, 3001, 1003)});
+  add_functions(cases, 0.5F);
   cases.insert(cases.end(),
                {product_case(1024, 1024, 1024, false), product_case(2048, 2048, 2048, false),
                 product_case(1001, 777, 515, false), product_case(2048, 384, 1536, true), ragged_case(),

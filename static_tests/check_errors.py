@@ -198,7 +198,7 @@ def check_coverage() -> list[str]:
         *(f"{name} has no mistake" for name in mdspan_sentences() if f"// mistake: {name}\n" not in mistakes),
         *(f"NotAnElementType lacks {name}" for name in elements if name not in sentences()["NotAnElementType"]),
         *(f"{name} has no sentence" for name in names if name not in sentences()),
-        *(f"{name} has no program" for name in names if not (PROGRAMS / f"{name}.cpp").exists()),
+        *(f"{name} has no program" for name in names if not any(PROGRAMS.glob(f"{name}.c[pu]*"))),
         *(f"{name} is not in AllErrors" for name in names if not re.search(rf"errors::{name}\b", header)),
         *(f"{name} is not in docs/errors.md" for name in [*names, *mdspan_sentences()] if f"`{name}`" not in reference),
     ]

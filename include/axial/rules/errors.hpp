@@ -537,8 +537,8 @@ struct NotCallable {
 template <class Space>
 struct NotForDevice {
   static_assert(detail::is_allowed<Space>::value, AXIAL_SENTENCE(
-    "axial: the GPU cannot call this function. Write [=] __host__ __device__ (float x) { ... }, or a struct with such an operator().",
-    "% cannot call this function", Space));
+    "axial: this function cannot go to the GPU. Write [=] __host__ __device__ (float x) { ... }, or a struct with such an operator(), and capture only numbers, pointers and spans.",
+    "this function cannot go to %", Space));
 };
 
 template <class Type>

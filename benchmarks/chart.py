@@ -11,7 +11,7 @@ def main() -> None:
     bars = []
     for work, others in re.findall(r"^\| ([^|]*) \| 1 \| [^|]* \| ([^|]*) \|", sys.stdin.read(), re.MULTILINE):
         speeds = [other.rsplit(" ", 1) for other in others.split(", ")]
-        peers = [(float(speed), name) for name, speed in speeds if name not in ("memcpy", "the full batch")]
+        peers = [(float(speed), name) for name, speed in speeds if name not in ("memcpy", "the full batch", "lazy")]
         bars += [(work, *min(peers))] if peers else []
     width, height = LEFT + LONGEST * UNIT + 190, ROW * len(bars) + 64
     print(f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" font-size="12"')

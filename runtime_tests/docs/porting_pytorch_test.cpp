@@ -156,6 +156,12 @@ TEST_CASE("porting.md: NumPy, PyTorch and einops") {
     const auto b = line_of<To>({100});
     GIVES("[[118, 147]]", conv<In, Sliding<Time, Taps, 2, Padding<1, 1>>>(x, w, b));
   }
+  SUBCASE("padding=\"same\"") {
+    using In = A;
+    const auto x = from_values(Shape<In, Time>{Size<In>{2}, Size<Time>{3}}, {1, 2, 3, 4, 5, 6});
+    const auto w = from_values(Shape<To, In, Taps>{Size<To>{1}, Size<In>{2}}, {1, 2, 3, 4});
+    GIVES("[[37, 47, 21]]", conv<In, SlidingSame<Time, Taps>>(x, w));
+  }
   SUBCASE("groups=g") {
     using In = Feature<1>;
     const auto x = two_by_three();

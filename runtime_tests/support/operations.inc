@@ -182,6 +182,8 @@ OPERATION(plain, soft_cross_entropy<AXIS(Channel)>(in.x, in.y, per_entry))
 // Windows and images
 OPERATION(plain, conv<Channel, Sliding<AXIS(Time), Depth, 2, SamePadding>>(in.x, in.taps()))
 OPERATION(plain, conv<Sliding<AXIS(Time), Depth, 1, Padding<0, 3>, 2>>(in.x, sum<Column>(in.taps())))
+OPERATION(plain, conv<Channel, SlidingSame<AXIS(Time), Depth>>(in.x, in.taps()))
+OPERATION(plain, max_pool<SlidingCausal<AXIS(Time), Depth, 2>>(in.x))
 OPERATION(plain, conv_transpose<FEATURE(Channel), Sliding<Time, Depth, 2>>(in.x, in.taps()))
 OPERATION(plain, max_pool<Windowed<AXIS(Time), 2, 2>>(in.x))
 OPERATION(plain, avg_pool<Windowed<AXIS(Time), 3, 1, SamePadding>, Windowed<Channel, 2, 2, SamePadding>>(in.x))

@@ -700,8 +700,8 @@ struct NotCallable {
 template <class Space>
 struct NotForDevice {
   static_assert(detail::is_allowed<Space>::value, AXIAL_SENTENCE(
-    "axial: the GPU cannot call this function. Write [=] __host__ __device__ (float x) { ... }, or a struct with such an operator().",
-    "% cannot call this function", Space));
+    "axial: this function cannot go to the GPU. Write [=] __host__ __device__ (float x) { ... }, or a struct with such an operator(), and capture only numbers, pointers and spans.",
+    "this function cannot go to %", Space));
 };
 
 template <class Type>
@@ -1592,6 +1592,29 @@ struct DotImpl {
                           Comparable<Left, Right>, MakeShape<Without<Joint, Named>>>;
 };
 
+template <class Shapes, class... Gone>
+struct DotOfManyImpl;
+template <class First, class... Others, class... Gone>
+struct DotOfManyImpl<mp_list<First, Others...>, Gone...> {
+  using Shapes = mp_list<First, Others...>;
+  using Joint = mp_fold<mp_list<AxesOf<Others>...>, AxesOf<First>, Union>;
+  using Named = Selected<Joint, Gone...>;
+  template <class A>
+  struct InTwo {
+    template <class S>
+    using Has = mp_contains<AxesOf<S>, A>;
+    using type =
+        Require<(mp_count_if<Shapes, Has>::value > 1), errors::AxisNotFound<A, FrontOr<mp_remove_if<Shapes, Has>>>>;
+  };
+  template <class A>
+  using IsShared = typename InTwo<A>::type;
+  using type = FirstError<First, Others..., mp_apply<FirstError, mp_push_front<mp_transform<IsShared, Named>, Ok>>,
+                          NoneOf<Repeated<Named>, errors::AxisNamedTwice, First>,
+                          Require<(sizeof...(Gone) > 0), errors::NoAxisNamed<First>>,
+                          mp_apply<FirstError, mp_product<Comparable, Shapes, Shapes>>, MakeShape<Joint>,
+                          ToShape<Without<Joint, Named>>>;
+};
+
 template <class Q, class K, class V, class Key, class Depth>
 struct AttentionImpl {
   using Joint = Union<Union<AxesOf<Q>, AxesOf<K>>, AxesOf<V>>;
@@ -1625,6 +1648,10 @@ using Normalize = detail::FirstError<detail::Present<S, A>, detail::Fits<Paramet
 /// The axes of `Left` and then the new ones of `Right`, without `Gone...`, which both must have.
 template <class Left, class Right, class... Gone>
 using Dot = typename detail::DotImpl<Left, Right, Gone...>::type;
+
+/// The same for the list `Shapes` of three or more. At least two of them must have each of `Gone...`.
+template <class Shapes, class... Gone>
+using DotOfMany = typename detail::DotOfManyImpl<Shapes, Gone...>::type;
 
 /// `S` without `In`, and with `Out` at the end.
 template <class S, class In, class Out>
@@ -3074,8 +3101,13 @@ AXIAL_USAGE(core, maximum, "maximum(a, b)")
 AXIAL_USAGE(core, pow, "pow(x, exponent)")
 AXIAL_USAGE(core, abs, "abs(x)")
 AXIAL_USAGE(core, round, "round(x)")
+AXIAL_USAGE(core, floor, "floor(x)")
+AXIAL_USAGE(core, ceil, "ceil(x)")
+AXIAL_USAGE(core, sign, "sign(x)")
 AXIAL_USAGE(core, exp, "exp(x)")
 AXIAL_USAGE(core, log, "log(x)")
+AXIAL_USAGE(core, expm1, "expm1(x)")
+AXIAL_USAGE(core, log1p, "log1p(x)")
 AXIAL_USAGE(core, sqrt, "sqrt(x)")
 AXIAL_USAGE(core, rsqrt, "rsqrt(x)")
 AXIAL_USAGE(core, sin, "sin(x)")
@@ -3085,10 +3117,14 @@ AXIAL_USAGE(core, erf, "erf(x)")
 AXIAL_USAGE(core, lgamma, "lgamma(x)")
 AXIAL_USAGE(core, sigmoid, "sigmoid(x)")
 AXIAL_USAGE(core, relu, "relu(x)")
+AXIAL_USAGE(core, softplus, "softplus(x)")
 AXIAL_USAGE(core, silu, "silu(x)")
 AXIAL_USAGE(core, gelu, "gelu(x), or gelu_tanh(x)")
 AXIAL_USAGE(core, gelu_tanh, "gelu_tanh(x)")
+AXIAL_USAGE(core, isnan, "isnan(x)")
+AXIAL_USAGE(core, isfinite, "isfinite(x)")
 AXIAL_USAGE(core, assign, "assign(target, x)")
+AXIAL_USAGE(more, map_elements, "map_elements(f, xs...), with the function first")
 AXIAL_USAGE(more, check_numerics, "check_numerics(x, name)")
 AXIAL_USAGE(more, quantize, "quantize(x, scale, zero_point)")
 AXIAL_USAGE(more, dequantize, "dequantize(x, scale, zero_point)")
@@ -3123,6 +3159,8 @@ AXIAL_USAGE(more, one_hot, "one_hot(ids)")
 AXIAL_USAGE(more, invert_permutation, "invert_permutation<Axis>(ids)")
 AXIAL_USAGE(more, top_k, "top_k<Axis>(x, k), or top_k<Axis, To>(x) for a static axis")
 AXIAL_USAGE(more, bottom_k, "bottom_k<Axis>(x, k), or bottom_k<Axis, To>(x) for a static axis")
+AXIAL_USAGE(more, sort, "sort<Axis>(x), or sort<Axis>(x, EntryOrder::descending)")
+AXIAL_USAGE(more, argsort, "argsort<Axis>(x), or argsort<Axis>(x, EntryOrder::descending)")
 
 AXIAL_USAGE(more, diag, "diag<Axes...>(x)")
 AXIAL_USAGE(more, diag_part, "diag_part<Axis, Other>(x)")
@@ -3218,7 +3256,7 @@ int answer(const op::item_tag*);
 // clang-format off
 #define AXIAL_USAGE(kind, name, usage) \
   template <class... Named, class... Arguments, class Result = AXIAL_ANSWER(name)> \
-  AXIAL_RAISES Result AXIAL_METHOD_##kind(name)(AnyArgument = {}, const Arguments&...) const { \
+  AXIAL_RAISES Result (AXIAL_METHOD_##kind(name))(AnyArgument = {}, const Arguments&...) const { \
     static_assert(!sizeof(Result*), \
                   "axial: a tensor has no method " #name ". Write " usage "."); \
     return {}; \
@@ -3338,8 +3376,13 @@ AXIAL_USAGE(core, maximum, "maximum(a, b)")
 AXIAL_USAGE(core, pow, "pow(x, exponent)")
 AXIAL_USAGE(core, abs, "abs(x)")
 AXIAL_USAGE(core, round, "round(x)")
+AXIAL_USAGE(core, floor, "floor(x)")
+AXIAL_USAGE(core, ceil, "ceil(x)")
+AXIAL_USAGE(core, sign, "sign(x)")
 AXIAL_USAGE(core, exp, "exp(x)")
 AXIAL_USAGE(core, log, "log(x)")
+AXIAL_USAGE(core, expm1, "expm1(x)")
+AXIAL_USAGE(core, log1p, "log1p(x)")
 AXIAL_USAGE(core, sqrt, "sqrt(x)")
 AXIAL_USAGE(core, rsqrt, "rsqrt(x)")
 AXIAL_USAGE(core, sin, "sin(x)")
@@ -3349,10 +3392,14 @@ AXIAL_USAGE(core, erf, "erf(x)")
 AXIAL_USAGE(core, lgamma, "lgamma(x)")
 AXIAL_USAGE(core, sigmoid, "sigmoid(x)")
 AXIAL_USAGE(core, relu, "relu(x)")
+AXIAL_USAGE(core, softplus, "softplus(x)")
 AXIAL_USAGE(core, silu, "silu(x)")
 AXIAL_USAGE(core, gelu, "gelu(x), or gelu_tanh(x)")
 AXIAL_USAGE(core, gelu_tanh, "gelu_tanh(x)")
+AXIAL_USAGE(core, isnan, "isnan(x)")
+AXIAL_USAGE(core, isfinite, "isfinite(x)")
 AXIAL_USAGE(core, assign, "assign(target, x)")
+AXIAL_USAGE(more, map_elements, "map_elements(f, xs...), with the function first")
 AXIAL_USAGE(more, check_numerics, "check_numerics(x, name)")
 AXIAL_USAGE(more, quantize, "quantize(x, scale, zero_point)")
 AXIAL_USAGE(more, dequantize, "dequantize(x, scale, zero_point)")
@@ -3387,6 +3434,8 @@ AXIAL_USAGE(more, one_hot, "one_hot(ids)")
 AXIAL_USAGE(more, invert_permutation, "invert_permutation<Axis>(ids)")
 AXIAL_USAGE(more, top_k, "top_k<Axis>(x, k), or top_k<Axis, To>(x) for a static axis")
 AXIAL_USAGE(more, bottom_k, "bottom_k<Axis>(x, k), or bottom_k<Axis, To>(x) for a static axis")
+AXIAL_USAGE(more, sort, "sort<Axis>(x), or sort<Axis>(x, EntryOrder::descending)")
+AXIAL_USAGE(more, argsort, "argsort<Axis>(x), or argsort<Axis>(x, EntryOrder::descending)")
 
 AXIAL_USAGE(more, diag, "diag<Axes...>(x)")
 AXIAL_USAGE(more, diag_part, "diag_part<Axis, Other>(x)")

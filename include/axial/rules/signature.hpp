@@ -3,6 +3,7 @@
 
 #include <axial/rules/contract.hpp>
 #include <axial/rules/diagnosis.hpp>
+#include <axial/rules/insert.hpp>
 #include <axial/rules/regroup.hpp>
 
 namespace axial::detail {
@@ -31,12 +32,3 @@ struct DiagnosisImpl<errors::MissingAxis<A, S>, Xs...> {
 };
 
 }  // namespace axial::detail
-
-namespace axial::rules {
-
-/// `S` with `To` in the place of `From`. Unlike in `Rename`, their sizes may differ.
-template <class S, class From, class To>
-using Replace = detail::FirstError<detail::Present<S, From>, detail::KeepsParents<S, From, detail::mp_list<To>>,
-                                   detail::MakeShape<detail::mp_replace<detail::AxesOf<S>, From, To>>>;
-
-}  // namespace axial::rules

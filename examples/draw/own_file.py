@@ -118,7 +118,7 @@ def main() -> int:
     parser.add_argument("--function")
     arguments, options = parser.parse_known_args()
     try:
-        source = Path(arguments.file).read_text(encoding="utf-8", errors="replace")
+        source = Path(arguments.file).read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
         sys.exit(f"draw: cannot read {arguments.file}: {error.strerror}")
     function = choose(arguments.file, functions_in(source), arguments.function)

@@ -167,7 +167,8 @@ class Learn(InACopy):
     def test_marks_the_puzzles_in_order(self):
         def write(name, body):
             file = self.copy / f"tutorial/puzzles/{name}.cpp"
-            file.write_text(re.sub(r"not_written.*", body, file.read_text()))
+            # As an editor on Windows saves it.
+            file.write_text(re.sub(r"not_written.*", body, file.read_text()), encoding="utf-8-sig", newline="\r\n")
 
         write("01_outer", "return a * copy_compatible_to(b, get_common_data(a, b), unbroadcast);")
         self.assertRegex(self.dev("learn", "puzzle"), "^Puzzle 1 is solved.\n.*\n\nPuzzle 2 of 20.* is not written yet")

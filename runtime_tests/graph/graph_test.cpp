@@ -198,6 +198,7 @@ TEST_CASE("in a Sketch, a broken rule is a red node with the compiler's sentence
         "axis. Check which tensors you meant. Only if two axes mean the same, rename<From, To>() one; for all pairs, "
         "copy_compatible_to() the other.");
   CHECK(graph.errors().size() == 4);
+  CHECK(occurrences(graph.dot(), "AxisNotFound&lt;Row,") == 1);
 }
 
 TEST_CASE("with no graph to show it, a broken rule throws") {

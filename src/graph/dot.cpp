@@ -126,6 +126,8 @@ class Drawing {
       const std::string line = shape(*box.results[i], box);
       if (is_red || line != lines.back()) lines.push_back(line);
     }
+    // The sentence may say "this axis". The error's name tells which.
+    if (is_red && box.kind == Kind::fault) lines.push_back(tagged("b", red_text(box.detail)));
     if (is_red) lines.push_back(red_text(box.sentence));
     if (!costs(box).empty()) lines.push_back(coloured("#555555", sized(11, costs(box))));
     std::string label;

@@ -8,7 +8,7 @@ struct Square {
   __host__ __device__ float operator()(float v) const { return v * v; }
 };
 
-void example(const Tensor<float, Cuda, Hidden>& x) {
+void square_on_gpu(const Tensor<float, Cuda, Hidden>& x) {
 #ifndef FIXED
   map_elements([](float v) { return v * v; }, x);  // mistake
 #else

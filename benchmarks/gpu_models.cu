@@ -1,6 +1,8 @@
 // Times what models do, for gpu.py, with lines as in gpu.cu. The elements are BFloat16 unless a name says otherwise.
+// Arguments choose among the groups of rows that `main` lists. A group that fails does not stop the others.
 //
 // Against the emulator, CUDA's calls are only counted. It then prints the host's own time, and the counts.
+#include <algorithm>
 #include <axial/cuda.cuh>
 #include <cmath>
 #include <iomanip>
@@ -57,7 +59,8 @@ void check(const std::string& name, const X& found, const X& expected) {
     error += std::pow(values[i] - wanted[i], 2);
     size += std::pow(wanted[i], 2);
   }
-  if (!(std::sqrt(error / size) < (sizeof wanted[0] == 2 ? 5e-2 : 1e-4))) throw Error(name + ": the result is wrong");
+  if (!(std::sqrt(error / size) < (sizeof wanted[0] == 2 ? 5e-2 : 1e-4)))
+    throw Error(name + ": the result is off by " + std::to_string(std::sqrt(error / size)) + " of its size");
 }
 
 /// Checks `function` against the host, and times it.
@@ -86,6 +89,12 @@ void report_attention(const std::string& name, const Shape<Batch, Time>& lines, 
   report(name, attend, q, k, v);
   const detail::Preferring<&cuda::Preferences::avoids_wgmma> older;
   report(name + ", mma.sync", attend, q, k, v);
+}
+
+void report_attentions() {
+  report_attention<64>("attention, 8x2048, 16 heads of 64", full_lines(8, 2048));
+  report_attention<128>("attention, 4x4096, depth 128, causal", full_lines(4, 4096), causal<Time>);
+  report_attention<64>("attention, 32 ragged lines to 1024", ragged_lines(32, 1024));
 }
 
 void report_products() {
@@ -197,26 +206,27 @@ void report_decoder() {
 
 }  // namespace
 
-int main() {
-  try {
+int main(int argc, char** argv) {
 #ifdef AXIAL_EMULATED
-    emulator::settings().only_counts = true;
-    std::cout << std::left << std::setw(60) << "work"
-              << " host, ms  launches  uploads  waits\n";
+  emulator::settings().only_counts = true;
+  std::cout << std::left << std::setw(60) << "work"
+            << " host, ms  launches  uploads  waits\n";
 #endif
-    // As PyTorch does, keep all freed memory, and do not wait to check ids.
-    set_cache_limit(SIZE_MAX);
-    const CudaDeferredChecks deferred;
-    report_attention<64>("attention, 8x2048, 16 heads of 64", full_lines(8, 2048));
-    report_attention<128>("attention, 4x4096, depth 128, causal", full_lines(4, 4096), causal<Time>);
-    report_attention<64>("attention, 32 ragged lines to 1024", ragged_lines(32, 1024));
-    report_products();
-    report_lines();
-    report_windows();
-    report_bert();
-    report_decoder();
-  } catch (const std::exception& error) {
-    std::cerr << error.what() << '\n';
-    return 1;
+  const std::pair<std::string, void (*)()> groups[] = {
+      {"attention", report_attentions}, {"products", report_products}, {"lines", report_lines},
+      {"windows", report_windows},      {"bert", report_bert},         {"decoder", report_decoder}};
+  int status = 0;
+  for (const auto& [name, run] : groups) {
+    if (argc > 1 && std::find(argv + 1, argv + argc, name) == argv + argc) continue;
+    try {
+      // As PyTorch does, keep all freed memory, and do not wait to check ids.
+      set_cache_limit(SIZE_MAX);
+      const CudaDeferredChecks deferred;
+      run();
+    } catch (const std::exception& error) {
+      std::cerr << error.what() << '\n';
+      status = 1;
+    }
   }
+  return status;
 }

@@ -2,11 +2,11 @@
 // Arguments choose among the groups of rows that `main` lists. A group that fails does not stop the others.
 //
 // Against the emulator, CUDA's calls are only counted. It then prints the host's own time, and the counts.
-#include <algorithm>
 #include <axial/cuda.cuh>
 #include <cmath>
 #include <iomanip>
 #include <iostream>
+#include <set>
 
 #include "gpu_timing.cuh"
 #include "models/bert.hpp"
@@ -59,8 +59,9 @@ void check(const std::string& name, const X& found, const X& expected) {
     error += std::pow(values[i] - wanted[i], 2);
     size += std::pow(wanted[i], 2);
   }
-  if (!(std::sqrt(error / size) < (sizeof wanted[0] == 2 ? 5e-2 : 1e-4)))
-    throw Error(name + ": the result is off by " + std::to_string(std::sqrt(error / size)) + " of its size");
+  const double share = std::sqrt(error / size);
+  if (!(share < (sizeof wanted[0] == 2 ? 5e-2 : 1e-4)))
+    throw Error(name + ": the result is off by " + std::to_string(share) + " of its size");
 }
 
 /// Checks `function` against the host, and times it.
@@ -215,9 +216,10 @@ int main(int argc, char** argv) {
   const std::pair<std::string, void (*)()> groups[] = {
       {"attention", report_attentions}, {"products", report_products}, {"lines", report_lines},
       {"windows", report_windows},      {"bert", report_bert},         {"decoder", report_decoder}};
+  std::set<std::string> chosen(argv + 1, argv + argc);
   int status = 0;
   for (const auto& [name, run] : groups) {
-    if (argc > 1 && std::find(argv + 1, argv + argc, name) == argv + argc) continue;
+    if (argc > 1 && chosen.erase(name) == 0) continue;
     try {
       // As PyTorch does, keep all freed memory, and do not wait to check ids.
       set_cache_limit(SIZE_MAX);
@@ -227,6 +229,10 @@ int main(int argc, char** argv) {
       std::cerr << error.what() << '\n';
       status = 1;
     }
+  }
+  for (const auto& name : chosen) {
+    std::cerr << "there is no group named " << name << '\n';
+    status = 1;
   }
   return status;
 }

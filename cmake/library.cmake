@@ -22,9 +22,10 @@ target_link_libraries(axial PUBLIC axial::shape
 # Under a sanitizer, clang cannot vectorise the `omp simd` loops, and would warn about each.
 target_compile_options(axial PRIVATE -fno-semantic-interposition $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 axial_library(axial)
-# A compiler takes minutes to optimise the unrolled loops of this one file with the sanitizers' checks in them.
+# A compiler takes minutes to optimise the unrolled loops of these files with the sanitizers' checks in them.
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
-  set_source_files_properties(kernels/cpu/simd.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  file(GLOB vector_loops kernels/cpu/simd/*.cpp)
+  set_source_files_properties(${vector_loops} PROPERTIES COMPILE_OPTIONS -O0)
 endif()
 
 if(AXIAL_BUILD_FUZZER)

@@ -5,6 +5,7 @@
 
 #include "gemm.hpp"
 #include "move.hpp"
+#include "simd/normalize.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {
@@ -84,7 +85,7 @@ class Head {
   }
 
   void attend_strip(std::int64_t first, std::int64_t count, Scratch<T>& memory) const {
-    const std::int64_t lanes = float_loops<T>().lanes;
+    const std::int64_t lanes = product_loops<T>().lanes;
     const std::int64_t depth = queries_.columns.count;
     const std::int64_t width = values_.columns.count;
     std::int64_t seen = 0;
@@ -147,7 +148,7 @@ class Head {
     line.out = scores;
     line.in = scores;
     line.count = padded;
-    float_loops<T>().normalize(line);
+    normalize_loops<T>().normalize(line);
   }
 
   /// Sums one result again without the keys of weight 0, which does not cancel a NaN or infinity in their values.

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "move.hpp"
-#include "simd.hpp"
+#include "simd/copy.hpp"
 #include "threads.hpp"
 
 namespace axial::detail::kernels::cpu {
@@ -44,11 +44,12 @@ void transpose_streamed(const Plane& out, const Plane& in, std::int64_t rows, st
         void* const start = advance(target, out.type, r * out.row_stride);
         const std::int64_t from = std::max<std::int64_t>(column - skew(start), 0);
         const std::int64_t to = end == columns ? end : end - skew(start);
-        simd().stream(advance(start, out.type, from), &buffer[(r * pitch + from - first) * size], (to - from) * size);
+        copy_loops().stream(advance(start, out.type, from), &buffer[(r * pitch + from - first) * size],
+                            (to - from) * size);
       }
     }
   }
-  simd().end_streaming();
+  copy_loops().end_streaming();
 }
 
 /// The same for rows that are adjacent on both sides.
@@ -60,10 +61,10 @@ void stream_rows(const Plane& out, const Plane& in, std::int64_t rows, std::int6
         static_cast<const char*>(advance(in.data, in.type, std::min(row + 1 + 2048 / bytes, rows - 1) * in.row_stride));
     for (std::int64_t at = 0; at < std::min<std::int64_t>(bytes, 2048); at += cache_line)
       __builtin_prefetch(later + at);
-    simd().stream(advance(out.data, out.type, row * out.row_stride), advance(in.data, in.type, row * in.row_stride),
-                  bytes);
+    copy_loops().stream(advance(out.data, out.type, row * out.row_stride),
+                        advance(in.data, in.type, row * in.row_stride), bytes);
   }
-  simd().end_streaming();
+  copy_loops().end_streaming();
 }
 
 void copy_apart(const Domain& domain, const Operand& out, const Operand& in) {

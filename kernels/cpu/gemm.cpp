@@ -93,7 +93,7 @@ void activate(RowFunction activation, T* row, std::int64_t count) {
 template <class T, class Fetch>
 void multiply_blocks(const Matrix& c, const Matrix& a, std::int64_t block_depth, const Epilogue<T>& epilogue,
                      const Fetch& fetch) {
-  const FloatLoops<T>& loops = float_loops<T>();
+  const ProductLoops<T>& loops = product_loops<T>();
   const std::int64_t rows = c.rows.count;
   const std::int64_t columns = c.columns.count;
   const std::int64_t depth = a.columns.count;
@@ -188,9 +188,9 @@ void multiply_by_dots(const Matrix& c, const Matrix& a, const Matrix& b) {
   parallel_for(threads, divide_up(columns, width), [&](std::int64_t task) {
     const Matrix part = b.column_range(task * width, std::min(width, columns - task * width));
     for (std::int64_t row = 0; row < c.rows.count; ++row) {
-      float_loops<T>().dots(static_cast<T*>(c.data) + c.rows[row] + task * width,
-                            static_cast<const T*>(a.data) + a.rows[row], static_cast<const T*>(part.data), part.columns,
-                            depth);
+      product_loops<T>().dots(static_cast<T*>(c.data) + c.rows[row] + task * width,
+                              static_cast<const T*>(a.data) + a.rows[row], static_cast<const T*>(part.data),
+                              part.columns, depth);
     }
   });
 }
@@ -199,7 +199,7 @@ void multiply_by_dots(const Matrix& c, const Matrix& a, const Matrix& b) {
 
 template <class T>
 void Panels<T>::pack(const Matrix& matrix, Type stored) {
-  const std::int64_t width = float_loops<T>().panel_width;
+  const std::int64_t width = product_loops<T>().panel_width;
   type_ = stored;
   depth_ = matrix.rows.count;
   block_depth_ = block_depth_for<T>(depth_);
@@ -212,7 +212,7 @@ void Panels<T>::pack(const Matrix& matrix, Type stored) {
 
 template <class T>
 void Panels<T>::unpack(const Matrix& matrix) const {
-  const std::int64_t width = float_loops<T>().panel_width;
+  const std::int64_t width = product_loops<T>().panel_width;
   for (std::int64_t row = 0; row < depth_; row += block_depth_) {
     for (std::int64_t column = 0; column < matrix.columns.count; column += width) {
       const Matrix part =
@@ -228,7 +228,7 @@ void multiply(const Matrix& c, const Matrix& a, const Matrix& b) {
     return multiply<T>(c.transposed(), b.transposed(), a.transposed());
   }
   with_plain_rows<T>(c, a, {}, [&](const Matrix& plain_c, const Matrix& plain_a) {
-    const FloatLoops<T>& loops = float_loops<T>();
+    const ProductLoops<T>& loops = product_loops<T>();
     const std::int64_t depth = b.rows.count;
     const bool unpacked = c.rows.count <= few_rows && b.type == type_of<T>;
     if (unpacked && b.rows.is_adjacent() && depth >= 2 * loops.lanes) return multiply_by_dots<T>(plain_c, plain_a, b);
@@ -250,11 +250,11 @@ void multiply(const Matrix& c, const Matrix& a, const Matrix& b) {
 
 template <class T>
 void multiply(const Matrix& c, const Matrix& a, const Panels<T>& b, const Epilogue<T>& epilogue) {
-  const std::int64_t panel_width = float_loops<T>().panel_width;
+  const std::int64_t panel_width = product_loops<T>().panel_width;
   const auto fetch = [&](std::int64_t row, std::int64_t /*deep*/, std::int64_t column, std::int64_t width,
                          Scratch<T>& scratch) {
     const void* block = b.panel(row, column);
-    if (b.type() == Type::f16 && float_loops<T>().multiply_halves && c.rows.count <= 2 * few_rows)
+    if (b.type() == Type::f16 && product_loops<T>().multiply_halves && c.rows.count <= 2 * few_rows)
       return RightBlock<T>{block, panel_width, b.rows_from(row) * panel_width, Type::f16};
     if (b.type() != type_of<T>) {
       const std::int64_t count = b.rows_from(row) * round_up(width, panel_width);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "memory.hpp"
-#include "simd.hpp"
+#include "simd/product.hpp"
 #include "threads.hpp"
 
 namespace axial::detail::kernels::cpu {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "memory.hpp"
-#include "simd.hpp"
+#include "simd/copy.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {
@@ -38,10 +38,10 @@ void move_singly(const Plane& out, const Plane& in, std::int64_t rows, std::int6
 void copy_plane(const Plane& out, const Plane& in, std::int64_t rows, std::int64_t columns) {
   const std::int64_t size = size_of(in.type);
   if (out.column_stride == 1 && in.column_stride == 1) {
-    simd().copy_rows(out.data, out.row_stride * size, in.data, in.row_stride * size, rows, columns * size);
+    copy_loops().copy_rows(out.data, out.row_stride * size, in.data, in.row_stride * size, rows, columns * size);
   } else if (size == 4 && out.column_stride == 1 && in.row_stride == 1 && rows > 1) {
-    simd().transpose(static_cast<float*>(out.data), out.row_stride, static_cast<const float*>(in.data),
-                     in.column_stride, rows, columns);
+    copy_loops().transpose(static_cast<float*>(out.data), out.row_stride, static_cast<const float*>(in.data),
+                           in.column_stride, rows, columns);
   } else if (size == 8) {
     move_singly<std::uint64_t, std::uint64_t>(out, in, rows, columns);
   } else if (size == 4) {
@@ -62,9 +62,9 @@ void convert_plane(const Plane& out, const Plane& in, std::int64_t rows, std::in
       void* to = advance(out.data, out.type, r * out.row_stride);
       const void* from = advance(in.data, in.type, r * in.row_stride);
       if (widens)
-        simd().widen(static_cast<float*>(to), from, in.type, columns);
+        copy_loops().widen(static_cast<float*>(to), from, in.type, columns);
       else
-        simd().narrow(to, out.type, static_cast<const float*>(from), columns);
+        copy_loops().narrow(to, out.type, static_cast<const float*>(from), columns);
     }
     return;
   }

@@ -3,7 +3,7 @@
 
 #include "memory.hpp"
 #include "move.hpp"
-#include "simd.hpp"
+#include "simd/normalize.hpp"
 #include "threads.hpp"
 
 namespace axial::detail::kernels::cpu {
@@ -42,7 +42,7 @@ class Parameter {
 /// Lines whose valid elements are a prefix.
 template <class T>
 void normalize_prefixes(const Normalize& call, const Nest& nest, const Window& window) {
-  const auto normalize = float_loops<T>().normalize;
+  const auto normalize = normalize_loops<T>().normalize;
   const std::int64_t out_stride = call.out.strides[call.axis];
   const std::int64_t in_stride = call.in.strides[call.axis];
   const bool direct = call.in.type == type_of<T> && out_stride == 1 && in_stride == 1;
@@ -118,7 +118,7 @@ void normalize_scattered(const Normalize& call, const Nest& nest, const Window& 
       }
       return &buffer[slot * size];
     };
-    float_loops<T>().normalize(
+    normalize_loops<T>().normalize(
         {call.kind, buffer.data(), collect(in_slot), count, collect(gain_slot), collect(bias_slot), call.epsilon});
     for (std::int64_t i = 0; i < count; ++i) {
       convert(element(out_slot, valid.data()[i]), call.out.type, &buffer[i], type_of<T>, 1);

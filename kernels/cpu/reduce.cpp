@@ -4,7 +4,7 @@
 
 #include "memory.hpp"
 #include "move.hpp"
-#include "simd.hpp"
+#include "simd/reduce.hpp"
 #include "threads.hpp"
 
 namespace axial::detail::kernels::cpu {
@@ -52,7 +52,7 @@ void add_block(const Reduce& call, Reduction kind, const Nest& nest, const Curso
     if (stride <= 1) {
       return with_computed_float(call.in.type, [&](auto zero) {
         using T = decltype(zero);
-        const auto reduce = float_loops<T>().reduce;
+        const auto reduce = reduce_loops<T>().reduce;
         if (call.in.type == type_of<T> && nest.column_stride(in_slot) == 1) {
           BlockReduction<T> block{};
           block.kind = kind;
@@ -174,7 +174,7 @@ void find_extreme(const Reduce& call, std::int64_t count) {
             block.rows = 1;
             block.columns = width;
             block.totals = &record;
-            float_loops<T>().reduce(block);
+            reduce_loops<T>().reduce(block);
             if (record == best[first]) return;
           }
         }

@@ -11,9 +11,8 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <axial/backend/calls.hpp>
 #include <cstring>
-
-#include "simd.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace axial::detail::kernels::cpu::HWY_NAMESPACE {

@@ -1,13 +1,11 @@
 // Reductions of floats. They are done in doubles, so long sums stay accurate.
-// Highway includes this file once for each instruction set.
-#if defined(AXIAL_SIMD_REDUCE_INL_HPP) == defined(HWY_TARGET_TOGGLE)
-#ifdef AXIAL_SIMD_REDUCE_INL_HPP
-#undef AXIAL_SIMD_REDUCE_INL_HPP
-#else
-#define AXIAL_SIMD_REDUCE_INL_HPP
-#endif
+#include "simd/reduce.hpp"
 
-#include <hwy/highway.h>
+#include "simd/target.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simd/reduce.cpp"
+#include <hwy/foreach_target.h>
 
 #include <axial/backend/combine.hpp>
 
@@ -15,9 +13,10 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace axial::detail::kernels::cpu::HWY_NAMESPACE {
+namespace {
 
-HWY_INLINE Vec<double> load_wide(const double* from) { return load(from); }
-HWY_INLINE Vec<double> load_wide(const float* from) {
+HWY_INLINE Vec<double> load_doubles(const double* from) { return load(from); }
+HWY_INLINE Vec<double> load_doubles(const float* from) {
   return hn::PromoteTo(Tag<double>(), hn::LoadU(hn::Rebind<float, Tag<double>>(), from));
 }
 
@@ -53,7 +52,7 @@ HWY_INLINE double reduce_row(const T* in, std::int64_t count, double total) {
         if constexpr (std::is_same_v<A, T>)
           partial[v] = combine_lanes<Kind>(partial[v], load(in + i + v * lanes<A>));
         else
-          partial[v] = combine_lanes<Kind>(partial[v], load_wide(in + i + v * lanes<A>));
+          partial[v] = combine_lanes<Kind>(partial[v], load_doubles(in + i + v * lanes<A>));
       }
     }
     A values[lanes<A>];
@@ -72,7 +71,7 @@ HWY_INLINE void reduce_columns(const T* in, std::int64_t row_stride, std::int64_
   for (; i + lanes<double> <= count; i += lanes<double>) {
     Vec<double> total = load(totals + i);
 #pragma GCC unroll 4
-    for (int r = 0; r < Rows; ++r) total = combine_lanes<Kind>(total, load_wide(in + r * row_stride + i));
+    for (int r = 0; r < Rows; ++r) total = combine_lanes<Kind>(total, load_doubles(in + r * row_stride + i));
     store(totals + i, total);
   }
   for (; i < count; ++i) {
@@ -106,7 +105,26 @@ void reduce(const BlockReduction<T>& block) {
   }
 }
 
+template <class T>
+constexpr ReduceLoops<T> loops_of{&reduce<T>};
+
+ForFloats<ReduceLoops> loops() { return {loops_of<float>, loops_of<double>}; }
+
+}  // namespace
 }  // namespace axial::detail::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
+#if HWY_ONCE
+namespace axial::detail::kernels::cpu {
+
+HWY_EXPORT(loops);
+
+template <class T>
+const ReduceLoops<T>& reduce_loops() {
+  return AXIAL_CHOSEN(loops);
+}
+template const ReduceLoops<float>& reduce_loops();
+template const ReduceLoops<double>& reduce_loops();
+
+}  // namespace axial::detail::kernels::cpu
 #endif

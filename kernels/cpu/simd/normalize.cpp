@@ -1,13 +1,11 @@
 // Softmax and the norms of one line.
-// Highway includes this file once for each instruction set.
-#if defined(AXIAL_SIMD_NORMALIZE_INL_HPP) == defined(HWY_TARGET_TOGGLE)
-#ifdef AXIAL_SIMD_NORMALIZE_INL_HPP
-#undef AXIAL_SIMD_NORMALIZE_INL_HPP
-#else
-#define AXIAL_SIMD_NORMALIZE_INL_HPP
-#endif
+#include "simd/normalize.hpp"
 
-#include <hwy/highway.h>
+#include "simd/target.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simd/normalize.cpp"
+#include <hwy/foreach_target.h>
 
 #include <axial/backend/vector_math.hpp>
 #include <cmath>
@@ -16,6 +14,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace axial::detail::kernels::cpu::HWY_NAMESPACE {
+namespace {
 
 /// `exp(x)` for `x <= 0`. NaN stays NaN, and what would be subnormal is 0, which keeps later products fast.
 HWY_INLINE Vec<float> exp_of_negative(Vec<float> x) {
@@ -219,7 +218,26 @@ void normalize(const Line<T>& line) {
   std::copy_n(staged[0], line.count, line.out);
 }
 
+template <class T>
+constexpr NormalizeLoops<T> loops_of{&normalize<T>};
+
+ForFloats<NormalizeLoops> loops() { return {loops_of<float>, loops_of<double>}; }
+
+}  // namespace
 }  // namespace axial::detail::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
+#if HWY_ONCE
+namespace axial::detail::kernels::cpu {
+
+HWY_EXPORT(loops);
+
+template <class T>
+const NormalizeLoops<T>& normalize_loops() {
+  return AXIAL_CHOSEN(loops);
+}
+template const NormalizeLoops<float>& normalize_loops();
+template const NormalizeLoops<double>& normalize_loops();
+
+}  // namespace axial::detail::kernels::cpu
 #endif

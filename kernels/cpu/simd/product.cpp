@@ -1,19 +1,17 @@
 // The register tiles of the matrix product.
-// Highway includes this file once for each instruction set.
-#if defined(AXIAL_SIMD_PRODUCT_INL_HPP) == defined(HWY_TARGET_TOGGLE)
-#ifdef AXIAL_SIMD_PRODUCT_INL_HPP
-#undef AXIAL_SIMD_PRODUCT_INL_HPP
-#else
-#define AXIAL_SIMD_PRODUCT_INL_HPP
-#endif
+#include "simd/product.hpp"
 
-#include <hwy/cache_control.h>
-#include <hwy/highway.h>
+#include "simd/target.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simd/product.cpp"
+#include <hwy/foreach_target.h>
 
 #include "simd/common-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace axial::detail::kernels::cpu::HWY_NAMESPACE {
+namespace {
 
 /// The vectors in a row of a tile: its 6 rows then take three quarters of the 16 or 32 registers.
 inline constexpr int tile_vectors = (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3) || HWY_ARCH_ARM_A64 ? 4 : 2;
@@ -173,7 +171,34 @@ void dots(T* out, const T* a, const T* b, const Offsets& rows, std::int64_t dept
   for (; i < rows.count; ++i) dots_of<T, 1>(out, a, b, rows, i, depth);
 }
 
+template <class T>
+constexpr auto halves_loop() -> void (*)(const BlockProduct<T>&) {
+  if constexpr (has_half_instructions && std::is_same_v<T, float>)
+    return &multiply<T, Half>;
+  else
+    return nullptr;
+}
+
+template <class T>
+constexpr ProductLoops<T> loops_of{lanes<T>, panel_width<T>, &multiply<T, T>, halves_loop<T>(), &dots<T>};
+
+ForFloats<ProductLoops> loops() { return {loops_of<float>, loops_of<double>}; }
+
+}  // namespace
 }  // namespace axial::detail::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
+#if HWY_ONCE
+namespace axial::detail::kernels::cpu {
+
+HWY_EXPORT(loops);
+
+template <class T>
+const ProductLoops<T>& product_loops() {
+  return AXIAL_CHOSEN(loops);
+}
+template const ProductLoops<float>& product_loops();
+template const ProductLoops<double>& product_loops();
+
+}  // namespace axial::detail::kernels::cpu
 #endif

@@ -1,19 +1,17 @@
 // Copies, transpositions and 16-bit conversions.
-// Highway includes this file once for each instruction set.
-#if defined(AXIAL_SIMD_COPY_INL_HPP) == defined(HWY_TARGET_TOGGLE)
-#ifdef AXIAL_SIMD_COPY_INL_HPP
-#undef AXIAL_SIMD_COPY_INL_HPP
-#else
-#define AXIAL_SIMD_COPY_INL_HPP
-#endif
+#include "simd/copy.hpp"
 
-#include <hwy/cache_control.h>
-#include <hwy/highway.h>
+#include "simd/target.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simd/copy.cpp"
+#include <hwy/foreach_target.h>
 
 #include "simd/common-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace axial::detail::kernels::cpu::HWY_NAMESPACE {
+namespace {
 
 /// Copies `Width` to `2 * Width` bytes of each row, with two moves that may overlap.
 template <std::size_t Width>
@@ -273,7 +271,18 @@ inline void narrow(void* out, Type out_type, const float* in, std::int64_t count
   for (; i < count; ++i) bits[i] = HalfFormat::encode(in[i]);
 }
 
+CopyLoops loops() { return {&copy_rows, &stream, &end_streaming, &transpose, &widen, &narrow}; }
+
+}  // namespace
 }  // namespace axial::detail::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
+#if HWY_ONCE
+namespace axial::detail::kernels::cpu {
+
+HWY_EXPORT(loops);
+
+const CopyLoops& copy_loops() { return AXIAL_CHOSEN(loops); }
+
+}  // namespace axial::detail::kernels::cpu
 #endif

@@ -1,0 +1,30 @@
+// The vector loops of reductions.
+#pragma once
+
+#include <axial/backend/calls.hpp>
+
+namespace axial::detail::kernels::cpu {
+
+/// Reduces a block with contiguous rows into `totals`, whose column stride is 1, or 0 to reduce along the rows.
+template <class T>
+struct BlockReduction {
+  Reduction kind;  // sum, prod, max or min
+  const T* in;
+  std::int64_t row_stride;
+  std::int64_t rows;
+  std::int64_t columns;
+  double* totals;
+  std::int64_t total_row_stride;
+  std::int64_t total_column_stride;
+};
+
+template <class T>
+struct ReduceLoops {
+  void (*reduce)(const BlockReduction<T>& block);
+};
+
+/// `T` is `float` or `double`.
+template <class T>
+const ReduceLoops<T>& reduce_loops();
+
+}  // namespace axial::detail::kernels::cpu

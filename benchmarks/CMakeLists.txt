@@ -34,6 +34,7 @@ if(AXIAL_BUILD_BENCHMARKS)
   foreach(target bench memory loops)
     axial_warnings(${target})
   endforeach()
+  add_subdirectory(sweep)
 endif()
 
 if(TARGET axial::cuda)

@@ -5,8 +5,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SUPPORT = ROOT / "runtime_tests/support"
-ROWS: list[tuple[str, str]] = re.findall(
-    r"^OPERATION\(([\w |]+), (.*)\)$", (SUPPORT / "operations.inc").read_text(), re.MULTILINE
+LIST = (SUPPORT / "operations.inc").read_text()
+ROWS: list[tuple[str, str]] = re.findall(r"^OPERATION\(\w+, ([\w |]+), (.*)\)$", LIST, re.MULTILINE)
+OPERANDS = re.sub(
+    r"^#(pragma|include).*",
+    "",
+    (SUPPORT / "marks.hpp").read_text() + (SUPPORT / "operands.hpp").read_text(),
+    flags=re.MULTILINE,
 )
 START = f"""#include <axial/reflect.hpp>
 #include "axes.hpp"
@@ -15,7 +20,7 @@ struct Column : Dynamic {{}};
 struct Channel : Dynamic, FeatureRole {{}};
 using Key = Prime<Time>;
 using Space = Host;
-{(SUPPORT / "operands.hpp").read_text().replace("#pragma once", "")}
+{OPERANDS}
 """
 USAGES: list[tuple[str, str, str]] = re.findall(
     r'^AXIAL_USAGE\((\w+), (\w+), "(.*)"\)$', (ROOT / "include/axial/rules/usage.inc").read_text(), re.MULTILINE
@@ -99,7 +104,14 @@ def faults() -> list[str]:
     names = set(re.findall(r"^(?!constexpr|template|using)\w[^(\n]* (\w+)[(][^;]*?\{$", public, re.MULTILINE))
     used = set(re.findall(r"\w+", " ".join(expression for _, expression in ROWS)))
     marks = [(needs, expression, len(re.findall(r"\b(?:AXIS|FEATURE|OR)\(", expression))) for needs, expression in ROWS]
+    twins = re.findall(r'^    "(\w+)": ', (ROOT / "benchmarks/sweep/twins.py").read_text(), re.MULTILINE)
+    labels = re.findall(r"^OPERATION\((\w+)", LIST, re.MULTILINE)
     return [
+        *(
+            f"the row {label} must stand once in operations.inc, and once in benchmarks/sweep/twins.py"
+            for label in sorted({*labels, *twins})
+            if labels.count(label) != 1 or twins.count(label) != 1
+        ),
         *([] if len(names) > 150 else [f"only {len(names)} operations were found in the headers"]),
         *(f"{name} is in no row of operations.inc" for name in sorted(names - used - NO_OPERATIONS)),
         *(

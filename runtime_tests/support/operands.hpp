@@ -1,32 +1,7 @@
 // What the rows of operations.inc compute with. It needs <axial/reflect.hpp> and the axes of the tests before it.
 #pragma once
 
-/// Where a row names an axis or an operand, the first form runs, and the second must give one compile error.
-#define OR(right, ...) right
-#define AXIS(A) OR(A, Wrong)
-#define FEATURE(A) OR(A, WrongFeature)
-
-/// What the tests must know of a row.
-enum Needs : std::uint8_t {
-  plain = 0,
-  /// It takes no axis and no second operand, so that none can be wrong.
-  no_axis = 1,
-  /// It refuses an empty sequence.
-  no_empty = 2,
-  /// A sequence's result rightly depends on its batch.
-  mixes_batch = 4,
-};
-
-/// A user's function, for any space.
-struct Blend {
-  float weight;
-
-  AXIAL_HOST_DEVICE float operator()(float a, float b) const { return a > b ? a : weight * b; }
-  template <class A>
-  AXIAL_HOST_DEVICE float operator()(float a, Index<A> id, int offset) const {
-    return a * static_cast<float>(id.value + offset);
-  }
-};
+#include "marks.hpp"
 
 /// `Frames` has the axes `Batch, Time, Channel`, and `Ids` has an id into `Channel` for each `Batch, Time`.
 template <class Frames, class Ids>

@@ -23,7 +23,8 @@ struct Operation {
 /// Each function gives `Read::of` the result of its row.
 template <class Space, class Read>
 std::vector<Operation<Space, typename Read::Result>> all_operations() {
-#define OPERATION(needs, ...) {#__VA_ARGS__, needs, [](const OperandsIn<Space>& in) { return Read::of(__VA_ARGS__); }},
+#define OPERATION(name, needs, ...) \
+  {#__VA_ARGS__, needs, [](const OperandsIn<Space>& in) { return Read::of(__VA_ARGS__); }},
   return {
 #include "operations.inc"
   };

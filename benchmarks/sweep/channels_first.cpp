@@ -1,0 +1,3 @@
+#include "rows.hpp"
+
+sweep::Suite sweep::channels_first(const Sizes& sizes) { return suite_for<Batch, Channel, Time>(sizes); }

@@ -1,15 +1,18 @@
-// A block of the right matrix stays in the L2 cache while the rows of the left one pass it, a tile at a time.
-// The left matrix is read where it lies, so padding between its rows costs nothing.
+// A block of one matrix stays in the L2 cache while the other passes it, a tile at a time. Mostly the right one stays,
+// and the left one is read where it lies, so that padding between its rows costs nothing.
 #include "gemm.hpp"
 
+#include <unistd.h>
+
+#include <cstdlib>
 #include <cstring>
 
+#include "interleaved.hpp"
 #include "move.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {
 
-constexpr std::int64_t block_bytes = std::int64_t{256} << 10;
 constexpr std::int64_t deepest_block_bytes = 2048;
 // The rows that are finished, activation included, before the next ones start.
 constexpr std::int64_t strip_rows = 8 * std::int64_t{tile_rows};
@@ -19,9 +22,21 @@ constexpr std::int64_t few_columns = 4;
 // Each run of a row costs a load and a store of its tile.
 constexpr std::int64_t shortest_run = 24;
 
+/// What a block may take of the L2 cache. It changes no result, as the depth of a block does not depend on it.
+std::int64_t block_bytes() {
+  static const std::int64_t bytes = [] {
+    std::int64_t cache = 0;
+#ifdef _SC_LEVEL2_CACHE_SIZE
+    cache = sysconf(_SC_LEVEL2_CACHE_SIZE);
+#endif
+    return std::clamp<std::int64_t>(cache / 2, 256 << 10, 768 << 10);
+  }();
+  return bytes;
+}
+
 /// Cuts `total` into equal parts of at most `most`, in multiples of `step`.
 std::int64_t even_part(std::int64_t total, std::int64_t most, std::int64_t step) {
-  return total == 0 ? step : round_up(divide_up(total, divide_up(total, most)), step);
+  return total == 0 ? step : round_up(total <= most ? total : divide_up(total, divide_up(total, most)), step);
 }
 
 template <class T>
@@ -29,24 +44,29 @@ std::int64_t block_depth_for(std::int64_t depth) {
   return even_part(depth, deepest_block_bytes / std::int64_t{sizeof(T)}, 1);
 }
 
+int threads_for_product(std::int64_t rows, std::int64_t depth, std::int64_t columns) {
+  // Fewer rows than a tile still read all of the right matrix, and a thin product waits for memory.
+  const auto least = [](std::int64_t count) { return static_cast<double>(std::max<std::int64_t>(count, tile_rows)); };
+  return threads_for(product_cost(least(rows) * least(depth) * least(columns)));
+}
+
 /// Writes `block` as panels of `type`, one after another, with zeros in the spare columns of the last.
-void pack_block(void* out, Type type, std::int64_t width, const Matrix& block) {
+template <class T>
+void pack_block(void* out, Type type, const Matrix& block) {
+  const ProductLoops<T>& loops = product_loops<T>();
+  const std::int64_t width = loops.panel_width;
   const std::int64_t depth = block.rows.count;
   const std::int64_t columns = block.columns.count;
-  if (columns % width != 0) {
-    std::memset(advance(out, type, columns / width * width * depth), 0,
-                static_cast<std::size_t>(width * depth * size_of(type)));
+  std::int64_t column = 0;
+  if (type == type_of<T> && block.columns.is_adjacent() && loops.reading(block.type) && columns >= width) {
+    column = columns / width * width;
+    loops.reading(block.type)->pack(static_cast<T*>(out), block.data, block.rows, column);
   }
-  // Rows that are contiguous are read a few at a time across all panels, which the prefetcher can follow.
-  const std::int64_t step = block.columns.is_adjacent() && columns > 4 * width ? 16 : depth;
-  for (std::int64_t row = 0; row < depth; row += step) {
-    const Matrix rows = block.row_range(row, std::min(step, depth - row));
-    for (std::int64_t column = 0; column < columns; column += width) {
-      const Matrix part = rows.column_range(column, std::min(width, columns - column));
-      move_matrix(
-          {advance(out, type, column * depth + row * width), type, {part.rows.count, width}, {part.columns.count, 1}},
-          part);
-    }
+  for (; column < columns; column += width) {
+    const Matrix part = block.column_range(column, std::min(width, columns - column));
+    void* const panel = advance(out, type, column * depth);
+    if (part.columns.count < width) std::memset(panel, 0, static_cast<std::size_t>(width * depth * size_of(type)));
+    move_matrix({panel, type, {depth, width}, {part.columns.count, 1}}, part);
   }
 }
 
@@ -76,16 +96,11 @@ bool has_long_runs(const Offsets& columns) {
 }
 
 template <class T>
-void activate(RowFunction activation, T* row, std::int64_t count) {
-  const std::int64_t whole = count / row_step * row_step;
-  const RowInput input{row, -1};
-  activation(row, &input, whole);
-  if (whole == count) return;
-  T rest[row_step] = {};
-  std::copy(row + whole, row + count, rest);
-  const RowInput rest_input{rest, -1};
-  activation(rest, &rest_input, row_step);
-  std::copy_n(rest, count - whole, row + whole);
+void activate_rows(RowFunction activation, const Matrix& c) {
+  T* const data = static_cast<T*>(c.data);
+  if (!c.rows.list && c.rows.stride == c.columns.count)
+    return activate(activation, data, c.rows.count * c.columns.count);
+  for (std::int64_t i = 0; i < c.rows.count; ++i) activate(activation, data + c.rows[i], c.columns.count);
 }
 
 /// `c = a * b` for rows of `T` that are contiguous, or in `a` made of long runs. `fetch(row, depth, column, width,
@@ -97,15 +112,15 @@ void multiply_blocks(const Matrix& c, const Matrix& a, std::int64_t block_depth,
   const std::int64_t rows = c.rows.count;
   const std::int64_t columns = c.columns.count;
   const std::int64_t depth = a.columns.count;
-  // Fewer rows than a tile still read all of the right matrix.
-  const int threads = threads_for(product_cost(static_cast<double>(std::max<std::int64_t>(rows, tile_rows) * columns) *
-                                               static_cast<double>(depth)));
-  const std::int64_t fitting = block_bytes / (block_depth * std::int64_t{sizeof(T)});
-  const std::int64_t widest = rows > 2 * strip_rows ? fitting : std::min(fitting, divide_up(columns, threads));
-  const std::int64_t block_columns = even_part(columns, widest, loops.panel_width);
+  const int threads = threads_for_product(rows, depth, columns);
+  const std::int64_t fitting = block_bytes() / (block_depth * std::int64_t{sizeof(T)});
+  // A task has two strips or more. If that leaves too few, the columns are cut finer.
+  const std::int64_t column_parts = divide_up(threads, divide_up(rows, 2 * strip_rows));
+  const std::int64_t block_columns =
+      even_part(columns, std::min(fitting, divide_up(columns, column_parts)), loops.panel_width);
   const std::int64_t column_blocks = divide_up(columns, block_columns);
   const std::int64_t row_parts = threads == 1 ? 1 : divide_up(8 * std::int64_t{threads}, column_blocks);
-  const std::int64_t part_rows = std::max(round_up(divide_up(rows, row_parts), tile_rows), 2 * strip_rows);
+  const std::int64_t part_rows = even_part(rows, std::max(divide_up(rows, row_parts), 2 * strip_rows), tile_rows);
 
   parallel_for(threads, column_blocks * divide_up(rows, part_rows), [&](std::int64_t task) {
     const std::int64_t column = task % column_blocks * block_columns;
@@ -117,7 +132,7 @@ void multiply_blocks(const Matrix& c, const Matrix& a, std::int64_t block_depth,
     for (std::int64_t k = 0; k < depth; k += block_depth) {
       const std::int64_t deep = std::min(block_depth, depth - k);
       const RightBlock<T> b = fetch(k, deep, column, width, scratch);
-      const auto multiply_run = b.type == type_of<T> ? loops.multiply : loops.multiply_halves;
+      const auto multiply_run = loops.reading(b.type)->multiply;
       for (std::int64_t row = begin; row < end; row += strip_rows) {
         const std::int64_t count = std::min(strip_rows, end - row);
         for (std::int64_t first = k, run = 0; first < k + deep; first += run) {
@@ -138,11 +153,68 @@ void multiply_blocks(const Matrix& c, const Matrix& a, std::int64_t block_depth,
           product.accumulate = first > 0;
           multiply_run(product);
         }
-        if (!epilogue.activation || k + deep < depth) continue;
-        for (std::int64_t i = row; i < row + count; ++i) activate(epilogue.activation, out + c.rows[i], width);
+        if (epilogue.activation && k + deep == depth)
+          activate_rows<T>(epilogue.activation, c.row_range(row, count).column_range(column, width));
       }
     }
   });
+}
+
+/// The other way round, for contiguous rows: a block of `a` stays in the cache, and `b` passes it in the order in which
+/// it is packed. The sums are the same.
+template <class T>
+void stream_panels(const Matrix& c, const Matrix& a, const Panels<T>& b, const Epilogue<T>& epilogue) {
+  const ProductLoops<T>& loops = product_loops<T>();
+  const std::int64_t rows = c.rows.count;
+  const std::int64_t columns = c.columns.count;
+  const std::int64_t depth = a.columns.count;
+  const int threads = threads_for_product(rows, depth, columns);
+  // The rest of the room is for two panels.
+  const std::int64_t part_rows = even_part(rows, block_bytes() * 3 / 4 / deepest_block_bytes, tile_rows);
+  const std::int64_t row_parts = divide_up(rows, part_rows);
+  const std::int64_t tasks = threads == 1 || row_parts == 1 ? threads : 8 * threads;
+  // A tile of one row spans several panels.
+  const std::int64_t step = std::max(rows <= 2 ? 8 * loops.lanes : 0, loops.panel_width);
+  const std::int64_t part_columns = round_up(divide_up(columns, divide_up(tasks, row_parts)), step);
+
+  parallel_for(threads, row_parts * divide_up(columns, part_columns), [&](std::int64_t task) {
+    const std::int64_t row = task % row_parts * part_rows;
+    const std::int64_t column = task / row_parts * part_columns;
+    const std::int64_t count = std::min(part_rows, rows - row);
+    const Matrix out = c.row_range(row, count).column_range(column, std::min(part_columns, columns - column));
+    Scratch<T> scratch;
+    for (std::int64_t k = 0; k < depth; k += b.block_depth()) {
+      const std::int64_t deep = std::min(b.block_depth(), depth - k);
+      Matrix left = a.row_range(row, count).column_range(k, deep);
+      if (deep < depth && count > strip_rows) {
+        // Parts of long rows may compete for a few sets of the caches. An odd number of cache lines apart, none do.
+        const std::int64_t stride = (divide_up(deep * std::int64_t{sizeof(T)}, 64) | 1) * 64 / std::int64_t{sizeof(T)};
+        const Matrix copy = dense_matrix(scratch.reserve(count * stride), count, deep, stride);
+        move_matrix(copy, std::exchange(left, copy));
+      }
+      BlockProduct<T> product{};
+      product.a = static_cast<const T*>(left.data);
+      product.a_rows = left.rows;
+      product.c = static_cast<T*>(out.data);
+      product.c_rows = out.rows;
+      product.rows = count;
+      product.depth = deep;
+      product.columns = out.columns.count;
+      product.b = b.panel(k, column);
+      product.b_row_stride = loops.panel_width;
+      product.b_panel_stride = b.rows_from(k) * loops.panel_width;
+      product.bias = epilogue.bias ? epilogue.bias + column : nullptr;
+      product.accumulate = k > 0;
+      product.streams_b = true;
+      loops.reading(b.type())->multiply(product);
+    }
+    if (epilogue.activation) activate_rows<T>(epilogue.activation, out);
+  });
+}
+
+/// Whether so much of `a` would be read again for each block of `b` that it would come from main memory.
+bool is_huge(std::int64_t rows, std::int64_t depth, std::int64_t columns) {
+  return std::min({rows, depth, columns}) >= 768 && rows * depth >= 2 << 20;
 }
 
 /// A sum of nothing: the bias alone.
@@ -170,12 +242,12 @@ void with_plain_rows(const Matrix& c, const Matrix& a, const Epilogue<T>& epilog
   const Matrix plain_a =
       plain(a, a.rows.count > few_rows ? has_long_runs(a.columns) : a.columns.is_adjacent(), a_memory);
   const Matrix plain_c = plain(c, c.columns.is_adjacent(), c_memory);
-  if (a_memory.data()) move_matrix(plain_a, a);
+  if (a_memory.data()) move_in_parallel(plain_a, a);
   if (a.columns.count == 0)
     multiply_nothing(plain_c, epilogue);
   else
     compute(plain_c, plain_a);
-  if (c_memory.data()) move_matrix(c, plain_c);
+  if (c_memory.data()) move_in_parallel(c, plain_c);
 }
 
 /// Few rows times a right matrix whose columns are contiguous: plain dot products.
@@ -184,14 +256,74 @@ void multiply_by_dots(const Matrix& c, const Matrix& a, const Matrix& b) {
   const std::int64_t depth = a.columns.count;
   const std::int64_t columns = c.columns.count;
   const std::int64_t width = round_up(std::max<std::int64_t>(8192 / depth, 1), 4);
-  const int threads = threads_for(static_cast<double>(columns) * static_cast<double>(depth));
-  parallel_for(threads, divide_up(columns, width), [&](std::int64_t task) {
+  const auto dots = product_loops<T>().reading(b.type)->dots;
+  parallel_for(threads_for_product(c.rows.count, depth, columns), divide_up(columns, width), [&](std::int64_t task) {
     const Matrix part = b.column_range(task * width, std::min(width, columns - task * width));
     for (std::int64_t row = 0; row < c.rows.count; ++row) {
-      product_loops<T>().dots(static_cast<T*>(c.data) + c.rows[row] + task * width,
-                              static_cast<const T*>(a.data) + a.rows[row], static_cast<const T*>(part.data),
-                              part.columns, depth);
+      dots({static_cast<T*>(c.data) + c.rows[row] + task * width, static_cast<const T*>(a.data) + a.rows[row], 0,
+            part.data, part.columns, depth});
     }
+  });
+}
+
+/// All threads share one packed copy of `b`, or of as many of its columns as take 32 MiB.
+template <class T>
+void multiply_huge(const Matrix& c, const Matrix& a, const Matrix& b) {
+  const std::int64_t columns = b.columns.count;
+  const std::int64_t fitting = (std::int64_t{32} << 20) / (b.rows.count * std::int64_t{sizeof(T)});
+  const std::int64_t step = even_part(columns, std::max<std::int64_t>(fitting, 512), product_loops<T>().panel_width);
+  Panels<T> panels;
+  for (std::int64_t column = 0; column < columns; column += step) {
+    const std::int64_t width = std::min(step, columns - column);
+    panels.pack(b.column_range(column, width));
+    stream_panels<T>(c.column_range(column, width), a, panels, {});
+  }
+}
+
+/// Packs each block of `b` just before its use, unless it is better read where it lies.
+template <class T>
+void multiply_unpacked(const Matrix& c, const Matrix& a, const Matrix& b) {
+  const ProductLoops<T>& loops = product_loops<T>();
+  const std::int64_t depth = b.rows.count;
+  const std::int64_t columns = c.columns.count;
+  const bool is_small = depth * std::max(columns, std::abs(b.rows.stride)) <= 4096;
+  const bool is_wide = !is_small && b.columns.is_adjacent() && columns > 128;
+  const std::int64_t rest = columns % loops.lanes;
+  const bool could_stay =
+      (c.rows.count <= few_rows || is_small) && b.columns.is_adjacent() && !b.rows.list && loops.reading(b.type);
+  if (could_stay && rest != 0 && is_wide) {
+    multiply_unpacked<T>(c.column_range(0, columns - rest), a, b.column_range(0, columns - rest));
+    return multiply_unpacked<T>(c.column_range(columns - rest, rest), a, b.column_range(columns - rest, rest));
+  }
+  const bool stays = could_stay && rest == 0;
+  // For few rows, shallow blocks make the reads of a wide matrix a few streams, not a walk down its columns.
+  const bool is_shallow = is_wide && c.rows.count <= strip_rows;
+  const std::int64_t block_depth = is_shallow ? even_part(depth, stays ? 16 : 64, 1) : block_depth_for<T>(depth);
+  const auto fetch = [&](std::int64_t row, std::int64_t deep, std::int64_t column, std::int64_t width,
+                         Scratch<T>& scratch) {
+    const Matrix block = b.row_range(row, deep).column_range(column, width);
+    if (stays) return RightBlock<T>{block.data, b.rows.stride, loops.panel_width, b.type};
+    pack_block<T>(scratch.reserve(deep * round_up(width, loops.panel_width)), type_of<T>, block);
+    return RightBlock<T>{scratch.data(), loops.panel_width, deep * loops.panel_width};
+  };
+  multiply_blocks<T>(c, a, block_depth, {}, fetch);
+}
+
+/// Whether the rows of `c` and `a` are many, and too short to fill a vector.
+bool is_thin(const Matrix& c, const Matrix& a) {
+  return c.rows.count >= 64 && c.columns.count < 8 && 0 < a.columns.count && a.columns.count <= 8;
+}
+
+/// Takes each row as a product of its own, and many of them at once.
+template <class T>
+void multiply_thin(const Matrix& c, const Matrix& a, const Matrix& b, const Epilogue<T>& epilogue) {
+  constexpr std::int64_t part_rows = 4096;
+  const std::int64_t rows = c.rows.count;
+  const int threads = threads_for(static_cast<double>(rows * (a.columns.count + c.columns.count)));
+  parallel_for(threads, divide_up(rows, part_rows), [&](std::int64_t task) {
+    const std::int64_t count = std::min(part_rows, rows - task * part_rows);
+    multiply_interleaved<T>(each_row(c.row_range(task * part_rows, count)),
+                            each_row(a.row_range(task * part_rows, count)), {b, {count, 0}}, epilogue);
   });
 }
 
@@ -205,9 +337,18 @@ void Panels<T>::pack(const Matrix& matrix, Type stored) {
   block_depth_ = block_depth_for<T>(depth_);
   padded_columns_ = round_up(matrix.columns.count, width);
   memory_.reserve(depth_ * padded_columns_ * size_of(stored));
-  for (std::int64_t row = 0; row < depth_; row += block_depth_) {
-    pack_block(panel(row, 0), stored, width, matrix.row_range(row, rows_from(row)));
-  }
+  const std::int64_t columns = matrix.columns.count;
+  constexpr std::int64_t part_columns = 512;
+  const std::int64_t parts = divide_up(columns, part_columns);
+  parallel_for(
+      threads_for(static_cast<double>(depth_ * columns)), divide_up(depth_, block_depth_) * parts,
+      [&](std::int64_t task) {
+        const std::int64_t row = task / parts * block_depth_;
+        const std::int64_t column = task % parts * part_columns;
+        pack_block<T>(
+            panel(row, column), stored,
+            matrix.row_range(row, rows_from(row)).column_range(column, std::min(part_columns, columns - column)));
+      });
 }
 
 template <class T>
@@ -224,47 +365,47 @@ void Panels<T>::unpack(const Matrix& matrix) const {
 
 template <class T>
 void multiply(const Matrix& c, const Matrix& a, const Matrix& b) {
-  if (c.columns.count <= few_columns && c.columns.count < c.rows.count) {
+  if (c.rows.count == 0 || c.columns.count == 0) return;
+  if (is_thin(c, a)) return multiply_thin<T>(c, a, b, {});
+  if ((c.columns.count <= few_columns && c.columns.count < c.rows.count) ||
+      (!b.columns.is_adjacent() && is_thin(c.transposed(), b.transposed()))) {
     return multiply<T>(c.transposed(), b.transposed(), a.transposed());
   }
   with_plain_rows<T>(c, a, {}, [&](const Matrix& plain_c, const Matrix& plain_a) {
     const ProductLoops<T>& loops = product_loops<T>();
-    const std::int64_t depth = b.rows.count;
-    const bool unpacked = c.rows.count <= few_rows && b.type == type_of<T>;
-    if (unpacked && b.rows.is_adjacent() && depth >= 2 * loops.lanes) return multiply_by_dots<T>(plain_c, plain_a, b);
-    const bool in_place = unpacked && b.columns.is_adjacent() && !b.rows.list;
-    // In place, shallow blocks make the reads of a wide matrix a few streams, not a walk down its columns.
-    const std::int64_t block_depth = in_place && b.columns.count > 128 ? 16 : block_depth_for<T>(depth);
-    const auto fetch = [&](std::int64_t row, std::int64_t deep, std::int64_t column, std::int64_t width,
-                           Scratch<T>& scratch) {
-      const Matrix block = b.row_range(row, deep).column_range(column, width);
-      if (in_place && width % loops.lanes == 0) {
-        return RightBlock<T>{block.data, b.rows.stride, loops.panel_width};
-      }
-      pack_block(scratch.reserve(deep * round_up(width, loops.panel_width)), type_of<T>, loops.panel_width, block);
-      return RightBlock<T>{scratch.data(), loops.panel_width, deep * loops.panel_width};
-    };
-    multiply_blocks<T>(plain_c, plain_a, block_depth, {}, fetch);
+    if (is_huge(c.rows.count, b.rows.count, c.columns.count) && plain_a.columns.is_adjacent())
+      multiply_huge<T>(plain_c, plain_a, b);
+    else if (c.rows.count <= few_rows && b.rows.is_adjacent() && b.rows.count >= loops.lanes && loops.reading(b.type))
+      multiply_by_dots<T>(plain_c, plain_a, b);
+    else
+      multiply_unpacked<T>(plain_c, plain_a, b);
   });
 }
 
 template <class T>
 void multiply(const Matrix& c, const Matrix& a, const Panels<T>& b, const Epilogue<T>& epilogue) {
   const std::int64_t panel_width = product_loops<T>().panel_width;
+  const std::int64_t rows = c.rows.count;
+  const std::int64_t depth = a.columns.count;
+  const std::int64_t columns = c.columns.count;
+  if (is_thin(c, a) && 0 < columns && columns <= panel_width)
+    return multiply_thin<T>(c, a, {b.panel(0, 0), b.type(), {depth, panel_width}, {columns, 1}}, epilogue);
+  const bool is_readable = product_loops<T>().reading(b.type()) != nullptr;
   const auto fetch = [&](std::int64_t row, std::int64_t /*deep*/, std::int64_t column, std::int64_t width,
                          Scratch<T>& scratch) {
-    const void* block = b.panel(row, column);
-    if (b.type() == Type::f16 && product_loops<T>().multiply_halves && c.rows.count <= 2 * few_rows)
-      return RightBlock<T>{block, panel_width, b.rows_from(row) * panel_width, Type::f16};
-    if (b.type() != type_of<T>) {
-      const std::int64_t count = b.rows_from(row) * round_up(width, panel_width);
-      convert(scratch.reserve(count), type_of<T>, block, b.type(), count);
-      block = scratch.data();
-    }
-    return RightBlock<T>{block, panel_width, b.rows_from(row) * panel_width};
+    const RightBlock<T> block{b.panel(row, column), panel_width, b.rows_from(row) * panel_width, b.type()};
+    if (is_readable) return block;
+    const std::int64_t count = b.rows_from(row) * round_up(width, panel_width);
+    convert(scratch.reserve(count), type_of<T>, block.data, block.type, count);
+    return RightBlock<T>{scratch.data(), block.row_stride, block.panel_stride};
   };
   with_plain_rows<T>(c, a, epilogue, [&](const Matrix& plain_c, const Matrix& plain_a) {
-    multiply_blocks<T>(plain_c, plain_a, b.block_depth(), epilogue, fetch);
+    // Few rows would wait for each block of a large `b` before they could work on it.
+    const bool waits = rows <= 4 * strip_rows && depth >= 128 && depth * columns >= 1 << 15;
+    if (is_readable && plain_a.columns.is_adjacent() && (waits || is_huge(rows, depth, columns)))
+      stream_panels<T>(plain_c, plain_a, b, epilogue);
+    else
+      multiply_blocks<T>(plain_c, plain_a, b.block_depth(), epilogue, fetch);
   });
 }
 

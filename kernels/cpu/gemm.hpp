@@ -1,6 +1,7 @@
 // The matrix product, blocked for the caches. `T`, float or double, is the type in which it is computed.
 #pragma once
 
+#include "epilogue.hpp"
 #include "matrix.hpp"
 
 namespace axial::detail::kernels::cpu {
@@ -30,13 +31,6 @@ class Panels {
   std::int64_t depth_ = 0;
   std::int64_t block_depth_ = 1;
   std::int64_t padded_columns_ = 0;
-};
-
-/// What is done to the product while it is still in the cache.
-template <class T>
-struct Epilogue {
-  const T* bias = nullptr;
-  RowFunction activation = nullptr;
 };
 
 /// `c = a * b`. The result does not depend on the number of threads.

@@ -1,13 +1,57 @@
 #include "matrix.hpp"
 
+#include <tuple>
+
 #include "move.hpp"
 
 namespace axial::detail::kernels::cpu {
+namespace {
 
-Matrix Matrix::row_range(std::int64_t first, std::int64_t count) const {
-  if (rows.list) return {data, type, {count, 0, rows.list + first}, columns};
-  return {advance(data, type, first * rows.stride), type, {count, rows.stride}, columns};
+/// Copies between 16-bit floats and floats in another order. No vector loop does both at once, so it takes two steps.
+void convert_and_transpose(const Plane& out, const Plane& in, std::int64_t rows, std::int64_t columns) {
+  constexpr std::int64_t room = 2048;
+  float buffer[room];
+  const Plane& narrow = is_short_float(in.type) ? in : out;
+  const std::int64_t width = std::min<std::int64_t>(columns, 128);
+  for (std::int64_t row = 0; row < rows; row += room / width) {
+    for (std::int64_t column = 0; column < columns; column += width) {
+      const std::int64_t down = std::min(room / width, rows - row);
+      const std::int64_t across = std::min(width, columns - column);
+      const auto part = [&](const Plane& plane) {
+        return Plane{advance(plane.data, plane.type, row * plane.row_stride + column * plane.column_stride), plane.type,
+                     plane.row_stride, plane.column_stride};
+      };
+      const Plane wide{buffer, Type::f32, across, 1};
+      const auto step = [&](const Plane& to, const Plane& from) {
+        if (to.type != from.type && narrow.row_stride == across)
+          convert(to.data, to.type, from.data, from.type, down * across);
+        else
+          move_plane(to, from, down, across);
+      };
+      step(wide, part(in));
+      step(part(out), wide);
+    }
+  }
 }
+
+void move_rectangle(const Plane& out, const Plane& in, std::int64_t rows, std::int64_t columns) {
+  if (out.type != in.type && rows > 1 && columns > 1) {
+    const auto turned = [](const Plane& plane) {
+      return Plane{plane.data, plane.type, plane.column_stride, plane.row_stride};
+    };
+    const auto is_dense = [&](const Plane& plane) { return plane.column_stride == 1 && plane.row_stride == columns; };
+    if (is_dense(out) && is_dense(in)) return convert(out.data, out.type, in.data, in.type, rows * columns);
+    const auto& [narrow, wide] = is_short_float(in.type) ? std::tie(in, out) : std::tie(out, in);
+    if (is_short_float(narrow.type) && wide.type == Type::f32) {
+      if (narrow.column_stride == 1 && wide.row_stride == 1) return convert_and_transpose(out, in, rows, columns);
+      if (narrow.row_stride == 1 && wide.column_stride == 1)
+        return convert_and_transpose(turned(out), turned(in), columns, rows);
+    }
+  }
+  move_plane(out, in, rows, columns);
+}
+
+}  // namespace
 
 void move_matrix(const Matrix& out, const Matrix& in) {
   for (std::int64_t row = 0, rows = 0; row < in.rows.count; row += rows) {
@@ -19,9 +63,22 @@ void move_matrix(const Matrix& out, const Matrix& in) {
                      rows > 1 ? matrix.rows[row + 1] - matrix.rows[row] : 0,
                      columns > 1 ? matrix.columns[column + 1] - matrix.columns[column] : 1};
       };
-      move_plane(plane(out), plane(in), rows, columns);
+      move_rectangle(plane(out), plane(in), rows, columns);
     }
   }
+}
+
+void move_in_parallel(const Matrix& out, const Matrix& in) {
+  const std::int64_t rows = in.rows.count;
+  const int threads = threads_for(static_cast<double>(rows * in.columns.count));
+  if (threads == 1) return move_matrix(out, in);
+  if (rows < in.columns.count && rows < 64 * std::int64_t{threads})
+    return move_in_parallel(out.transposed(), in.transposed());
+  const std::int64_t step = round_up(divide_up(rows, threads), 16);
+  parallel_for(threads, divide_up(rows, step), [&](std::int64_t task) {
+    const std::int64_t count = std::min(step, rows - task * step);
+    move_matrix(out.row_range(task * step, count), in.row_range(task * step, count));
+  });
 }
 
 }  // namespace axial::detail::kernels::cpu

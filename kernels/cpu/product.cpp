@@ -93,7 +93,7 @@ RowFunction activation_function(Activation activation) {
 bool is_better_as_half(const Matrix& weight) {
   const Matrix lines = weight.columns.is_adjacent() ? weight : weight.transposed();
   const std::int64_t count = lines.columns.count;
-  if (weight.type != Type::f32 || !product_loops<float>().multiply_halves || lines.rows.count * count < 1 << 16)
+  if (weight.type != Type::f32 || !product_loops<float>().reading(Type::f16) || lines.rows.count * count < 1 << 16)
     return false;
   const Scratch<float> values(2 * count);
   const Scratch<Half> halves(count);

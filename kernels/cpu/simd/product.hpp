@@ -24,20 +24,66 @@ struct BlockProduct {
   std::int64_t b_panel_stride;
   const T* bias;
   bool accumulate;
+  /// Whether it is `a` that stays in the cache, while the panels of `b`, which follow each other, pass it one by one.
+  bool streams_b;
+};
+
+/// `out[i] = (a + i * a_stride) . (b + rows[i])`, for contiguous vectors of `depth` elements, at least `lanes`.
+template <class T>
+struct Dots {
+  T* out;
+  const T* a;
+  std::int64_t a_stride;
+  const void* b;
+  Offsets rows;
+  std::int64_t depth;
+};
+
+/// Matrices that are interleaved: the same element of all of them is contiguous.
+template <class T>
+struct Interleaved {
+  T* data;
+  Offsets rows;
+  Offsets columns;
+};
+
+/// `c = a * b`, perhaps plus `c`, for each of `count` interleaved matrices.
+template <class T>
+struct InterleavedProduct {
+  Interleaved<T> c;
+  Interleaved<T> a;
+  Interleaved<T> b;
+  std::int64_t count;
+  bool accumulate;
 };
 
 /// The rows of `c` that the matrix product holds in registers.
 inline constexpr int tile_rows = 6;
 
+/// The loops for one type of `b`.
 template <class T>
-struct ProductLoops {
+struct RightLoops {
+  void (*multiply)(const BlockProduct<T>& block);
+  void (*dots)(const Dots<T>& dots);
+  /// Writes contiguous rows as whole panels, one after another.
+  void (*pack)(T* out, const void* in, const Offsets& rows, std::int64_t columns);
+};
+
+/// The loops that it inherits are those for a `b` of `T`.
+template <class T>
+struct ProductLoops : RightLoops<T> {
   std::int64_t lanes;
   std::int64_t panel_width;
-  void (*multiply)(const BlockProduct<T>& block);
-  /// The same for a `b` of `Half`, in whole panels. Null unless the processor widens those as it loads them.
-  void (*multiply_halves)(const BlockProduct<T>& block);
-  /// `out[i] = a . (b + rows[i])`, for contiguous vectors of `depth` elements.
-  void (*dots)(T* out, const T* a, const T* b, const Offsets& rows, std::int64_t depth);
+  RightLoops<T> halves;
+  RightLoops<T> bfloats;
+  void (*multiply_interleaved)(const InterleavedProduct<T>& product);
+
+  /// The loops that read a `b` of `type` where it lies, or null if the processor cannot widen it as it loads.
+  const RightLoops<T>* reading(Type type) const {
+    if (type == type_of<T>) return this;
+    const RightLoops<T>* loops = type == Type::f16 ? &halves : type == Type::bf16 ? &bfloats : nullptr;
+    return loops && loops->multiply ? loops : nullptr;
+  }
 };
 
 /// `T` is `float` or `double`.

@@ -107,7 +107,11 @@ void add_layers(Table& table) {
       add_layer(table, {element, element, activation, false}, {{1, 2, 8, 11}, "abd", "abc", "cd"});
       add_layer(table, {element, element, activation, true}, {{1, 18, 4, 16}, "abd", "abc", "dc"});
     }
+    // Many short rows share the lanes of a vector.
+    add_layer(table, {element, element, activations[1], true}, {{1, 67, 3, 2}, "abd", "abc", "cd"});
     if (!is_single(element)) continue;
+    // The panels of a large weight pass several tiles of rows one by one.
+    add_layer(table, {element, element_of(Type::bf16), activations[1], true}, {{1, 7, 250, 133}, "abd", "abc", "cd"});
     // The host packs this depth in two blocks, and keeps the large weight in 16 bits only if that loses nothing.
     add_layer(table, {element, element, activations[1], true}, {{1, 1, 520, 127}, "abd", "abc", "cd"});
     add_layer(table, {element, element, none, false, small_value}, {{1, 1, 127, 520}, "abd", "abc", "dc"});

@@ -5,7 +5,9 @@
 #include <variant>
 
 #include "gemm.hpp"
+#include "interleaved.hpp"
 #include "move.hpp"
+#include "simd/integer_product.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {
@@ -14,65 +16,162 @@ enum Slot { out_slot, left_slot, right_slot };
 
 /// Float sums deeper than this are finished in doubles.
 constexpr std::int64_t deepest_float_sum = 65536;
+/// The same where the matrices lie interleaved, whose sums grow in smaller steps.
+constexpr std::int64_t deepest_interleaved_sum = 4096;
 
-/// Calls `visit(out, left, right, offset)` for the matrices in `window`. `out` starts at `offset` in the result.
+/// Products of one shape: `c[i] = a[i] * b[i]`.
+struct Products {
+  Matrices c;
+  Matrices a;
+  Matrices b;
+  /// How many there could be at most. The threads' shares are fewer, and so must not decide how the sums are ordered.
+  std::int64_t most;
+
+  Products at_depth(std::int64_t first, std::int64_t count) const {
+    return {c, {a.shape.column_range(first, count), a.starts}, {b.shape.row_range(first, count), b.starts}, most};
+  }
+  bool lies_interleaved() const { return most > 1 && a.starts.stride == 1 && b.starts.stride == 1; }
+};
+
+/// Calls `visit(batch, offset)` for the matrices in `window`. The batch starts at `offset` in the result.
 template <class Visit>
-void for_each_matrix(const Product& call, const Roles& roles, const Nest& nest, const Window& window, Visit visit) {
+void for_each_batch(const Product& call, const Roles& roles, const Nest& nest, const Window& window, Visit visit) {
   OffsetLists rows(call.domain, roles.rows, {call.out.strides, call.left.strides});
   OffsetLists columns(call.domain, roles.columns, {call.out.strides, call.right.strides});
   OffsetLists depth(call.domain, roles.depth, {call.left.strides, call.right.strides});
   Cursor cursor = nest.start();
-  nest.for_each_point(cursor, window, [&] {
+  const auto visit_along = [&](int loop, std::int64_t count, std::int64_t most, int other, std::int64_t position) {
     for (OffsetLists* lists : {&rows, &columns, &depth}) lists->update(cursor.point);
-    const auto matrix = [&](const Operand& operand, Slot slot, const Offsets& down, const Offsets& across) {
-      return Matrix{address(operand, cursor.offsets[slot]), operand.type, down, across};
+    const auto start = [&](Slot slot) { return cursor.offsets[slot] + position * nest.stride(other, slot); };
+    const auto matrices = [&](const Operand& operand, Slot slot, const Offsets& down, const Offsets& across) {
+      return Matrices{{address(operand, start(slot)), operand.type, down, across}, {count, nest.stride(loop, slot)}};
     };
-    visit(matrix(call.out, out_slot, rows[0], columns[0]), matrix(call.left, left_slot, rows[1], depth[0]),
-          matrix(call.right, right_slot, depth[1], columns[1]), cursor.offsets[out_slot]);
+    visit(Products{matrices(call.out, out_slot, rows[0], columns[0]), matrices(call.left, left_slot, rows[1], depth[0]),
+                   matrices(call.right, right_slot, depth[1], columns[1]), most},
+          start(out_slot));
+  };
+  const int inner = nest.depth() - 1;
+  if (nest.ends_in(parents_of(call.domain, roles.rows | roles.columns | roles.depth)))
+    return nest.for_each_point(cursor, window, [&] { visit_along(inner, 1, 1, inner, 0); });
+  // A batch runs along the longer of the two inner loops, if the innermost is short.
+  const bool turns =
+      nest.size(inner) < 16 && nest.size(inner - 1) >= 16 && parents_of(call.domain, all_axes(call.domain)) == 0;
+  const int along = turns ? inner - 1 : inner;
+  nest.for_each_block(cursor, window, [&](std::int64_t down, std::int64_t across) {
+    if (turns) std::swap(down, across);
+    for (std::int64_t i = 0; i < down; ++i) visit_along(along, across, nest.size(along), turns ? inner : inner - 1, i);
   });
 }
 
-/// Integers wrap around. They are rare in models, and get a plain loop.
-void multiply_integers(const Matrix& c, const Matrix& a, const Matrix& b) {
+/// Each product is that of two contiguous vectors.
+template <class T>
+void multiply_vectors(const Products& batch) {
+  const std::int64_t depth = batch.a.shape.columns.count;
+  const Matrix all_c = batch.c.across({1, 0});
+  const Matrix all_a = batch.a.across(batch.a.shape.columns).transposed();
+  const Matrix all_b = batch.b.across(batch.b.shape.rows).transposed();
+  const std::int64_t count = all_a.rows.count;
+  const bool is_plain = all_a.type == type_of<T> && all_c.type == type_of<T> && all_c.columns.is_adjacent();
+  const std::int64_t step = is_plain ? count : std::min(count, round_up(divide_up(4096, depth), 4));
+  const Scratch<T> memory(is_plain ? 0 : step * (depth + 1));
+  for (std::int64_t first = 0; first < count; first += step) {
+    const std::int64_t part = std::min(step, count - first);
+    const Matrix c = is_plain ? all_c : dense_matrix(memory.data(), 1, part, part);
+    Matrix a = all_a.row_range(first, part);
+    if (a.type != type_of<T>) {
+      const Matrix wide = dense_matrix(memory.data() + step, part, depth, depth);
+      move_matrix(wide, std::exchange(a, wide));
+    }
+    const Matrix b = all_b.row_range(first, part);
+    product_loops<T>().reading(b.type)->dots(
+        {static_cast<T*>(c.data), static_cast<const T*>(a.data), a.rows.stride, b.data, b.rows, depth});
+    if (!is_plain) move_matrix(all_c.column_range(first, part), c);
+  }
+}
+
+template <class T>
+void multiply_batch(const Products& batch) {
+  const Matrix& a = batch.a.shape;
+  const Matrix& b = batch.b.shape;
+  const std::int64_t results = a.rows.count * b.columns.count;
+  const std::int64_t lines = a.rows.count + b.columns.count;
   const std::int64_t depth = a.columns.count;
-  const std::int64_t columns = c.columns.count;
-  const Scratch<std::int64_t> left(depth);
-  const Scratch<std::int64_t> right(columns * depth);
-  move_matrix(dense_matrix(right.data(), columns, depth, depth), b.transposed());
-  for (std::int64_t i = 0; i < c.rows.count; ++i) {
-    move_matrix(dense_matrix(left.data(), 1, depth, depth), a.row_range(i, 1));
-    for (std::int64_t j = 0; j < columns; ++j) {
-      std::uint64_t total = 0;
-      for (std::int64_t k = 0; k < depth; ++k) total += fn::wrapping(left[k]) * fn::wrapping(right[j * depth + k]);
-      static_cast<std::int64_t*>(c.data)[c.rows[i] + c.columns[j]] = static_cast<std::int64_t>(total);
+  const ProductLoops<T>& loops = product_loops<T>();
+  if (results == 1 && depth >= std::max<std::int64_t>(loops.lanes, 4) && a.columns.is_adjacent() &&
+      b.rows.is_adjacent() && loops.reading(b.type))
+    return multiply_vectors<T>(batch);
+  // Interleaving pays for matrices that are too small for the tiles, or whose elements would have to be gathered.
+  const bool is_small = batch.most >= 8 && results + lines * depth <= 400;
+  const bool is_scattered = batch.lies_interleaved() && results <= std::min<std::int64_t>(4 * lines, 1024);
+  if (results > 0 && depth > 0 && (is_small || is_scattered))
+    return multiply_interleaved<T>(batch.c, batch.a, batch.b, {});
+  for (std::int64_t i = 0; i < batch.c.starts.count; ++i) multiply<T>(batch.c[i], batch.a[i], batch.b[i]);
+}
+
+/// Adds partial products, computed in `T`, to the `totals`, which lie as the batch's results would.
+template <class T>
+void add_in_parts(const Products& batch, double* totals) {
+  const Matrix& c = batch.c.shape;
+  const std::int64_t count = batch.c.starts.count;
+  const std::int64_t results = c.rows.count * c.columns.count;
+  const std::int64_t depth = batch.a.shape.columns.count;
+  const std::int64_t step = batch.lies_interleaved() ? deepest_interleaved_sum : deepest_float_sum;
+  const std::int64_t parts = divide_up(depth, step);
+  const Scratch<T> sums(parts * count * results);
+  if (!sums.data()) return;
+  // Large results are themselves shared among the threads.
+  const int threads =
+      results > 1 << 14
+          ? 1
+          : threads_for(static_cast<double>(count * depth) * (1 + product_cost(static_cast<double>(results))));
+  parallel_for(threads, parts, [&](std::int64_t i) {
+    Products part = batch.at_depth(i * step, std::min(step, depth - i * step));
+    part.c = {dense_matrix(&sums[i * count * results], c.rows.count, c.columns.count, c.columns.count),
+              {count, results}};
+    multiply_batch<T>(part);
+  });
+  const T* sum = sums.data();
+  for (std::int64_t matrix = 0; matrix < parts * count; ++matrix) {
+    for (std::int64_t i = 0; i < c.rows.count; ++i) {
+      double* const row = totals + batch.c.starts[matrix % count] + c.rows[i];
+      for (std::int64_t j = 0; j < c.columns.count; ++j) row[c.columns[j]] += *sum++;
     }
   }
 }
 
-/// Adds partial products, computed in `T`, to `Wide` totals.
-template <class T, class Wide>
-void multiply_in_parts(const Product& call, const Roles& roles, const Nest& nest) {
-  const Scratch<Wide> totals(call.out_count);
-  std::fill_n(totals.data(), call.out_count, Wide{0});
-  Scratch<T> part;
-  for_each_matrix(call, roles, nest, {}, [&](const Matrix& c, const Matrix& a, const Matrix& b, std::int64_t offset) {
-    const std::int64_t columns = c.columns.count;
-    const Matrix product = dense_matrix(part.reserve(c.rows.count * columns), c.rows.count, columns, columns);
-    for (std::int64_t k = 0; k < a.columns.count; k += deepest_float_sum) {
-      const std::int64_t deep = std::min(deepest_float_sum, a.columns.count - k);
-      if constexpr (std::is_integral_v<T>)
-        multiply_integers(product, a.column_range(k, deep), b.row_range(k, deep));
-      else
-        multiply<T>(product, a.column_range(k, deep), b.row_range(k, deep));
-      for (std::int64_t i = 0; i < c.rows.count; ++i) {
-        for (std::int64_t j = 0; j < columns; ++j) {
-          Wide& total = totals[offset + c.rows[i] + c.columns[j]];
-          total = fn::Add::scalar<Wide>(total, part[i * columns + j]);
-        }
-      }
-    }
+/// Adds the products to what the results hold.
+void add_integers(const Products& batch) {
+  const auto add = integer_product_loop(size_of(batch.c.shape.type));
+  const std::int64_t count = batch.c.starts.count;
+  const std::int64_t rows = batch.c.shape.rows.count;
+  if (rows == 0) return;
+  const int threads = threads_for(static_cast<double>(count * rows * batch.c.shape.columns.count) *
+                                  static_cast<double>(batch.a.shape.columns.count) / 2);
+  const std::int64_t step = threads == 1 ? rows : divide_up(rows, 4 * std::int64_t{threads});
+  parallel_for(threads, divide_up(rows, step), [&](std::int64_t task) {
+    const std::int64_t part = std::min(step, rows - task * step);
+    const Matrix c = batch.c.shape.row_range(task * step, part);
+    const Matrix a = batch.a.shape.row_range(task * step, part);
+    if (count == 1 && !c.rows.list && !a.rows.list)
+      add(each_row(c), each_row(a), {batch.b.shape, {part, 0}});
+    else
+      add({c, batch.c.starts}, {a, batch.a.starts}, batch.b);
   });
-  convert(call.out.data, call.out.type, totals.data(), type_of<Wide>, call.out_count);
+}
+
+/// Whether the same element of successive matrices may be contiguous.
+bool may_interleave(const Nest& nest) { return nest.column_stride(left_slot) == 1 || nest.row_stride(left_slot) == 1; }
+
+/// The cost for which the threads share out the matrices. It is 0 if it is better that they all work on each.
+double cost_of_sharing(const Product& call, const Roles& roles, const Nest& nest) {
+  const double matrices = volume(call.domain, roles.outer);
+  if (matrices < 2) return 0;
+  const double rows = volume(call.domain, roles.rows);
+  const double columns = volume(call.domain, roles.columns);
+  const double depth = volume(call.domain, roles.depth);
+  if (depth > 16 * deepest_interleaved_sum && may_interleave(nest)) return 0;
+  const double each = product_cost(rows * depth * columns) + ((rows + columns) * depth + rows * columns) / 2;
+  return matrices >= 2 * threads_for(each) ? matrices * each : 0;
 }
 
 template <class T>
@@ -124,21 +223,28 @@ void run(const Product& call) {
   if (call.out_count == 0) return;
   const Roles roles = product_roles(call.left_axes, call.right_axes, call.summed, ParentsIn{call.domain});
   const Nest nest(call.domain, roles.outer, {call.out.strides, call.left.strides, call.right.strides});
-  if (!is_float(call.out.type)) return multiply_in_parts<std::int64_t, std::int64_t>(call, roles, nest);
-  with_computed_float(call.out.type, [&](auto zero) {
-    using T = decltype(zero);
-    if ((roles.outer & call.summed) != 0 || volume(call.domain, call.summed) > deepest_float_sum) {
-      return multiply_in_parts<T, double>(call, roles, nest);
-    }
-    // Many matrices are shared out among the threads; a few are each multiplied by all of them.
-    const bool many = volume(call.domain, roles.outer) >= 2 * thread_limit();
-    parallel(nest, many ? product_cost(volume(call.domain, all_axes(call.domain))) : 0, out_slot,
-             [&](const Window& window) {
-               for_each_matrix(
-                   call, roles, nest, window,
-                   [](const Matrix& c, const Matrix& a, const Matrix& b, std::int64_t) { multiply<T>(c, a, b); });
-             });
+  const auto for_all = [&](const auto& visit) {
+    parallel(nest, cost_of_sharing(call, roles, nest), out_slot,
+             [&](const Window& window) { for_each_batch(call, roles, nest, window, visit); });
+  };
+  if (!is_float(call.out.type)) {
+    std::memset(call.out.data, 0, static_cast<std::size_t>(call.out_count * size_of(call.out.type)));
+    return for_all([](const Products& batch, std::int64_t /*offset*/) { add_integers(batch); });
+  }
+  const std::int64_t deepest = may_interleave(nest) ? deepest_interleaved_sum : deepest_float_sum;
+  const bool in_parts =
+      (roles.outer & call.summed) != 0 || volume(call.domain, call.summed) > static_cast<double>(deepest);
+  const Scratch<double> totals(in_parts ? call.out_count : 0);
+  if (in_parts) std::fill_n(totals.data(), call.out_count, 0.0);
+  for_all([&](const Products& batch, std::int64_t offset) {
+    with_computed_float(call.out.type, [&](auto zero) {
+      if (in_parts)
+        add_in_parts<decltype(zero)>(batch, totals.data() + offset);
+      else
+        multiply_batch<decltype(zero)>(batch);
+    });
   });
+  if (in_parts) convert(call.out.data, call.out.type, totals.data(), Type::f64, call.out_count);
 }
 
 Weight run(const PackWeight& call) {

@@ -136,4 +136,47 @@ TEST_CASE("one or two rows times many columns") {
   }
 }
 
+// It is null unless the library was built with AddressSanitizer.
+extern "C" [[gnu::weak]] void __asan_init();  // NOLINT(bugprone-reserved-identifier)
+
+TEST_CASE("deep products agree with sums over a period" * doctest::test_suite("large")) {
+  const auto check_product = [](std::int64_t rows, std::int64_t periods, std::int64_t columns, bool is_layer) {
+    // Small integers make every sum exact, and both matrices repeat after 7 steps of the depth.
+    const auto left = [](std::int64_t i, std::int64_t k) { return static_cast<float>((i * 5 + k % 7 * 3) % 11 - 4); };
+    const auto right = [](std::int64_t k, std::int64_t j) { return static_cast<float>((j * 2 + k % 7) % 13 - 5); };
+    const std::int64_t depth = 7 * periods;
+    auto a = zeros(Shape<Row, Channel>{Size<Row>{rows}, Size<Channel>{depth}});
+    auto b = zeros(Shape<Channel, Column>{a.shape(), Size<Column>{columns}});
+    float* next = a.data();
+    for (std::int64_t i = 0; i < rows * depth; ++i) *next++ = left(i / depth, i % depth);
+    next = b.data();
+    for (std::int64_t i = 0; i < depth * columns; ++i) *next++ = right(i / columns, i % columns);
+    float sums[11][13] = {};
+    for (int i = 0; i < 11 * 13 * 7; ++i) sums[i % 11][i % 13] += left(i % 11, i % 7) * right(i % 7, i % 13);
+
+    const auto c = is_layer ? nn::Linear<Channel, Column>(b)(a) : dot<Channel>(a, b);
+    const float* found = c.data();
+    std::int64_t wrong = 0;
+    for (std::int64_t i = 0; i < rows * columns; ++i)
+      wrong += found[i] != static_cast<float>(periods) * sums[i / columns % 11][i % columns % 13];
+    CHECK(wrong == 0);
+  };
+  check_product(101, 77, 70, true);
+  // This one is packed whole, which would take a sanitized library minutes.
+  if (!__asan_init) check_product(1400, 215, 770, false);
+}
+
+TEST_CASE("small and thin products do not depend on the number of threads" * doctest::test_suite("threads")) {
+  const auto pixels = random_normal(grid(70'001, 3), 1);
+  const auto planes = random_normal(grid(5, 50'001), 2);
+  const auto mixing = random_normal(Shape<Column, Channel>{pixels.shape(), Size<Channel>{2}}, 3);
+  const auto products = [&] {
+    return std::vector{to_vector(dot<Column>(pixels, pixels)), to_vector(dot<Row>(pixels, pixels)),
+                       to_vector(dot<Row>(planes, planes)), to_vector(dot<Column>(pixels, mixing))};
+  };
+  const auto shared = products();
+  const ThreadLimit limit(1);
+  CHECK((products() == shared));
+}
+
 TEST_SUITE_END();

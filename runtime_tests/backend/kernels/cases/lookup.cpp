@@ -94,6 +94,10 @@ void add_lookups(Table& table) {
         for (const char* ids : {"ab", "abc"}) add_lookup(table, direction, kind, element, {rows, "abc", "abc", ids});
       }
       if (!is_single(element)) continue;
+      // On the host, these short rows share their ids, and the rows after them are strided.
+      if (direction == Direction::gather)
+        add_lookup(table, direction, Ids::good, element, {{130, 3, 1}, "abc", "abc+", "b"});
+      add_lookup(table, direction, Ids::good, element, {{2, 5, 7}, "abc", "acb", "ab"});
       const Grid large = Grid{5, 10, 4000}.ragged('c', {40, 0, 9, 17, 33});
       add_lookup(table, direction, Ids::good, element, {large, "abc", "abc", "ab"});
       if (direction == Direction::gather)

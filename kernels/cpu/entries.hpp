@@ -1,0 +1,60 @@
+// Copying a few adjacent elements at a time, without a call for each.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace axial::detail::kernels::cpu {
+
+/// Copies `Width` to `2 * Width` bytes, with two moves that may overlap.
+template <std::int64_t Width>
+[[gnu::always_inline]] inline void copy_ends(std::byte* out, const std::byte* in, std::int64_t bytes) {
+  std::memcpy(out, in, Width);
+  std::memcpy(out + bytes - Width, in + bytes - Width, Width);
+}
+
+/// Copies at least one byte.
+[[gnu::always_inline]] inline void copy_bytes(std::byte* out, const std::byte* in, std::int64_t bytes) {
+  if (bytes <= 16) {
+    if (bytes >= 8) return copy_ends<8>(out, in, bytes);
+    if (bytes >= 4) return copy_ends<4>(out, in, bytes);
+    return bytes >= 2 ? copy_ends<2>(out, in, bytes) : copy_ends<1>(out, in, 1);
+  }
+  if (bytes <= 32) return copy_ends<16>(out, in, bytes);
+  if (bytes <= 64) return copy_ends<32>(out, in, bytes);
+  std::memcpy(out, in, static_cast<std::size_t>(bytes));
+}
+
+/// Copies entries of a size that one instruction moves.
+template <class Word>
+struct WordCopier {
+  static constexpr std::int64_t bytes = sizeof(Word);
+
+  void operator()(std::byte* out, const std::byte* in) const { std::memcpy(out, in, sizeof(Word)); }
+};
+
+/// Copies entries of any other size.
+struct BytesCopier {
+  std::int64_t bytes;
+
+  [[gnu::always_inline]] void operator()(std::byte* out, const std::byte* in) const { copy_bytes(out, in, bytes); }
+};
+
+/// Calls `visit` with an unsigned zero of 1, 2, 4 or 8 `bytes`.
+template <class Visit>
+void with_word(std::int64_t bytes, const Visit& visit) {
+  if (bytes == 1) return visit(std::uint8_t{});
+  if (bytes == 2) return visit(std::uint16_t{});
+  if (bytes == 4) return visit(std::uint32_t{});
+  visit(std::uint64_t{});
+}
+
+/// Calls `visit` with the copier for entries of so many `bytes`.
+template <class Visit>
+void with_copier(std::int64_t bytes, const Visit& visit) {
+  if (bytes > 8 || (bytes & (bytes - 1)) != 0) return visit(BytesCopier{bytes});
+  with_word(bytes, [&](auto word) { visit(WordCopier<decltype(word)>{}); });
+}
+
+}  // namespace axial::detail::kernels::cpu

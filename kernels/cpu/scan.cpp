@@ -1,109 +1,100 @@
-// Running sums, and the largest entries of each line.
+// Running sums. Each line is added in its order, so the speed comes from taking several lines at once.
 #include <axial/backend/functions.hpp>
-#include <axial/backend/order_key.hpp>
+#include <axial/backend/host/kernels.hpp>
 
-#include "memory.hpp"
-#include "move.hpp"
-#include "threads.hpp"
+#include "lines.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {
 
-enum Slot { out_slot, in_slot };
+template <class T>
+using Sum = std::conditional_t<is_float(type_of<T>), double, std::int64_t>;
 
-/// Lines that lie side by side in memory are summed together, so that each step reads whole cache lines.
-constexpr std::int64_t group_size = 256;
-
-/// Calls `visit(nest, offsets, lines, length)` for runs of neighbouring lines along `axis` that have one length.
-template <class Call, class Visit>
-void for_each_lines(const Call& call, Visit visit) {
-  const Domain& domain = call.domain;
-  const Nest nest(domain, all_axes(domain) & ~axis_bit(call.axis), {call.out.strides, call.in.strides});
-  parallel(nest, 2 * volume(domain, all_axes(domain)), out_slot, [&](const Window& window) {
-    Cursor cursor = nest.start();
-    const auto visit_run = [&](std::int64_t lines) {
-      visit(nest, cursor.offsets.data(), lines, length_at(domain, call.axis, cursor.point));
-    };
-    if (nest.ends_in(parents_of(domain, axis_bit(call.axis))))
-      nest.for_each_point(cursor, window, [&] { visit_run(1); });
-    else
-      nest.for_each_run(cursor, window, visit_run);
-  });
-}
+/// Lines from their first step on.
+template <class T>
+struct Steps {
+  T* out;
+  const T* in;
+  std::int64_t out_step;
+  std::int64_t in_step;
+  std::int64_t count;
+};
 
 template <class T>
-void scan_lines(const Scan& call, const Nest& nest, const std::int64_t* at, std::int64_t lines, std::int64_t length) {
-  using Wide = std::conditional_t<is_float(type_of<T>), double, std::int64_t>;
-  const std::int64_t out_stride = nest.column_stride(out_slot);
-  const std::int64_t in_stride = nest.column_stride(in_slot);
-  const std::int64_t group = call.out.strides[call.axis] < out_stride ? 1 : group_size;
-  Wide sums[group_size];
-  for (std::int64_t first = 0; first < lines; first += group) {
-    const std::int64_t count = std::min(group, lines - first);
-    std::fill_n(sums, count, Wide{0});
-    for (std::int64_t step = 0; step < length; ++step) {
-      const std::int64_t position = call.reversed ? length - 1 - step : step;
-      T* out =
-          static_cast<T*>(call.out.data) + (at[out_slot] + first * out_stride + position * call.out.strides[call.axis]);
-      const T* in = static_cast<const T*>(call.in.data) +
-                    (at[in_slot] + first * in_stride + position * call.in.strides[call.axis]);
-      for (std::int64_t i = 0; i < count; ++i) {
-        const Wide next = fn::Add::scalar(sums[i], static_cast<Wide>(in[i * in_stride]));
-        out[i * out_stride] = static_cast<T>(call.exclusive ? sums[i] : next);
-        sums[i] = next;
-      }
+[[gnu::always_inline]] inline T add_to(Sum<T>& sum, T value) {
+  sum = fn::Add::scalar(sum, static_cast<Sum<T>>(value));
+  return static_cast<T>(sum);
+}
+
+/// A few lines, whose sums stay in registers and hide each other's latency.
+template <int Count, class T>
+void scan_few(const Steps<T> steps, std::int64_t out_stride, std::int64_t in_stride) {
+  Sum<T> sums[Count] = {};
+  for (std::int64_t step = 0; step < steps.count; ++step) {
+#pragma GCC unroll 4
+    for (int i = 0; i < Count; ++i) {
+      steps.out[step * steps.out_step + i * out_stride] =
+          add_to(sums[i], steps.in[step * steps.in_step + i * in_stride]);
     }
   }
 }
 
-/// The best come first in this order.
-using Entry = std::pair<std::uint64_t, std::int64_t>;
+/// Lines that lie side by side in memory are summed together, so that each step reads whole cache lines.
+constexpr std::int64_t most_side_by_side = 1024;
 
-/// Keeps the best so far in a heap, whose root most entries do not beat.
 template <class T>
-void rank_line(const TopK& call, const T* in, std::int64_t length, std::int64_t* out, std::vector<Entry>& best) {
-  const std::uint64_t flip = call.largest ? ~std::uint64_t{0} : 0;
-  const std::int64_t count = std::min(call.count, length);
-  const auto ranked = [&](std::int64_t position) {
-    return Entry{order_key(in[position * call.in.strides[call.axis]]) ^ flip, position};
-  };
-  best.clear();
-  for (std::int64_t position = 0; position < count; ++position) best.push_back(ranked(position));
-  if (count < length) std::make_heap(best.begin(), best.end());
-  for (std::int64_t position = count; position < length; ++position) {
-    const Entry entry = ranked(position);
-    if (entry.first >= best.front().first) continue;
-    std::pop_heap(best.begin(), best.end());
-    best.back() = entry;
-    std::push_heap(best.begin(), best.end());
+void scan_side_by_side(const Steps<T> steps, std::int64_t lines, std::int64_t in_stride) {
+  Sum<T> sums[most_side_by_side];
+  std::fill_n(sums, lines, Sum<T>{0});
+  for (std::int64_t step = 0; step < steps.count; ++step) {
+    T* const out = steps.out + step * steps.out_step;
+    const T* const in = steps.in + step * steps.in_step;
+    if (in_stride == 1) {
+#pragma omp simd
+      for (std::int64_t i = 0; i < lines; ++i) out[i] = add_to(sums[i], in[i]);
+    } else {
+      for (std::int64_t i = 0; i < lines; ++i) out[i] = add_to(sums[i], in[i * in_stride]);
+    }
   }
-  std::sort(best.begin(), best.end());
-  for (std::int64_t i = 0; i < count; ++i) out[i * call.out.strides[call.axis]] = best.data()[i].second;
+}
+
+template <class T>
+void scan_lines(const Scan& call, const Lines& lines) {
+  const std::int64_t first = call.reversed ? lines.length - 1 : 0;
+  const std::int64_t direction = call.reversed ? -1 : 1;
+  Steps<T> all{static_cast<T*>(call.out.data) + (lines.out_offset + first * call.out.strides[call.axis]),
+               static_cast<const T*>(call.in.data) + (lines.in_offset + first * call.in.strides[call.axis]),
+               direction * call.out.strides[call.axis], direction * call.in.strides[call.axis], lines.length};
+  if (call.exclusive) {
+    // The same sums, one step later.
+    for (std::int64_t i = 0; i < lines.count; ++i) all.out[i * lines.out_stride] = T{};
+    if (--all.count == 0) return;
+    all.out += all.out_step;
+  }
+  for (std::int64_t line = 0; line < lines.count;) {
+    Steps<T> steps = all;
+    steps.out += line * lines.out_stride;
+    steps.in += line * lines.in_stride;
+    const std::int64_t left = lines.count - line;
+    const std::int64_t count = std::min(left, lines.out_stride == 1 && left > 4 ? most_side_by_side : 4);
+    switch (count) {
+      case 1: scan_few<1>(steps, lines.out_stride, lines.in_stride); break;
+      case 2: scan_few<2>(steps, lines.out_stride, lines.in_stride); break;
+      case 3: scan_few<3>(steps, lines.out_stride, lines.in_stride); break;
+      case 4: scan_few<4>(steps, lines.out_stride, lines.in_stride); break;
+      default: scan_side_by_side(steps, count, lines.in_stride);
+    }
+    line += count;
+  }
 }
 
 }  // namespace
 
 void run(const Scan& call) {
-  with_type(call.in.type, [&](auto element) {
-    for_each_lines(call, [&](const Nest& nest, const std::int64_t* at, std::int64_t lines, std::int64_t length) {
-      scan_lines<decltype(element)>(call, nest, at, lines, length);
-    });
-  });
-}
-
-void run(const TopK& call) {
-  if (call.count == 0) return;
-  with_type(call.in.type, [&](auto element) {
-    for_each_lines(call, [&](const Nest& nest, const std::int64_t* at, std::int64_t lines, std::int64_t length) {
-      std::vector<Entry> best;
-      for (std::int64_t i = 0; i < lines; ++i) {
-        rank_line(call,
-                  static_cast<const decltype(element)*>(call.in.data) + (at[in_slot] + i * nest.column_stride(in_slot)),
-                  length, static_cast<std::int64_t*>(call.out.data) + (at[out_slot] + i * nest.column_stride(out_slot)),
-                  best);
-      }
-    });
-  });
+  void (*scan)(const Scan&, const Lines&) = nullptr;
+  with_type(call.in.type, [&](auto element) { scan = &scan_lines<decltype(element)>; });
+  for_each_lines(call, 2 * volume(call.domain, all_axes(call.domain)),
+                 [&] { return [&](const Lines& lines) { scan(call, lines); }; });
 }
 
 }  // namespace axial::detail::kernels::cpu

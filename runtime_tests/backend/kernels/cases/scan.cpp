@@ -51,7 +51,7 @@ void add_scans(Table& table) {
         if (!is_single(element)) continue;
         // A GPU cuts the first line into parts. The host sums the second grid in groups, and shares out the third.
         add('c', {{1, 1, 2100}, "abc", "abc"});
-        add('b', {{1, 3, 260}, "abc", "abc"});
+        add('b', {{1, 3, 1030}, "abc", "abc"});
         add('c', {Grid{5, 10, 2000}.ragged('c', {40, 0, 9, 17, 33}), "abc", "abc"});
       }
     }

@@ -55,10 +55,14 @@ void add_rankings(Table& table) {
       add('c', 7, {{1, 3, 7}, "abc", "abc"});
       add('c', 3, {{2, 3, 21}, "abc", "CaB+"});
       add('c', 9, {{1, 1, 150}, "abc", "abc"});
+      // The host sorts all of this line.
+      add('c', 70, {{1, 1, 70}, "abc", "abc"});
       add('c', 2, {rows, "abc", "abc*"});
       add('c', 5, {columns, "abc", "abc"});
       add('b', 3, {rows, "abc", "abc"});
       if (!is_single(element)) continue;
+      // The host moves these lines in groups.
+      add('b', 2, {{1, 66, 17}, "abc", "abc"});
       // A GPU merges the chunks of the first, and the host shares out the second.
       add('c', 20, {Grid{2, 1, 4200}.ragged('c', {4200, 7}), "abc", "abc"});
       add('c', 4, {Grid{5, 10, 2000}.ragged('c', {40, 0, 9, 17, 3}), "abc", "abc"});

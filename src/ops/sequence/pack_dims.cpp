@@ -1,19 +1,22 @@
+#include <axial/ops/index/pick_dims.hpp>
 #include <axial/ops/sequence/pack_dims.hpp>
+#include <numeric>
 
 namespace axial::detail {
 
-std::vector<std::int64_t> sequence_starts(const Dims& dims, int packed) {
-  std::vector<std::int64_t> starts{0};
-  for (const std::int64_t length : dims.all_lengths(packed)) starts.push_back(starts.back() + length);
-  return starts;
+void write_sequence_starts(const Dims& dims, int packed, std::int64_t* starts) {
+  if (!dims.stored_table(packed)) {
+    *starts = 0;
+    return;
+  }
+  const std::vector<std::int64_t>& lengths = dims.table(packed)->values;
+  std::exclusive_scan(lengths.begin(), lengths.end(), starts, std::int64_t{0});
 }
 
 void pack_dims(const DimsWriter& to, const Source& from, int outer, int inner) {
   const Dims& dims = from.dims;
   const AxisBits changed = bit(outer) | bit(inner);
-  std::vector<std::int64_t> lengths;
-  Point sequence{};
-  dims.for_each_point(bit(outer), sequence, [&] { lengths.push_back(dims.length(inner, sequence)); });
+  const std::vector<std::int64_t> lengths = lengths_over(dims, inner, bit(outer));
   inherit_sizes(to, from, changed);
   to.set_size(0, set_packed_lengths(to, 0, lengths, dims.size(inner)));
 
@@ -41,15 +44,18 @@ void unpack_dims(const DimsWriter& to, const Source& from, int packed) {
   const Dims& dims = from.dims;
   const int outer = packed;
   const int inner = packed + 1;
-  const std::vector<std::int64_t> starts = sequence_starts(dims, packed);
+  std::vector<std::int64_t> starts(static_cast<std::size_t>(packed_count(dims.stored_table(packed))) + 1,
+                                   dims.size(packed));
+  write_sequence_starts(dims, packed, starts.data());
   const auto length_of = [&](std::int64_t b) { return starts.data()[b + 1] - starts.data()[b]; };
   inherit_sizes(to, from, bit(packed));
   to.set_size(outer, static_cast<std::int64_t>(starts.size()) - 1);
   to.set_size(inner, dims.stored_table(packed) ? dims.stored_table(packed)->padded_size : dims.size(packed));
   to.check_element_count();
   if (to.is_parent(outer, inner)) {
-    to.set_table(
-        inner, to.make_table(inner, to.tabulate(inner, [&](const Point& at) { return length_of(at.data()[outer]); })));
+    const auto length_at = [&](const Point& at) { return length_of(at.data()[outer]); };
+    to.set_table(inner, to.make_table(inner, to.info(inner).parent_count == 1 ? dims.all_lengths(packed)
+                                                                              : to.tabulate(inner, length_at)));
   } else {
     for (std::int64_t b = 0; b < to.size(outer); ++b) {
       if (length_of(b) == to.size(inner)) continue;

@@ -1,7 +1,9 @@
-// Packing sequences one behind another, and unpacking them. Both are gathers by offset.
+// Packing sequences one behind another, and unpacking them. Both are copies by offset: the host has one for each
+// sequence, and the other spaces one for each entry.
 #pragma once
 
 #include <axial/ops/create.hpp>
+#include <axial/ops/index/offsets.hpp>
 #include <axial/ops/sequence/pack_dims.hpp>
 #include <axial/rules/regroup.hpp>
 
@@ -52,6 +54,14 @@ TensorOf<std::int64_t, Space, S> packing_offsets(const char* operation, S shape,
   return detail::send<Space>(std::move(offsets));
 }
 
+/// Where each sequence starts along a `packed` axis, over the axis `Outer` of `padded`.
+template <class Outer, class Padded>
+auto packed_starts(const char* operation, const Padded& padded, const Dims& dims, int packed) {
+  auto starts = detail::uninitialized<std::int64_t, Host>(operation, detail::derive<Shape<Outer>>(operation, padded));
+  write_sequence_starts(dims, packed, starts.data());
+  return starts;
+}
+
 template <class S, class Outer, class Inner, class X>
 TensorLike<X, S> packed(const X& x) {
   const char* const operation = "copy_time_flattened";
@@ -59,19 +69,28 @@ TensorLike<X, S> packed(const X& x) {
   constexpr int inner = axis_position_v<X, Inner>;
   S shape{Unset{}};
   pack_dims(detail::writer(operation, shape), detail::source_for<AxesOf<S>>(x.shape()), outer, inner);
-  const auto strides = detail::strides_of(x);
-  const auto lowest = [&](int axis, std::int64_t size) {
-    return strides.data()[axis] < 0 ? strides.data()[axis] * (size - 1) : 0;
-  };
-  const std::int64_t origin = lowest(outer, axial::size<Outer>(x)) + lowest(inner, axial::size<Inner>(x));
-  kernels::ListPacked call{};
-  call.packs = true;
-  call.origin = -origin;
-  call.outer_stride = strides[outer];
-  call.inner_stride = strides[inner];
-  const auto offsets = detail::packing_offsets<space_t<X>>(
-      operation, detail::derive<Shape<Packed<Outer, Inner>>>(operation, shape), detail::dims(shape), 0, call);
-  return detail::gather_offsets(operation, std::move(shape), x, origin, 1, offsets);
+  if constexpr (std::is_same_v<space_t<X>, Host>) {
+    auto out = detail::uninitialized<element_t<X>, Host>(operation, std::move(shape));
+    auto strides = detail::strides_for<shape_t<X>>(out);
+    strides[inner] = detail::strides_of(out)[0];
+    detail::scatter_offsets(operation, detail::view_of(out, x.shape(), strides), x, strides[inner],
+                            detail::packed_starts<Outer>(operation, x.shape(), detail::dims(out.shape()), 0));
+    return out;
+  } else {
+    const auto strides = detail::strides_of(x);
+    const auto lowest = [&](int axis, std::int64_t size) {
+      return strides.data()[axis] < 0 ? strides.data()[axis] * (size - 1) : 0;
+    };
+    const std::int64_t origin = lowest(outer, axial::size<Outer>(x)) + lowest(inner, axial::size<Inner>(x));
+    kernels::ListPacked call{};
+    call.packs = true;
+    call.origin = -origin;
+    call.outer_stride = strides[outer];
+    call.inner_stride = strides[inner];
+    const auto offsets = detail::packing_offsets<space_t<X>>(
+        operation, detail::derive<Shape<Packed<Outer, Inner>>>(operation, shape), detail::dims(shape), 0, call);
+    return detail::gather_offsets(operation, std::move(shape), x, origin, 1, offsets);
+  }
 }
 
 template <class S, class Outer, class Inner, class X>
@@ -80,12 +99,19 @@ TensorLike<X, S> unpacked(const X& x) {
   constexpr int axis = axis_position_v<X, Packed<Outer, Inner>>;
   S shape{Unset{}};
   unpack_dims(detail::writer(operation, shape), detail::source_for<AxesOf<S>>(x.shape()), axis);
-  kernels::ListPacked call{};
-  call.padded_size = axial::size<Inner>(shape);
-  call.inner_stride = 1;
-  const auto offsets = detail::packing_offsets<space_t<X>>(
-      operation, detail::derive<Shape<Outer, Inner>>(operation, shape), detail::dims(x.shape()), axis, call);
-  return detail::gather_offsets(operation, std::move(shape), x, 0, detail::strides_of(x)[axis], offsets);
+  if constexpr (std::is_same_v<space_t<X>, Host>) {
+    auto strides = detail::strides_for<S>(x);
+    strides[axis + 1] = detail::strides_of(x)[axis];
+    return detail::gather_offsets(operation, shape, detail::view_of(x, shape, strides), 0, strides[axis + 1],
+                                  detail::packed_starts<Outer>(operation, shape, detail::dims(x.shape()), axis));
+  } else {
+    kernels::ListPacked call{};
+    call.padded_size = axial::size<Inner>(shape);
+    call.inner_stride = 1;
+    const auto offsets = detail::packing_offsets<space_t<X>>(
+        operation, detail::derive<Shape<Outer, Inner>>(operation, shape), detail::dims(x.shape()), axis, call);
+    return detail::gather_offsets(operation, std::move(shape), x, 0, detail::strides_of(x)[axis], offsets);
+  }
 }
 
 }  // namespace detail

@@ -5,8 +5,8 @@
 
 namespace axial::detail {
 
-/// Where each sequence of a packed axis starts, and last where they all end.
-std::vector<std::int64_t> sequence_starts(const Dims& dims, int packed);
+/// Where each sequence of a packed axis starts.
+void write_sequence_starts(const Dims& dims, int packed, std::int64_t* starts);
 
 /// Packs the axes `outer` and `inner` into the first axis of `to`.
 void pack_dims(const DimsWriter& to, const Source& from, int outer, int inner);

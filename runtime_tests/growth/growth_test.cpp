@@ -86,6 +86,20 @@ TEST_CASE("partitioning") {
         }) < linear);
 }
 
+TEST_CASE("masking and reversing allocate little but their results") {
+  set_cache_limit(0);
+  const auto x = random_normal(rows(1 << 20), 1);
+  const auto mask = x > 0;
+  const auto bytes_per_result_byte = [](auto run) {
+    const std::size_t before = allocated_bytes;
+    const auto count = static_cast<double>(size<Row>(run()));
+    return static_cast<double>(allocated_bytes - before) / (count * sizeof(float));
+  };
+  // A block is up to a quarter larger than what was asked for.
+  CHECK(bytes_per_result_byte([&] { return boolean_mask<Row>(x, mask); }) < 1.3);
+  CHECK(bytes_per_result_byte([&] { return reverse<Row>(x); }) < 1.3);
+}
+
 TEST_CASE("a long search with a cache") {
   for (const int beams : {1, 3}) {
     CHECK(growth_of(

@@ -20,9 +20,6 @@ AXIAL_HOST_DEVICE std::uint64_t order_key(const T& element) {
   }
 }
 
-/// The integer that has `key`.
-constexpr std::int64_t integer_of(std::uint64_t key) { return static_cast<std::int64_t>(key ^ top_bit); }
-
 }  // namespace axial::detail::kernels
 
 AXIAL_END_STRICT_MATH

@@ -2,28 +2,22 @@
 
 namespace axial::detail {
 
-std::vector<Picks> partition_picks(const char* operation, const Sequences& parts, std::int64_t count) {
+std::vector<PickTable> partition_picks(const char* operation, const Sequences& parts, std::int64_t count) {
   if (count < 0) fail<ShapeError>(operation, {"the number of parts is negative: ", count});
-  std::vector<Picks> picks(static_cast<std::size_t>(count), Picks(parts.lengths.size()));
-  for (std::size_t sequence = 0; sequence < parts.lengths.size(); ++sequence) {
-    for (std::int64_t i = 0; i < parts.lengths[sequence]; ++i) {
-      const std::int64_t part = kernels::integer_of(*parts.entry(sequence, i));
-      if (part < 0 || part >= count)
-        fail<IndexError>(operation, {"the part ", part, " at position ", i, " is not among the ", count, " parts"});
-      picks.data()[part][sequence].push_back(i);
-    }
+  kernels::cpu::Partition found = kernels::cpu::partition(parts, count);
+  if (found.bad_position >= 0) {
+    fail<IndexError>(operation, {"the part ", found.bad_part, " at position ", found.bad_position, " is not among the ",
+                                 count, " parts"});
   }
-  return picks;
+  return std::move(found.tables);
 }
 
-Picks nonzero_positions(const Dims& dims, const bool* values) {
-  Picks positions(static_cast<std::size_t>(dims.rank()));
-  Point point{};
-  dims.for_each_point(bit(dims.rank()) - 1, point, [&] {
-    if (!*values++) return;
-    for (std::size_t axis = 0; axis < positions.size(); ++axis) positions[axis].push_back(point[axis]);
-  });
-  return positions;
+std::vector<PickTable> nonzero_positions(const Dims& dims, const bool* values) {
+  std::vector<std::int64_t> sizes(static_cast<std::size_t>(dims.rank()));
+  for (int axis = 0; axis < dims.rank(); ++axis) sizes.data()[axis] = dims.size(axis);
+  const std::int64_t count = dims.element_count();
+  const Selection picks({{}, values, kernels::Type::boolean, {count}, count, 1});
+  return kernels::cpu::unravel(kernels::cpu::list_picks(picks, -1), sizes);
 }
 
 }  // namespace axial::detail

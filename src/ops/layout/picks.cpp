@@ -5,51 +5,48 @@
 #include <axial/ops/layout/sum_to.hpp>
 #include <axial/ops/layout/tile.hpp>
 
-#include "ops/index/lists.hpp"
-
 namespace axial::detail {
 namespace {
 
-std::int64_t modulo(std::int64_t value, std::int64_t period) { return (value % period + period) % period; }
+/// `repeats` picks for each entry of each sequence, and those `before` and `after` them.
+Pattern pattern_of(Pattern::Kind kind, std::vector<std::int64_t> lengths, std::int64_t repeats, std::int64_t before,
+                   std::int64_t after) {
+  std::vector<std::int64_t> counts = lengths;
+  for (std::int64_t& count : counts) count = count < 0 ? 0 : before + count * repeats + after;
+  return {kind, before, std::move(lengths), std::move(counts)};
+}
 
 }  // namespace
 
-Picks reversed_picks(const std::vector<std::int64_t>& lengths) {
-  return for_each_entry(
-      lengths, [](std::int64_t length) { return length; },
-      [](std::int64_t length, std::int64_t i) { return length - 1 - i; });
+Pattern reversed_picks(std::vector<std::int64_t> lengths) {
+  return pattern_of(Pattern::reversed, std::move(lengths), 1, 0, 0);
 }
 
-Picks tiled_picks(const std::vector<std::int64_t>& lengths, std::int64_t repeats) {
-  return for_each_entry(
-      lengths, [&](std::int64_t length) { return length * repeats; },
-      [](std::int64_t length, std::int64_t i) { return i % length; });
+Pattern tiled_picks(std::vector<std::int64_t> lengths, std::int64_t repeats) {
+  return pattern_of(Pattern::circular, std::move(lengths), repeats, 0, 0);
 }
 
-Picks untiled_picks(Signature axis, const std::vector<std::int64_t>& tiled, const std::vector<std::int64_t>& lengths) {
-  Picks picks(tiled.size());
+Pattern untiled_picks(Signature axis, std::vector<std::int64_t> tiled, std::vector<std::int64_t> lengths) {
   for (std::size_t sequence = 0; sequence < tiled.size(); ++sequence) {
     if (tiled[sequence] > 0 && (lengths[sequence] <= 0 || tiled[sequence] % lengths[sequence] != 0)) {
       fail<ShapeError>("sum_to", {"the length ", tiled[sequence], " is no multiple of the target's length ",
                                   lengths[sequence], " along ", axis});
     }
-    for (std::int64_t i = 0; i < tiled[sequence]; ++i) picks[sequence].push_back(i % lengths[sequence]);
+    if (tiled[sequence] < 0) tiled[sequence] = 0;
   }
-  return picks;
+  return {Pattern::circular, 0, std::move(lengths), std::move(tiled)};
 }
 
-Picks padded_picks(Signature axis, const std::vector<std::int64_t>& lengths, std::int64_t before, std::int64_t after,
-                   PadMode mode) {
-  const auto count = [&](std::int64_t length) { return before + length + after; };
-  return for_each_entry(lengths, count, [&](std::int64_t length, std::int64_t i) {
-    if (length == 0)
-      fail<ShapeError>(
-          "pad", {"a sequence along ", axis, " has length 0, and needs at least 1 to be padded with its own entries"});
-    if (mode == PadMode::circular) return modulo(i - before, length);
-    if (mode == PadMode::edge || length == 1) return std::clamp<std::int64_t>(i - before, 0, length - 1);
-    const std::int64_t phase = modulo(i - before, 2 * (length - 1));
-    return std::min(phase, 2 * (length - 1) - phase);
-  });
+Pattern padded_picks(Signature axis, std::vector<std::int64_t> lengths, std::int64_t before, std::int64_t after,
+                     PadMode mode) {
+  if (before + after > 0 && std::find(lengths.begin(), lengths.end(), 0) != lengths.end()) {
+    fail<ShapeError>(
+        "pad", {"a sequence along ", axis, " has length 0, and needs at least 1 to be padded with its own entries"});
+  }
+  const Pattern::Kind kind = mode == PadMode::circular ? Pattern::circular
+                             : mode == PadMode::edge   ? Pattern::clamped
+                                                       : Pattern::reflected;
+  return pattern_of(kind, std::move(lengths), 1, before, after);
 }
 
 std::int64_t extended_size(const char* operation, const Dims& dims, int axis, std::int64_t repeats, std::int64_t before,

@@ -10,49 +10,49 @@ namespace {
 /// The one of `inputs` positions that lies as far along as the position `i` of `outputs`.
 std::int64_t aligned(std::int64_t i, std::int64_t inputs, std::int64_t outputs) {
   const double place = static_cast<double>(i + 1) * static_cast<double>(inputs + 1) / static_cast<double>(outputs + 1);
-  return std::clamp<std::int64_t>(std::llrint(place) - 1, 0, inputs - 1);
+  // Adding 2^52 rounds to the nearest even integer, as `llrint` would in a call.
+  return std::clamp<std::int64_t>(static_cast<std::int64_t>(place + 0x1p52 - 0x1p52) - 1, 0, inputs - 1);
 }
 
 }  // namespace
 
-Picks kept_labels(const Sequences& labels, bool collapses, std::vector<std::int64_t> removed) {
-  std::sort(removed.begin(), removed.end());
-  Picks picks(labels.lengths.size());
-  for (std::size_t sequence = 0; sequence < picks.size(); ++sequence) {
-    for (std::int64_t i = 0; i < labels.lengths[sequence]; ++i) {
-      const std::uint64_t key = *labels.entry(sequence, i);
-      if (collapses && i > 0 && key == *labels.entry(sequence, i - 1)) continue;
-      if (!std::binary_search(removed.begin(), removed.end(), kernels::integer_of(key))) picks[sequence].push_back(i);
+Selection kept_labels(const Sequences& labels, bool collapses, const std::vector<std::int64_t>& removed) {
+  const auto count = static_cast<std::int64_t>(removed.size());
+  return kernels::cpu::select_absent(labels, {{}, removed.data(), kernels::Type::i64, {count}, count, 1}, collapses);
+}
+
+PickTable linear_alignments(const char* operation, Signature in, const std::vector<std::int64_t>& inputs,
+                            std::vector<std::int64_t> outputs, std::int64_t size) {
+  PickTable picks(std::move(outputs), size);
+  for (std::int64_t sequence = 0; sequence < static_cast<std::int64_t>(inputs.size()); ++sequence) {
+    const std::int64_t length = inputs.data()[sequence];
+    const std::int64_t count = picks.counts().data()[sequence];
+    if (length == 0 && count > 0) {
+      fail<ShapeError>(operation, {"sequence ", sequence, " along ", in, " has length 0, and cannot be aligned to ",
+                                   count, " positions"});
     }
+    std::int64_t* const row = picks.row(sequence);
+    for (std::int64_t i = 0; i < count; ++i) row[i] = aligned(i, length, count);
   }
   return picks;
 }
 
-Picks linear_alignments(const char* operation, Signature in, const std::vector<std::int64_t>& inputs,
-                        const std::vector<std::int64_t>& outputs) {
-  Picks picks(inputs.size());
-  for (std::size_t sequence = 0; sequence < picks.size(); ++sequence) {
-    if (inputs[sequence] == 0 && outputs[sequence] > 0) {
-      fail<ShapeError>(operation, {"sequence ", static_cast<std::int64_t>(sequence), " along ", in,
-                                   " has length 0, and cannot be aligned to ", outputs[sequence], " positions"});
+void spread_labels(const Sequences& targets, const std::vector<std::int64_t>& lengths, std::int64_t blank, void* out,
+                   std::int64_t size) {
+  kernels::with_type(targets.type, [&](auto zero) {
+    using T = decltype(zero);
+    if constexpr (std::is_integral_v<T>) {
+      for (std::int64_t sequence = 0; sequence < targets.count(); ++sequence) {
+        const std::int64_t count = targets.lengths.data()[sequence];
+        const std::int64_t length = lengths.data()[sequence];
+        const auto* const labels = static_cast<const T*>(targets.entry(sequence, 0));
+        T* const row = static_cast<T*>(out) + sequence * size;
+        std::fill_n(row, length, static_cast<T>(blank));
+        for (std::int64_t i = 0; i < std::min(count, length); ++i)
+          row[aligned(i, std::max(count, length), count)] = labels[i];
+      }
     }
-    for (std::int64_t i = 0; i < outputs[sequence]; ++i)
-      picks[sequence].push_back(aligned(i, inputs[sequence], outputs[sequence]));
-  }
-  return picks;
-}
-
-Picks spread_labels(const Sequences& targets, const std::vector<std::int64_t>& lengths, std::int64_t blank) {
-  Picks labels(lengths.size());
-  for (std::size_t sequence = 0; sequence < labels.size(); ++sequence) {
-    const std::int64_t count = targets.lengths[sequence];
-    labels[sequence].resize(static_cast<std::size_t>(lengths[sequence]), blank);
-    for (std::int64_t i = 0; i < std::min(count, lengths[sequence]); ++i) {
-      labels[sequence].data()[aligned(i, std::max(count, lengths[sequence]), count)] =
-          kernels::integer_of(*targets.entry(sequence, i));
-    }
-  }
-  return labels;
+  });
 }
 
 void check_share(const char* operation, const char* name, double value) {

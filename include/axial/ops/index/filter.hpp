@@ -1,7 +1,7 @@
 // Keeping the entries that a mask or their values choose. These read the values on the host.
 #pragma once
 
-#include <axial/ops/index/order_keys.hpp>
+#include <axial/ops/index/sequences.hpp>
 #include <axial/ops/math/elementwise.hpp>
 #include <tuple>
 
@@ -9,10 +9,10 @@ namespace axial {
 namespace detail {
 
 /// The positions of each integer from 0 up to `count`.
-std::vector<Picks> partition_picks(const char* operation, const Sequences& parts, std::int64_t count);
+std::vector<PickTable> partition_picks(const char* operation, const Sequences& parts, std::int64_t count);
 
 /// For each axis, the positions of the true entries of a dense array.
-Picks nonzero_positions(const Dims& dims, const bool* values);
+std::vector<PickTable> nonzero_positions(const Dims& dims, const bool* values);
 
 /// The shape of one value for each entry along `A`.
 template <class X, class A, class To>
@@ -25,16 +25,28 @@ using Filtering = FirstError<rules::ResizeAtRunTime<Dense<X>, A, To>, Present<De
                              rules::Resize<Dense<X>, A, To>>;
 
 template <class A, class To, class X, class Labels>
-std::vector<Picks> picks_by(const char* operation, const X& x, const Labels& labels, std::int64_t count) {
+Sequences labels_for(const char* operation, const X& x, const Labels& labels) {
   const auto given = detail::derive<Labelling<X, A, To>>(operation, x.shape());
-  return partition_picks(operation, detail::sequences_of<OverOf<X, A, To>, A>(operation, labels, given), count);
+  return detail::sequences_of<OverOf<X, A, To>, A>(operation, labels, given);
+}
+
+/// Whether each element is not 0, on the host, and false in the padding.
+template <class X>
+auto nonzero_flags(const X& x) {
+  if constexpr (!std::is_same_v<space_t<X>, Host> || mp_any_of<AxesOf<X>, IsRagged>::value)
+    return detail::zero_padded("nonzero", axial::cast<bool>(x));
+  else if constexpr (std::is_same_v<X, TensorOf<bool, Host, shape_t<X>>>)
+    return ConstView<X>(x);
+  else
+    return axial::cast<bool>(x);
 }
 
 template <class To, class X, class... Axes>
 auto nonzero_of(const X& x, mp_list<Axes...> /*axes*/) {
-  const auto flags = detail::zero_padded("nonzero", axial::cast<bool>(x));
-  [[maybe_unused]] const Picks positions = nonzero_positions(detail::dims(x.shape()), flags.data());
-  return std::make_tuple(axial::from_values<Index<Axes>, space_t<X>>(Shape<To>{Size<To>{positions[0].size()}},
+  const auto flags = detail::nonzero_flags(x);
+  [[maybe_unused]] const std::vector<PickTable> positions = nonzero_positions(
+      detail::dims(x.shape()), static_cast<const bool*>(detail::operand<AxesOf<X>>("nonzero", flags).data));
+  return std::make_tuple(detail::from_table<Index<Axes>, space_t<X>>(Shape<To>{Size<To>{positions[0].row_size()}},
                                                                      positions[axis_position_v<X, Axes>])...);
 }
 
@@ -49,8 +61,8 @@ auto boolean_mask(const X& x, const Mask& mask) {
   if constexpr (is_error_v<Rule>)
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Mask>), __func__, x, mask);
   else
-    return detail::Picking<shape_t<X>, A, To>::take("boolean_mask", x,
-                                                    detail::picks_by<A, To>("boolean_mask", x, mask, 2)[1]);
+    return detail::Picking<shape_t<X>, A, To>::take_unlisted(
+        "boolean_mask", x, detail::Selection(detail::labels_for<A, To>("boolean_mask", x, mask)));
 }
 
 /// A `std::vector` of `count` tensors, each with the entries along `A` whose number in `parts` is its own. `parts` has
@@ -62,10 +74,10 @@ auto dynamic_partition([[maybe_unused]] const X& x, [[maybe_unused]] const Parts
   if constexpr (is_error_v<Rule>) {
     return std::vector<Invalid>(sizeof(detail::Diagnosis<Rule>));
   } else {
+    const char* const operation = "dynamic_partition";
     std::vector<detail::TensorLike<X, Rule>> tensors;
-    for (const detail::Picks& picks : detail::picks_by<A, To>("dynamic_partition", x, parts, count)) {
-      tensors.push_back(detail::Picking<shape_t<X>, A, To>::take("dynamic_partition", x, picks));
-    }
+    for (const auto& picks : detail::partition_picks(operation, detail::labels_for<A, To>(operation, x, parts), count))
+      tensors.push_back(detail::Picking<shape_t<X>, A, To>::take(operation, x, picks));
     return tensors;
   }
 }

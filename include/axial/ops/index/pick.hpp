@@ -1,4 +1,5 @@
-// What all operations share that make each sequence of an axis from entries of it: they are gathers.
+// What all operations share that make each sequence of an axis from entries of it. They are gathers of a
+// table of picks, which the host does without where the picks are a `Pattern` or a `Selection`.
 #pragma once
 
 #include <axial/ops/create.hpp>
@@ -20,6 +21,13 @@ TensorOf<T, Space, S> from_lists(const char* operation, const S& shape, const Li
   return detail::send<Space>(std::move(out));
 }
 
+/// The rows of `table` as a tensor of 64-bit integers or ids, which shares them on the host.
+template <class T, class Space, class S>
+TensorOf<T, Space, S> from_table(S shape, const PickTable& table) {
+  return detail::send<Space>(
+      Access::make<TensorOf<T, Host, S>>(std::move(shape), table.storage(), reinterpret_cast<T*>(table.row(0))));
+}
+
 /// Picking along `A` of the shape `From`, for a result with `To` in its place.
 template <class From, class A, class To>
 struct Picking {
@@ -31,14 +39,21 @@ struct Picking {
 
   static std::vector<std::int64_t> lengths(const From& from) { return lengths_over(detail::dims(from), axis, over); }
 
-  /// The result's shape. A `size` of -1 stands for the longest list, or the static size.
-  static S shape(const char* operation, const From& from, const Picks& picks, std::int64_t size = -1) {
+  /// `size`, unless that is -1, which stands for the static size or the largest of `counts`.
+  static std::int64_t size_for(const std::vector<std::int64_t>& counts, std::int64_t size) {
+    return size >= 0 ? size : is_static_v<To> ? static_size_v<To> : longest_count(counts);
+  }
+
+  static S shape(const char* operation, const From& from, const std::vector<std::int64_t>& counts,
+                 const PickTable* picks, std::int64_t size) {
     S result{Unset{}};
-    pick_dims(detail::writer(operation, result), detail::source_for<AxesOf<S>>(from), axis, over, picks,
-              size >= 0         ? size
-              : is_static_v<To> ? static_size_v<To>
-                                : longest_list(picks));
+    pick_dims(detail::writer(operation, result), detail::source_for<AxesOf<S>>(from), axis, over, counts, picks, size);
     return result;
+  }
+
+  static S shape(const char* operation, const From& from, const Picks& picks, std::int64_t size = -1) {
+    const PickTable listed = table_of(picks, 0);
+    return shape(operation, from, listed.counts(), &listed, size_for(listed.counts(), size));
   }
 
   /// `lists` as a tensor over `Over` and the axis `Along` of `whole`.
@@ -48,8 +63,15 @@ struct Picking {
                                         lists);
   }
 
-  template <class X>
-  static TensorLike<X, S> take(const char* operation, const X& x, const S& result, const Picks& picks) {
+  /// The same for rows of the size of `Along`.
+  template <class T, class Space, class Along = To, class Whole>
+  static auto table(const char* operation, const Whole& whole, const PickTable& rows) {
+    return detail::from_table<T, Space>(detail::derive<ToShape<mp_push_back<Over, Along>>>(operation, whole), rows);
+  }
+
+  /// `picks` are `Picks` or a `PickTable`.
+  template <class X, class Listed>
+  static TensorLike<X, S> take(const char* operation, const X& x, const S& result, const Listed& picks) {
     return detail::looked_up<A>(operation, result, x, table<std::int64_t, space_t<X>>(operation, result, picks),
                                 Trust::trusted);
   }
@@ -57,6 +79,32 @@ struct Picking {
   template <class X>
   static TensorLike<X, S> take(const char* operation, const X& x, const Picks& picks, std::int64_t size = -1) {
     return take(operation, x, shape(operation, x.shape(), picks, size), picks);
+  }
+
+  /// The result has the size of the rows.
+  template <class X>
+  static TensorLike<X, S> take(const char* operation, const X& x, const PickTable& picks) {
+    return take(operation, x, shape(operation, x.shape(), picks.counts(), &picks, picks.row_size()), picks);
+  }
+
+  /// `picks` are a `Pattern` or a `Selection`.
+  template <class X, class Unlisted>
+  static TensorLike<X, S> take_unlisted(const char* operation, const X& x, const Unlisted& picks,
+                                        std::int64_t size = -1) {
+    size = size_for(picks.counts, size);
+    if constexpr (!mp_empty<ChildrenOf<From, A>>::value) {
+      return take(operation, x, kernels::cpu::list_picks(picks, size));
+    } else {
+      const S result = shape(operation, x.shape(), picks.counts, nullptr, size);
+      if constexpr (std::is_same_v<space_t<X>, Host>) {
+        auto out = detail::uninitialized<element_t<X>, Host>(operation, result);
+        // Both shapes have their axes at the same positions.
+        const kernels::cpu::Pick call{detail::domain(result), axis, over, detail::operand<AxesOf<S>>(operation, out),
+                                      detail::operand<AxesOf<X>>(operation, x)};
+        if (kernels::cpu::run(call, picks)) return out;
+      }
+      return take(operation, x, result, kernels::cpu::list_picks(picks, size));
+    }
   }
 };
 

@@ -1,6 +1,7 @@
 // The sizes and lengths when each sequence of an axis is made of entries that are picked from it.
 #pragma once
 
+#include <axial/backend/host/picks.hpp>
 #include <axial/ops/layout/reshape_dims.hpp>
 
 namespace axial::detail {
@@ -24,10 +25,12 @@ inline std::size_t number_of(const Dims& dims, AxisBits over, const Point& point
 /// The length along `axis` at each point of the axes `over`, among which are its parents; -1 for one in the padding.
 std::vector<std::int64_t> lengths_over(const Dims& dims, int axis, AxisBits over);
 
-std::int64_t longest_list(const Picks& picks);
+/// `picks` in rows of at least `row_size`.
+PickTable table_of(const Picks& picks, std::int64_t row_size);
 
-/// `from` with the padded size `size` and the lengths of `picks` for its `axis`, whose place another name may take.
-void pick_dims(const DimsWriter& to, const Source& from, int axis, AxisBits over, const Picks& picks,
-               std::int64_t size);
+/// `from` with the padded size `size` and the lengths `counts` for its `axis`, whose place another name may take. Only
+/// an axis that is a parent needs the `picks` themselves.
+void pick_dims(const DimsWriter& to, const Source& from, int axis, AxisBits over,
+               const std::vector<std::int64_t>& counts, const PickTable* picks, std::int64_t size);
 
 }  // namespace axial::detail

@@ -24,19 +24,6 @@ struct ListDiff {
   Indices indices;
 };
 
-namespace detail {
-
-struct UniquePicks {
-  Picks first;
-  Picks inverse;
-  Picks counts;
-};
-
-UniquePicks unique_picks(const Sequences& sequences, UniqueOrder order);
-Picks difference_picks(const Sequences& sequences, const Sequences& removed);
-
-}  // namespace detail
-
 /// The distinct entries along `A`, along `To`; for each sequence by itself if either is ragged. An entry spans all
 /// other axes. All NaNs count as one value, the largest.
 template <class A, class To = A, class X, detail::if_shaped<X> = 0>
@@ -49,8 +36,8 @@ auto unique(const X& x, [[maybe_unused]] UniqueOrder order = UniqueOrder::first_
   } else {
     const char* const operation = "unique";
     using Plan = detail::Picking<shape_t<X>, A, To>;
-    const auto picks =
-        detail::unique_picks(detail::sequences_of<typename Plan::Over, A>(operation, x, Shape<>{}), order);
+    const auto picks = detail::kernels::cpu::find_distinct(
+        detail::sequences_of<typename Plan::Over, A>(operation, x, Shape<>{}), order == UniqueOrder::sorted);
     auto values = Plan::take(operation, x, picks.first);
     auto first = Plan::template table<Index<A>, space_t<X>>(operation, values.shape(), picks.first);
     auto inverse = Plan::template table<Index<To>, space_t<X>, A>(operation, x.shape(), picks.inverse);
@@ -76,8 +63,13 @@ auto list_diff(const X& x, const Y& y) {
     const char* const operation = "list_diff";
     using Plan = detail::Picking<shape_t<X>, A, To>;
     const auto over = detail::derive<detail::ToShape<Over>>(operation, x.shape());
-    const auto picks = detail::difference_picks(detail::sequences_of<Over, A>(operation, x, over),
-                                                detail::sequences_of<Over, B>(operation, y, over));
+    // A list that all sequences share is read once.
+    using Removed = detail::mp_if_c<rank_v<Y> == 1, detail::mp_list<>, Over>;
+    const auto shared = detail::derive<detail::ToShape<Removed>>(operation, over);
+    const auto picks = detail::kernels::cpu::list_picks(
+        detail::kernels::cpu::select_absent(detail::sequences_of<Over, A>(operation, x, over),
+                                            detail::sequences_of<Removed, B>(operation, y, shared), false),
+        -1);
     auto values = Plan::take(operation, x, picks);
     auto indices = Plan::template table<Index<A>, space_t<X>>(operation, values.shape(), picks);
     return ListDiff<decltype(values), decltype(indices)>{std::move(values), std::move(indices)};

@@ -15,8 +15,8 @@ enum class PadMode : std::uint8_t {
 
 namespace detail {
 
-Picks padded_picks(Signature axis, const std::vector<std::int64_t>& lengths, std::int64_t before, std::int64_t after,
-                   PadMode mode);
+Pattern padded_picks(Signature axis, std::vector<std::int64_t> lengths, std::int64_t before, std::int64_t after,
+                     PadMode mode);
 
 template <class A, class To, class X, class Filler>
 auto padded(const X& x, std::int64_t before, std::int64_t after, Filler filler) {
@@ -24,7 +24,8 @@ auto padded(const X& x, std::int64_t before, std::int64_t after, Filler filler) 
   [[maybe_unused]] const std::int64_t size =
       extended_size("pad", detail::dims(x.shape()), Plan::axis, 1, before, after);
   if constexpr (std::is_same_v<Filler, PadMode>) {
-    return Plan::take("pad", x, padded_picks(&signature_of<A>, Plan::lengths(x.shape()), before, after, filler), size);
+    return Plan::take_unlisted("pad", x,
+                               padded_picks(&signature_of<A>, Plan::lengths(x.shape()), before, after, filler), size);
   } else {
     const auto lengthen = [&](std::int64_t length) { return before + length + after; };
     auto out = detail::filled<element_t<X>, space_t<X>>(

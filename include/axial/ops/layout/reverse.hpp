@@ -5,7 +5,7 @@
 namespace axial {
 namespace detail {
 
-Picks reversed_picks(const std::vector<std::int64_t>& lengths);
+Pattern reversed_picks(std::vector<std::int64_t> lengths);
 
 }  // namespace detail
 
@@ -18,7 +18,7 @@ auto reverse(const X& x) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
     using Plan = detail::Picking<Rule, A, A>;
-    return Plan::take("reverse", x, detail::reversed_picks(Plan::lengths(x.shape())), axial::size<A>(x));
+    return Plan::take_unlisted("reverse", x, detail::reversed_picks(Plan::lengths(x.shape())), axial::size<A>(x));
   }
 }
 

@@ -1,15 +1,13 @@
 // The edit distance, which is computed on the host.
 #pragma once
 
-#include <axial/ops/index/order_keys.hpp>
+#include <axial/ops/index/sequences.hpp>
 #include <axial/ops/math/elementwise.hpp>
 #include <axial/ops/math/operators.hpp>
 #include <axial/ops/sequence/lengths.hpp>
 
 namespace axial {
 namespace detail {
-
-void edit_distances(const Sequences& a, const Sequences& b, std::int64_t* distances);
 
 template <class A, class B, class X, class Y>
 using EditDistance =
@@ -39,8 +37,8 @@ auto edit_distance([[maybe_unused]] const X& x, [[maybe_unused]] const Y& y) {
       detail::trace::record(operation, {}, detail::trace::arguments_of(traced, x, y));
       return traced;
     }
-    detail::edit_distances(detail::sequences_of<Over, A>(operation, x, out.shape()),
-                           detail::sequences_of<Over, B>(operation, y, out.shape()), out.data());
+    detail::kernels::cpu::edit_distances(detail::sequences_of<Over, A>(operation, x, out.shape()),
+                                         detail::sequences_of<Over, B>(operation, y, out.shape()), out.data());
     return detail::send<space_t<X>>(std::move(out));
   }
 }

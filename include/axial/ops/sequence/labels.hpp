@@ -9,8 +9,8 @@
 namespace axial {
 namespace detail {
 
-/// The positions of the labels that are not `removed`, nor, with `collapses`, repeats of the one before.
-Picks kept_labels(const Sequences& labels, bool collapses, std::vector<std::int64_t> removed);
+/// The labels that are not `removed`, nor, with `collapses`, repeats of the one before.
+Selection kept_labels(const Sequences& labels, bool collapses, const std::vector<std::int64_t>& removed);
 
 template <class X, class A, class To>
 struct LabelFilter {
@@ -19,11 +19,11 @@ struct LabelFilter {
   using Rule = FirstError<AxisFor<Dense<X>, A>, Filtering<X, Along, Out, X, Integers>>;
 
   template <class Labels>
-  static auto apply(const char* operation, const Labels& x, bool collapses, std::vector<std::int64_t> removed) {
+  static auto apply(const char* operation, const Labels& x, bool collapses, const std::vector<std::int64_t>& removed) {
     using Plan = Picking<shape_t<X>, Along, Out>;
-    return Plan::take(operation, x,
-                      kept_labels(detail::sequences_of<typename Plan::Over, Along>(operation, x, Shape<>{}), collapses,
-                                  std::move(removed)));
+    return Plan::take_unlisted(
+        operation, x,
+        kept_labels(detail::sequences_of<typename Plan::Over, Along>(operation, x, Shape<>{}), collapses, removed));
   }
 };
 
@@ -32,12 +32,14 @@ void check_label(const char* operation, Signature axis, std::int64_t label, std:
 /// The same for each sequence along `axis`.
 void check_label(const char* operation, const Dims& dims, int axis, std::int64_t label);
 
-/// For each output position, the input position at the same part of the way.
-Picks linear_alignments(const char* operation, Signature in, const std::vector<std::int64_t>& inputs,
-                        const std::vector<std::int64_t>& outputs);
+/// For each output position, the input position at the same part of the way, in rows of `size`.
+PickTable linear_alignments(const char* operation, Signature in, const std::vector<std::int64_t>& inputs,
+                            std::vector<std::int64_t> outputs, std::int64_t size);
 
-/// `targets` spread evenly over sequences of the `lengths`, with `blank` between them.
-Picks spread_labels(const Sequences& targets, const std::vector<std::int64_t>& lengths, std::int64_t blank);
+/// Writes `targets` spread evenly over sequences of the `lengths`, with `blank` between them. `out` has their type, and
+/// a row of `size` for each.
+void spread_labels(const Sequences& targets, const std::vector<std::int64_t>& lengths, std::int64_t blank, void* out,
+                   std::int64_t size);
 
 /// The shape of one entry along `Out` for each sequence along `A` or `B`.
 template <class S, class A, class B, class Out>
@@ -129,10 +131,10 @@ auto get_linear_alignment_out_to_in_indices(const X& x) {
   } else {
     const char* const operation = "get_linear_alignment_out_to_in_indices";
     const auto& whole = detail::shape_of(x);
-    return detail::from_lists<Index<In>, detail::mp_if<std::is_void<Space>, space_t<X>, Space>>(
-        operation, detail::derive<Rule>(operation, whole),
+    return detail::from_table<Index<In>, detail::mp_if<std::is_void<Space>, space_t<X>, Space>>(
+        detail::derive<Rule>(operation, whole),
         detail::linear_alignments(operation, &detail::signature_of<In>, detail::lengths_for<In, Rule>(whole),
-                                  detail::lengths_for<Out, Rule>(whole)));
+                                  detail::lengths_for<Out, Rule>(whole), axial::size<Out>(whole)));
   }
 }
 
@@ -176,8 +178,9 @@ auto get_rnnt_linear_aligned_output([[maybe_unused]] const X& input, [[maybe_unu
     }
     const auto label = detail::kernels::bit_cast<detail::Stored<element_t<Labels>>>(
         detail::to_element<element_t<Labels>>(operation, blank));
-    return detail::from_lists<element_t<Labels>, space_t<Labels>>(operation, shape,
-                                                                  detail::spread_labels(labels, lengths, label));
+    auto out = detail::uninitialized<element_t<Labels>, Host>(operation, std::move(shape));
+    detail::spread_labels(labels, lengths, label, out.data(), size.value);
+    return detail::send<space_t<Labels>>(std::move(out));
   }
 }
 

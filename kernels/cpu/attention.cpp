@@ -5,6 +5,7 @@
 
 #include "gemm.hpp"
 #include "move.hpp"
+#include "simd/attention.hpp"
 #include "simd/normalize.hpp"
 
 namespace axial::detail::kernels::cpu {
@@ -13,9 +14,17 @@ namespace {
 // The first five are also the operands of the query rows.
 enum Slot { out_slot, query_slot, bias_slot, mask_slot, position_slot, key_slot, value_slot };
 
-constexpr std::int64_t strip_rows = 8 * std::int64_t{tile_rows};
-// Up to this many queries read the keys and values where they lie.
-constexpr std::int64_t few_queries = tile_rows;
+constexpr std::int64_t strip_queries = 48;
+// Up to this many queries would leave most lanes of a vector empty.
+constexpr std::int64_t few_queries = 8;
+// The keys whose weighted values are summed at a time. Rows of a power of two would collide in the cache.
+constexpr std::int64_t block_keys = 240;
+
+/// The strips of each head that one task takes: `first`, `first + step` and so on.
+struct Share {
+  std::int64_t first;
+  std::int64_t step;
+};
 
 /// An operand that moves by 1 along the causal axis has a query's position as its offset.
 struct Positions {
@@ -25,6 +34,20 @@ struct Positions {
     if (axis >= 0) strides[axis] = 1;
   }
 };
+
+/// Whether a row of scores for each query wastes fewer lanes than a column does.
+bool is_better_by_rows(std::int64_t queries, std::int64_t keys, std::int64_t depth) {
+  if (queries <= few_queries) return keys > 64 || depth > 4 * queries;
+  return queries < strip_queries && keys > 4 * queries && depth >= 16;
+}
+
+template <class T>
+[[gnu::always_inline]] inline bool all_finite(const T* values, std::int64_t count, std::int64_t stride) {
+  int others = 0;
+#pragma omp simd reduction(| : others)
+  for (std::int64_t i = 0; i < count; ++i) others |= static_cast<int>(values[i * stride] * 0 != 0);
+  return others == 0;
+}
 
 /// The queries that share one set of keys and values.
 template <class T>
@@ -36,12 +59,12 @@ class Head {
               {call.out.strides, call.queries.strides, call.bias.strides, call.mask.strides, positions.strides}),
         columns_(call.domain, call.value_axes & ~outer, {call.out.strides, call.values.strides}) {}
 
-  void attend(const Cursor& cursor) {
+  void attend(const Cursor& cursor, const Share& share) {
     const Domain& domain = call_.domain;
     at_ = cursor.offsets.data();
     rows_.update(cursor.point);
     columns_.update(cursor.point);
-    if (rows_.count() == 0 || columns_.count() == 0) return;
+    if (rows_.count() <= share.first * strip_queries || columns_.count() == 0) return;
     const std::int64_t key_count = length_at(domain, call_.key_axis, cursor.point);
     const std::int64_t depth = length_at(domain, call_.depth_axis, cursor.point);
     const auto along = [](const Operand& operand, int axis, std::int64_t count) {
@@ -55,20 +78,10 @@ class Head {
     scale_ = static_cast<T>(call_.has_scale ? call_.scale : 1 / std::sqrt(static_cast<double>(depth)));
     if (call_.causal_axis >= 0) head_start_ = key_count - length_at(domain, call_.causal_axis, cursor.point) + 1;
 
-    packed_ = rows_.count() > few_queries;
-    if (packed_) {
-      packed_keys_.pack(keys_);
-      packed_values_.pack(values_);
-    }
-    const std::int64_t strips = divide_up(rows_.count(), strip_rows);
-    const double cost =
-        product_cost(static_cast<double>(rows_.count() * key_count) * static_cast<double>(2 * depth + 32));
-    const int threads = strips > 1 ? threads_for(cost) : 1;
-    parallel_for(threads, strips, [&](std::int64_t strip) {
-      Scratch<T> own;
-      attend_strip(strip * strip_rows, std::min(strip_rows, rows_.count() - strip * strip_rows),
-                   threads > 1 ? own : memory_);
-    });
+    if (is_better_by_rows(rows_.count(), key_count, depth)) return attend_by_rows();
+    prepare_for_columns();
+    for (std::int64_t first = share.first * strip_queries; first < rows_.count(); first += share.step * strip_queries)
+      attend_by_columns(first, std::min(strip_queries, rows_.count() - first));
   }
 
  private:
@@ -84,83 +97,173 @@ class Head {
     return std::max<std::int64_t>(offset(position_slot, row) + head_start_, 0);
   }
 
-  void attend_strip(std::int64_t first, std::int64_t count, Scratch<T>& memory) const {
-    const std::int64_t lanes = product_loops<T>().lanes;
-    const std::int64_t depth = queries_.columns.count;
-    const std::int64_t width = values_.columns.count;
-    std::int64_t seen = 0;
-    for (std::int64_t i = 0; i < count; ++i) seen = std::max(seen, visible(first + i));
-    // Whole vectors spare the product and the softmax their slow edges. The packed keys end in zeros.
-    const std::int64_t padded = round_up(seen, lanes);
-    T* const scores = memory.reserve((count + 1) * padded + count * (depth + width));
-    T* const spare = scores + count * padded;
-    T* const queries = spare + padded;
-    T* const results = queries + count * depth;
+  /// How many keys any of the `count` queries from `first` on may see.
+  std::int64_t visible(std::int64_t first, std::int64_t count) const {
+    if (call_.causal_axis < 0) return keys_.columns.count;
+    std::int64_t most = 0;
+    for (std::int64_t row = first; row < first + count; ++row) most = std::max(most, visible(row));
+    return most;
+  }
 
-    const Matrix scaled = dense_matrix(queries, count, depth, depth);
-    move_matrix(scaled, queries_.row_range(first, count));
+  /// Copies the queries from `first` on to `scaled`, which lies within `size` elements, and scales them.
+  void scale_queries(const Matrix& scaled, std::int64_t first, std::int64_t size) const {
+    move_matrix(scaled, queries_.row_range(first, scaled.rows.count));
+    T* const queries = static_cast<T*>(scaled.data);
     const T scale = scale_;
 #pragma omp simd
-    for (std::int64_t i = 0; i < count * depth; ++i) queries[i] *= scale;
-
-    const Matrix weights = dense_matrix(scores, count, seen, padded);
-    if (packed_)
-      multiply<T>(dense_matrix(scores, count, padded, padded), scaled, packed_keys_);
-    else
-      multiply<T>(weights, scaled, keys_.column_range(0, seen));
-    for (std::int64_t i = 0; i < count; ++i) weigh(first + i, scores + i * padded, padded, spare);
-
-    const Matrix result = dense_matrix(results, count, width, width);
-    if (packed_)
-      multiply<T>(result, weights, packed_values_);
-    else
-      multiply<T>(result, weights, values_.row_range(0, seen));
-    for (std::int64_t i = 0; i < count; ++i) {
-      T* row = results + i * width;
-      if (std::any_of(row, row + width, [](T value) { return std::isnan(value); }))
-        redo(row, scores + i * padded, visible(first + i));
-    }
-    move_matrix(out_.row_range(first, count), result);
+    for (std::int64_t i = 0; i < size; ++i) queries[i] *= scale;
   }
 
-  /// The mask along the keys for the query in `row`, or null.
-  const bool* mask_of(std::int64_t row) const {
-    return call_.mask.data ? static_cast<const bool*>(call_.mask.data) + offset(mask_slot, row) : nullptr;
-  }
-
-  /// Turns the `padded` scores of one query into weights.
-  void weigh(std::int64_t row, T* scores, std::int64_t padded, T* spare) const {
-    constexpr T hidden = -std::numeric_limits<T>::infinity();
-    const std::int64_t count = visible(row);
-    if (call_.bias.data) {
-      move_run(spare, type_of<T>, 1, address(call_.bias, offset(bias_slot, row)), call_.bias.type,
-               call_.bias.strides[call_.key_axis], count);
-#pragma omp simd
-      for (std::int64_t j = 0; j < count; ++j) scores[j] = spare[j] == hidden ? hidden : scores[j] + spare[j];
-    }
-    if (const bool* mask = mask_of(row)) {
-      const std::int64_t stride = call_.mask.strides[call_.key_axis];
-      for (std::int64_t j = 0; j < count; ++j) scores[j] = mask[j * stride] ? scores[j] : hidden;
-    }
-    std::fill(scores + count, scores + padded, hidden);
-    Line<T> line{};
-    line.kind = Normalization::softmax;
-    line.out = scores;
-    line.in = scores;
-    line.count = padded;
-    normalize_loops<T>().normalize(line);
-  }
-
-  /// Sums one result again without the keys of weight 0, which does not cancel a NaN or infinity in their values.
-  void redo(T* result, const T* weights, std::int64_t key_count) const {
+  /// Each query has a row of scores. Few of them read the keys and values where they lie.
+  void attend_by_rows() {
+    const std::int64_t count = rows_.count();
+    const std::int64_t depth = queries_.columns.count;
     const std::int64_t width = values_.columns.count;
-    const Scratch<T> value(width);
-    std::fill_n(result, width, T{0});
-    for (std::int64_t key = 0; key < key_count; ++key) {
-      if (weights[key] == 0) continue;
-      move_matrix(dense_matrix(value.data(), 1, width, width), values_.row_range(key, 1));
-      for (std::int64_t i = 0; i < width; ++i) result[i] += weights[key] * value[i];
+    const std::int64_t seen = visible(0, count);
+    T* const scores = memory_.reserve(count * (seen + depth + width));
+    const Matrix weights = dense_matrix(scores, count, seen, seen);
+    const Matrix scaled = dense_matrix(scores + count * seen, count, depth, depth);
+    const Matrix results = dense_matrix(scores + count * (seen + depth), count, width, width);
+
+    scale_queries(scaled, 0, count * depth);
+    multiply<T>(weights, scaled, keys_.column_range(0, seen));
+    apply_options(weights, 0, count * seen);
+    for (std::int64_t i = 0; i < count; ++i) {
+      Line<T> line{};
+      line.kind = Normalization::softmax;
+      line.in = line.out = scores + i * seen;
+      line.count = seen;
+      normalize_loops<T>().normalize(line);
     }
+    multiply<T>(results, weights, values_.row_range(0, seen));
+    if (!all_finite(static_cast<const T*>(results.data), count * width, 1)) {
+      for (std::int64_t i = 0; i < count; ++i) mend(results.row_range(i, 1), weights.row_range(i, 1), 1);
+    }
+    move_matrix(out_, results);
+  }
+
+  /// The values of the block of keys from `first` up to at most `end`, with a contiguous row for each of their entries.
+  Matrix value_block(std::int64_t first, std::int64_t end) const {
+    const std::int64_t width = values_.columns.count;
+    const std::int64_t pitch = std::min(block_keys, values_.rows.count);
+    return dense_matrix(head_memory_.data() + first * width, width, std::min(block_keys, end - first), pitch);
+  }
+
+  /// Fills the blocks of values, and gives `key_rows_` contiguous rows of `T`.
+  void prepare_for_columns() {
+    const std::int64_t key_count = keys_.columns.count;
+    const std::int64_t depth = keys_.rows.count;
+    key_rows_ = keys_.transposed();
+    // Many keys that lie far apart would crowd a few sets of the cache, and are not fetched ahead.
+    const bool is_crowded = key_rows_.rows.stride != depth && key_count > 64;
+    const bool copies_keys = keys_.type != type_of<T> || !key_rows_.columns.is_adjacent() || is_crowded;
+    const std::int64_t values =
+        (key_count <= block_keys ? key_count : round_up(key_count, block_keys)) * values_.columns.count;
+    T* const memory = head_memory_.reserve(values + (copies_keys ? key_count * depth : 0));
+    for (std::int64_t key = 0; key < key_count; key += block_keys) {
+      const Matrix block = value_block(key, key_count).transposed();
+      move_matrix(block, values_.row_range(key, block.rows.count));
+    }
+    if (!copies_keys) return;
+    key_rows_ = dense_matrix(memory + values, key_count, depth, depth);
+    move_matrix(key_rows_, keys_.transposed());
+  }
+
+  /// `c = a * b`, perhaps plus `c`. The rows of `b` lie like those of `c`.
+  static void multiply_columns(const Columns<T>& c, const Matrix& a, const T* b, bool accumulate) {
+    BlockProduct<T> product{};
+    product.a = static_cast<const T*>(a.data);
+    product.a_rows = a.rows;
+    product.c = c.data;
+    product.c_rows = {c.rows, c.count};
+    product.rows = c.rows;
+    product.depth = a.columns.count;
+    product.columns = c.count;
+    product.b = b;
+    product.b_row_stride = c.count;
+    product.b_panel_stride = product_loops<T>().panel_width;
+    product.accumulate = accumulate;
+    product_loops<T>().multiply(product);
+  }
+
+  /// Each of `count` queries has a column of scores. So no step works across the lanes of a vector, and neither few
+  /// keys nor a small depth leave lanes empty.
+  void attend_by_columns(std::int64_t first, std::int64_t count) {
+    const std::int64_t depth = queries_.columns.count;
+    const std::int64_t width = values_.columns.count;
+    const std::int64_t seen = visible(first, count);
+    const std::int64_t padded = round_up(count, product_loops<T>().lanes);
+    T* const factors = memory_.reserve((2 + depth + seen + width) * padded);
+    const Columns<T> queries{factors + 2 * padded, depth, padded};
+    const Columns<T> scores{queries.data + depth * padded, seen, padded};
+    const Columns<T> results{scores.data + seen * padded, width, padded};
+    const auto by_query = [&](const Columns<T>& columns) {
+      return dense_matrix(columns.data, columns.rows, count, padded).transposed();
+    };
+
+    if (count < padded) std::fill_n(queries.data, depth * padded, T{0});
+    scale_queries(by_query(queries), first, depth * padded);
+    multiply_columns(scores, key_rows_, queries.data, false);
+    apply_options(by_query(scores), first, seen * padded);
+    attention_loops<T>().exponentiate(scores, factors);
+    for (std::int64_t key = 0; key == 0 || key < seen; key += block_keys)
+      multiply_columns(results, value_block(key, seen), scores.data + key * padded, key > 0);
+    if (!attention_loops<T>().scale(results, factors)) {
+      for (std::int64_t i = 0; i < count; ++i)
+        mend(by_query(results).row_range(i, 1), by_query(scores).row_range(i, 1), factors[i]);
+    }
+    move_matrix(out_.row_range(first, count), by_query(results));
+  }
+
+  /// Adds the bias to the scores of the queries from `first` on, and hides the keys that they may not see. The matrix
+  /// has a row for each query, and lies within `size` elements.
+  void apply_options(const Matrix& matrix, std::int64_t first, std::int64_t size) {
+    constexpr T hidden = -std::numeric_limits<T>::infinity();
+    T* const scores = static_cast<T*>(matrix.data);
+    const std::int64_t count = matrix.rows.count;
+    const std::int64_t seen = matrix.columns.count;
+    if (call_.bias.data) {
+      T* const bias = bias_memory_.reserve(size);
+      if (count * seen < size) std::fill_n(bias, size, T{0});
+      const Offsets keys{seen, call_.bias.strides[call_.key_axis]};
+      move_matrix({bias, type_of<T>, matrix.rows, matrix.columns},
+                  this->matrix(call_.bias, bias_slot, rows_[bias_slot], keys).row_range(first, count));
+#pragma omp simd
+      for (std::int64_t i = 0; i < size; ++i) scores[i] = bias[i] == hidden ? hidden : scores[i] + bias[i];
+    }
+    if (!call_.mask.data && call_.causal_axis < 0) return;
+    const std::int64_t step = matrix.columns.stride;
+    for (std::int64_t i = 0; i < count; ++i) {
+      T* const row = scores + matrix.rows[i];
+      const std::int64_t end = visible(first + i);
+      if (call_.mask.data) {
+        const bool* const mask = static_cast<const bool*>(call_.mask.data) + offset(mask_slot, first + i);
+        const std::int64_t stride = call_.mask.strides[call_.key_axis];
+        for (std::int64_t j = 0; j < end; ++j) {
+          // A branch on a mask is hard to predict.
+          const T choices[] = {hidden, row[j * step]};
+          row[j * step] = choices[mask[j * stride]];
+        }
+      }
+      for (std::int64_t j = end; j < seen; ++j) row[j * step] = hidden;
+    }
+  }
+
+  /// Unless one query's `result` is finite, sums it again without the keys of weight 0: that does not cancel a NaN or
+  /// an infinity in their values. The true weights are `weights` times `factor`.
+  void mend(const Matrix& result, const Matrix& weights, T factor) const {
+    const std::int64_t width = values_.columns.count;
+    if (all_finite(static_cast<const T*>(result.data), width, result.columns.stride)) return;
+    const Scratch<T> memory(2 * width);
+    T* const sums = memory.data() + width;
+    std::fill_n(sums, width, T{0});
+    for (std::int64_t key = 0; key < weights.columns.count; ++key) {
+      const T weight = static_cast<const T*>(weights.data)[weights.columns[key]];
+      if (weight == 0) continue;
+      move_matrix(dense_matrix(memory.data(), 1, width, width), values_.row_range(key, 1));
+      for (std::int64_t i = 0; i < width; ++i) sums[i] += weight * factor * memory[i];
+    }
+    move_matrix(result, dense_matrix(sums, 1, width, width));
   }
 
   const Attention& call_;
@@ -174,11 +277,18 @@ class Head {
   T scale_ = 1;
   /// How many keys the first query sees: the last query sees them all.
   std::int64_t head_start_ = 0;
-  bool packed_ = false;
-  Panels<T> packed_keys_;
-  Panels<T> packed_values_;
+  /// A row for each key. If they are a copy, they follow the blocks of values in `head_memory_`.
+  Matrix key_rows_{};
+  Scratch<T> head_memory_;
   Scratch<T> memory_;
+  Scratch<T> bias_memory_;
 };
+
+/// In the units of `threads_for`. Few queries still read all keys and values.
+double cost_of_head(const Attention& call, double queries, double keys) {
+  const double depth = volume(call.domain, axis_bit(call.depth_axis));
+  return 1000 + product_cost(std::max<double>(queries, few_queries) * keys * (2 * depth + 32));
+}
 
 void attend_to_all(const Attention& call) {
   const Domain& domain = call.domain;
@@ -190,15 +300,27 @@ void attend_to_all(const Attention& call) {
   const Nest nest(domain, outer,
                   {call.out.strides, call.queries.strides, call.bias.strides, call.mask.strides, positions.strides,
                    call.keys.strides, call.values.strides});
-  const bool many = volume(domain, outer) >= 2 * thread_limit();
-  const double cost =
-      many ? 4 * product_cost(volume(domain, all_axes(domain) & ~(call.value_axes & ~axis_bit(call.depth_axis)))) : 0;
-  with_computed_float(call.out.type, [&](auto zero) {
-    parallel(nest, cost, out_slot, [&](const Window& window) {
+  const double heads = volume(domain, outer);
+  const double queries = volume(domain, call.query_axes & ~outer);
+  // A single head with few queries leaves the threads to its products.
+  const int threads = heads * std::ceil(queries / strip_queries) < 2
+                          ? 1
+                          : threads_for(heads * cost_of_head(call, queries, volume(domain, axis_bit(call.key_axis))));
+  const auto attend = [&](const Window& window, const Share& share) {
+    with_computed_float(call.out.type, [&](auto zero) {
       Head<decltype(zero)> head(call, outer, positions);
       Cursor cursor = nest.start();
-      nest.for_each_point(cursor, window, [&] { head.attend(cursor); });
+      nest.for_each_point(cursor, window, [&] { head.attend(cursor, share); });
     });
+  };
+  if (threads == 1) return attend({}, {0, 1});
+  // Heads are shared out whole if there are enough, since each task prepares their keys and values for itself.
+  const std::vector<Window> windows = nest.cut(8 * std::int64_t{threads}, out_slot);
+  const auto count = static_cast<std::int64_t>(windows.size());
+  const std::int64_t shares = std::min(divide_up(3 * std::int64_t{threads}, count),
+                                       divide_up(static_cast<std::int64_t>(queries), strip_queries));
+  parallel_for(threads, count * shares, [&](std::int64_t task) {
+    attend(windows.data()[task / shares], {task % shares, shares});
   });
 }
 

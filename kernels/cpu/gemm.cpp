@@ -17,7 +17,7 @@ constexpr std::int64_t deepest_block_bytes = 2048;
 // The rows that are finished, activation included, before the next ones start.
 constexpr std::int64_t strip_rows = 8 * std::int64_t{tile_rows};
 // With so few rows on the left, packing the right matrix would cost more than it saves.
-constexpr std::int64_t few_rows = tile_rows;
+constexpr std::int64_t few_rows = 8;
 constexpr std::int64_t few_columns = 4;
 // Each run of a row costs a load and a store of its tile.
 constexpr std::int64_t shortest_run = 24;

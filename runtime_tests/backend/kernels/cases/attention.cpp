@@ -183,6 +183,9 @@ void add_attention(Table& table) {
     // Several tiles of queries and of keys.
     add_attention(table, causal, element, {{1, 1, 50, 70, 2, 3}, "abcf", "abce", "ade"});
     add_attention(table, all, element, {{1, 1, 3, 4, 70, 130}, "abcf", "abce", "ade"});
+    // On the host: a row of scores for each of many queries, and several blocks of keys that lie apart.
+    add_attention(table, all, element, {{1, 1, 9, 37, 16, 2}, "abcf", "abce", "ade"});
+    add_attention(table, all, element, {{1, 1, 9, 245, 2, 2}, "abcf", "abce", "ade+"});
     // The host's threads share the strips of the first, and the heads of the second.
     add_attention(table, causal, element, {{1, 1, 200, 160, 1, 1}, "abcf", "abce", "ade"});
     add_attention(table, all_options[0], element,

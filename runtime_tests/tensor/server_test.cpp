@@ -5,9 +5,14 @@
 
 #include <axial/reflect.hpp>
 #include <future>
+#include <set>
 
 #include "support/axes.hpp"
 #include "support/temporary_file.hpp"
+
+// The tests of threads find a large machine, wherever they run.
+extern "C" int omp_get_num_procs() { return 16; }
+extern "C" void omp_set_num_threads(int count);
 
 namespace {
 
@@ -35,7 +40,9 @@ Model random_model() {
   return model;
 }
 
-std::ptrdiff_t thread_count() { return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}); }
+std::set<std::filesystem::path> thread_ids() { return {std::filesystem::directory_iterator("/proc/self/task"), {}}; }
+
+std::ptrdiff_t thread_count() { return static_cast<std::ptrdiff_t>(thread_ids().size()); }
 
 }  // namespace
 
@@ -54,6 +61,23 @@ TEST_CASE("an operation starts threads only within its thread's limit") {
     CHECK_MESSAGE(thread_count() == at_first, "small tensors need none");
     CHECK(started(1) == 0);
     CHECK(started(2) == 1);
+  }).get();
+}
+
+TEST_CASE("a warm model starts no thread, though its operations deserve different numbers of them") {
+  const Model model = random_model();
+  const Floats alone = (ThreadLimit(1), model(6, 8));
+  std::async(std::launch::async, [&] {
+    omp_set_num_threads(16);
+    model(6, 8);
+    const auto warm = thread_ids();
+    CHECK(warm.size() > 16);
+    for (const std::int64_t scale : {2, 9, 4}) {
+      model(6, scale);
+      const auto now = thread_ids();
+      CHECK(std::includes(warm.begin(), warm.end(), now.begin(), now.end()));
+    }
+    CHECK(model(6, 8) == alone);
   }).get();
 }
 

@@ -3,6 +3,13 @@
 #include <cstdlib>
 
 namespace axial::detail::kernels {
+namespace {
+
+// Sequences that lie side by side share cache lines. Only a few of those stay in the cache if they are 4 KiB apart.
+constexpr std::int64_t tile_positions = 8;
+constexpr std::int64_t tile_layers = 128;
+
+}  // namespace
 
 Axes parents_of(const Domain& domain, Axes axes) {
   Axes parents = 0;
@@ -76,6 +83,70 @@ void Nest::make_rows(int loop) {
   std::rotate(loops_.begin() + loop, loops_.begin() + loop + 1, loops_.begin() + depth_ - 1);
   const auto first = strides_.begin() + std::int64_t{loop} * operand_count_;
   std::rotate(first, first + operand_count_, strides_.end() - operand_count_);
+}
+
+Counts Nest::counts(int loop, const Point& point, const Window& window) const {
+  const int layers = layer_loop();
+  if (loop == layers) return {1};
+  const bool is_cut = loop == window.loop;
+  Counts counts{std::min(size(loop), is_cut ? window.end : INT64_MAX), nullptr, 0, loops_[loop].unit,
+                is_cut ? window.begin : 0};
+  if (loops_[loop].ragged) {
+    const Extent& extent = domain_->axes[loops_[loop].axis];
+    std::int64_t sequence = 0;
+    for (int i = 0; i < extent.parent_count; ++i) {
+      const int parent = extent.parents[i];
+      sequence = sequence * domain_->axes[parent].size + point[parent];
+      counts.step = layers >= 0 && parent == loops_[layers].axis ? 1 : counts.step * domain_->axes[parent].size;
+    }
+    if (counts.step == 0)
+      counts.most = std::min(counts.most, extent.lengths[sequence] * counts.unit);
+    else
+      counts.lengths = extent.lengths + sequence;
+  }
+  counts.most -= counts.first;
+  return counts;
+}
+
+void Nest::visit_stacks(int loop, Cursor& cursor, const Window& window, const StackVisitor& visitor) const {
+  if (layer_loop() < 0) return visit_layers(1, cursor, window, visitor);
+  enter(loop, cursor, window, [&](std::int64_t steps) {
+    if (loop == layer_loop()) return visit_layers(steps, cursor, window, visitor);
+    repeat(loop, steps, cursor, [&] { visit_stacks(loop + 1, cursor, window, visitor); });
+  });
+}
+
+void Nest::visit_layers(std::int64_t layers, Cursor& cursor, const Window& window, const StackVisitor& visitor) const {
+  const Stack stack{layers, counts(depth_ - 2, cursor.point, window), counts(depth_ - 1, cursor.point, window)};
+  if (stack.rows.most <= 0 || stack.columns.most <= 0) return;
+  const int ragged = stack.rows.lengths ? depth_ - 2 : depth_ - 1;
+  const std::int64_t apart = std::abs(layer_stride(0));
+  const bool shares_lines = stack.is_ragged() && 0 < apart && apart < 16 && apart < std::abs(stride(ragged, 0));
+  move(depth_ - 2, stack.rows.first, cursor);
+  move(depth_ - 1, stack.columns.first, cursor);
+  if (shares_lines && size(ragged) > 2 * tile_positions)
+    visit_in_tiles(stack, ragged, cursor, visitor);
+  else
+    visitor.visit(visitor.context, cursor.offsets.data(), stack);
+  move(depth_ - 2, -stack.rows.first, cursor);
+  move(depth_ - 1, -stack.columns.first, cursor);
+}
+
+void Nest::visit_in_tiles(const Stack& stack, int ragged, Cursor& cursor, const StackVisitor& visitor) const {
+  for (std::int64_t layer = 0; layer < stack.layers; layer += tile_layers) {
+    Stack tile = stack.part(layer, tile_layers);
+    Counts& counts = ragged == depth_ - 1 ? tile.columns : tile.rows;
+    std::int64_t longest = 0;
+    for (std::int64_t i = 0; i < tile.layers; ++i) longest = std::max(longest, counts[i]);
+    move(layer_loop(), layer, cursor);
+    for (std::int64_t done = 0; done < longest; done += counts.most, counts.first += counts.most) {
+      counts.most = std::min(tile_positions, longest - done);
+      visitor.visit(visitor.context, cursor.offsets.data(), tile);
+      move(ragged, counts.most, cursor);
+    }
+    move(ragged, -longest, cursor);
+    move(layer_loop(), -layer, cursor);
+  }
 }
 
 std::vector<Window> Nest::cut(std::int64_t count, int written) const {

@@ -56,6 +56,35 @@ struct Cursor {
   SmallVector<std::int64_t> offsets;
 };
 
+/// The number of rows or of columns in each layer of a stack.
+struct Counts {
+  std::int64_t most;
+  /// Null if all layers have the most. Else layer `i` has `lengths[i * step] * unit - first`, within those bounds.
+  const std::int64_t* lengths = nullptr;
+  std::int64_t step = 0;
+  std::int64_t unit = 1;
+  std::int64_t first = 0;
+
+  std::int64_t operator[](std::int64_t layer) const {
+    return lengths ? std::clamp<std::int64_t>(lengths[layer * step] * unit - first, 0, most) : most;
+  }
+  Counts from(std::int64_t layer) const {
+    return {most, lengths ? lengths + layer * step : nullptr, step, unit, first};
+  }
+};
+
+/// Rectangles, one after another, which may each be a sequence. A kernel can loop over many small ones by itself.
+struct Stack {
+  std::int64_t layers;
+  Counts rows;
+  Counts columns;
+
+  bool is_ragged() const { return rows.lengths || columns.lengths; }
+  Stack part(std::int64_t first, std::int64_t count) const {
+    return {std::min(count, layers - first), rows.from(first), columns.from(first)};
+  }
+};
+
 /// Loops over some axes of a domain. They follow the memory order of the first operand, except that parents come
 /// before their ragged children; axes that are adjacent in every operand share one loop. Parents outside the nest take
 /// their positions from the cursor.
@@ -70,6 +99,7 @@ class Nest {
   int depth() const { return depth_; }
   std::int64_t size(int loop) const { return loops_[loop].size; }
   std::int64_t stride(int loop, int operand) const { return strides(loop)[operand]; }
+  std::int64_t layer_stride(int operand) const { return layer_loop() < 0 ? 0 : stride(layer_loop(), operand); }
   std::int64_t row_stride(int operand) const { return stride(depth_ - 2, operand); }
   std::int64_t column_stride(int operand) const { return stride(depth_ - 1, operand); }
 
@@ -88,6 +118,16 @@ class Nest {
   template <class Visit>
   void for_each_block(Cursor& cursor, const Window& window, Visit&& visit) const {
     walk(0, cursor, window, visit);
+  }
+
+  /// Calls `visit(offsets, stack)` for stacks that cover the window, with each operand's offset at their start. Where
+  /// sequences lie side by side in the first operand, a stack has only a few positions of each.
+  template <class Visit>
+  void for_each_stack(const Window& window, const Visit& visit) const {
+    Cursor cursor = start();
+    visit_stacks(0, cursor, window, {&visit, [](const void* context, const std::int64_t* offsets, const Stack& stack) {
+                                       (*static_cast<const Visit*>(context))(offsets, stack);
+                                     }});
   }
 
   /// Calls `visit(count)` with the cursor at the start of each run of the innermost loop.
@@ -114,6 +154,17 @@ class Nest {
     std::int64_t size;
     bool ragged;
   };
+
+  struct StackVisitor {
+    const void* context;
+    void (*visit)(const void* context, const std::int64_t* offsets, const Stack& stack);
+  };
+
+  int layer_loop() const { return is_parent(depth_ - 2) ? depth_ - 2 : depth_ - 3; }
+  Counts counts(int loop, const Point& point, const Window& window) const;
+  void visit_stacks(int loop, Cursor& cursor, const Window& window, const StackVisitor& visitor) const;
+  void visit_layers(std::int64_t layers, Cursor& cursor, const Window& window, const StackVisitor& visitor) const;
+  void visit_in_tiles(const Stack& stack, int ragged, Cursor& cursor, const StackVisitor& visitor) const;
 
   const std::int64_t* strides(int loop) const { return strides_.data() + std::int64_t{loop} * operand_count_; }
 

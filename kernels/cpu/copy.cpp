@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "move.hpp"
+#include "padding.hpp"
 #include "simd/copy.hpp"
 #include "threads.hpp"
 
@@ -79,16 +80,21 @@ void copy_apart(const Domain& domain, const Operand& out, const Operand& in) {
   const bool has_rows = nest.column_stride(0) == 1 && nest.column_stride(1) == 1;
   const bool is_large = elements * static_cast<double>(size_of(in.type)) >= streamed_bytes;
   parallel(nest, elements, 0, [&](const Window& window) {
-    Cursor cursor = nest.start();
-    nest.for_each_block(cursor, window, [&](std::int64_t rows, std::int64_t columns) {
-      const std::int64_t row_bytes = columns * size_of(in.type);
-      const bool fills_lines =
-          row_bytes >= 16 * cache_line || (row_bytes >= 4 * cache_line && row_bytes % cache_line == 0);
-      const auto move = is_large && transposes && rows >= 32 && columns >= 32 ? transpose_streamed
-                        : is_large && has_rows && rows > 1 && fills_lines     ? stream_rows
-                                                                              : move_plane;
-      move({address(out, cursor.offsets[0]), out.type, nest.row_stride(0), nest.column_stride(0)},
-           {address(in, cursor.offsets[1]), in.type, nest.row_stride(1), nest.column_stride(1)}, rows, columns);
+    nest.for_each_stack(window, [&](const std::int64_t* offsets, const Stack& stack) {
+      const Box to = box_of(out, nest, 0, offsets);
+      const Box from = box_of(in, nest, 1, offsets);
+      if (!is_large || stack.columns.most < 32) return move_stack(to, from, stack);
+      for (std::int64_t layer = 0; layer < stack.layers; ++layer) {
+        const std::int64_t rows = stack.rows[layer];
+        const std::int64_t columns = stack.columns[layer];
+        const std::int64_t row_bytes = columns * size_of(in.type);
+        const bool fills_lines =
+            row_bytes >= 16 * cache_line || (row_bytes >= 4 * cache_line && row_bytes % cache_line == 0);
+        const auto move = transposes && rows >= 32 && columns >= 32 ? transpose_streamed
+                          : has_rows && rows > 1 && fills_lines     ? stream_rows
+                                                                    : move_plane;
+        move(to.layer(layer), from.layer(layer), rows, columns);
+      }
     });
   });
 }
@@ -119,6 +125,8 @@ Scratch<std::byte> detach(const Domain& domain, Operand& in, const Operand& mode
 
 void run(const Copy& call) {
   if (volume(call.domain, all_axes(call.domain)) == 0 || same_elements(call.domain, call.out, call.in)) return;
+  if (call.may_write_padding && is_padding_cheap(call.domain, call.out.strides))
+    return run(Copy{with_padding(call.domain), call.out, call.in});
   if (!conflicts(call.domain, call.out, call.in)) return copy_apart(call.domain, call.out, call.in);
   Operand in = call.in;
   const Scratch<std::byte> memory = detach(call.domain, in, call.out);

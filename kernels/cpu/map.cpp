@@ -6,20 +6,33 @@
 
 #include "copy.hpp"
 #include "move.hpp"
+#include "padding.hpp"
 #include "threads.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {
 
-constexpr std::int64_t stage_size = 512;
+constexpr std::int64_t stage_size = 1024;
 // Shorter rows are collected, so that one call serves many.
 constexpr std::int64_t shortest_direct_row = 32;
 
-/// Evaluates the blocks of one window. Operand 0 of the nest is the output.
+/// How many parts of `size` elements to stage at once. If it can be, that is a whole number of vectors.
+std::int64_t parts_per_stage(std::int64_t size) {
+  const std::int64_t count = stage_size / size;
+  return count < row_step ? count : count / row_step * row_step;
+}
+
+/// Whether the elements of a stack without padding lie in the box as they would in a packed one.
+bool is_adjacent(const Box& box, const Stack& stack) {
+  return box.first.column_stride == 1 && (stack.rows.most == 1 || box.first.row_stride == stack.columns.most) &&
+         (stack.layers == 1 || box.layer_stride == stack.rows.most * stack.columns.most);
+}
+
+/// Evaluates the stacks of one window. Operand 0 of the nest is the output.
 class Evaluator {
  public:
   Evaluator(const Nest& nest, const Operand& out, const SmallVector<const Operand*>& inputs, RowFunction function)
-      : nest_(nest), out_(out), inputs_(inputs), function_(function), rows_(inputs.size()), repeated_(inputs.size()) {
+      : nest_(nest), out_(out), inputs_(inputs), function_(function), rows_(inputs.size()), held_(inputs.size()) {
     direct_ = out.type == computed_as(out.type) && nest.column_stride(0) == 1;
     for (int i = 0; i < count(); ++i) {
       const std::int64_t stride = nest.column_stride(i + 1);
@@ -28,74 +41,130 @@ class Evaluator {
     }
   }
 
-  void block(const std::int64_t* offsets, std::int64_t rows, std::int64_t columns) {
-    const bool direct = direct_ && (columns >= shortest_direct_row || (rows == 1 && columns % row_step == 0));
-    const std::int64_t whole = !direct ? 0 : is_uniform_ ? columns : columns / row_step * row_step;
-    for (std::int64_t row = 0; direct && row < rows; ++row) in_place(offsets, row, whole);
-    for (std::int64_t column = whole; column < columns; column += stage_size) {
-      const std::int64_t width = std::min(stage_size, columns - column);
-      const std::int64_t height = stage_size / width;
-      for (std::int64_t row = 0; row < rows; row += height) {
-        staged(offsets, row, column, std::min(height, rows - row), width);
-      }
+  void evaluate(const std::int64_t* offsets, const Stack& stack) {
+    const std::int64_t most = stack.rows.most * stack.columns.most;
+    if (stack.layers > 1 && most <= stage_size / 2 && (!direct_ || stack.columns.most < shortest_direct_row)) {
+      const std::int64_t height = parts_per_stage(most);
+      for (std::int64_t layer = 0; layer < stack.layers; layer += height)
+        staged({offsets, layer, 0, 0}, stack.part(layer, height));
+      return;
     }
+    for (std::int64_t layer = 0; layer < stack.layers; ++layer)
+      block(offsets, layer, stack.rows[layer], stack.columns[layer]);
   }
 
   bool defined() const { return defined_; }
 
  private:
-  struct Repeated {
-    const void* source = nullptr;
+  /// A position in a stack.
+  struct Place {
+    const std::int64_t* offsets;
+    std::int64_t layer;
+    std::int64_t row;
+    std::int64_t column;
+  };
+
+  /// What an input's buffers hold, which may serve again if it is broadcast.
+  struct Held {
+    const void* repeated = nullptr;
     std::int64_t copies[row_step];
+    const void* staged = nullptr;
+    std::array<std::int64_t, 3> sizes;
   };
 
   int count() const { return static_cast<int>(inputs_.size()); }
   const Operand& input(int i) const { return *inputs_.data()[i]; }
 
-  Plane plane(const Operand& operand, int i, const std::int64_t* offsets, std::int64_t row, std::int64_t column) const {
-    const std::int64_t offset = offsets[i] + row * nest_.row_stride(i) + column * nest_.column_stride(i);
-    return {address(operand, offset), operand.type, nest_.row_stride(i), nest_.column_stride(i)};
+  Box box(const Operand& operand, int i, const Place& place) const {
+    const Box start = box_of(operand, nest_, i, place.offsets);
+    return {start.first.at(place.layer * start.layer_stride + place.row * start.first.row_stride +
+                           place.column * start.first.column_stride),
+            start.layer_stride};
   }
 
   RowInput repeat(int i, const void* source) {
     if (input(i).type == Type::none) return {source, 0};
-    Repeated& repeated = repeated_.data()[i];
-    if (repeated.source != source) {
-      move_run(repeated.copies, computed_as(input(i).type), 1, source, input(i).type, 0, row_step);
-      repeated.source = source;
+    Held& held = held_.data()[i];
+    if (held.repeated != source) {
+      move_run(held.copies, computed_as(input(i).type), 1, source, input(i).type, 0, row_step);
+      held.repeated = source;
     }
-    return {repeated.copies, 0};
+    return {held.copies, 0};
   }
 
-  void in_place(const std::int64_t* offsets, std::int64_t row, std::int64_t columns) {
-    for (int i = 0; i < count(); ++i) {
-      const Plane in = plane(input(i), i + 1, offsets, row, 0);
-      rows_.data()[i] = in.column_stride == 0 ? repeat(i, in.data) : RowInput{in.data, -1};
+  void block(const std::int64_t* offsets, std::int64_t layer, std::int64_t rows, std::int64_t columns) {
+    if (rows == 0 || columns == 0) return;
+    const bool direct = direct_ && columns >= (rows == 1 && is_uniform_ ? row_step : shortest_direct_row);
+    const std::int64_t whole = !direct ? 0 : is_uniform_ ? columns : columns / row_step * row_step;
+    if (direct) in_place({offsets, layer, 0, 0}, rows, whole);
+    for (std::int64_t column = whole; column < columns; column += stage_size) {
+      const std::int64_t width = std::min(stage_size, columns - column);
+      const std::int64_t height = parts_per_stage(width);
+      for (std::int64_t row = 0; row < rows; row += height)
+        staged({offsets, layer, row, column}, {1, {std::min(height, rows - row)}, {width}});
     }
-    defined_ &=
-        run_row(function_, plane(out_, 0, offsets, row, 0).data, rows_.data(), count(), columns, size_of(out_.type));
   }
 
-  /// Evaluates a rectangle of at most `stage_size` elements through buffers.
-  void staged(const std::int64_t* offsets, std::int64_t row, std::int64_t column, std::int64_t rows,
-              std::int64_t columns) {
-    std::int64_t* buffer = stage_.reserve((count() + 1) * stage_size);
-    const std::int64_t used = rows * columns;
-    const std::int64_t padded = round_up(used, row_step);
-    for (int i = 0; i < count(); ++i, buffer += stage_size) {
-      const Plane in = plane(input(i), i + 1, offsets, row, column);
-      const Type type = computed_as(in.type);
-      if (in.column_stride == 0 && (in.row_stride == 0 || rows == 1)) {
-        rows_.data()[i] = repeat(i, in.data);
-        continue;
+  void in_place(const Place& place, std::int64_t rows, std::int64_t columns) {
+    struct Rows {
+      char* next;
+      std::int64_t bytes_apart;
+      bool repeats;
+    };
+    const auto rows_of = [](const Plane& plane) {
+      return Rows{static_cast<char*>(plane.data), plane.row_stride * size_of(plane.type), plane.column_stride == 0};
+    };
+    const Rows out = rows_of(box(out_, 0, place).first);
+    SmallVector<Rows> in;
+    for (int i = 0; i < count(); ++i) in.push_back(rows_of(box(input(i), i + 1, place).first));
+    for (std::int64_t row = 0; row < rows; ++row) {
+      for (int i = 0; i < count(); ++i) {
+        const char* const source = in.data()[i].next + row * in.data()[i].bytes_apart;
+        rows_.data()[i] = in.data()[i].repeats ? repeat(i, source) : RowInput{source, -1};
       }
-      move_plane({buffer, type, columns, 1}, in, rows, columns);
-      // The spare lanes repeat a real element, so they cannot fail where it does not.
-      move_run(advance(buffer, type, used), type, 1, buffer, type, 0, padded - used);
-      rows_.data()[i] = {buffer, -1};
+      defined_ &=
+          run_row(function_, out.next + row * out.bytes_apart, rows_.data(), count(), columns, size_of(out_.type));
     }
-    defined_ &= function_(buffer, rows_.data(), padded);
-    move_plane(plane(out_, 0, offsets, row, column), {buffer, computed_as(out_.type), columns, 1}, rows, columns);
+  }
+
+  /// Evaluates a stack of at most `stage_size` elements in one call. What is not adjacent goes through a buffer.
+  void staged(const Place& place, const Stack& stack) {
+    std::int64_t used = stack.is_ragged() ? 0 : stack.layers * stack.rows.most * stack.columns.most;
+    for (std::int64_t i = 0; stack.is_ragged() && i < stack.layers; ++i) used += stack.rows[i] * stack.columns[i];
+    if (used == 0) return;
+    const std::int64_t padded = round_up(used, row_step);
+    const auto needs_no_buffer = [&](const Box& box) {
+      return used == padded && !stack.is_ragged() && !is_short_float(box.first.type) && is_adjacent(box, stack);
+    };
+    std::int64_t* buffer = stage_.reserve((count() + 1) * stage_size);
+    const auto packed = [&](Type type) { return Box{{buffer, computed_as(type), 0, 0}, 0, true}; };
+    for (int i = 0; i < count(); ++i, buffer += stage_size) {
+      const Box in = box(input(i), i + 1, place);
+      const auto first_use = std::find(inputs_.begin(), inputs_.end(), &input(i)) - inputs_.begin();
+      if (first_use < i) {
+        rows_.data()[i] = rows_.data()[first_use];
+      } else if (in.first.column_stride == 0 && (in.first.row_stride == 0 || stack.rows.most == 1) &&
+                 (in.layer_stride == 0 || stack.layers == 1)) {
+        rows_.data()[i] = repeat(i, in.first.data);
+      } else if (needs_no_buffer(in)) {
+        rows_.data()[i] = {in.first.data, -1};
+      } else {
+        rows_.data()[i] = {buffer, -1};
+        Held& held = held_.data()[i];
+        const std::array sizes{stack.layers, stack.rows.most, stack.columns.most};
+        if (!stack.is_ragged() && held.staged == in.first.data && held.sizes == sizes) continue;
+        held.staged = stack.is_ragged() ? nullptr : in.first.data;
+        held.sizes = sizes;
+        const Type type = computed_as(in.first.type);
+        move_stack(packed(type), in, stack);
+        // The spare lanes repeat a real element, so they cannot fail where it does not.
+        move_run(advance(buffer, type, used), type, 1, buffer, type, 0, padded - used);
+      }
+    }
+    const Box out = box(out_, 0, place);
+    const bool writes_directly = needs_no_buffer(out);
+    defined_ &= function_(writes_directly ? out.first.data : buffer, rows_.data(), padded);
+    if (!writes_directly) move_stack(out, packed(out_.type), stack);
   }
 
   const Nest& nest_;
@@ -103,7 +172,7 @@ class Evaluator {
   const SmallVector<const Operand*>& inputs_;
   RowFunction function_;
   SmallVector<RowInput> rows_;
-  SmallVector<Repeated> repeated_;
+  SmallVector<Held> held_;
   Scratch<std::int64_t> stage_;
   bool direct_;
   /// Whether `run_row` can take the end of a row too.
@@ -168,6 +237,8 @@ bool run_row(RowFunction function, void* out, const RowInput* inputs, int input_
 bool run(const Map& call, RowFunction function) {
   const double elements = volume(call.domain, all_axes(call.domain));
   if (elements == 0) return true;
+  if (call.may_write_padding && is_padding_cheap(call.domain, call.out.strides))
+    return run(Map{with_padding(call.domain), call.out, call.inputs, call.input_count}, function);
   if (const std::int64_t count = single_row(call)) {
     SmallVector<RowInput> rows;
     for (int i = 0; i < call.input_count; ++i) rows.push_back({call.inputs[i].data, -1});
@@ -183,7 +254,13 @@ bool run(const Map& call, RowFunction function) {
   SmallVector<const std::int64_t*> strides{call.out.strides};
   for (int i = 0; i < call.input_count; ++i) {
     const Operand* in = call.inputs + i;
-    if (conflicts(call.domain, call.out, *in) || runs_across(call.domain, call.out, *in)) {
+    // A formula may name one tensor several times.
+    const Operand* const first_use = std::find_if(call.inputs, in, [&](const Operand& earlier) {
+      return earlier.type == in->type && same_elements(call.domain, earlier, *in);
+    });
+    if (first_use != in) {
+      in = inputs.data()[first_use - call.inputs];
+    } else if (conflicts(call.domain, call.out, *in) || runs_across(call.domain, call.out, *in)) {
       detached.reserve(static_cast<std::size_t>(call.input_count));
       Detached& copy = detached.emplace_back(Detached{*in, {}});
       copy.memory = detach(call.domain, copy.operand, call.out);
@@ -197,10 +274,8 @@ bool run(const Map& call, RowFunction function) {
   std::atomic<bool> defined{true};
   parallel(nest, elements * call.input_count, 0, [&](const Window& window) {
     Evaluator evaluator(nest, call.out, inputs, function);
-    Cursor cursor = nest.start();
-    nest.for_each_block(cursor, window, [&](std::int64_t rows, std::int64_t columns) {
-      evaluator.block(cursor.offsets.data(), rows, columns);
-    });
+    nest.for_each_stack(window,
+                        [&](const std::int64_t* offsets, const Stack& stack) { evaluator.evaluate(offsets, stack); });
     if (!evaluator.defined()) defined = false;
   });
   return defined;

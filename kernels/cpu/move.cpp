@@ -1,6 +1,7 @@
 #include "move.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "memory.hpp"
@@ -35,6 +36,62 @@ void move_singly(const Plane& out, const Plane& in, std::int64_t rows, std::int6
   }
 }
 
+/// Rows of `Columns` elements, or if that is 0, of any number.
+template <class T, int Columns>
+void copy_layers(const Box& out_box, const Box& in_box, const Stack& layers) {
+  // Local copies, which the stores cannot alias.
+  const Box out = out_box;
+  const Box in = in_box;
+  const Stack stack = layers;
+  const std::int64_t out_step = out.is_packed ? 1 : out.first.column_stride;
+  const std::int64_t in_step = in.is_packed ? 1 : in.first.column_stride;
+  constexpr std::int64_t chunk = 16 / sizeof(T);
+  std::int64_t moved = 0;
+  for (std::int64_t layer = 0; layer < stack.layers; ++layer) {
+    const std::int64_t rows = stack.rows[layer];
+    const std::int64_t columns = Columns > 0 ? Columns : stack.columns[layer];
+    for (std::int64_t r = 0; r < rows; ++r, moved += columns) {
+      const auto row_of = [&](const Box& box) {
+        return static_cast<T*>(box.first.data) +
+               (box.is_packed ? moved : layer * box.layer_stride + r * box.first.row_stride);
+      };
+      T* const to = row_of(out);
+      const T* const from = row_of(in);
+      if (Columns == 0 && out_step == 1 && in_step == 1 && columns >= chunk) {
+        for (std::int64_t c = 0; c < columns - chunk; c += chunk) std::memcpy(to + c, from + c, 16);
+        std::memcpy(to + columns - chunk, from + columns - chunk, 16);
+      } else {
+#pragma GCC unroll 4
+        for (std::int64_t c = 0; c < columns; ++c) to[c * out_step] = from[c * in_step];
+      }
+    }
+  }
+}
+
+/// Calls `visit` with a zero of the unsigned type that has the size of `type`.
+template <class Visit>
+void with_bits_of(Type type, Visit visit) {
+  switch (size_of(type)) {
+    case 8: return visit(std::uint64_t{});
+    case 4: return visit(std::uint32_t{});
+    case 2: return visit(std::uint16_t{});
+    default: return visit(std::uint8_t{});
+  }
+}
+
+/// Up to this many columns, a loop over a row costs more than its elements.
+constexpr std::int64_t most_unrolled = 4;
+
+/// For layers or rows that are too small for the vector loops.
+void copy_small_layers(const Box& out, const Box& in, const Stack& stack) {
+  with_bits_of(in.first.type, [&](auto zero) {
+    using T = decltype(zero);
+    static constexpr decltype(&copy_layers<T, 0>) loops[most_unrolled + 1] = {
+        copy_layers<T, 0>, copy_layers<T, 1>, copy_layers<T, 2>, copy_layers<T, 3>, copy_layers<T, 4>};
+    loops[stack.columns.lengths || stack.columns.most > most_unrolled ? 0 : stack.columns.most](out, in, stack);
+  });
+}
+
 void copy_plane(const Plane& out, const Plane& in, std::int64_t rows, std::int64_t columns) {
   const std::int64_t size = size_of(in.type);
   if (out.column_stride == 1 && in.column_stride == 1) {
@@ -42,14 +99,10 @@ void copy_plane(const Plane& out, const Plane& in, std::int64_t rows, std::int64
   } else if (size == 4 && out.column_stride == 1 && in.row_stride == 1 && rows > 1) {
     copy_loops().transpose(static_cast<float*>(out.data), out.row_stride, static_cast<const float*>(in.data),
                            in.column_stride, rows, columns);
-  } else if (size == 8) {
-    move_singly<std::uint64_t, std::uint64_t>(out, in, rows, columns);
-  } else if (size == 4) {
-    move_singly<std::uint32_t, std::uint32_t>(out, in, rows, columns);
-  } else if (size == 2) {
-    move_singly<std::uint16_t, std::uint16_t>(out, in, rows, columns);
+  } else if (columns <= most_unrolled) {
+    copy_small_layers({out, 0}, {in, 0}, {1, {rows}, {columns}});
   } else {
-    move_singly<std::uint8_t, std::uint8_t>(out, in, rows, columns);
+    with_bits_of(in.type, [&](auto zero) { move_singly<decltype(zero), decltype(zero)>(out, in, rows, columns); });
   }
 }
 
@@ -91,6 +144,22 @@ void move_plane(const Plane& out, const Plane& in, std::int64_t rows, std::int64
     move(transposed(out), transposed(in), columns, rows);
   } else {
     move(out, in, rows, columns);
+  }
+}
+
+void move_stack(const Box& out, const Box& in, const Stack& stack) {
+  if (stack.layers > 1 && out.first.type == in.first.type && stack.rows.most * stack.columns.most <= 128)
+    return copy_small_layers(out, in, stack);
+  std::int64_t moved = 0;
+  for (std::int64_t layer = 0; layer < stack.layers; ++layer) {
+    const std::int64_t rows = stack.rows[layer];
+    const std::int64_t columns = stack.columns[layer];
+    const auto plane_of = [&](const Box& box) {
+      return box.is_packed ? Plane{advance(box.first.data, box.first.type, moved), box.first.type, columns, 1}
+                           : box.layer(layer);
+    };
+    move_plane(plane_of(out), plane_of(in), rows, columns);
+    moved += rows * columns;
   }
 }
 

@@ -3,6 +3,9 @@
 
 #include <axial/backend/host/kernels.hpp>
 
+#include "common/address.hpp"
+#include "common/nest.hpp"
+
 namespace axial::detail::kernels::cpu {
 
 /// Elements of `type` at `data + row * row_stride + column * column_stride`.
@@ -11,10 +14,31 @@ struct Plane {
   Type type;
   std::int64_t row_stride;
   std::int64_t column_stride;
+
+  /// The same strides, `offset` elements further.
+  Plane at(std::int64_t offset) const { return {advance(data, type, offset), type, row_stride, column_stride}; }
 };
 
 /// Copies a rectangle, converting between float types or between integer types. The two may not overlap.
 void move_plane(const Plane& out, const Plane& in, std::int64_t rows, std::int64_t columns);
+
+/// Where the layers of a stack lie. Those of a packed box follow each other without a gap, whatever its strides.
+struct Box {
+  Plane first;
+  std::int64_t layer_stride;
+  bool is_packed = false;
+
+  Plane layer(std::int64_t i) const { return first.at(i * layer_stride); }
+};
+
+/// The box of `operand`, which has that number in the nest, at these offsets.
+inline Box box_of(const Operand& operand, const Nest& nest, int number, const std::int64_t* offsets) {
+  return {{address(operand, offsets[number]), operand.type, nest.row_stride(number), nest.column_stride(number)},
+          nest.layer_stride(number)};
+}
+
+/// The same for each layer of a stack.
+void move_stack(const Box& out, const Box& in, const Stack& stack);
 
 /// The same for one row.
 inline void move_run(void* out, Type out_type, std::int64_t out_stride, const void* in, Type in_type,

@@ -32,6 +32,8 @@ struct Copy {
   Domain domain;
   Operand out;
   Operand in;
+  /// Whether `out` is new, so that a kernel may copy the padding too, where that is faster.
+  bool may_write_padding = false;
 };
 
 /// Element `i` of a row is `data[i & mask]`: a mask of 0 repeats a value, of which there are `row_step` copies.
@@ -53,6 +55,8 @@ struct Map {
   Operand out;
   const Operand* inputs;
   int input_count;
+  /// As for `Copy`. The function must then be harmless on any values.
+  bool may_write_padding = false;
 };
 
 enum class Reduction : std::uint8_t { sum, mean, prod, max, min, argmax, argmin };

@@ -48,9 +48,10 @@ kernels::Operand operand(const char* /*operation*/, const Absent& /*absent*/) {
 
 /// Copies `in` to `out` over the valid positions of `extents`, repeating it along the axes that it lacks.
 template <class Axes, class Out, class In>
-void copy_over(const char* operation, const Extents<Axes>& extents, const Out& out, const In& in) {
+void copy_over(const char* operation, const Extents<Axes>& extents, const Out& out, const In& in,
+               bool may_write_padding = false) {
   const kernels::Copy call{detail::domain(extents), detail::operand<Axes>(operation, out),
-                           detail::operand<Axes>(operation, in)};
+                           detail::operand<Axes>(operation, in), may_write_padding};
   Backend<space_t<Out>>::run(operation, call, kernels::Known<>{}, extents, out, in);
 }
 

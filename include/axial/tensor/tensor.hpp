@@ -216,7 +216,7 @@ class Tensor : public detail::Habits<Tensor<T, Space, Axes...>> {
       (void)sizeof(Rule);
     } else {
       allocate("copy");
-      detail::copy_over("copy", shape_, *this, x);
+      detail::copy_over("copy", shape_, *this, x, /*may_write_padding=*/true);
     }
   }
 
@@ -249,7 +249,7 @@ struct Relayout<Tensor<T, Space, Axes...>> : Relayout<Invalid> {
   template <class X, class S>
   static TensorLike<X, S> apply(const char* operation, const X& x, S shape) {
     auto out = detail::uninitialized<T, Space>(operation, std::move(shape));
-    detail::copy_over(operation, out.shape(), out, x);
+    detail::copy_over(operation, out.shape(), out, x, /*may_write_padding=*/true);
     return out;
   }
 };

@@ -56,6 +56,8 @@ bool is_first_of_its_size(const Element& element);
 
 /// Geometries for a call whose result has the positions of its input, which is stored in every way.
 std::vector<Geometry> elementwise_geometries();
+/// Those in which the host computes the padding of a new result too.
+std::vector<Geometry> geometries_with_cheap_padding();
 
 void add_copies(Table& table);
 void add_maps(Table& table);

@@ -168,8 +168,8 @@ bool map_as_row(const Dims& dims, std::int64_t count, const T* out, const Rows&.
                                count, sizeof(T));
 }
 
-/// `out = F(xs...)` over the valid positions of `shape`.
-template <class F, class S, class Out, class... Xs>
+/// `out = F(xs...)` over the valid positions of `shape`. The padding of a new `out` may be written too.
+template <class F, bool IsNew = false, class S, class Out, class... Xs>
 void map_into(const char* operation, const S& shape, const Out& out, const Xs&... xs) {
   using Formula = typename Unrounded<FormulaOf<F, Xs...>>::type;
   if constexpr ((runs_along_v<Xs, Out> && ...)) {
@@ -181,7 +181,7 @@ void map_into(const char* operation, const S& shape, const Out& out, const Xs&..
   kernels::Operand* next = inputs;
   (detail::append_operands<AxesOf<S>>(operation, next, xs), ...);
   const kernels::Map call{detail::domain(shape), detail::operand<AxesOf<S>>(operation, out), inputs,
-                          Formula::input_count};
+                          Formula::input_count, IsNew && !Formula::can_fail && !Formula::has_call};
   if (!Backend<space_t<Out>>::run(operation, call, kernels::KnownTypes<Formula>{}, shape, out, xs...))
     fail_on_division(operation);
 }
@@ -206,7 +206,7 @@ struct Mapper {
       Output<TensorOf<typename Plan::Result, typename Plan::Space, S>> out(
           operation, std::move(shape),
           static_cast<mp_if_c<stops_midway_v<Formula, typename Plan::Space>, Originals&, Originals&&>>(originals)...);
-      detail::map_into<F>(operation, out.tensor().shape(), out.tensor(), xs...);
+      detail::map_into<F, true>(operation, out.tensor().shape(), out.tensor(), xs...);
       return out.finish();
     }
   }

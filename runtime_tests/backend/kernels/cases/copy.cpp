@@ -3,15 +3,16 @@
 namespace suite {
 namespace {
 
-void check_copy(Trial& trial, const Grid& grid, const Array& out, const Array& in) {
-  trial.run(Copy{grid.domain(), out.operand(), in.operand()});
+void check_copy(Trial& trial, const Grid& grid, const Array& out, const Array& in, bool is_new = false) {
+  trial.run(Copy{grid.domain(), out.operand(), in.operand(), is_new});
   for (const Point& point : grid) out.expect_copy(point, in, point);
+  if (is_new) out.allow_rest();
 }
 
-void add_copy(Table& table, const Element& element, const Geometry& is) {
-  table.add("Copy", element, "apart", is, [&element, is](Trial& trial) {
+void add_copy(Table& table, const Element& element, const Geometry& is, bool is_new = false) {
+  table.add("Copy", element, is_new ? "new" : "apart", is, [&element, is, is_new](Trial& trial) {
     const Array in = trial.input("in", element, is.grid, is.in);
-    check_copy(trial, is.grid, trial.output("out", element, is.grid, is.out), in);
+    check_copy(trial, is.grid, trial.output("out", element, is.grid, is.out), in, is_new);
   });
 }
 
@@ -40,6 +41,7 @@ void add_streamed_copies(Table& table, const Element& element) {
 void add_copies(Table& table) {
   for (const Element& element : elements()) {
     for (const Geometry& is : elementwise_geometries()) add_copy(table, element, is);
+    for (const Geometry& is : geometries_with_cheap_padding()) add_copy(table, element, is, true);
     for (const std::int64_t shift : {0, 1, -5}) {
       for (const char* in : {"abc", "acb", "aBC"}) add_overlapping_copy(table, element, {{2, 6, 7}, "abc", in}, shift);
     }

@@ -5,21 +5,23 @@ namespace suite {
 namespace {
 
 /// Runs `where(a < b, c, constant)`. `a` and `c` are given.
-void check_chain(Trial& trial, const Grid& grid, const Array& out, const Array& a, const Array& c) {
+void check_chain(Trial& trial, const Grid& grid, const Array& out, const Array& a, const Array& c,
+                 bool is_new = false) {
   const Element& element = out.element;
   const Array b = trial.input("b", element, grid, grid.rank() == 3 ? "abc" : "abcd");
   const Array constant = trial.input("constant", element, grid, "");
   const Operand inputs[] = {a.operand(), b.operand(), c.operand(), constant.on_host()};
   const Formula chain{Formula::chain, 0, element.type, element.type};
-  require(trial.run(Map{grid.domain(), out.operand(), inputs, 4}, chain), "every element is defined");
+  require(trial.run(Map{grid.domain(), out.operand(), inputs, 4, is_new}, chain), "every element is defined");
   for (const Point& point : grid) out.expect(point, a(point) < b(point) ? c(point) : constant(point));
+  if (is_new) out.allow_rest();
 }
 
-void add_chain(Table& table, const Element& element, const Geometry& is) {
-  table.add("Map", element, "chain", is, [&element, is](Trial& trial) {
+void add_chain(Table& table, const Element& element, const Geometry& is, bool is_new = false) {
+  table.add("Map", element, is_new ? "new chain" : "chain", is, [&element, is, is_new](Trial& trial) {
     const Array a = trial.input("a", element, is.grid, is.in);
     const Array c = trial.input("c", element, is.grid, is.in);
-    check_chain(trial, is.grid, trial.output("out", element, is.grid, is.out), a, c);
+    check_chain(trial, is.grid, trial.output("out", element, is.grid, is.out), a, c, is_new);
   });
 }
 
@@ -36,12 +38,15 @@ void add_overlapping_chain(Table& table, const Element& element, const Geometry&
 void add_maps(Table& table) {
   for (const Element& element : elements()) {
     for (const Geometry& is : elementwise_geometries()) add_chain(table, element, is);
+    for (const Geometry& is : geometries_with_cheap_padding()) add_chain(table, element, is, true);
     for (const std::int64_t shift : {0, 3}) {
       add_overlapping_chain(table, element, {{1, 2, 32}, "abc", "abc"}, shift);
       add_overlapping_chain(table, element, {{1, 3, 23}, "abc", "abc"}, shift);
       add_overlapping_chain(table, element, {{2, 6, 6}, "abc", "acb"}, shift);
     }
     if (!is_single(element)) continue;
+    // Short rows take several stages, between which the host keeps a broadcast input.
+    for (const char* in : {"c", "ab", "ac"}) add_chain(table, element, {{110, 7, 3}, "abc", in});
     // The host transposes such an input before it starts.
     add_chain(table, element, {{1, 65, 67}, "abc", "acb"});
     add_chain(table, element, {Grid{5, 100, 101}.ragged('b', {20, 0, 1, 9, 33}), "abc", "abc"});

@@ -10,6 +10,7 @@
 #pragma once
 
 #include <axial/backend/domain.hpp>
+#include <boost/mp11/algorithm.hpp>
 #include <memory>
 
 namespace axial::detail {
@@ -370,6 +371,10 @@ enum class Windowing : std::uint8_t { weighted_sum, max, mean };
 struct SlideWindows : OverWindows {
   /// Whether a mean counts the padding before and after a sequence.
   bool counts_all;
+  Windowing kind;
+  /// What a weighted sum starts from. It has data only in a space that `has_image_calls`, and none of the windows'
+  /// axes.
+  Operand bias = {};
 };
 
 /// A convolution for a library that has some. It returns false, and does nothing, for the others.
@@ -389,7 +394,9 @@ using CommonFamilies = boost::mp11::mp_list<Copy, Map, Reduce, Normalize, Produc
 /// spaces.
 using FusedFamilies =
     boost::mp11::mp_list<Append, Rotate, CellStep, ListPacked, Draw, DrawMask, SlideWindows, Convolve>;
-using Families = boost::mp11::mp_append<CommonFamilies, FusedFamilies>;
+/// A space runs these for floats if its traits say so, as the host does.
+using ImageFamilies = boost::mp11::mp_list<SlideWindows>;
+using Families = boost::mp11::mp_unique<boost::mp11::mp_append<CommonFamilies, FusedFamilies, ImageFamilies>>;
 
 }  // namespace kernels
 }  // namespace axial::detail

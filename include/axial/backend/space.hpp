@@ -20,6 +20,8 @@ struct PlainSpace {
   static constexpr bool reuses_buffers = true;
   /// Whether its backend runs the fused calls too.
   static constexpr bool has_fused_calls = false;
+  /// Whether its backend runs the `ImageFamilies`, for floats.
+  static constexpr bool has_image_calls = false;
 
   /// Its `DLDeviceType`, and the number of the device that holds `data`.
   static constexpr int dlpack_device = 1;
@@ -42,6 +44,9 @@ inline constexpr bool is_traced_v = !SpaceTraits<X>::has_elements;
 
 template <class Space>
 inline constexpr bool has_fused_calls_v = SpaceTraits<Space>::has_fused_calls;
+
+template <class Space>
+inline constexpr bool has_image_calls_v = SpaceTraits<Space>::has_image_calls;
 
 /// Runs the calls of a space. docs/extending.md gives the contract.
 template <class Space>

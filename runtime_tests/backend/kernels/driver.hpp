@@ -46,6 +46,8 @@ class Driver {
   virtual bool picks_kernels() const { return false; }
   /// Whether it runs the calls below that have a default.
   virtual bool has_fused_calls() const { return false; }
+  /// Whether it runs those of the `ImageFamilies`, for floats and any windows.
+  virtual bool has_image_calls() const { return false; }
   /// Whether `Convolve` must take dense images.
   virtual bool has_convolutions() const { return false; }
   /// Whether the weights of attention, and a product before its activation, may be rounded to 16 bits.
@@ -80,7 +82,7 @@ class Driver {
 /// Null, after saying why, if this machine cannot run the backend.
 std::unique_ptr<Driver> make_driver();
 
-/// The windows of every `SlideWindows` case, which a driver needs as types: along b, which is ragged, and along c.
+/// The windows of the fused `SlideWindows` cases, which a driver needs as types: along b, which is ragged, and along c.
 struct Slide {
   int taps;
   int stride;

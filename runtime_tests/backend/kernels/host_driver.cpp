@@ -56,6 +56,8 @@ class HostDriver final : public Driver {
     return cpu::run(call, row);
   }
 
+  bool has_image_calls() const override { return true; }
+
   using Driver::run;
   void run(const Copy& call) override { cpu::run(call); }
   bool run(const Reduce& call) override { return cpu::run(call); }
@@ -71,6 +73,7 @@ class HostDriver final : public Driver {
   void run(const TopK& call) override { cpu::run(call); }
   void run(const Draw& call) override { cpu::run(call); }
   void run(const DrawMask& call) override { cpu::run(call); }
+  void run(const SlideWindows& call, Windowing /*kind*/) override { cpu::run(call); }
 };
 
 }  // namespace

@@ -40,7 +40,7 @@ class Runner {
   explicit Runner(Driver& driver) : driver_(driver) {}
 
   void run(const Case& one) {
-    if (one.is_fused && !driver_.has_fused_calls()) return;
+    if (one.needs && !(driver_.*one.needs)()) return;
     std::snprintf(last_words, sizeof last_words, "CRASHED %s\n", one.name().c_str());
     const bool ran = attempt(one);
     ++(ran ? ran_ : left_out_);
@@ -54,12 +54,9 @@ class Runner {
     for (const auto& [part, is_reached] : reached_) {
       if (!is_reached) fail(part, "the driver left out all its cases");
     }
-    using boost::mp11::mp_size;
-    const std::size_t count = driver_.has_fused_calls() ? mp_size<Families>::value : mp_size<CommonFamilies>::value;
-    for (std::size_t family = 0; family < count; ++family) {
-      if ((families_ >> family & 1) == 0)
-        fail("number " + std::to_string(family) + " of kernels::Families", "no case runs it");
-    }
+    check_for_gaps(CommonFamilies{});
+    if (driver_.has_fused_calls()) check_for_gaps(FusedFamilies{});
+    if (driver_.has_image_calls()) check_for_gaps(ImageFamilies{});
   }
 
   int report() const {
@@ -68,6 +65,14 @@ class Runner {
   }
 
  private:
+  template <class... Calls>
+  void check_for_gaps(boost::mp11::mp_list<Calls...> /*calls*/) {
+    for (const std::size_t family : {boost::mp11::mp_find<Families, Calls>::value...}) {
+      if ((families_ >> family & 1) == 0)
+        fail("number " + std::to_string(family) + " of kernels::Families", "no case runs it");
+    }
+  }
+
   /// Returns false if the driver left the case out.
   bool attempt(const Case& one) {
     Trial trial(driver_);

@@ -12,7 +12,7 @@ std::string Geometry::name() const {
 
 void Table::add(const char* family, const Element& element, std::string variant, const Geometry& geometry,
                 std::function<void(Trial&)> run) {
-  cases_.push_back({family, &element, std::move(variant), geometry.name(), is_fused_, std::move(run)});
+  cases_.push_back({family, &element, std::move(variant), geometry.name(), needs_, std::move(run)});
 }
 
 Table all_cases() {
@@ -20,8 +20,10 @@ Table all_cases() {
   for (const auto add : {add_copies, add_maps, add_functions, add_reductions, add_normalizations, add_products,
                          add_layers, add_attention, add_lookups, add_scans, add_rankings, add_draws})
     add(table);
-  table.begin_fused();
+  table.begin_optional(&Driver::has_fused_calls);
   for (const auto add : {add_appends, add_rotations, add_cells, add_packings, add_windows}) add(table);
+  table.begin_optional(&Driver::has_image_calls);
+  add_image_windows(table);
   return table;
 }
 

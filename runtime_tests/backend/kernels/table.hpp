@@ -7,12 +7,15 @@
 
 namespace suite {
 
+using HasCalls = bool (Driver::*)() const;
+
 struct Case {
   const char* family;
   const Element* element;
   std::string variant;
   std::string geometry;
-  bool is_fused;
+  /// Null if every driver runs it.
+  HasCalls needs;
   std::function<void(Trial&)> run;
 
   /// Such as "Reduce float argmax 3x5~x7 ab abc".
@@ -37,14 +40,14 @@ class Table {
   /// Adds `text` to the name of the last case, for what its geometry does not tell.
   void note(const std::string& text) { cases_.back().geometry += ", " + text; }
 
-  /// The cases that are added from now on are only for a driver that `has_fused_calls`.
-  void begin_fused() { is_fused_ = true; }
+  /// The cases that are added from now on are only for a driver that has the `calls`.
+  void begin_optional(HasCalls calls) { needs_ = calls; }
 
   const std::vector<Case>& cases() const { return cases_; }
 
  private:
   std::vector<Case> cases_;
-  bool is_fused_ = false;
+  HasCalls needs_ = nullptr;
 };
 
 Table all_cases();
@@ -77,5 +80,6 @@ void add_rotations(Table& table);
 void add_cells(Table& table);
 void add_packings(Table& table);
 void add_windows(Table& table);
+void add_image_windows(Table& table);
 
 }  // namespace suite

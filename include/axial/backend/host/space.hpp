@@ -34,7 +34,9 @@ const char* cpu_target();
 namespace detail {
 
 template <>
-struct SpaceTraits<Host> : PlainSpace {};
+struct SpaceTraits<Host> : PlainSpace {
+  static constexpr bool has_image_calls = true;
+};
 
 template <>
 struct Backend<Host> {

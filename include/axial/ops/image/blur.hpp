@@ -1,7 +1,7 @@
 #pragma once
 
 #include <axial/ops/create.hpp>
-#include <axial/ops/image/patches.hpp>
+#include <axial/ops/image/direct_windows.hpp>
 
 namespace axial {
 namespace detail {
@@ -10,19 +10,47 @@ namespace detail {
 /// are left out, as they would turn an infinity into NaN.
 std::vector<double> gaussian_weights(double deviation, std::int64_t radius, kernels::Type type);
 
+/// `x` with `weights` slid along `A`, centred.
+template <class A, class X>
+auto slid_along(const char* operation, const X& x, const std::vector<double>& weights) {
+  using T = kernels::Computed<element_t<X>>;
+  using Axes = AxesOf<X>;
+  auto out = detail::uninitialized<T, space_t<X>>(operation, x.shape());
+  std::vector<T> factors(weights.begin(), weights.end());
+  kernels::SlideWindows call{};
+  call.domain = detail::domain(x.shape());
+  call.kind = kernels::Windowing::weighted_sum;
+  call.out = detail::operand<Axes>(operation, out);
+  call.in = detail::operand<Axes>(operation, x);
+  call.weight = {factors.data(), kernel_type<T>, {}};
+  kernels::WindowAxis& window = call.windows[call.count++];
+  window.axis = axis_position_v<X, A>;
+  window.taps = static_cast<std::int64_t>(weights.size());
+  window.stride = window.dilation = window.weight_stride = 1;
+  window.before = window.after = window.taps / 2;
+  window.size = axial::size<A>(x);
+  window.lengths = lengths_operand(detail::source_for<Axes>(x.shape()), window.axis);
+  Backend<space_t<X>>::run(operation, call, kernels::Known<>{}, x.shape(), out, x, Absent{});
+  return out;
+}
+
 template <class A, class X>
 auto blurred(const X& x, double deviation, std::int64_t radius) {
   const char* const operation = "gaussian_blur_2d";
   const std::vector<double> weights = gaussian_weights(deviation, radius, kernel_type<element_t<X>>);
-  const auto margin = static_cast<std::int64_t>(weights.size() / 2);
-  const auto frame = detail::framed<AxesOf<X>>(operation, x, element_t<X>{}, Margins<A>{margin, margin});
-  auto out = detail::filled<kernels::Computed<element_t<X>>, space_t<X>>(operation, x.shape(), 0);
-  std::int64_t offset = 0;
-  for (const double weight : weights) {
-    out += detail::widened(detail::view_of(frame, x.shape(), frame.strides(), offset)) * weight;
-    offset += frame.strides()[axis_position_v<X, A>];
+  if constexpr (takes_image_calls_v<X>) {
+    return detail::slid_along<A>(operation, x, weights);
+  } else {
+    const auto margin = static_cast<std::int64_t>(weights.size() / 2);
+    const auto frame = detail::framed<AxesOf<X>>(operation, x, element_t<X>{}, Margins<A>{margin, margin});
+    auto out = detail::filled<kernels::Computed<element_t<X>>, space_t<X>>(operation, x.shape(), 0);
+    std::int64_t offset = 0;
+    for (const double weight : weights) {
+      out += detail::widened(detail::view_of(frame, x.shape(), frame.strides(), offset)) * weight;
+      offset += frame.strides()[axis_position_v<X, A>];
+    }
+    return out;
   }
-  return out;
 }
 
 }  // namespace detail

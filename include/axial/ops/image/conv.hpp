@@ -13,6 +13,19 @@ template <class Result, class X, class Weight, class... Bias>
 using Convolving = FirstError<Result, Alike<X, Weight, Bias...>, OfKind<element_t<X>, fn::Numbers>,
                               Fits<Dense<Bias>, Result>..., Result>;
 
+template <class Plan, class X>
+inline constexpr bool is_slid_directly_v = mp_empty<mp_append<typename Plan::Summed, typename Plan::Added>>::value&&
+    slides_directly_v<X, typename Plan::Windows, false>;
+
+/// Whether the kernel of a depthwise convolution adds the `Bias...` too.
+template <class Plan, class X, class Weight, class... Bias>
+constexpr bool starts_from_bias() {
+  if constexpr (sizeof...(Bias) == 1 && takes_image_calls_v<X> && ((is_tensor_v<Bias> || is_view_v<Bias>)&&...))
+    return is_slid_directly_v<Plan, X> && (mp_empty<Without<AxesOf<Bias>, AxesOf<Weight>>>::value && ...);
+  else
+    return false;
+}
+
 template <class Plan, class X, class Weight>
 auto convolved_by_patches(const X& x, const Weight& weight, bool holds_short_floats) {
   const char* const operation = "conv";
@@ -46,9 +59,8 @@ TensorLike<X, typename Plan::type> convolved(const X& x, const Weight& weight,
   using S = typename Plan::type;
   using Outs = typename Plan::Plan::Outs;
   using Windows = typename Plan::Windows;
-  constexpr bool is_depthwise = mp_empty<mp_append<typename Plan::Summed, typename Plan::Added>>::value;
-  if constexpr (is_depthwise && slides_directly_v<space_t<X>, Windows>) {
-    return detail::slid<kernels::Windowing::weighted_sum, S, Outs>(operation, x, weight, Windows{});
+  if constexpr (is_slid_directly_v<Plan, X>) {
+    return detail::slid<kernels::Windowing::weighted_sum, S, Outs>(operation, x, weight, Absent{}, Windows{});
   } else {
     if constexpr (has_fused_calls_v<space_t<X>> && is_float_v<element_t<X>> &&
                   mp_size<Windows>::value <= kernels::most_windows) {
@@ -136,6 +148,9 @@ auto conv(const X& x, const Weight& weight, const Bias&... bias) {
   const detail::AsOne<X, Weight, Bias...> one(__func__);
   if constexpr (is_error_v<Rule>)
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Weight, Bias...>), __func__, x, weight, bias...);
+  else if constexpr (detail::starts_from_bias<Plan, X, Weight, Bias...>())
+    return detail::slid<detail::kernels::Windowing::weighted_sum, Rule, typename Plan::Plan::Outs>(
+        "conv", x, weight, bias..., typename Plan::Windows{});
   else if constexpr (sizeof...(Bias) > 0 && detail::kernels::is_short_float(detail::kernel_type<element_t<X>>))
     return detail::biased<element_t<X>>(
         detail::convolved<Plan>(axial::cast<float>(x), axial::cast<float>(weight), true), bias...);

@@ -6,14 +6,17 @@
 
 namespace axial::detail {
 
-/// Whether `Space` slides the list of `Windows` itself. One thread takes a whole window, so large ones are left to the
-/// reductions.
-template <class Space, class Windows>
+template <class X>
+inline constexpr bool takes_image_calls_v = has_image_calls_v<space_t<X>>&& is_float_v<element_t<X>>;
+
+/// Whether the space of `X` slides the list of `Windows` itself. One thread takes a whole window, so large ones are
+/// left to the reductions, where there is one to leave them to.
+template <class X, class Windows, bool IsPool>
 inline constexpr bool slides_directly_v = false;
-template <class Space, class... Ws>
-inline constexpr bool slides_directly_v<Space, mp_list<Ws...>> = has_fused_calls_v<Space> &&
-                                                                 sizeof...(Ws) <= kernels::most_windows &&
-                                                                 (WindowOf<Ws>::slide.kernel * ...) <= 256;
+template <class X, class... Ws, bool IsPool>
+inline constexpr bool slides_directly_v<X, mp_list<Ws...>, IsPool> =
+    (has_fused_calls_v<space_t<X>> || takes_image_calls_v<X>)&&sizeof...(Ws) <= kernels::most_windows &&
+    ((WindowOf<Ws>::slide.kernel * ...) <= 256 || (takes_image_calls_v<X> && !IsPool));
 
 /// The shape of `x` with the windows' positions in the place of their axes. All its axes are called `Outs` there.
 template <class Outs, class X, class... Ws>
@@ -56,13 +59,14 @@ kernels::OverWindows over_windows(const char* operation, const Extents<Axes>& al
 }
 
 /// A depthwise convolution, or a pool if `weight` is absent.
-template <kernels::Windowing Kind, class S, class Outs, class X, class Weight, class... Ws>
-TensorLike<X, S> slid(const char* operation, const X& x, const Weight& weight, mp_list<Ws...> windows,
+template <kernels::Windowing Kind, class S, class Outs, class X, class Weight, class Bias, class... Ws>
+TensorLike<X, S> slid(const char* operation, const X& x, const Weight& weight, const Bias& bias, mp_list<Ws...> windows,
                       bool counts_all = false) {
   auto out = detail::uninitialized<element_t<X>, space_t<X>>(
-      operation, detail::derive<S>(operation, detail::slid_shape<Outs>(operation, x, windows), weight.shape()));
+      operation,
+      detail::derive<S>(operation, detail::slid_shape<Outs>(operation, x, windows), weight.shape(), bias.shape()));
   const kernels::SlideWindows call{detail::over_windows<Outs>(operation, out.shape(), out, x, weight, windows),
-                                   counts_all};
+                                   counts_all, Kind, detail::operand<AxesOf<S>>(operation, bias)};
   using Known = kernels::KnownTypes<
       kernels::Known<Kind, axis_position_v<X, typename WindowOf<Ws>::Axis>...>,
       kernels::KnownWindow<axis_position_v<S, typename WindowOf<Ws>::Out>, WindowOf<Ws>::slide.kernel,

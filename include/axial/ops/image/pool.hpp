@@ -49,12 +49,12 @@ auto counted_taps(const char* operation, const Whole& whole, PoolCount count, mp
 }
 
 template <class X, class... Ws>
-inline constexpr bool pools_directly_v = slides_directly_v<space_t<X>, mp_list<SlidingOf<Ws>...>>;
+inline constexpr bool pools_directly_v = slides_directly_v<X, mp_list<SlidingOf<Ws>...>, true>;
 
 template <kernels::Windowing Kind, class... Ws, class X>
 auto pooled_directly(const char* operation, const X& x, bool counts_all) {
   using S = rules::Pool<shape_t<X>, Ws...>;
-  return detail::slid<Kind, S, AxesOf<S>>(operation, x, Absent{}, mp_list<SlidingOf<Ws>...>{}, counts_all);
+  return detail::slid<Kind, S, AxesOf<S>>(operation, x, Absent{}, Absent{}, mp_list<SlidingOf<Ws>...>{}, counts_all);
 }
 
 template <class T>

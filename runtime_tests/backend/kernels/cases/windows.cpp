@@ -1,6 +1,8 @@
 // The axes are a for the batch, b and c for an image, and d for the channels. In a convolution, d is for the groups, e
 // for a group's outputs and f for its inputs. A geometry's grid is that of the input, and a weight has its taps along b
 // and c.
+#include "windows.hpp"
+
 #include <cmath>
 
 #include "../table.hpp"
@@ -22,59 +24,55 @@ constexpr Pooling poolings[] = {{"weighted sum", Windowing::weighted_sum, false}
                                 {"mean of all taps", Windowing::mean, true},
                                 {"mean that rounds up", Windowing::mean, true, true}};
 
-std::int64_t window_count(const Slide& slide, std::int64_t length) {
-  const std::int64_t room = length + 2 * slide.before - (slide.taps - 1) * slide.dilation - 1;
-  return room < 0 ? 0 : room / slide.stride + 1;
+const Windows& fused_windows() {
+  static const Windows windows{{1, slide_down}, {2, slide_across}};
+  return windows;
 }
 
 class WindowCheck {
  public:
-  WindowCheck(Trial& trial, const Element& element, const Geometry& is)
-      : grid_(result_grid(is.grid)),
+  /// An empty `bias` is none, and else its storage.
+  WindowCheck(Trial& trial, const Element& element, const Geometry& is, const Windows& windows = fused_windows(),
+              const char* bias = "")
+      : windows_(windows),
+        grid_(result_grid(is.grid, windows)),
         in_(trial.input("in", element, is.grid, is.in)),
-        weight_(trial.input("weight", element, is.grid.resized(1, slide_down.taps).resized(2, slide_across.taps),
-                            is.other)),
-        lengths_(trial.input("lengths", element_of(type_of<std::int64_t>), is.grid, "a")),
-        out_(trial.output("out", element, grid_, is.out)) {
-    for (const Point& point : lengths_.grid) lengths_.set(point, static_cast<Number>(is.grid.length(1, point)));
-  }
+        weight_(trial.input("weight", element, weight_grid(is.grid, windows), is.other)),
+        bias_(trial.input("bias", element, is.grid.padded(), bias)),
+        has_bias_(*bias != 0),
+        lengths_(lengths_along_b(trial, is.grid)),
+        out_(trial.output("out", element, grid_, is.out)) {}
 
   OverWindows call(const Pooling& how) const {
-    OverWindows call{};
-    call.domain = grid_.domain();
-    call.count = 2;
-    call.out = out_.operand();
-    call.in = in_.operand();
-    if (how.kind == Windowing::weighted_sum) call.weight = weight_.operand();
-    for (const int axis : {1, 2}) {
-      const Slide& slide = axis == 1 ? slide_down : slide_across;
-      call.windows[axis - 1] = {axis,
-                                slide.taps,
-                                slide.stride,
-                                slide.dilation,
-                                slide.before,
-                                in_.grid.size(axis),
-                                {},
-                                std::exchange(call.weight.strides[axis], 0),
-                                how.rounds_up ? 0 : slide.before};
-    }
-    if (call.domain.axes[1].lengths) call.windows[0].lengths = lengths_.operand();
+    const Operand weight = how.kind == Windowing::weighted_sum ? weight_.operand() : Operand{};
+    OverWindows call = over_windows(grid_, out_, in_, lengths_, windows_, weight);
+    for (int i = 0; how.rounds_up && i < call.count; ++i) call.windows[i].after = 0;
     return call;
   }
 
+  Operand bias() const { return has_bias_ ? bias_.operand() : Operand{}; }
+
   void expect(const Pooling& how) const {
     const Element& element = out_.element;
+    Axes summed = axes_of("f");
+    for (const Along& window : windows_) summed |= axis_bit(window.axis);
+    const Grid taps = weight_.grid.only(summed);
     for (const Point& point : out_.grid) {
       Number total = how.kind != Windowing::max ? 0 : element.is_float ? -infinity : element.lowest;
-      Number magnitude = 0;
+      if (has_bias_ && how.kind == Windowing::weighted_sum) total = bias_(point);
+      Number magnitude = how.kind == Windowing::max ? 0 : std::fabs(total);
       Number count = 0;
-      for (const Point& tap : weight_.grid.only(axes_of("bcf"))) {
+      for (const Point& tap : taps) {
         Point from = point.with(5, tap.at[5]);
-        const Point factor = from.with(1, tap.at[1]).with(2, tap.at[2]);
-        from.at[1] = point.at[1] * slide_down.stride + tap.at[1] * slide_down.dilation - slide_down.before;
-        from.at[2] = point.at[2] * slide_across.stride + tap.at[2] * slide_across.dilation - slide_across.before;
-        const bool is_before = from.at[1] < 0 || from.at[2] < 0;
-        const bool is_after = from.at[1] >= in_.grid.length(1, from) || from.at[2] >= in_.grid.size(2);
+        Point factor = from;
+        bool is_before = false;
+        bool is_after = false;
+        for (const auto& [axis, slide] : windows_) {
+          factor.at[axis] = tap.at[axis];
+          from.at[axis] = point.at[axis] * slide.stride + tap.at[axis] * slide.dilation - slide.before;
+          is_before = is_before || from.at[axis] < 0;
+          is_after = is_after || from.at[axis] >= in_.grid.length(axis, from);
+        }
         count += (how.counts_all ? !(is_after && how.rounds_up) : !is_before && !is_after) ? 1 : 0;
         if (is_before || is_after) continue;
         const Number term =
@@ -88,24 +86,19 @@ class WindowCheck {
   }
 
  private:
-  /// A ragged input has three sequences.
-  static Grid result_grid(const Grid& in) {
-    const Grid full =
-        in.resized(1, window_count(slide_down, in.size(1))).resized(2, window_count(slide_across, in.size(2)));
-    const auto length = [&](std::int64_t sequence) { return window_count(slide_down, in.length(1, {{sequence}})); };
-    return in.domain().axes[1].lengths ? full.ragged('b', {length(0), length(1), length(2)}) : full;
-  }
-
+  Windows windows_;
   Grid grid_;
   Array in_;
   Array weight_;
+  Array bias_;
+  bool has_bias_;
   Array lengths_;
   Array out_;
 };
 
-void check_pooling(Trial& trial, const Pooling& how, const Element& element, const Geometry& is) {
-  const WindowCheck check(trial, element, is);
-  trial.run(SlideWindows{check.call(how), how.counts_all}, how.kind);
+void check_pooling(Trial& trial, const Pooling& how, const WindowCheck& check) {
+  const Operand bias = how.kind == Windowing::weighted_sum ? check.bias() : Operand{};
+  trial.run(SlideWindows{check.call(how), how.counts_all, how.kind, bias}, how.kind);
   check.expect(how);
 }
 
@@ -134,8 +127,9 @@ void add_windows(Table& table) {
     for (const Pooling& how : poolings) {
       if (element.is_bool || (how.kind == Windowing::mean && !element.is_float)) continue;
       for (const Geometry& is : pooled) {
-        table.add("SlideWindows", element, how.name, is,
-                  [&how, &element, is](Trial& trial) { check_pooling(trial, how, element, is); });
+        table.add("SlideWindows", element, how.name, is, [&how, &element, is](Trial& trial) {
+          check_pooling(trial, how, {trial, element, is});
+        });
       }
     }
     if (!element.is_float) continue;
@@ -146,6 +140,57 @@ void add_windows(Table& table) {
       }
     }
   }
+}
+
+void add_image_windows(Table& table) {
+  struct Example {
+    const char* name;
+    Geometry is;
+    Windows windows;
+    const char* bias = "";
+  };
+  const Slide same{3, 1, 1, 1};
+  const Slide halving{2, 2, 1, 0};
+  const Slide single{1, 1, 1, 0};
+  const Grid ragged = Grid{3, 7, 3, 9}.ragged('b', {7, 0, 2});
+  const Example for_all_floats[] = {
+      {"channels last", {{2, 5, 4, 5}, "abcd", "abcd", "bcd"}, fused_windows(), "d"},
+      {"channels first", {{1, 6, 5, 2}, "adbc", "adbc", "dbc"}, {{1, same}, {2, same}}, "d"},
+      {"any strides", {{1, 6, 5, 7}, "abcd", "dBac+", "dcb"}, fused_windows(), "d*"},
+      {"ragged", {ragged, "abcd", "abcd", "bcd"}, fused_windows()},
+      {"empty", {{1, 0, 3, 2}, "abcd", "abcd", "bcd"}, fused_windows()},
+      {"only margins", {{1, 0, 3, 2}, "abcd", "abcd", "bcd"}, {{1, {2, 1, 1, 2}}}}};
+  const Example for_float[] = {
+      {"few channels", {{1, 5, 23, 3}, "abcd", "abcd", "bcd"}, {{1, same}, {2, same}}, "d"},
+      {"few channels apart", {{1, 4, 23, 3}, "abcd", "abcd", "bcd"}, {{1, halving}, {2, {3, 2, 1, 1}}}},
+      {"every other", {{1, 9, 71, 1}, "abcd", "abcd", "bc"}, {{1, halving}, {2, {3, 2, 1, 1}}}},
+      {"every third", {{2, 1, 50, 1}, "abcd", "abcd", "ac"}, {{2, {4, 3, 2, 3}}}, "a"},
+      {"taps far apart", {{1, 2, 30, 2}, "abcd", "abcd", "cd"}, {{2, {2, 1, 25, 1}}}},
+      {"several tiles", {{1, 10, 10, 260}, "abcd", "abcd", "bcd"}, {{1, {2, 1, 1, 0}}, {2, {2, 1, 1, 1}}}},
+      {"a long line", {{1, 1, 2800, 1}, "abcd", "abcd", "c"}, {{2, {2, 1, 1, 1}}}},
+      {"chunks of channels", {{1, 5, 1, 530}, "abcd", "abcd", "bd"}, {{1, {2, 1, 1, 1}}}, "d"},
+      {"joined channels", {ragged, "abcd", "abcd", "bcd"}, {{1, same}}, "cd"},
+      {"channels that do not join", {{1, 6, 7, 3}, "abcd", "abcd", "bd"}, {{1, same}}},
+      {"ragged rows", {ragged, "abcd", "abcd", "d"}, {{3, same}}},
+      {"ragged channels", {ragged, "adcb", "abcd", "c"}, {{2, same}}},
+      {"batch innermost", {ragged, "cdba", "cdba", "b"}, {{1, same}}},
+      {"small planes", {{1, 3, 2, 70}, "adbc", "adbc", "dbc"}, {{1, same}, {2, halving}}, "d"},
+      {"three windows", {{4, 5, 6, 2}, "abcd", "abcd", "abcd"}, {{0, {3, 2, 1, 1}}, {1, halving}, {2, same}}},
+      {"a single tap", {{2, 3, 4, 5}, "abcd", "ab", "d"}, {{2, single}}}};
+  const auto add = [&](const Element& element, const Example& example) {
+    for (const Pooling& how : poolings) {
+      table.add("SlideWindows", element, how.name, example.is, [&how, &element, example](Trial& trial) {
+        check_pooling(trial, how, {trial, element, example.is, example.windows, example.bias});
+      });
+      table.note(example.name);
+    }
+  };
+  for (const Element& element : elements()) {
+    for (const Example& example : for_all_floats) {
+      if (element.is_float) add(element, example);
+    }
+  }
+  for (const Example& example : for_float) add(element_of(Type::f32), example);
 }
 
 }  // namespace suite

@@ -9,4 +9,5 @@
 #include <axial/axial.hpp>
 #include <axial/nn/kv_cache.hpp>
 #include <axial/nn/linear.hpp>
+#include <axial/nn/prepared_conv.hpp>
 #include <axial/nn/recurrent.hpp>

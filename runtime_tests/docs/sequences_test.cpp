@@ -30,6 +30,14 @@ TEST_CASE_FIXTURE(Start, "the examples of sequences.md give what their comments 
     CHECK(value_text(residual) == "[[2, 5, 9], [8, 14, 0]]");
   }
 
+  SUBCASE("a prepared convolution") {
+    struct Taps : Static<3> {};
+    nn::PreparedConv<Hidden, Feature<8>, SlidingSame<Time, Taps>> layer(ones(Shape<Feature<8>, Hidden, Taps>{}));
+    Data<Batch, Time, Feature<8>> y = layer(x, nn::Activation::relu);  // [Batch=2, Time=3{3,2}, Feature<8>:8]
+
+    CHECK(shape_text(y) == "[Batch=2, Time=3{3,2}, Feature<8>:8]");
+  }
+
   SUBCASE("a recurrent layer gives outputs and a state") {
     using In = Feature<4>;
     using Layer = nn::Rnn<In, Hidden>;

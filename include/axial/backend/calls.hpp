@@ -387,6 +387,29 @@ struct Convolve : OverWindows {
   bool holds_short_floats = false;
 };
 
+/// Asks for the `weight` of a convolution, over the domain (outputs, inputs, the taps of each window...), in the form
+/// in which a space convolves with it fastest.
+/// `Known<>`; weight, bias. `out` is absent, and it returns the `Weight`.
+struct PackFilter {
+  Domain domain;
+  Operand weight;
+  /// Over the same domain; it may have no data.
+  Operand bias;
+  /// The type of what it will be slid over, `float` or `double`.
+  Type type;
+  /// Whether Winograd's algorithm may be used. Then every stride and dilation must be 1.
+  bool may_transform;
+};
+
+/// `out = activation(convolution + bias)`. The domain has the axes of the result but its channels. Those are adjacent
+/// in `out`, as the input's are in `in`. There is no `weight`.
+/// `Known<>`; in.
+struct ApplyFilter : OverWindows {
+  Activation activation;
+  /// What a `Weight` points to.
+  const void* packed;
+};
+
 /// Every backend with elements runs these.
 using CommonFamilies = boost::mp11::mp_list<Copy, Map, Reduce, Normalize, Product, PackWeight, UnpackWeight, Linear,
                                             Attention, Gather, Scatter, Scan, TopK>;
@@ -395,7 +418,7 @@ using CommonFamilies = boost::mp11::mp_list<Copy, Map, Reduce, Normalize, Produc
 using FusedFamilies =
     boost::mp11::mp_list<Append, Rotate, CellStep, ListPacked, Draw, DrawMask, SlideWindows, Convolve>;
 /// A space runs these for floats if its traits say so, as the host does.
-using ImageFamilies = boost::mp11::mp_list<SlideWindows>;
+using ImageFamilies = boost::mp11::mp_list<SlideWindows, PackFilter, ApplyFilter>;
 using Families = boost::mp11::mp_unique<boost::mp11::mp_append<CommonFamilies, FusedFamilies, ImageFamilies>>;
 
 }  // namespace kernels

@@ -1,6 +1,7 @@
 // Walking over the fields of a model.
 #pragma once
 
+#include <axial/nn/prepared_conv.hpp>
 #include <axial/nn/recurrent.hpp>
 #include <boost/hana/accessors.hpp>
 #include <boost/hana/at.hpp>
@@ -63,7 +64,7 @@ struct Members<nn::Stacked<Layer>> {
   }
 };
 
-/// The parameters of a linear layer.
+/// The parameters of a linear layer, which a convolution is too.
 template <class X>
 struct LinearParts {
   static constexpr bool exist = false;
@@ -83,6 +84,18 @@ struct LinearParts<nn::Linear<In, Out, T, Space>> {
 template <class In, class Out, class T, class Space>
 struct LinearParts<nn::LinearWithoutBias<In, Out, T, Space>> : LinearParts<nn::Linear<In, Out, T, Space>> {
   static constexpr bool has_bias = false;
+};
+template <class In, class Out, class Windows, class T, class Space>
+struct LinearParts<nn::PreparedConv<In, Out, Windows, T, Space>> {
+  using Layer = nn::PreparedConv<In, Out, Windows, T, Space>;
+  static constexpr bool exist = true;
+  static constexpr bool has_bias = true;
+  using Weight = TensorOf<T, Space, typename Layer::WeightShape>;
+  using Bias = Tensor<T, Space, Out>;
+
+  static bool has_weight(const Layer& layer) { return layer.parts_ != nullptr; }
+  static bool lacks_bias(const Layer& /*layer*/) { return false; }
+  static void note_lack_of_bias(Layer& /*layer*/) {}
 };
 
 /// A linear layer with the parameters that `make(name, mp_identity<Type>)` gives.

@@ -77,6 +77,8 @@ class Driver {
   virtual void run(const ListPacked& /*call*/, const std::int64_t* /*lengths*/) { throw LeftOut{}; }
   virtual void run(const SlideWindows& /*call*/, Windowing /*kind*/) { throw LeftOut{}; }
   virtual bool run(const Convolve& /*call*/) { throw LeftOut{}; }
+  virtual Weight run(const PackFilter& /*call*/) { throw LeftOut{}; }
+  virtual void run(const ApplyFilter& /*call*/) { throw LeftOut{}; }
 };
 
 /// Null, after saying why, if this machine cannot run the backend.

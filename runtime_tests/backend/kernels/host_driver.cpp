@@ -74,6 +74,8 @@ class HostDriver final : public Driver {
   void run(const Draw& call) override { cpu::run(call); }
   void run(const DrawMask& call) override { cpu::run(call); }
   void run(const SlideWindows& call, Windowing /*kind*/) override { cpu::run(call); }
+  Weight run(const PackFilter& call) override { return cpu::run(call); }
+  void run(const ApplyFilter& call) override { cpu::run(call); }
 };
 
 }  // namespace

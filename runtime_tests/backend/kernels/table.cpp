@@ -23,7 +23,7 @@ Table all_cases() {
   table.begin_optional(&Driver::has_fused_calls);
   for (const auto add : {add_appends, add_rotations, add_cells, add_packings, add_windows}) add(table);
   table.begin_optional(&Driver::has_image_calls);
-  add_image_windows(table);
+  for (const auto add : {add_image_windows, add_filters}) add(table);
   return table;
 }
 

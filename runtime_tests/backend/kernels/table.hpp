@@ -81,5 +81,6 @@ void add_cells(Table& table);
 void add_packings(Table& table);
 void add_windows(Table& table);
 void add_image_windows(Table& table);
+void add_filters(Table& table);
 
 }  // namespace suite

@@ -31,6 +31,8 @@ void run(const TopK& call);
 void run(const Draw& call);
 void run(const DrawMask& call);
 void run(const SlideWindows& call);
+Weight run(const PackFilter& call);
+void run(const ApplyFilter& call);
 
 /// Converts `count` adjacent elements. Floats convert to floats and integers to integers.
 void convert(void* out, Type out_type, const void* in, Type in_type, std::int64_t count);

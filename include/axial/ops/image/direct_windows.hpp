@@ -76,4 +76,27 @@ TensorLike<X, S> slid(const char* operation, const X& x, const Weight& weight, c
   return out;
 }
 
+/// `x`, whose last axis has its channels, convolved with a `packed` filter. The last axis of `S` is that of `outputs`.
+template <class S, class X, class Outputs, class... Ws>
+TensorLike<X, S> filtered(const char* operation, const X& x, const Outputs& outputs, const kernels::Weight& packed,
+                          kernels::Activation activation, mp_list<Ws...> windows) {
+  using T = kernels::Computed<element_t<X>>;
+  using Outs = mp_pop_back<AxesOf<S>>;
+  using Pixels = ToShape<mp_pop_back<AxesOf<X>>>;
+  const auto apply = [&](const auto& in) {
+    const auto pixels =
+        detail::view_of(in, detail::derive<Pixels>(operation, in.shape()), detail::strides_for<Pixels>(in));
+    const auto all = detail::slid_shape<Outs>(operation, pixels, windows);
+    auto out = detail::uninitialized<T, space_t<X>>(operation, detail::derive<S>(operation, all, outputs));
+    const kernels::ApplyFilter call{detail::over_windows<Outs>(operation, all, out, pixels, Absent{}, windows),
+                                    activation, packed.get()};
+    Backend<space_t<X>>::run(operation, call, kernels::Known<>{}, all, out, in);
+    return detail::narrowed<element_t<X>>(std::move(out));
+  };
+  if constexpr (std::is_same_v<T, element_t<X>>) {
+    if (detail::strides_of(x)[rank_v<X> - 1] == 1) return apply(x);
+  }
+  return apply(axial::cast<T>(x));
+}
+
 }  // namespace axial::detail

@@ -56,7 +56,9 @@ void print_head();
 void measure(const Case& work, int threads);
 
 void add_kernels(Cases& cases);
+void add_windows(Cases& cases);
 /// `models` has a folder for each.
 void add_models(Cases& cases, const std::string& models);
+void add_resnet(Cases& cases, const std::string& models);
 
 }  // namespace bench

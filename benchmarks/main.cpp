@@ -11,9 +11,11 @@ int main(int argc, char** argv) try {
   const std::regex filter(argv[1], std::regex::icase);
   bench::Cases cases;
   bench::add_kernels(cases);
+  bench::add_windows(cases);
   if (argc == 5) {
     bench::python_command() = {argv[2], "-B", argv[3]};
     bench::add_models(cases, argv[4]);
+    bench::add_resnet(cases, argv[4]);
   }
   int status = 0;
   bool has_head = false;

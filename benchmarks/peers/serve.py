@@ -9,7 +9,9 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
+import images
 import minilm
+import resnet
 import torch
 import transformers
 import whisper
@@ -46,7 +48,13 @@ def along_rows(kind: str, rows: str, columns: str) -> Iterator[Side]:
 def main() -> None:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    jobs: dict[str, Callable[..., Iterator[Side]]] = {"swap": swap, "minilm": minilm.sides, "whisper": whisper.sides}
+    jobs: dict[str, Callable[..., Iterator[Side]]] = {
+        "swap": swap,
+        "images": images.sides,
+        "minilm": minilm.sides,
+        "resnet": resnet.sides,
+        "whisper": whisper.sides,
+    }
     sides: list[Side] = []
     answers, sys.stdout = sys.stdout, sys.stderr
     for request in sys.stdin:

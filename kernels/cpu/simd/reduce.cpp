@@ -8,6 +8,7 @@
 #include <hwy/foreach_target.h>
 
 #include <axial/backend/combine.hpp>
+#include <cmath>
 
 #include "simd/common-inl.hpp"
 
@@ -33,35 +34,62 @@ HWY_INLINE V combine_lanes(V total, V next) {
   }
 }
 
-/// The largest and smallest need no wider lanes.
 template <Reduction Kind, class T>
-using Accumulated = std::conditional_t<Kind == Reduction::max || Kind == Reduction::min, T, double>;
+HWY_INLINE double add_up_row(const T* in, std::int64_t count, double total) {
+  constexpr std::int64_t step = lanes<double>;
+  Vec<double> partial[4];
+#pragma GCC unroll 4
+  for (auto& value : partial) value = splat(identity<double>(Kind));
+  std::int64_t i = 0;
+  for (; i + 4 * step <= count; i += 4 * step) {
+#pragma GCC unroll 4
+    for (int v = 0; v < 4; ++v) partial[v] = combine_lanes<Kind>(partial[v], load_doubles(in + i + v * step));
+  }
+  for (; i + step <= count; i += step) partial[0] = combine_lanes<Kind>(partial[0], load_doubles(in + i));
+  double values[step];
+  store(values,
+        combine_lanes<Kind>(combine_lanes<Kind>(partial[0], partial[1]), combine_lanes<Kind>(partial[2], partial[3])));
+  for (const double value : values) total = combine(Kind, total, value);
+  for (; i < count; ++i) total = combine<double>(Kind, total, in[i]);
+  return total;
+}
+
+template <bool Largest, class V>
+HWY_INLINE V better_of(V a, V b) {
+  return Largest ? hn::Max(a, b) : hn::Min(a, b);
+}
+
+/// The largest or smallest needs no wider lanes, and may meet an element twice.
+template <bool Largest, class T>
+HWY_INLINE T extreme_of_row(const T* in, std::int64_t count) {
+  constexpr Reduction kind = Largest ? Reduction::max : Reduction::min;
+  constexpr std::int64_t step = lanes<T>;
+  T best = identity<T>(kind);
+  if (count >= step) {
+    // Highway's Max and Min leave NaN to the instruction set, so it is looked for apart.
+    Vec<T> partial[2] = {load(in), load(in + count - step)};
+    auto has_nan = hn::Or(hn::IsNaN(partial[0]), hn::IsNaN(partial[1]));
+    for (std::int64_t i = step; i < count - step; i += 2 * step) {
+      const Vec<T> a = load(in + i);
+      const Vec<T> b = load(in + std::min(i + step, count - step));
+      partial[0] = better_of<Largest>(partial[0], a);
+      partial[1] = better_of<Largest>(partial[1], b);
+      has_nan = hn::Or(has_nan, hn::Or(hn::IsNaN(a), hn::IsNaN(b)));
+    }
+    const Vec<T> both = better_of<Largest>(partial[0], partial[1]);
+    if (hn::AllFalse(Tag<T>(), has_nan))
+      return hn::GetLane(Largest ? hn::MaxOfLanes(Tag<T>(), both) : hn::MinOfLanes(Tag<T>(), both));
+  }
+  for (std::int64_t i = 0; i < count; ++i) best = combine(kind, best, in[i]);
+  return best;
+}
 
 template <Reduction Kind, class T>
 HWY_INLINE double reduce_row(const T* in, std::int64_t count, double total) {
-  using A = Accumulated<Kind, T>;
-  constexpr std::int64_t step = 4 * lanes<A>;
-  std::int64_t i = 0;
-  if (count >= step) {
-    Vec<A> partial[4];
-#pragma GCC unroll 4
-    for (auto& value : partial) value = splat(identity<A>(Kind));
-    for (; i + step <= count; i += step) {
-#pragma GCC unroll 4
-      for (int v = 0; v < 4; ++v) {
-        if constexpr (std::is_same_v<A, T>)
-          partial[v] = combine_lanes<Kind>(partial[v], load(in + i + v * lanes<A>));
-        else
-          partial[v] = combine_lanes<Kind>(partial[v], load_doubles(in + i + v * lanes<A>));
-      }
-    }
-    A values[lanes<A>];
-    store(values, combine_lanes<Kind>(combine_lanes<Kind>(partial[0], partial[1]),
-                                      combine_lanes<Kind>(partial[2], partial[3])));
-    for (const A value : values) total = combine<double>(Kind, total, value);
-  }
-  for (; i < count; ++i) total = combine<double>(Kind, total, in[i]);
-  return total;
+  if constexpr (Kind == Reduction::max || Kind == Reduction::min)
+    return combine<double>(Kind, total, extreme_of_row<Kind == Reduction::max>(in, count));
+  else
+    return add_up_row<Kind>(in, count, total);
 }
 
 /// Adds `Rows` rows to one row of totals.
@@ -106,7 +134,56 @@ void reduce(const BlockReduction<T>& block) {
 }
 
 template <class T>
-constexpr ReduceLoops<T> loops_of{&reduce<T>};
+std::int64_t find_in_row(const T* in, std::int64_t count, bool largest) {
+  const T best = largest ? extreme_of_row<true>(in, count) : extreme_of_row<false>(in, count);
+  std::int64_t i = 0;
+  for (; i + lanes<T> <= count; i += lanes<T>) {
+    const auto is_best = hn::Or(hn::Eq(load(in + i), splat(best)), hn::IsNaN(load(in + i)));
+    if (!hn::AllFalse(Tag<T>(), is_best)) return i + hn::FindFirstTrue(Tag<T>(), is_best);
+  }
+  while (in[i] != best && !std::isnan(in[i])) ++i;
+  return i;
+}
+
+/// Leaves the rows in which the best of `Count` vectors of columns lie. Several share a cache line, and hide latency.
+template <int Count, class D, class T>
+HWY_INLINE void find_in_strip(D d, T* out, const T* in, std::int64_t row_stride, std::int64_t rows, T sign) {
+  constexpr std::int64_t step = hn::MaxLanes(D());
+  hn::Vec<D> best[Count];
+  hn::Vec<D> best_row[Count];
+#pragma GCC unroll 4
+  for (int v = 0; v < Count; ++v) {
+    best[v] = hn::Mul(hn::LoadU(d, in + v * step), hn::Set(d, sign));
+    best_row[v] = hn::Zero(d);
+  }
+  hn::Vec<D> row = hn::Zero(d);
+  for (std::int64_t r = 1; r < rows; ++r) {
+    row = hn::Add(row, hn::Set(d, T{1}));
+#pragma GCC unroll 4
+    for (int v = 0; v < Count; ++v) {
+      const auto value = hn::Mul(hn::LoadU(d, in + r * row_stride + v * step), hn::Set(d, sign));
+      const auto stays = hn::Or(hn::Le(value, best[v]), hn::IsNaN(best[v]));
+      best[v] = hn::IfThenElse(stays, best[v], value);
+      best_row[v] = hn::IfThenElse(stays, best_row[v], row);
+    }
+  }
+#pragma GCC unroll 4
+  for (int v = 0; v < Count; ++v) hn::StoreU(best_row[v], d, out + v * step);
+}
+
+template <class T>
+void find_in_columns(T* out, const T* in, std::int64_t row_stride, std::int64_t rows, std::int64_t columns,
+                     bool largest) {
+  const T sign = largest ? 1 : -1;
+  std::int64_t c = 0;
+  for (; c + 4 * lanes<T> <= columns; c += 4 * lanes<T>)
+    find_in_strip<4>(Tag<T>(), out + c, in + c, row_stride, rows, sign);
+  for (; c + lanes<T> <= columns; c += lanes<T>) find_in_strip<1>(Tag<T>(), out + c, in + c, row_stride, rows, sign);
+  for (; c < columns; ++c) find_in_strip<1>(hn::CappedTag<T, 1>(), out + c, in + c, row_stride, rows, sign);
+}
+
+template <class T>
+constexpr ReduceLoops<T> loops_of{&reduce<T>, &find_in_row<T>, &find_in_columns<T>};
 
 ForFloats<ReduceLoops> loops() { return {loops_of<float>, loops_of<double>}; }
 

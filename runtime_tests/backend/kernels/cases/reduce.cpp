@@ -114,11 +114,27 @@ std::vector<Geometry> reduction_geometries() {
   const Grid rows = Grid{3, 5, 19}.ragged('b', {5, 0, 2});
   const Grid columns = Grid{3, 2, 43}.ragged('c', {43, 1, 17});
   return {
-      {{2, 3, 0}, "ab", "abc"},  {{0, 3, 4}, "ab", "abc"},    {{1, 1, 1}, "ab", "abc"},    {{2, 3, 7}, "ab", "abc"},
-      {{1, 5, 64}, "ab", "abc"}, {{1, 2, 131}, "ab", "abc+"}, {{1, 1, 1100}, "ab", "abc"}, {{2, 9, 35}, "ac", "abc"},
-      {{2, 5, 7}, "ab", "cab"},  {{2, 5, 7}, "ab", "aBC*"},   {{2, 5, 7}, "ac", "ac"},     {{2, 5, 7}, "ca", "abc"},
-      {{2, 5, 7}, "", "abc"},    {{2, 5, 7}, "b", "abc+"},    {rows, "ab", "abc"},         {rows, "ac", "abc"},
-      {rows, "c", "bac"},        {columns, "ab", "abc"},      {columns, "ac", "cba"},      {columns, "bc", "abc"},
+      {{2, 3, 0}, "ab", "abc"},
+      {{0, 3, 4}, "ab", "abc"},
+      {{1, 1, 1}, "ab", "abc"},
+      {{2, 3, 7}, "ab", "abc"},
+      {{1, 5, 64}, "ab", "abc"},
+      {{1, 2, 131}, "ab", "abc+"},
+      {{1, 1, 1100}, "ab", "abc"},
+      {{2, 9, 35}, "ac", "abc"},
+      {{2, 5, 7}, "ab", "cab"},
+      {{2, 5, 7}, "ab", "aBC*"},
+      {{2, 5, 7}, "ac", "ac"},
+      {{2, 5, 7}, "ca", "abc"},
+      {{2, 5, 7}, "", "abc"},
+      {{2, 5, 7}, "b", "abc+"},
+      {rows, "ab", "abc"},
+      {rows, "ac", "abc"},
+      {rows, "c", "bac"},
+      {columns, "ab", "abc"},
+      {columns, "ac", "cba"},
+      {columns, "bc", "abc"},
+      {Grid{5, 29, 1}.ragged('b', {29, 3, 8, 9, 17}), "ac", "bac"},
   };
 }
 
@@ -140,6 +156,10 @@ void add_reductions(Table& table) {
         add({{2, 3, 37}, "ac", "abc"}, true);
       }
       if (!is_single(element)) continue;
+      // The host takes such rows and columns in bands.
+      add({{1, 300, 3}, "ac", "abc"}, false);
+      add({{1, 260, 9}, "ac", "abc"}, false);
+      add({{1, 3, 300}, "ac", "abc"}, false);
       // A GPU cuts the first into parts, and the host the second. The third is shared among the host's threads.
       add({{1, 1, 9001}, "ab", "abc"}, false);
       add({Grid{2, 2, 70000}.ragged('c', {4500, 3}), "ab", "abc"}, false);

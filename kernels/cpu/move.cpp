@@ -148,7 +148,7 @@ void move_plane(const Plane& out, const Plane& in, std::int64_t rows, std::int64
 }
 
 void move_stack(const Box& out, const Box& in, const Stack& stack) {
-  if (stack.layers > 1 && out.first.type == in.first.type && stack.rows.most * stack.columns.most <= 128)
+  if (out.first.type == in.first.type && stack.rows.most * stack.columns.most <= (stack.layers > 1 ? 128 : 32))
     return copy_small_layers(out, in, stack);
   std::int64_t moved = 0;
   for (std::int64_t layer = 0; layer < stack.layers; ++layer) {

@@ -7,6 +7,9 @@
 #define HWY_TARGET_INCLUDE "simd/normalize.cpp"
 #include <hwy/foreach_target.h>
 
+// After that.
+#include <hwy/contrib/math/math-inl.h>
+
 #include <axial/backend/vector_math.hpp>
 #include <cmath>
 
@@ -218,8 +221,122 @@ void normalize(const Line<T>& line) {
   std::copy_n(staged[0], line.count, line.out);
 }
 
+/// The sum of each lane. It keeps what the rounding of each block's sum loses, so long columns stay accurate.
 template <class T>
-constexpr NormalizeLoops<T> loops_of{&normalize<T>};
+struct ColumnSum {
+  Vec<T> block;
+  Vec<T> blocks;
+  Vec<T> lost;
+
+  HWY_INLINE ColumnSum() { block = blocks = lost = splat(T{0}); }
+
+  HWY_INLINE void add(std::int64_t row, Vec<T> value) {
+    block = hn::Add(block, value);
+    if (row % 8 != 7) return;
+    const Vec<T> next = hn::Add(blocks, block);
+    const Vec<T> taken = hn::Sub(next, blocks);
+    lost = hn::Add(lost, hn::Add(hn::Sub(blocks, hn::Sub(next, taken)), hn::Sub(block, taken)));
+    blocks = next;
+    block = splat(T{0});
+  }
+
+  /// An infinite sum makes NaN of what was lost.
+  HWY_INLINE Vec<T> total() const { return hn::Add(blocks, hn::Add(block, hn::IfThenZeroElse(hn::IsNaN(lost), lost))); }
+};
+
+/// One vector of a tile's columns.
+template <class T>
+struct Strip {
+  const LineTile<T>& tile;
+  std::int64_t column;
+  Vec<T> lengths;
+
+  HWY_INLINE std::int64_t at(std::int64_t row) const { return row * tile.row_stride + column; }
+  HWY_INLINE Vec<T> get(std::int64_t row) const { return load(tile.values + at(row)); }
+  HWY_INLINE void set(std::int64_t row, Vec<T> value) const { store(tile.values + at(row), value); }
+  HWY_INLINE auto is_valid(std::int64_t row) const { return hn::Lt(splat(static_cast<T>(row)), lengths); }
+};
+
+template <class T, bool Logarithm>
+HWY_INLINE void softmax_of_strip(const Strip<T>& strip, std::int64_t rows) {
+  const Vec<T> lowest = splat(-std::numeric_limits<T>::infinity());
+  const Vec<T> one = splat(T{1});
+  Vec<T> top = lowest;
+  for (std::int64_t r = 0; r < rows; ++r) {
+    strip.set(r, hn::IfThenElse(strip.is_valid(r), strip.get(r), lowest));
+    top = hn::Max(top, strip.get(r));
+  }
+  const Vec<T> shift = hn::IfThenZeroElse(hn::Eq(top, lowest), top);
+  ColumnSum<T> sum;
+  for (std::int64_t r = 0; r < rows; ++r) {
+    const Vec<T> shifted = hn::Sub(strip.get(r), shift);
+    const Vec<T> value = exp_of_negative(shifted);
+    strip.set(r, Logarithm ? shifted : value);
+    sum.add(r, value);
+  }
+  const Vec<T> total = hn::IfThenElse(hn::Eq(sum.total(), splat(T{0})), one, sum.total());
+  if constexpr (Logarithm) {
+    // Highway's logarithm of NaN is a number.
+    const Vec<T> logarithm = hn::IfThenElse(hn::IsNaN(total), total, hn::Log(Tag<T>(), total));
+    for (std::int64_t r = 0; r < rows; ++r) strip.set(r, hn::Sub(strip.get(r), logarithm));
+  } else {
+    const Vec<T> scale = hn::Div(one, total);
+    for (std::int64_t r = 0; r < rows; ++r) strip.set(r, hn::Mul(strip.get(r), scale));
+  }
+}
+
+template <class T>
+HWY_INLINE void norm_of_strip(const Strip<T>& strip, std::int64_t rows) {
+  const LineTile<T>& tile = strip.tile;
+  const bool centers = tile.kind == Normalization::layer_norm;
+  const Vec<T> zero = splat(T{0});
+  const Vec<T> share = hn::Div(splat(T{1}), strip.lengths);
+  // The mean is `center + rest`, where `rest` is what rounding took from `center`.
+  ColumnSum<T> center;
+  for (std::int64_t r = 0; centers && r < rows; ++r)
+    center.add(r, hn::IfThenElseZero(strip.is_valid(r), hn::Mul(strip.get(r), share)));
+  const Vec<T> shift = center.total();
+  ColumnSum<T> first;
+  ColumnSum<T> second;
+  for (std::int64_t r = 0; r < rows; ++r) {
+    const Vec<T> centered = hn::IfThenElseZero(strip.is_valid(r), hn::Sub(strip.get(r), shift));
+    strip.set(r, centered);
+    first.add(r, centered);
+    second.add(r, hn::Mul(centered, centered));
+  }
+  const Vec<T> rest = centers ? hn::Mul(first.total(), share) : zero;
+  const Vec<T> epsilon = splat(static_cast<T>(tile.epsilon));
+  const bool is_l2 = tile.kind == Normalization::l2;
+  const Vec<T> spread = is_l2 ? hn::Sqrt(second.total()) : hn::NegMulAdd(rest, rest, hn::Mul(second.total(), share));
+  // Unlike Highway's Max, these keep NaN.
+  const Vec<T> divisor = is_l2 ? hn::IfThenElse(hn::Lt(spread, epsilon), epsilon, spread)
+                               : hn::Sqrt(hn::Add(hn::IfThenZeroElse(hn::Lt(spread, zero), spread), epsilon));
+  const Vec<T> scale = hn::Div(splat(T{1}), divisor);
+  for (std::int64_t r = 0; r < rows; ++r) {
+    Vec<T> value = hn::Mul(hn::Sub(strip.get(r), rest), scale);
+    if (tile.gain) value = hn::Mul(value, load(tile.gain + strip.at(r)));
+    if (tile.bias) value = hn::Add(value, load(tile.bias + strip.at(r)));
+    strip.set(r, value);
+  }
+}
+
+template <class T>
+void normalize_columns(const LineTile<T>& given) {
+  // A local copy, which the stores cannot alias.
+  const LineTile<T> tile = given;
+  for (std::int64_t column = 0; column < tile.columns; column += lanes<T>) {
+    const Strip<T> strip{tile, column, load(tile.lengths + column)};
+    if (tile.kind == Normalization::softmax)
+      softmax_of_strip<T, false>(strip, tile.rows);
+    else if (tile.kind == Normalization::log_softmax)
+      softmax_of_strip<T, true>(strip, tile.rows);
+    else
+      norm_of_strip(strip, tile.rows);
+  }
+}
+
+template <class T>
+constexpr NormalizeLoops<T> loops_of{&normalize<T>, &normalize_columns<T>};
 
 ForFloats<NormalizeLoops> loops() { return {loops_of<float>, loops_of<double>}; }
 

@@ -17,9 +17,29 @@ struct Line {
   double epsilon;
 };
 
+/// A multiple of every vector's lanes.
+inline constexpr std::int64_t column_step = 16;
+
+/// Lines that stand side by side, as the columns of a tile, and are normalised in place. What lies below the length of
+/// a column may be anything, before and after. `gain` and `bias` are tiles too, or null.
+template <class T>
+struct LineTile {
+  Normalization kind;
+  T* values;
+  const T* gain;
+  const T* bias;
+  const T* lengths;
+  std::int64_t rows;
+  /// Both are multiples of `column_step`.
+  std::int64_t columns;
+  std::int64_t row_stride;
+  double epsilon;
+};
+
 template <class T>
 struct NormalizeLoops {
   void (*normalize)(const Line<T>& line);
+  void (*normalize_columns)(const LineTile<T>& tile);
 };
 
 /// `T` is `float` or `double`.

@@ -113,7 +113,14 @@ void add_normalizations(Table& table) {
       add('a', {rows, "abc", "abc", "a"});
       add('c', {{1, 3, 37}, "abc", "abc", "c"}, Lines::in_place);
       add('c', {{1, 5, 37}, "abc", "abc", "c"}, Lines::extreme);
+      // The host puts short or strided lines side by side.
+      add('c', {{2, 5, 7}, "abc", "abc", "c"}, Lines::extreme);
+      add('c', {{2, 5, 37}, "acb", "acb", "abc"}, Lines::extreme);
+      add('b', {Grid{9, 6, 1}.ragged('b', {6, 0, 1, 2, 3, 4, 5, 6, 1}), "bac", "bac", "b"}, Lines::in_place);
       if (!is_single(element)) continue;
+      add('c', {{1, 400, 3}, "abc", "abc", "c"});
+      add('b', {{70, 8, 3}, "abc", "abc", "ac"});
+      add('b', {{1, 300, 37}, "abc", "abc", "b"});
       // A GPU cannot keep the first line in registers, and the host shares out the second grid.
       add('c', {{1, 1, 8300}, "abc", "abc", "c"});
       add('c', {Grid{5, 10, 1000}.ragged('c', {40, 0, 9, 17, 33}), "abc", "abc", "c"});

@@ -48,35 +48,21 @@ AXIAL_BEGIN_STRICT_MATH
 
 namespace axial::detail::kernels {
 
-/// What a lane of `T` holds.
-template <class T>
-using Lane = mp_if<std::is_same<T, bool>, std::int32_t, T>;
-
-/// `Lanes<T, Count>` in memory, for a loop to read.
-template <class T, int Count>
+/// `Lanes<T, Fill>` in memory, for a loop to read.
+template <class T, class Fill>
 class LaneArray {
  public:
-  AXIAL_INLINE explicit LaneArray(const Lanes<T, Count>& lanes) {
-    // clang 14 keeps the lanes in a register only if it has stored them as a vector.
-    Whole whole;
-    std::memcpy(&whole, &lanes, sizeof whole);
-    whole_ = whole;
-  }
+  AXIAL_INLINE explicit LaneArray(const Lanes<T, Fill>& lanes) : lanes_(lanes) {}
 
   AXIAL_INLINE T operator[](int lane) const {
-    Lane<T> value;
-    std::memcpy(&value, reinterpret_cast<const char*>(&whole_) + static_cast<std::size_t>(lane) * sizeof value,
+    typename Fill::template Lane<T> value;
+    std::memcpy(&value, reinterpret_cast<const char*>(&lanes_) + static_cast<std::size_t>(lane) * sizeof value,
                 sizeof value);
     return static_cast<T>(value);
   }
 
  private:
-#ifdef __clang__
-  using Whole __attribute__((vector_size(sizeof(Lane<T>) * Count))) = Lane<T>;
-#else
-  using Whole = Lanes<T, Count>;
-#endif
-  Whole whole_;
+  Lanes<T, Fill> lanes_;
 };
 
 /// `Function`, which is a `Callee`, of the formulas `Arguments...`. It is itself the input after theirs.
@@ -84,40 +70,43 @@ template <class Function, class... Arguments>
 struct Call {
   using type = typename Function::type;
   static constexpr int input_count = (Arguments::input_count + ...) + 1;
+  static constexpr bool is_input = false;
+  static constexpr int widest = largest_size(sizeof(type), Arguments::widest...);
   static constexpr bool can_fail = (Arguments::can_fail || ...);
   static constexpr bool has_call = true;
   static constexpr bool can_throw = Function::can_throw || (Arguments::can_throw || ...);
 
-  template <int Count, int First>
-  AXIAL_INLINE static void evaluate(Lanes<type, Count>& out, const RowInput* inputs, std::int64_t i, bool& defined) {
-    WithArguments<Call, Count, First, Arguments...>::evaluate(out, inputs, i, defined);
+  template <class Fill, int First>
+  AXIAL_INLINE static void evaluate(Lanes<type, Fill>& out, RowInput* inputs, bool& defined) {
+    WithArguments<Call, Fill, First, Arguments...>::evaluate(out, inputs, defined);
   }
 
-  template <int Count, class... Values>
-  AXIAL_INLINE static void apply(Lanes<type, Count>& out, const RowInput* later_inputs, bool& /*defined*/,
+  template <class Fill, class... Values>
+  AXIAL_INLINE static void apply(Lanes<type, Fill>& out, const RowInput* later_inputs, bool& /*defined*/,
                                  const Values&... values) {
-    call_each<Count>(out, *later_inputs, LaneArray<typename Arguments::type, Count>(values)...);
+    call_each<Fill>(out, *later_inputs, LaneArray<typename Arguments::type, Fill>(values)...);
   }
 
  private:
-  template <int Count, class... Arrays>
-  AXIAL_INLINE static void call_each(Lanes<type, Count>& out, const RowInput& function, const Arrays&... arrays) {
+  template <class Fill, class... Arrays>
+  AXIAL_INLINE static void call_each(Lanes<type, Fill>& out, const RowInput& function, const Arrays&... arrays) {
     using F = typename Function::Object;
     // A copy loads its captures whichever branch it takes, so its branches can become selections.
     constexpr bool is_copied = std::is_trivially_copy_constructible_v<F> && sizeof(F) <= 256;
     const mp_if_c<is_copied, F, const F&> f = *static_cast<const F*>(function.data);
-    int count = Count;
+    int count = Fill::count;
 #ifdef __clang__
     // Unrolled before it is vectorised, the loop would keep its branches. The mask is 0, and only hides the count until
-    // then. Lanes that are arrays, or need two registers, are faster unrolled.
-    constexpr bool stays_a_loop = has_vector_v<type> && ((sizeof(Arrays) <= sizeof(Lanes<float, Count>)) && ...);
+    // then. Other lanes than those of floats are faster unrolled.
+    constexpr bool stays_a_loop = widest == 4 && (std::is_same_v<type, float> || std::is_same_v<type, bool>);
     if (stays_a_loop && __builtin_constant_p(function.mask)) count += static_cast<int>(function.mask);
 #endif
-    Lane<type> results[Count];
+    using Lane = typename Fill::template Lane<type>;
+    Lane results[Fill::count];
     for (int lane = 0; lane < count; ++lane) {
       const type result = Function::call(f, arrays[lane]...);
       if constexpr (std::is_same_v<type, bool>)
-        results[lane] = -static_cast<std::int32_t>(result);
+        results[lane] = static_cast<Lane>(-Lane{result});
       else
         results[lane] = result;
     }

@@ -1,7 +1,8 @@
 // The functions that expressions apply to elements.
 //
-// `scalar` is the definition. `vector` is the same on lanes of floats and masks; where it is missing, or for other
-// types, `scalar` runs on each lane. `takes` is the kind of element that the function is defined for.
+// `scalar` is the definition. `vector` is the same on the `Lanes` of `T`, the type of the last argument. The library
+// has it for the functions of `Compiled`; where it is missing otherwise, `scalar` runs on each lane. `takes` is the
+// kind of element that the function is defined for.
 #pragma once
 
 #include <axial/backend/vector_math.hpp>
@@ -18,6 +19,7 @@ struct Integers;
 namespace axial::detail::fn {
 
 namespace vector_math = kernels::vector_math;
+using kernels::Bits;
 
 struct Anything {};
 struct Numbers {};
@@ -53,10 +55,15 @@ AXIAL_HOST_DEVICE typename WrappingImpl<T>::type wrapping(T value) {
   return static_cast<typename WrappingImpl<T>::type>(value);
 }
 
+/// The same for a vector.
+template <class V, class T = kernels::LaneOf<V>>
+using Wrapping = kernels::VectorLike<
+    typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>, std::enable_if<true, T>>::type, V>;
+
 // The two forms of a function side by side are easier to check than in the formatter's eight lines.
 // clang-format off
 #define AXIAL_SCALAR template <class T> AXIAL_HOST_DEVICE static
-#define AXIAL_VECTOR template <class Out, class V> AXIAL_INLINE static void
+#define AXIAL_VECTOR template <class T, class Out, class V> AXIAL_INLINE static void
 
 struct Identity : Function<Anything> {
   AXIAL_SCALAR T scalar(T a) { return a; }
@@ -64,19 +71,19 @@ struct Identity : Function<Anything> {
 };
 struct Add : Function<Numbers> {
   AXIAL_SCALAR T scalar(T a, T b) { return static_cast<T>(wrapping(a) + wrapping(b)); }
-  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a + b; }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = (V)((Wrapping<V>)a + (Wrapping<V>)b); }
 };
 struct Subtract : Function<Numbers> {
   AXIAL_SCALAR T scalar(T a, T b) { return static_cast<T>(wrapping(a) - wrapping(b)); }
-  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a - b; }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = (V)((Wrapping<V>)a - (Wrapping<V>)b); }
 };
 struct Multiply : Function<Numbers> {
   AXIAL_SCALAR T scalar(T a, T b) { return static_cast<T>(wrapping(a) * wrapping(b)); }
-  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a * b; }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = (V)((Wrapping<V>)a * (Wrapping<V>)b); }
 };
 struct Negate : Function<Numbers> {
   AXIAL_SCALAR T scalar(T a) { return static_cast<T>(-wrapping(a)); }
-  AXIAL_VECTOR vector(Out& out, const V& a) { out = -a; }
+  AXIAL_VECTOR vector(Out& out, const V& a) { out = (V)-(Wrapping<V>)a; }
 };
 /// This and `Remainder` can fail: the evaluator reports an integer divisor of 0.
 struct Divide : Function<Numbers> {
@@ -87,12 +94,27 @@ struct Divide : Function<Numbers> {
     }
     return static_cast<T>(a / b);
   }
-  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { out = a / b; }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) {
+    if constexpr (std::is_floating_point_v<T>) {
+      out = a / b;
+    } else {
+      // -1 might overflow.
+      V divisor, negated;
+      kernels::choose(divisor, (b == 0) | (b == -1), V{} + 1, b);
+      vector_math::divide_integers(out, a, divisor);
+      Negate::vector<T>(negated, a);
+      kernels::choose(out, b == -1, negated, out);
+    }
+  }
 };
-struct Remainder : Function<Integers, false> {
+struct Remainder : Function<Integers> {
   AXIAL_SCALAR T scalar(T a, T b) {
     // The processor traps on the lowest number modulo -1.
     return b == 0 || (std::is_signed_v<T> && b == static_cast<T>(-1)) ? T{0} : static_cast<T>(a % b);
+  }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) {
+    Divide::vector<T>(out, a, b);
+    out = (V)((Wrapping<V>)a - (Wrapping<V>)out * (Wrapping<V>)b);
   }
 };
 struct Abs : Function<Numbers> {
@@ -100,18 +122,21 @@ struct Abs : Function<Numbers> {
     if constexpr (std::is_floating_point_v<T>) return scalar_math::fabs(a);
     else return a > 0 ? a : Negate::scalar(a);
   }
-  AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::abs(out, a); }
+  AXIAL_VECTOR vector(Out& out, const V& a) {
+    if constexpr (std::is_floating_point_v<T>) vector_math::abs(out, a);
+    else kernels::choose(out, a > 0, a, (V)-(Wrapping<V>)a);
+  }
 };
 
 // A comparison with NaN is false, which picks `b`; `a != a` picks `a` if that is the NaN.
 // NOLINTBEGIN(misc-redundant-expression)
 struct Minimum : Function<Numbers> {
   AXIAL_SCALAR T scalar(const T& a, const T& b) { return kernels::choose(a < b || a != a, a, b); }
-  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { kernels::choose(out, (a < b) | (a != a), a, b); }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { vector_math::minimum(out, a, b); }
 };
 struct Maximum : Function<Numbers> {
   AXIAL_SCALAR T scalar(const T& a, const T& b) { return kernels::choose(a > b || a != a, a, b); }
-  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { kernels::choose(out, (a > b) | (a != a), a, b); }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { vector_math::maximum(out, a, b); }
 };
 // NOLINTEND(misc-redundant-expression)
 struct Clip : Function<Numbers> {
@@ -120,13 +145,13 @@ struct Clip : Function<Numbers> {
   }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& low, const V& high) {
     V raised;
-    Maximum::vector(raised, a, low);
-    Minimum::vector(out, raised, high);
+    vector_math::maximum(raised, a, low);
+    vector_math::minimum(out, raised, high);
   }
 };
 struct Relu : Function<Numbers> {
   AXIAL_SCALAR T scalar(const T& a) { return Maximum::scalar(a, T{0}); }
-  AXIAL_VECTOR vector(Out& out, const V& a) { out = (V)((kernels::Bits<V>)a & ~(a <= 0.0F)); }
+  AXIAL_VECTOR vector(Out& out, const V& a) { out = (V)((Bits<V>)a & ~(a <= 0)); }
 };
 
 /// A zero and NaN stay as they are.
@@ -136,9 +161,8 @@ struct Sign : Function<Numbers> {
     else return kernels::choose(a > 0, T{1}, kernels::choose(a < 0, T{-1}, a));
   }
   AXIAL_VECTOR vector(Out& out, const V& a) {
-    V unit = V{} + 1.0F;
-    vector_math::copy_sign(unit, a);
-    kernels::choose(out, (a > 0.0F) | (a < 0.0F), unit, a);
+    kernels::choose(out, a > 0, V{} + 1, a);
+    if constexpr (std::is_signed_v<T>) kernels::choose(out, a < 0, V{} - 1, out);
   }
 };
 
@@ -153,24 +177,24 @@ struct NotEqual : Predicate<Anything> {
 struct Less : Predicate<Anything> {
   AXIAL_SCALAR bool scalar(const T& a, const T& b) { return a < b; }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) {
-    if constexpr (std::is_same_v<Out, V>) out = ~a & b;  // a true mask is -1, and so the smaller number
+    if constexpr (std::is_same_v<T, bool>) out = ~a & b;  // a true mask is -1, and so the smaller number
     else out = a < b;
   }
 };
 struct LessEqual : Predicate<Anything> {
   AXIAL_SCALAR bool scalar(const T& a, const T& b) { return a <= b; }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& b) {
-    if constexpr (std::is_same_v<Out, V>) out = ~a | b;
+    if constexpr (std::is_same_v<T, bool>) out = ~a | b;
     else out = a <= b;
   }
 };
 struct Greater : Predicate<Anything> {
   AXIAL_SCALAR bool scalar(const T& a, const T& b) { return a > b; }
-  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { Less::vector(out, b, a); }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { Less::vector<T>(out, b, a); }
 };
 struct GreaterEqual : Predicate<Anything> {
   AXIAL_SCALAR bool scalar(const T& a, const T& b) { return a >= b; }
-  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { LessEqual::vector(out, b, a); }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& b) { LessEqual::vector<T>(out, b, a); }
 };
 
 // NOLINTBEGIN(misc-redundant-expression)
@@ -181,7 +205,7 @@ struct IsNan : Predicate<Floats> {
 /// The difference is NaN for an infinity too.
 struct IsFinite : Predicate<Floats> {
   AXIAL_SCALAR bool scalar(const T& a) { return a - a == 0; }
-  AXIAL_VECTOR vector(Out& out, const V& a) { out = a - a == 0.0F; }
+  AXIAL_VECTOR vector(Out& out, const V& a) { out = a - a == 0; }
 };
 // NOLINTEND(misc-redundant-expression)
 
@@ -205,22 +229,33 @@ struct Not : Function<IntegersOrBools> {
   AXIAL_VECTOR vector(Out& out, const V& a) { out = ~a; }
 };
 // A count that is negative, or not below the width, shifts all bits out.
-struct ShiftLeft : Function<Integers, false> {
+struct ShiftLeft : Function<Integers> {
   AXIAL_SCALAR T scalar(T a, T count) {
     return wrapping(count) < 8 * sizeof(T) ? static_cast<T>(wrapping(a) << count) : T{0};
   }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& count) {
+    constexpr int last = 8 * sizeof(kernels::LaneOf<V>) - 1;
+    out = (V)((Wrapping<V>)a << (Wrapping<V>)(count & last)) & ((count & ~last) == 0);
+  }
 };
-struct ShiftRight : Function<Integers, false> {
+struct ShiftRight : Function<Integers> {
   AXIAL_SCALAR T scalar(T a, T count) {
     constexpr unsigned last = 8 * sizeof(T) - 1;
     if constexpr (std::is_signed_v<T>) return static_cast<T>(a >> (wrapping(count) < last ? wrapping(count) : last));
     else return count <= last ? static_cast<T>(a >> count) : T{0};
   }
+  AXIAL_VECTOR vector(Out& out, const V& a, const V& count) {
+    constexpr int last = 8 * sizeof(kernels::LaneOf<V>) - 1;
+    out = a >> ((count | ((count & ~last) != 0)) & last);
+  }
 };
 struct Where : Function<Anything> {
   AXIAL_SCALAR T scalar(bool condition, const T& a, const T& b) { return kernels::choose(condition, a, b); }
-  AXIAL_VECTOR vector(Out& out, const kernels::Bits<V>& condition, const V& a, const V& b) {
-    kernels::choose(out, condition, a, b);
+  template <class T, class Mask, class V>
+  AXIAL_INLINE static void vector(V& out, const Mask& condition, const V& a, const V& b) {
+    Bits<V> mask;
+    kernels::convert_lanes(mask, condition);
+    kernels::choose(out, mask, a, b);
   }
 };
 
@@ -228,7 +263,7 @@ struct Where : Function<Anything> {
 struct Weighted : Function<Floats> {
   AXIAL_SCALAR T scalar(const T& a, const T& weight) { return kernels::choose(weight == 0, T{0}, a) * weight; }
   AXIAL_VECTOR vector(Out& out, const V& a, const V& weight) {
-    out = (V)((kernels::Bits<V>)a & (weight != 0.0F)) * weight;
+    out = (V)((Bits<V>)a & (weight != 0)) * weight;
   }
 };
 
@@ -254,11 +289,11 @@ struct Softplus : Function<Floats> {
     return Relu::scalar(a) + scalar_math::log1p(scalar_math::exp(-scalar_math::fabs(a)));
   }
   AXIAL_VECTOR vector(Out& out, const V& a) {
-    const V negative = (V)((kernels::Bits<V>)a | vector_math::sign_bit);
+    const V negative = (V)((Bits<V>)a | vector_math::sign_bit);
     V power, rest;
     vector_math::exp(power, negative);
     vector_math::log1p(rest, power);
-    Relu::vector(out, a);
+    Relu::vector<T>(out, a);
     out += rest;
   }
 };
@@ -268,7 +303,7 @@ struct Sqrt : Function<Floats> {
 };
 struct Rsqrt : Function<Floats> {
   AXIAL_SCALAR T scalar(T a) { return 1 / scalar_math::sqrt(a); }
-  AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::sqrt(out, a); out = 1.0F / out; }
+  AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::sqrt(out, a); out = 1 / out; }
 };
 struct Tanh : Function<Floats> {
   AXIAL_SCALAR T scalar(T a) { return scalar_math::tanh(a); }
@@ -315,8 +350,9 @@ struct LogGamma : Function<Floats, false> {
 #endif
   }
 };
-struct RoundToEven : Function<Floats, false> {
+struct RoundToEven : Function<Floats> {
   AXIAL_SCALAR T scalar(T a) { return scalar_math::nearbyint(a); }
+  AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::round<vector_math::Rounding::nearest_even>(out, a); }
 };
 struct Floor : Function<Floats> {
   AXIAL_SCALAR T scalar(T a) { return scalar_math::floor(a); }
@@ -324,7 +360,7 @@ struct Floor : Function<Floats> {
 };
 struct Ceil : Function<Floats> {
   AXIAL_SCALAR T scalar(T a) { return scalar_math::ceil(a); }
-  AXIAL_VECTOR vector(Out& out, const V& a) { const V negated = -a; vector_math::floor(out, negated); out = -out; }
+  AXIAL_VECTOR vector(Out& out, const V& a) { vector_math::round<vector_math::Rounding::up>(out, a); }
 };
 struct Pow : Function<Floats, false> {
   AXIAL_SCALAR T scalar(T a, T b) { return b == 2 ? a * a : scalar_math::pow(a, b); }
@@ -347,19 +383,53 @@ struct Convert : Function<Anything> {
     }
   }
   AXIAL_VECTOR vector(Out& out, const V& a) {
-    if constexpr (std::is_same_v<Out, V>) out = a;
-    else if constexpr (std::is_same_v<To, bool>) out = a != 0.0F;
-    else out = __builtin_convertvector(-a, Out);
+    if constexpr (std::is_same_v<To, bool>) {
+      const Bits<V> mask = a != 0;
+      kernels::convert_lanes(out, mask);
+    } else if constexpr (std::is_same_v<T, bool>) {
+      Bits<Out> mask;
+      kernels::convert_lanes(mask, a);
+      out = (Out)(mask & (Bits<Out>)(Out{} + 1));
+    } else if constexpr (std::is_floating_point_v<To> || std::is_integral_v<T>) {
+      kernels::convert_lanes(out, a);
+    } else if constexpr (sizeof(T) < sizeof(To)) {
+      kernels::VectorLike<double, V> wide;
+      kernels::convert_lanes(wide, a);
+      vector<double>(out, wide);
+    } else {
+      constexpr auto low = static_cast<T>(lowest), high = static_cast<T>(highest);
+      V bounded = low == 0 ? a : (V)((Bits<V>)a & (a == a));  // NOLINT(misc-redundant-expression)
+      kernels::choose(bounded, bounded > low, bounded, V{} + low);
+      // A float as wide as the integer has rounded `high` up, out of its range.
+      kernels::choose(bounded, bounded < high, bounded, V{} + (sizeof(T) == sizeof(To) ? 0 : high));
+      kernels::convert_lanes(out, bounded);
+      if constexpr (sizeof(T) == sizeof(To)) out |= (a >= high) & highest;
+    }
   }
 };
 /// Converts to the precision of the 16-bit `To`, which is computed as a float.
 template <class To>
-struct Round : Function<Anything, false> {
+struct Round : Function<Anything> {
   AXIAL_SCALAR float scalar(T a) { return To(a); }
+  AXIAL_VECTOR vector(Out& out, const V& a) {
+    Out wide;
+    Convert<float>::vector<T>(wide, a);
+    if constexpr (std::is_same_v<To, Half>) vector_math::round_to_half(out, wide);
+    else vector_math::round_to_bfloat16(out, wide);
+  }
 };
 
 template <class F>
 inline constexpr bool divides_v = std::is_same_v<F, Divide> || std::is_same_v<F, Remainder>;
+
+/// Whether `F` needs lanes of 32 bits for bytes too, as processors neither divide those nor shift them by lanes.
+template <class F>
+inline constexpr bool widens_bytes_v = divides_v<F> || std::is_same_v<F, ShiftLeft> || std::is_same_v<F, ShiftRight>;
+
+/// The functions that are too long to be compiled in each program. The library has them for doubles, and those without
+/// a `vector` for floats too.
+using Compiled = boost::mp11::mp_list<Sin, Cos, Pow, LogGamma, Exp, Log, Expm1, Log1p, Softplus, Tanh, Erf, Sigmoid,
+                                      Silu, Gelu, GeluTanh>;
 
 /// Every function above but for `Convert` and `Round`, which follow the table of element types. An expression's type
 /// names a function by its place here.

@@ -2,8 +2,8 @@
 // The polynomials are minimax fits, highest power first. No output may be one of the inputs.
 #pragma once
 
-#include <axial/backend/lanes.hpp>
-#include <axial/backend/scalar_math.hpp>
+#include <axial/backend/conversions.hpp>
+#include <axial/backend/instructions.hpp>
 #include <limits>
 
 AXIAL_BEGIN_STRICT_MATH
@@ -30,29 +30,44 @@ AXIAL_INLINE void polynomial(V& out, const V& x, float highest, Lower... lower) 
   ((out = out * x + lower), ...);
 }
 
+/// Processors divide vectors only as floats. Doubles give the exact quotient of 32-bit integers.
 template <class V>
-AXIAL_INLINE void abs(V& out, const V& x) {
-  out = (V)((Bits<V>)x & ~sign_bit);
+AXIAL_INLINE void divide_integers(V& out, const V& a, const V& b) {
+  using Doubles = VectorLike<double, V>;
+#ifdef __aarch64__
+  // Here g++ would take a vector apart that needs two registers.
+  if constexpr (sizeof(V) == 16) {
+    using Pair = Vector<std::int32_t, 2>;
+    Pair low, high;
+    divide_integers(low, Pair{a[0], a[1]}, Pair{b[0], b[1]});
+    divide_integers(high, Pair{a[2], a[3]}, Pair{b[2], b[3]});
+    out = V{low[0], low[1], high[0], high[1]};
+  } else {
+    Doubles dividend, divisor;
+    convert_lanes(dividend, a);
+    convert_lanes(divisor, b);
+    convert_lanes(out, dividend / divisor);
+  }
+#else
+  convert_lanes(out, __builtin_convertvector(a, Doubles) / __builtin_convertvector(b, Doubles));
+#endif
 }
 
-/// Gives `value`, which is not negative, the sign of `x`.
 template <class V>
-AXIAL_INLINE void copy_sign(V& value, const V& x) {
-  value = (V)((Bits<V>)value | ((Bits<V>)x & sign_bit));
-}
-
-template <class V>
-AXIAL_INLINE void floor(V& out, const V& x) {
-  V a;
+AXIAL_INLINE void round_to_half(V& out, const V& x) {
+  V a, spacer;
   abs(a, x);
-  // From 2^23 on, every float is whole.
-  const Bits<V> has_fraction = a < 0x1p23F;
-  const V bounded = (V)((Bits<V>)x & has_fraction);
-  const Bits<V> truncated = __builtin_convertvector(bounded, Bits<V>);
-  // A true mask is -1.
-  V whole = __builtin_convertvector(truncated + (bounded < __builtin_convertvector(truncated, V)), V);
-  whole = (V)((Bits<V>)whole | ((Bits<V>)x & sign_bit));
-  choose(out, has_fraction, whole, x);
+  // The floats just above this one are spaced like the halves around `x`, so adding it rounds.
+  choose(spacer, (a > 0x1p-14F) & (a < 0x1p16F), (V)((Bits<V>)a & 0x7F800000) * 0x1p13F, V{} + 0.5F);
+  out = (a + spacer) - spacer;
+  choose(out, out > 65504.0F, V{} + infinity, out);
+  copy_sign(out, x);
+}
+
+template <class V>
+AXIAL_INLINE void round_to_bfloat16(V& out, const V& x) {
+  const auto bits = (VectorLike<std::uint32_t, V>)x;
+  choose(out, x == x, (V)((bits + 0x7FFFU + (bits >> 16 & 1U)) & 0xFFFF0000U), x);  // NOLINT(misc-redundant-expression)
 }
 
 /// Writes `x` as `r + exponent * ln(2)`, with the smallest `|r|`, for `|x|` up to 110.
@@ -138,29 +153,6 @@ AXIAL_INLINE void log1p(V& out, const V& x) {
   const V correction = (x - (sum - 1.0F)) / sum;
   out += (V)((Bits<V>)correction & (sum > 0.0F) & (sum < 0x1p24F));
   choose(out, sum == 1.0F, x, out);
-}
-
-template <class V>
-AXIAL_INLINE void sqrt(V& out, const V& x) {
-  // A loop over std::sqrt stays scalar, because it may set errno.
-#ifdef __SSE__
-  Lanes<float, 4> quarters[sizeof(V) / 16];
-  std::memcpy(quarters, &x, sizeof x);
-  quarters[0] = __builtin_ia32_sqrtps(quarters[0]);
-  if constexpr (sizeof(V) == 16) {
-    out = quarters[0];
-  } else {
-    const Lanes<float, 4> low = quarters[0];
-    const Lanes<float, 4> high = __builtin_ia32_sqrtps(quarters[1]);
-    out = V{low[0], low[1], low[2], low[3], high[0], high[1], high[2], high[3]};
-  }
-#else
-  for (unsigned i = 0; i < sizeof(V) / 4; ++i) out[i] = scalar_math::sqrt(x[i]);
-#endif
-#ifdef AXIAL_CLANG_FAST_MATH
-  // clang may refine an estimate in its place, which holds only for finite numbers.
-  choose(out, x < infinity, out, x);
-#endif
 }
 
 /// `x / (1 + exp(-gate))`.

@@ -184,6 +184,32 @@ TEST_CASE("an expression owns its operands, and reads them at eval") {
   CHECK(to_vector(eval(twice)) == Floats{4, 6});
 }
 
+TEST_CASE("a chain may mix elements of all sizes") {
+  const auto ids = cast<std::int64_t>(iota<Row>(Shape<Row>{Size<Row>{43}}));
+  const auto x = cast<float>(ids);
+  const auto bytes = cast<std::uint8_t>(ids);
+  const auto is_small = x < 20;
+  const auto power = pow(floor(sqrt(lazy(x))), 3) + pow(lazy(x), 2);
+  const auto quotient = cast<int>(lazy(bytes) * 7) / (cast<int>(lazy(ids)) - 50);
+  const auto found =
+      to_vector(eval(where(lazy(is_small) || lazy(x) > 40, cast<double>(power), cast<double>(quotient))));
+  // A register holds more of these than there are copies of a repeated value.
+  const auto flags = to_vector(eval((lazy(bytes) > full<std::uint8_t>(Shape<>{}, 9)) != lazy(is_small)));
+  const auto mapped = to_vector(map_elements([](std::uint8_t a, bool b) { return b != (a > 9); }, bytes, is_small));
+  CHECK((mapped == flags));
+  for (int i = 0; i < 43; ++i) {
+    const int root = static_cast<int>(std::sqrt(i));
+    CHECK(found[i] == (i < 20 || i > 40 ? root * root * root + i * i : i * 7 % 256 / (i - 50)));
+    CHECK(flags[i] == ((i > 9) != (i < 20)));
+  }
+}
+
+TEST_CASE("a 16-bit float inside a chain is rounded as a stored one is") {
+  const auto x = line({65519, 65520, -1e30F, 3.4e38F, 2049, 2051, 257, 259, 0x1p-25F, 0x3p-25F, 6.1e-5F, -inf, junk});
+  CHECK(mismatch(eval(cast<float>(cast<Half>(lazy(x)))), table(cast<float>(cast<Half>(x))), 0) == "");
+  CHECK(mismatch(eval(cast<float>(cast<BFloat16>(lazy(x)))), table(cast<float>(cast<BFloat16>(x))), 0) == "");
+}
+
 TEST_CASE("the end of a row is computed once, also in place") {
   for (const int count : {7, 8, 9, 21, 45, 4099}) {
     auto x = sample(grid(3, count), 1);

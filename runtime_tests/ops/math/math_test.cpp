@@ -39,6 +39,22 @@ void check(Operation operation, double (*function)(double), double relative = 3e
   CHECK(mismatch(operation(wide), reference::apply(table(wide), function), 1e-14) == "");
 }
 
+/// Doubles of every size, and many where the functions bend. They must be within 2.5 epsilons of the result.
+template <class Operation>
+void check_doubles(Operation operation, long double (*function)(long double)) {
+  std::vector<double> values{709.78, 709.79, -745.1, -745.2, 0x1.921fb54442d18p+15, 0x1.6c6cbc45dc8dep+5};
+  for (std::uint64_t i = 1; i < 1500; ++i) values.push_back(detail::kernels::bit_cast<double>(i * 0x9E3779B97F4A7C15U));
+  for (int i = -1500; i <= 1500; ++i) values.insert(values.end(), {i / 211.0, i / 2.03});
+  const std::vector<double> found = to_vector(operation(line<double>(values)));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const long double exact = function(values[i]);
+    const bool right = std::isnan(exact) ? std::isnan(found[i])
+                                         : found[i] == static_cast<double>(exact) ||
+                                               std::abs(found[i] - exact) <= 0x2.8p-52L * std::abs(exact) + 0x1p-1074L;
+    if (!right) FAIL("f(", values[i], ") is ", found[i], ", not ", exact, ": off by ", found[i] - exact);
+  }
+}
+
 double logistic(double x) { return 1 / (1 + std::exp(-x)); }
 
 }  // namespace
@@ -51,6 +67,8 @@ TEST_CASE("expm1") { check([](const auto& x) { return expm1(x); }, std::expm1); 
 TEST_CASE("log1p") { check([](const auto& x) { return log1p(x); }, std::log1p); }
 TEST_CASE("floor") { check([](const auto& x) { return floor(x); }, std::floor, 0, 0); }
 TEST_CASE("ceil") { check([](const auto& x) { return ceil(x); }, std::ceil, 0, 0); }
+TEST_CASE("round") { check([](const auto& x) { return round(x); }, std::nearbyint, 0, 0); }
+TEST_CASE("lgamma") { check([](const auto& x) { return lgamma(x); }, std::lgamma); }
 TEST_CASE("sqrt") { check([](const auto& x) { return sqrt(x); }, std::sqrt); }
 TEST_CASE("rsqrt") { check([](const auto& x) { return rsqrt(x); }, [](double x) { return 1 / std::sqrt(x); }); }
 TEST_CASE("sin") { check([](const auto& x) { return sin(x); }, std::sin); }
@@ -79,9 +97,43 @@ TEST_CASE("gelu_tanh") {
   check([](const auto& x) { return gelu_tanh(x); }, formula, 3e-7, 1e-7);
 }
 
+TEST_CASE("doubles keep their precision") {
+  check_doubles([](const auto& x) { return exp(x); }, std::exp);
+  check_doubles([](const auto& x) { return log(x); }, std::log);
+  check_doubles([](const auto& x) { return expm1(x); }, std::expm1);
+  check_doubles([](const auto& x) { return log1p(x); }, std::log1p);
+  check_doubles([](const auto& x) { return sin(x); }, std::sin);
+  check_doubles([](const auto& x) { return cos(x); }, std::cos);
+  check_doubles([](const auto& x) { return tanh(x); }, std::tanh);
+  check_doubles([](const auto& x) { return erf(x); }, std::erf);
+}
+
+TEST_CASE("pow is the same for one exponent as for a tensor of them") {
+  static double exponent = 0;
+  // The product has no signalling NaN, for which `powf` and the reference differ.
+  const Data<Row> x = arguments() * 1;
+  for (const float each : {2.0F, 3.0F, 0.5F, -0.5F, -1.0F, -2.0F, 0.0F, -5.0F, 1.7F}) {
+    CAPTURE(each);
+    exponent = each;
+    const Data<Row> found = pow(x, each);
+    check_floats(
+        x, found, [](double base) { return std::pow(base, exponent); }, 3e-7, 2e-45);
+    // The exponents of the neighbours must not matter.
+    Data<Row> exponents = full(x, each);
+    for (std::int64_t i = 0; i < size<Row>(x); i += 5) exponents.data()[i] = 0.3F;
+    const Data<Row> mixed = pow(x, exponents);
+    std::int64_t differing = 0;
+    for (const auto i : indices<Row>(x))
+      differing += exponents(i) == each && mixed(i) != found(i) && !std::isnan(found(i));
+    CHECK(differing == 0);
+  }
+}
+
 TEST_CASE("odd functions keep the sign of zero") {
   const auto zero = line({-0.0F});
   CHECK(std::signbit(to_vector(tanh(zero))[0]));
+  CHECK(std::signbit(to_vector(sin(zero))[0]));
+  CHECK(std::signbit(to_vector(round(zero - 0.5))[0]));
   CHECK(std::signbit(to_vector(erf(zero))[0]));
   CHECK(std::signbit(to_vector(sqrt(zero))[0]));
   CHECK(std::signbit(to_vector(expm1(zero))[0]));

@@ -60,7 +60,6 @@ void check_numerics_counts() {
   EXPECT_ERROR(check_numerics(numbers<T>("1 -60000")), "no error");
 }
 
-/// Floats take the vector form of each function, and doubles the scalar one.
 template <class T>
 void comparisons_see_nan() {
   const auto x = numbers<T>("nan inf -inf 2");
@@ -77,6 +76,8 @@ void comparisons_see_nan() {
   EXPECT(sign(x), "nan 1 -1 1");
   EXPECT(softplus(x), "nan inf 0 2.12693");
   EXPECT(floor(x), "nan inf -inf 2");
+  EXPECT(round(numbers<T>("nan -inf 2.5 -3.7")), "nan -inf 2 -4");
+  EXPECT(cast<int>(x), "0 2.14748e+09 -2.14748e+09 2");
   EXPECT(cast<std::uint8_t>(x), "0 255 0 2");
   EXPECT(cast<bool>(x), "1 1 1 1");
   EXPECT(logsumexp<Row>(numbers<T>("-inf -inf")), "-inf");

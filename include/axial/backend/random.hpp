@@ -6,16 +6,21 @@
 
 namespace axial::detail::kernels {
 
+// The constants of SplitMix64.
+inline constexpr std::uint64_t state_step = 0x9E3779B97F4A7C15U;
+inline constexpr std::uint64_t first_mixer = 0xBF58476D1CE4E5B9U;
+inline constexpr std::uint64_t second_mixer = 0x94D049BB133111EBU;
+
 /// The SplitMix64 finaliser.
 AXIAL_HOST_DEVICE inline std::uint64_t mix_bits(std::uint64_t bits) {
-  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9U;
-  bits = (bits ^ bits >> 27) * 0x94D049BB133111EBU;
+  bits = (bits ^ bits >> 30) * first_mixer;
+  bits = (bits ^ bits >> 27) * second_mixer;
   return bits ^ bits >> 31;
 }
 
 /// The bits with that `number` in the sequence that starts at `start`.
 AXIAL_HOST_DEVICE inline std::uint64_t bits_at(std::uint64_t start, std::int64_t number) {
-  return mix_bits(start + static_cast<std::uint64_t>(number) * 0x9E3779B97F4A7C15U);
+  return mix_bits(start + static_cast<std::uint64_t>(number) * state_step);
 }
 
 /// In [0, 1). Mixing the seed first keeps the streams of neighbouring seeds apart.

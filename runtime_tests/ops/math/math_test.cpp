@@ -142,4 +142,10 @@ TEST_CASE("odd functions keep the sign of zero") {
   CHECK(std::signbit(to_vector(ceil(zero - 0.5))[0]));
 }
 
+TEST_CASE("normal floats are the normal doubles, rounded") {
+  // The value at 672 is so close to a tie between two floats that the vector loop leaves it to libm.
+  const Shape<Row> shape{Size<Row>{2001}};
+  CHECK((to_vector(random_normal(shape, 321)) == to_vector(cast<float>(random_normal<double>(shape, 321)))));
+}
+
 TEST_SUITE_END();

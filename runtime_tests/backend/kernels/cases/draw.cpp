@@ -70,6 +70,9 @@ void add_draws(Table& table) {
                     [=, &element](Trial& trial) { check_mask(trial, element, is, percent / 100.0); });
         }
       }
+      // The host tabulates the last axes, as far as they are short.
+      for (const Geometry& is : {Geometry{{2, 4099}, "ab"}, Geometry{{2, 1400, 3}, "abc"}})
+        table.add("DrawMask", element, "50%", is, [=, &element](Trial& trial) { check_mask(trial, element, is, 0.5); });
     }
     if (!element.is_float) continue;
     for (const Geometry& is : {Geometry{{1}, "a"}, Geometry{{16}, "a+"}, Geometry{{2051}, "a"}}) {

@@ -13,7 +13,9 @@ std::int64_t even_run(const Offsets& a, const Offsets& b, std::int64_t first) {
 }
 
 OffsetLists::OffsetLists(const Domain& domain, Axes axes, std::initializer_list<const std::int64_t*> operands)
-    : nest_(domain, axes, operands), varies_((parents_of(domain, axes) & ~axes) != 0), lists_(operands.size()) {}
+    : nest_(domain, axes, operands),
+      varies_((parents_of(domain, axes) & ~axes) != 0),
+      operand_count_(static_cast<int>(operands.size())) {}
 
 void OffsetLists::update(const Point& point) {
   if (count_ >= 0 && !varies_) return;
@@ -21,16 +23,25 @@ void OffsetLists::update(const Point& point) {
     count_ = nest_.line_length(point);
     return;
   }
-  for (std::vector<std::int64_t>& list : lists_) list.clear();
   Cursor cursor = nest_.start();
   cursor.point = point;
+  // Counting first is cheaper than lists that grow.
+  count_ = 0;
+  nest_.for_each_block(cursor, {}, [&](std::int64_t rows, std::int64_t columns) { count_ += rows * columns; });
+  if (count_ > room_) {
+    lists_.reset(new std::int64_t[static_cast<std::size_t>(count_ * operand_count_)]);
+    room_ = count_;
+  }
+  std::int64_t* next = lists_.get();
   nest_.for_each_run(cursor, {}, [&](std::int64_t count) {
-    for (std::size_t operand = 0; operand < lists_.size(); ++operand) {
-      const std::int64_t stride = nest_.column_stride(static_cast<int>(operand));
-      for (std::int64_t i = 0; i < count; ++i) lists_[operand].push_back(cursor.offsets[operand] + i * stride);
+    for (int operand = 0; operand < operand_count_; ++operand) {
+      std::int64_t* const list = next + operand * room_;
+      const std::int64_t first = cursor.offsets[operand];
+      const std::int64_t stride = nest_.column_stride(operand);
+      for (std::int64_t i = 0; i < count; ++i) list[i] = first + i * stride;
     }
+    next += count;
   });
-  count_ = static_cast<std::int64_t>(lists_[0].size());
 }
 
 }  // namespace axial::detail::kernels

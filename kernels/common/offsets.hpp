@@ -1,6 +1,8 @@
 // The rows or columns of a matrix as lists of offsets, which fit any layout and any padding.
 #pragma once
 
+#include <memory>
+
 #include "nest.hpp"
 
 namespace axial::detail::kernels {
@@ -28,14 +30,17 @@ class OffsetLists {
 
   std::int64_t count() const { return count_; }
   Offsets operator[](int operand) const {
-    return {count_, nest_.column_stride(operand), nest_.is_line() ? nullptr : lists_.data()[operand].data()};
+    return {count_, nest_.column_stride(operand), nest_.is_line() ? nullptr : lists_.get() + operand * room_};
   }
 
  private:
   Nest nest_;
   bool varies_;
+  int operand_count_;
   std::int64_t count_ = -1;
-  SmallVector<std::vector<std::int64_t>> lists_;
+  /// One list after another, each with `room_` entries.
+  std::unique_ptr<std::int64_t[]> lists_;
+  std::int64_t room_ = 0;
 };
 
 }  // namespace axial::detail::kernels

@@ -260,8 +260,12 @@ void multiply_by_dots(const Matrix& c, const Matrix& a, const Matrix& b) {
   parallel_for(threads_for_product(c.rows.count, depth, columns), divide_up(columns, width), [&](std::int64_t task) {
     const Matrix part = b.column_range(task * width, std::min(width, columns - task * width));
     for (std::int64_t row = 0; row < c.rows.count; ++row) {
-      dots({static_cast<T*>(c.data) + c.rows[row] + task * width, static_cast<const T*>(a.data) + a.rows[row], 0,
-            part.data, part.columns, depth});
+      dots({static_cast<T*>(c.data) + c.rows[row] + task * width,
+            static_cast<const T*>(a.data) + a.rows[row],
+            {},
+            part.data,
+            part.columns,
+            depth});
     }
   });
 }
@@ -307,6 +311,17 @@ void multiply_unpacked(const Matrix& c, const Matrix& a, const Matrix& b) {
     return RightBlock<T>{scratch.data(), loops.panel_width, deep * loops.panel_width};
   };
   multiply_blocks<T>(c, a, block_depth, {}, fetch);
+}
+
+/// Whether planning the product would take longer than a plain loop, and that loop can read it.
+template <class T>
+bool is_tiny(const Matrix& c, const Matrix& a, const Matrix& b) {
+  const auto is_plain = [](const Matrix& matrix) {
+    return matrix.type == type_of<T> && !matrix.rows.list && !matrix.columns.list;
+  };
+  const std::int64_t depth = a.columns.count;
+  const std::int64_t steps = c.rows.count * divide_up(c.columns.count, 4) * (depth + 3);
+  return depth > 0 && steps <= 100 && is_plain(c) && is_plain(a) && is_plain(b);
 }
 
 /// Whether the rows of `c` and `a` are many, and too short to fill a vector.
@@ -366,6 +381,12 @@ void Panels<T>::unpack(const Matrix& matrix) const {
 template <class T>
 void multiply(const Matrix& c, const Matrix& a, const Matrix& b) {
   if (c.rows.count == 0 || c.columns.count == 0) return;
+  if (is_tiny<T>(c, a, b)) {
+    const auto elements = [](const Matrix& matrix) {
+      return Elements<T>{static_cast<T*>(matrix.data), matrix.rows, matrix.columns};
+    };
+    return product_loops<T>().multiply_tiny(elements(c), elements(a), elements(b));
+  }
   if (is_thin(c, a)) return multiply_thin<T>(c, a, b, {});
   if ((c.columns.count <= few_columns && c.columns.count < c.rows.count) ||
       (!b.columns.is_adjacent() && is_thin(c.transposed(), b.transposed()))) {

@@ -19,7 +19,7 @@ class Lanes {
   Lanes(const Matrices& all, std::int64_t pitch, bool may_stay)
       : stays_(may_stay && all.shape.type == type_of<T> && all.starts.is_adjacent()), pitch_(pitch) {}
 
-  Interleaved<T> place(const Matrices& some) {
+  Elements<T> place(const Matrices& some) {
     const Matrix& shape = some.shape;
     if (stays_) return {static_cast<T*>(shape.data), shape.rows, shape.columns};
     const std::int64_t rows = shape.rows.count;
@@ -29,8 +29,8 @@ class Lanes {
     return {data, {rows, pitch_}, {columns, rows * pitch_}};
   }
 
-  Interleaved<T> read(const Matrices& some) {
-    const Interleaved<T> lanes = place(some);
+  Elements<T> read(const Matrices& some) {
+    const Elements<T> lanes = place(some);
     for_each_part(some, [](const Matrix& here, const Matrix& there) { move_matrix(here, there); });
     return lanes;
   }

@@ -51,9 +51,44 @@ void move_rectangle(const Plane& out, const Plane& in, std::int64_t rows, std::i
   move_plane(out, in, rows, columns);
 }
 
+/// Whether the columns are a list whose even runs are too short to be worth a call each, judged by the first four.
+bool has_scattered_columns(const Matrix& out, const Matrix& in) {
+  if (!out.columns.list && !in.columns.list) return false;
+  std::int64_t column = 0;
+  for (int run = 0; run < 4; ++run) {
+    if (column == in.columns.count) return false;
+    column += even_run(in.columns, out.columns, column);
+  }
+  return column * in.rows.count <= 256;
+}
+
+template <class T>
+void copy_singly(const Matrix& out, const Matrix& in) {
+  const Offsets to_columns = out.columns;
+  const Offsets from_columns = in.columns;
+  for (std::int64_t row = 0; row < in.rows.count; ++row) {
+    T* const to = static_cast<T*>(out.data) + out.rows[row];
+    const T* const from = static_cast<const T*>(in.data) + in.rows[row];
+    if (to_columns.is_adjacent()) {
+#pragma GCC unroll 4
+      for (std::int64_t i = 0; i < to_columns.count; ++i) to[i] = from[from_columns.list[i]];
+    } else if (from_columns.is_adjacent()) {
+#pragma GCC unroll 4
+      for (std::int64_t i = 0; i < to_columns.count; ++i) to[to_columns.list[i]] = from[i];
+    } else {
+      for (std::int64_t i = 0; i < to_columns.count; ++i) to[to_columns[i]] = from[from_columns[i]];
+    }
+  }
+}
+
 }  // namespace
 
 void move_matrix(const Matrix& out, const Matrix& in) {
+  if (out.type == in.type && (in.type == Type::f32 || in.type == Type::f64)) {
+    const auto copy = in.type == Type::f32 ? copy_singly<float> : copy_singly<double>;
+    if (has_scattered_columns(out, in)) return copy(out, in);
+    if (has_scattered_columns(out.transposed(), in.transposed())) return copy(out.transposed(), in.transposed());
+  }
   for (std::int64_t row = 0, rows = 0; row < in.rows.count; row += rows) {
     rows = even_run(in.rows, out.rows, row);
     for (std::int64_t column = 0, columns = 0; column < in.columns.count; column += columns) {

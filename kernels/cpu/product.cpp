@@ -33,34 +33,60 @@ struct Products {
   bool lies_interleaved() const { return most > 1 && a.starts.stride == 1 && b.starts.stride == 1; }
 };
 
-/// Calls `visit(batch, offset)` for the matrices in `window`. The batch starts at `offset` in the result.
+/// Whether the same element of successive matrices is contiguous.
+bool may_interleave(const Nest& nest) {
+  return nest.column_stride(left_slot) == 1 && nest.column_stride(right_slot) == 1;
+}
+
+/// Calls `visit(batch)` for the matrices in `window`.
 template <class Visit>
 void for_each_batch(const Product& call, const Roles& roles, const Nest& nest, const Window& window, Visit visit) {
   OffsetLists rows(call.domain, roles.rows, {call.out.strides, call.left.strides});
   OffsetLists columns(call.domain, roles.columns, {call.out.strides, call.right.strides});
   OffsetLists depth(call.domain, roles.depth, {call.left.strides, call.right.strides});
   Cursor cursor = nest.start();
-  const auto visit_along = [&](int loop, std::int64_t count, std::int64_t most, int other, std::int64_t position) {
+  Products batch{};
+  Matrices* const operands[] = {&batch.c, &batch.a, &batch.b};
+  const auto place = [&] {
     for (OffsetLists* lists : {&rows, &columns, &depth}) lists->update(cursor.point);
-    const auto start = [&](Slot slot) { return cursor.offsets[slot] + position * nest.stride(other, slot); };
-    const auto matrices = [&](const Operand& operand, Slot slot, const Offsets& down, const Offsets& across) {
-      return Matrices{{address(operand, start(slot)), operand.type, down, across}, {count, nest.stride(loop, slot)}};
-    };
-    visit(Products{matrices(call.out, out_slot, rows[0], columns[0]), matrices(call.left, left_slot, rows[1], depth[0]),
-                   matrices(call.right, right_slot, depth[1], columns[1]), most},
-          start(out_slot));
+    batch.c.shape = {address(call.out, cursor.offsets[out_slot]), call.out.type, rows[0], columns[0]};
+    batch.a.shape = {address(call.left, cursor.offsets[left_slot]), call.left.type, rows[1], depth[0]};
+    batch.b.shape = {address(call.right, cursor.offsets[right_slot]), call.right.type, depth[1], columns[1]};
   };
-  const int inner = nest.depth() - 1;
-  if (nest.ends_in(parents_of(call.domain, roles.rows | roles.columns | roles.depth)))
-    return nest.for_each_point(cursor, window, [&] { visit_along(inner, 1, 1, inner, 0); });
-  // A batch runs along the longer of the two inner loops, if the innermost is short.
-  const bool turns =
-      nest.size(inner) < 16 && nest.size(inner - 1) >= 16 && parents_of(call.domain, all_axes(call.domain)) == 0;
-  const int along = turns ? inner - 1 : inner;
-  nest.for_each_block(cursor, window, [&](std::int64_t down, std::int64_t across) {
-    if (turns) std::swap(down, across);
-    for (std::int64_t i = 0; i < down; ++i) visit_along(along, across, nest.size(along), turns ? inner : inner - 1, i);
+  const auto visit_run = [&](std::int64_t count) {
+    place();
+    for (int slot = 0; slot < 3; ++slot) operands[slot]->starts = {count, nest.column_stride(slot)};
+    visit(batch);
+  };
+  const Axes parents = parents_of(call.domain, roles.rows | roles.columns | roles.depth);
+  batch.most = nest.ends_in(parents) ? 1 : nest.size(nest.depth() - 1);
+  if (nest.ends_in(parents)) return nest.for_each_point(cursor, window, [&] { visit_run(1); });
+  constexpr std::int64_t long_run = 32;
+  const bool is_short = batch.most < long_run && !(may_interleave(nest) && volume(call.domain, roles.depth) >= 16);
+  if (!is_short || nest.is_line() || (parents & roles.outer) != 0) return nest.for_each_run(cursor, window, visit_run);
+
+  // Short runs of matrices of one shape are joined, by lists of their starts.
+  constexpr std::int64_t enough = 512;
+  std::int64_t starts[3][enough + long_run];
+  std::int64_t count = 0;
+  const auto visit_lists = [&] {
+    for (int slot = 0; slot < 3; ++slot) operands[slot]->starts = {count, 0, starts[slot]};
+    if (std::exchange(count, 0) > 0) visit(batch);
+  };
+  batch.most = static_cast<std::int64_t>(volume(call.domain, roles.outer));
+  place();
+  const std::int64_t steps[] = {nest.column_stride(0), nest.column_stride(1), nest.column_stride(2)};
+  nest.for_each_run(cursor, window, [&](std::int64_t length) {
+    const std::int64_t firsts[] = {cursor.offsets[0], cursor.offsets[1], cursor.offsets[2]};
+    const std::int64_t end = count;
+    for (std::int64_t i = 0; i < length; ++i) {
+#pragma GCC unroll 3
+      for (int slot = 0; slot < 3; ++slot) starts[slot][end + i] = firsts[slot] + i * steps[slot];
+    }
+    count = end + length;
+    if (count >= enough) visit_lists();
   });
+  visit_lists();
 }
 
 /// Each product is that of two contiguous vectors.
@@ -84,7 +110,7 @@ void multiply_vectors(const Products& batch) {
     }
     const Matrix b = all_b.row_range(first, part);
     product_loops<T>().reading(b.type)->dots(
-        {static_cast<T*>(c.data), static_cast<const T*>(a.data), a.rows.stride, b.data, b.rows, depth});
+        {static_cast<T*>(c.data), static_cast<const T*>(a.data), a.rows, b.data, b.rows, depth});
     if (!is_plain) move_matrix(all_c.column_range(first, part), c);
   }
 }
@@ -130,11 +156,13 @@ void add_in_parts(const Products& batch, double* totals) {
               {count, results}};
     multiply_batch<T>(part);
   });
-  const T* sum = sums.data();
-  for (std::int64_t matrix = 0; matrix < parts * count; ++matrix) {
-    for (std::int64_t i = 0; i < c.rows.count; ++i) {
-      double* const row = totals + batch.c.starts[matrix % count] + c.rows[i];
-      for (std::int64_t j = 0; j < c.columns.count; ++j) row[c.columns[j]] += *sum++;
+  for (std::int64_t matrix = 0; matrix < count; ++matrix) {
+    for (std::int64_t part = 0; part < parts; ++part) {
+      const T* sum = &sums[(part * count + matrix) * results];
+      for (std::int64_t i = 0; i < c.rows.count; ++i) {
+        double* const row = totals + batch.c.starts[matrix] + c.rows[i];
+        for (std::int64_t j = 0; j < c.columns.count; ++j) row[c.columns[j]] += *sum++;
+      }
     }
   }
 }
@@ -150,17 +178,14 @@ void add_integers(const Products& batch) {
   const std::int64_t step = threads == 1 ? rows : divide_up(rows, 4 * std::int64_t{threads});
   parallel_for(threads, divide_up(rows, step), [&](std::int64_t task) {
     const std::int64_t part = std::min(step, rows - task * step);
-    const Matrix c = batch.c.shape.row_range(task * step, part);
-    const Matrix a = batch.a.shape.row_range(task * step, part);
-    if (count == 1 && !c.rows.list && !a.rows.list)
-      add(each_row(c), each_row(a), {batch.b.shape, {part, 0}});
+    const Matrices c{batch.c.shape.row_range(task * step, part), batch.c.starts};
+    const Matrices a{batch.a.shape.row_range(task * step, part), batch.a.starts};
+    if (count == 1)
+      add(each_row(c[0]), each_row(a[0]), {batch.b[0], {part, 0}});
     else
-      add({c, batch.c.starts}, {a, batch.a.starts}, batch.b);
+      add(c, a, batch.b);
   });
 }
-
-/// Whether the same element of successive matrices may be contiguous.
-bool may_interleave(const Nest& nest) { return nest.column_stride(left_slot) == 1 || nest.row_stride(left_slot) == 1; }
 
 /// The cost for which the threads share out the matrices. It is 0 if it is better that they all work on each.
 double cost_of_sharing(const Product& call, const Roles& roles, const Nest& nest) {
@@ -229,19 +254,18 @@ void run(const Product& call) {
   };
   if (!is_float(call.out.type)) {
     std::memset(call.out.data, 0, static_cast<std::size_t>(call.out_count * size_of(call.out.type)));
-    return for_all([](const Products& batch, std::int64_t /*offset*/) { add_integers(batch); });
+    return for_all([](const Products& batch) { add_integers(batch); });
   }
   const std::int64_t deepest = may_interleave(nest) ? deepest_interleaved_sum : deepest_float_sum;
   const bool in_parts =
       (roles.outer & call.summed) != 0 || volume(call.domain, call.summed) > static_cast<double>(deepest);
   const Scratch<double> totals(in_parts ? call.out_count : 0);
   if (in_parts) std::fill_n(totals.data(), call.out_count, 0.0);
-  for_all([&](const Products& batch, std::int64_t offset) {
-    with_computed_float(call.out.type, [&](auto zero) {
-      if (in_parts)
-        add_in_parts<decltype(zero)>(batch, totals.data() + offset);
-      else
-        multiply_batch<decltype(zero)>(batch);
+  with_computed_float(call.out.type, [&](auto zero) {
+    for_all([&](const Products& batch) {
+      if (!in_parts) return multiply_batch<decltype(zero)>(batch);
+      const auto bytes = static_cast<std::byte*>(batch.c.shape.data) - static_cast<std::byte*>(call.out.data);
+      add_in_parts<decltype(zero)>(batch, totals.data() + bytes / size_of(call.out.type));
     });
   });
   if (in_parts) convert(call.out.data, call.out.type, totals.data(), Type::f64, call.out_count);

@@ -65,8 +65,8 @@ HWY_INLINE void add_across(const Matrices& c, const Matrices& a, const Matrices&
           const E* const x = static_cast<const E*>(a.shape.data) + a.shape.rows[i] + a.shape.columns[k];
           const E* const y = static_cast<const E*>(b.shape.data) + b.shape.rows[k] + b.shape.columns[j];
           for (std::int64_t m = first; m < end; ++m) {
-            E& total = out[m * c.starts.stride];
-            total = static_cast<E>(total + Wrapping<E>{x[m * a.starts.stride]} * y[m * b.starts.stride]);
+            E& total = out[c.starts[m]];
+            total = static_cast<E>(total + Wrapping<E>{x[a.starts[m]]} * y[b.starts[m]]);
           }
         }
       }

@@ -292,7 +292,7 @@ HWY_INLINE void dots_from(const Dots<T>& job, std::int64_t first) {
   const B* b[Count];
 #pragma GCC unroll 4
   for (int i = 0; i < Count; ++i) {
-    a[i] = SameA ? job.a : job.a + (first + i) * job.a_stride;
+    a[i] = SameA ? job.a : job.a + job.a_rows[first + i];
     b[i] = static_cast<const B*>(job.b) + job.rows[first + i];
   }
   if (Count == 4 && job.depth <= sum_block) return partial_dots<T, Count>(job.out + first, a, b, 0, job.depth);
@@ -309,7 +309,8 @@ template <class T, class B>
 void dots(const Dots<T>& given) {
   const Dots<T> job = given;  // a store of a vector may alias anything else
   std::int64_t i = 0;
-  for (; job.a_stride == 0 && i + 4 <= job.rows.count; i += 4) dots_from<T, B, 4, true>(job, i);
+  for (; !job.a_rows.list && job.a_rows.stride == 0 && i + 4 <= job.rows.count; i += 4)
+    dots_from<T, B, 4, true>(job, i);
   for (; i + 4 <= job.rows.count; i += 4) dots_from<T, B, 4, false>(job, i);
   for (; i < job.rows.count; ++i) dots_from<T, B, 1, false>(job, i);
 }
@@ -360,6 +361,31 @@ void multiply_interleaved(const InterleavedProduct<T>& job) {
   }
 }
 
+template <class T>
+void multiply_tiny(const Elements<T>& c, const Elements<T>& a, const Elements<T>& b) {
+  using One = hn::CappedTag<T, 1>;
+  const One d;
+  const std::int64_t depth = b.rows.count;
+  const std::int64_t last = c.columns.count - 1;
+  // Four columns share each load of `a`. Those past the last repeat it.
+  for (std::int64_t first = 0; first <= last; first += 4) {
+    const std::int64_t columns[] = {first, std::min(first + 1, last), std::min(first + 2, last),
+                                    std::min(first + 3, last)};
+    for (std::int64_t row = 0; row < c.rows.count; ++row) {
+      hn::Vec<One> sums[] = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
+      for (std::int64_t k = 0; k < depth; ++k) {
+        const auto factor = hn::LoadU(d, a.data + row * a.rows.stride + k * a.columns.stride);
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; ++i)
+          sums[i] =
+              hn::MulAdd(factor, hn::LoadU(d, b.data + k * b.rows.stride + columns[i] * b.columns.stride), sums[i]);
+      }
+#pragma GCC unroll 4
+      for (int i = 0; i < 4; ++i) hn::StoreU(sums[i], d, c.data + row * c.rows.stride + columns[i] * c.columns.stride);
+    }
+  }
+}
+
 template <class T, class B>
 constexpr RightLoops<T> right_loops() {
   if constexpr (std::is_same_v<T, Computed<B>> && (has_half_instructions || !std::is_same_v<B, Half>))
@@ -370,8 +396,8 @@ constexpr RightLoops<T> right_loops() {
 
 template <class T>
 constexpr ProductLoops<T> loops_of{
-    right_loops<T, T>(),     lanes<T>, panel_width<T>, right_loops<T, Half>(), right_loops<T, BFloat16>(),
-    &multiply_interleaved<T>};
+    right_loops<T, T>(),      lanes<T>,         panel_width<T>, right_loops<T, Half>(), right_loops<T, BFloat16>(),
+    &multiply_interleaved<T>, &multiply_tiny<T>};
 
 ForFloats<ProductLoops> loops() { return {loops_of<float>, loops_of<double>}; }
 

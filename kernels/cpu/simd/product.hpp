@@ -28,31 +28,31 @@ struct BlockProduct {
   bool streams_b;
 };
 
-/// `out[i] = (a + i * a_stride) . (b + rows[i])`, for contiguous vectors of `depth` elements, at least `lanes`.
+/// `out[i] = (a + a_rows[i]) . (b + rows[i])`, for contiguous vectors of `depth` elements, at least `lanes`.
 template <class T>
 struct Dots {
   T* out;
   const T* a;
-  std::int64_t a_stride;
+  Offsets a_rows;
   const void* b;
   Offsets rows;
   std::int64_t depth;
 };
 
-/// Matrices that are interleaved: the same element of all of them is contiguous.
+/// The elements of a matrix, or of the first of several.
 template <class T>
-struct Interleaved {
+struct Elements {
   T* data;
   Offsets rows;
   Offsets columns;
 };
 
-/// `c = a * b`, perhaps plus `c`, for each of `count` interleaved matrices.
+/// `c = a * b`, perhaps plus `c`, for `count` interleaved matrices: the same element of all is contiguous.
 template <class T>
 struct InterleavedProduct {
-  Interleaved<T> c;
-  Interleaved<T> a;
-  Interleaved<T> b;
+  Elements<T> c;
+  Elements<T> a;
+  Elements<T> b;
   std::int64_t count;
   bool accumulate;
 };
@@ -77,6 +77,8 @@ struct ProductLoops : RightLoops<T> {
   RightLoops<T> halves;
   RightLoops<T> bfloats;
   void (*multiply_interleaved)(const InterleavedProduct<T>& product);
+  /// `c = a * b`, an element at a time. No matrix has lists.
+  void (*multiply_tiny)(const Elements<T>& c, const Elements<T>& a, const Elements<T>& b);
 
   /// The loops that read a `b` of `type` where it lies, or null if the processor cannot widen it as it loads.
   const RightLoops<T>* reading(Type type) const {

@@ -62,7 +62,10 @@ std::vector<Geometry> product_geometries() {
       {{43, 1, 1, 3}, "abc", "abd", "adc"},
       {{9, 2, 3, 2}, "acb", "abd+", "Acd"},
       {{10, 2, 1, 11}, "bca", "bda", "dca"},
-      // So do short rows, and short columns.
+      // Short runs of them are joined.
+      {Grid{5, 4, 1, 3}.ragged('b', {4, 0, 3, 1, 2}), "abc", "abd", "abdc"},
+      {Grid{3, 2, 1, 17}.ragged('b', {2, 0, 1}), "abc", "abd", "abdc"},
+      // Short rows share the lanes too, and short columns.
       {{1, 67, 3, 2}, "abc", "abd", "dc"},
       {{1, 2, 65, 3}, "abc", "abd", "cd"},
       {Grid{2, 70, 2, 2}.ragged('b', {70, 3}), "abc", "abd+", "dc"},
@@ -84,7 +87,7 @@ void add_products(Table& table) {
     if (is_short_float(element.type)) continue;
     // Each height of a tile meets each width of a panel's end.
     for (const std::int64_t rows : {1, 2, 3, 4, 5, 6, 11}) {
-      for (const std::int64_t columns : {21, 40, 70}) add({{1, rows, columns, 3}, "abc", "abd", "dc"});
+      for (const std::int64_t columns : {21, 40, 70}) add({{1, rows, columns, rows <= 2 ? 14 : 3}, "abc", "abd", "dc"});
     }
     add({{1, 2, 144, 19}, "abc", "abd", "dc"});
     add({{1, 7, 5, 530}, "abc", "abd", "dc"});
@@ -101,6 +104,7 @@ void add_products(Table& table) {
     // Several steps across the lanes, and down the depth.
     add({{700, 1, 1, 3}, "abc", "abd", "adc"});
     add({{1030, 1, 1, 11}, "bca", "bda", "dca"});
+    add({{180, 3, 1, 2}, "abc", "abd", "badc"});
     add({{2, 1, 1, 4100}, "bca", "bda", "dca"});
     // On a GPU, so many different sizes are staged into a few classes.
     add({Grid{16, 16, 5, 3}.ragged('b', {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}), "abc", "abd", "adc"});

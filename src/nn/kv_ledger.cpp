@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <axial/nn/kv_ledger.hpp>
+#include <numeric>
 
 namespace axial::detail {
 
@@ -18,14 +19,16 @@ Picks Ledger::paths() const {
   Picks paths;
   for (std::int64_t i = 0; i < batch_ * beams_; ++i) {
     std::vector<std::int64_t>& slots = paths.emplace_back(static_cast<std::size_t>(lengths_.data()[i / beams_]));
+    if (!has_paths_) std::iota(slots.begin(), slots.end(), 0);
     Path rest = paths_.data()[i];
-    for (auto slot = slots.rbegin(); slot != slots.rend(); rest = forest_.without_last(rest))
+    for (auto slot = slots.rbegin(); rest != PathForest::empty; rest = forest_.without_last(rest))
       *slot++ = forest_.last_slot(rest);
   }
   return paths;
 }
 
 std::vector<std::int64_t> Ledger::extents() const {
+  if (!has_paths_) return lengths_;
   std::vector<std::int64_t> extents;
   extents.reserve(pools_.size());
   for (const SlotPool& pool : pools_) extents.push_back(pool.extent());
@@ -46,6 +49,18 @@ Picks Ledger::positions() const {
 void Ledger::note_order() {
   is_in_order_ =
       beams_ == 1 && std::all_of(paths_.begin(), paths_.end(), [&](Path path) { return forest_.is_straight(path); });
+}
+
+void Ledger::make_paths() {
+  if (has_paths_) return;
+  // With the room first, a lack of memory changes nothing.
+  for (std::size_t entry = 0; entry < pools_.size(); ++entry) pools_[entry].make_room(lengths_[entry]);
+  forest_.make_room(std::accumulate(lengths_.begin(), lengths_.end(), std::int64_t{0}));
+  for (std::size_t entry = 0; entry < pools_.size(); ++entry) {
+    for (std::int64_t i = 0; i < lengths_[entry]; ++i)
+      paths_[entry] = forest_.extended(paths_[entry], pools_[entry].take(1));
+  }
+  has_paths_ = true;
 }
 
 void Ledger::check_room(const char* operation, std::int64_t beams) const {
@@ -77,8 +92,14 @@ void Ledger::check_growth(const std::vector<std::int64_t>& counts, std::int64_t 
 
 Picks Ledger::free_slots(const std::vector<std::int64_t>& counts, std::int64_t beams) {
   const std::int64_t lists = std::max<std::int64_t>(beams, 1);
+  if (beams > 1) make_paths();
   Picks slots;
   for (std::size_t entry = 0; entry < pools_.size(); ++entry) {
+    if (!has_paths_) {
+      std::vector<std::int64_t>& next = slots.emplace_back(static_cast<std::size_t>(counts[entry]));
+      std::iota(next.begin(), next.end(), lengths_[entry]);
+      continue;
+    }
     const std::vector<std::int64_t> all = pools_[entry].next(lists * counts[entry]);
     for (std::int64_t list = 0; list < lists; ++list)
       slots.emplace_back(all.begin() + list * counts[entry], all.begin() + (list + 1) * counts[entry]);
@@ -93,7 +114,8 @@ void Ledger::follow(std::vector<Path> paths, std::int64_t beams) {
   beams_ = beams;
 }
 
-void Ledger::extend(const std::vector<std::int64_t>& counts, std::int64_t beams, SearchStep step) {
+void Ledger::extend_paths(const std::vector<std::int64_t>& counts, std::int64_t beams) {
+  make_paths();
   // With the room first, a lack of memory changes nothing.
   std::int64_t links = 0;
   for (std::size_t entry = 0; entry < pools_.size(); ++entry) {
@@ -116,15 +138,20 @@ void Ledger::extend(const std::vector<std::int64_t>& counts, std::int64_t beams,
         paths_.data()[i] = forest_.extended(paths_.data()[i], slot);
     }
   }
+  note_order();
+}
+
+void Ledger::extend(const std::vector<std::int64_t>& counts, std::int64_t beams, SearchStep step) {
+  if (has_paths_ || beams > 1) extend_paths(counts, beams);
   for (std::size_t entry = 0; entry < lengths_.size(); ++entry) lengths_[entry] += counts[entry];
   if (step.is_known()) step_ = step;
-  note_order();
 }
 
 void Ledger::reorder(const std::vector<std::int64_t>& sources, std::int64_t beams, const BeamMark& mark) {
   const char* const operation = "KvCache::reorder";
   check_source(operation, step_, beams_, mark);
   check_room(operation, beams);
+  if (beams > 1) make_paths();
   std::vector<Path> paths;
   for (std::int64_t i = 0; i < batch_ * beams; ++i) {
     // While all hypotheses are alike, the cache does not know how many there are.
@@ -148,30 +175,34 @@ void Ledger::truncate(const std::vector<std::int64_t>& lengths) {
   for (const std::int64_t length : lengths) {
     if (length < 0) fail<ShapeError>(operation, {"a length of ", time_, " is negative: ", length});
   }
+  const bool are_alike = !has_paths_ || cut_paths(lengths);
+  for (std::size_t entry = 0; entry < lengths_.size(); ++entry) {
+    // A past that all hypotheses share, such as a prompt, may serve another search.
+    if (lengths[entry] < lengths_[entry] && are_alike) step_ = {};
+    lengths_[entry] = std::min(lengths_[entry], lengths[entry]);
+  }
+}
+
+bool Ledger::cut_paths(const std::vector<std::int64_t>& lengths) {
   std::vector<Path> paths = paths_;
-  bool is_cut = false;
   bool are_alike = true;
   for (std::int64_t i = 0; i < batch_ * beams_; ++i) {
     Path& path = paths.data()[i];
-    for (std::int64_t length = lengths_.data()[i / beams_]; length > lengths.data()[i / beams_]; --length) {
+    for (std::int64_t length = lengths_.data()[i / beams_]; length > lengths.data()[i / beams_]; --length)
       path = forest_.without_last(path);
-      is_cut = true;
-    }
     are_alike = are_alike && forest_.are_alike(path, paths.data()[i - i % beams_]);
   }
   for (SlotPool& pool : pools_) pool.make_room(0);
   follow(std::move(paths), beams_);
-  for (std::size_t entry = 0; entry < lengths_.size(); ++entry)
-    lengths_[entry] = std::min(lengths_[entry], lengths[entry]);
-  // A past that all hypotheses share, such as a prompt, may serve another search.
-  if (is_cut && are_alike) step_ = {};
   note_order();
+  return are_alike;
 }
 
 void Ledger::clear() {
   std::fill(lengths_.begin(), lengths_.end(), 0);
   for (SlotPool& pool : pools_) pool.clear();
   forest_.clear();
+  has_paths_ = false;
   paths_.assign(lengths_.size(), PathForest::empty);
   beams_ = 1;
   step_ = {};

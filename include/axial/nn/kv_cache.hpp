@@ -228,6 +228,12 @@ class KvCache {
       }
       detail::refuse_in_capture(operation, "Slots for several hypotheses are chosen there, so capture with one");
     }
+    if constexpr (std::is_same_v<Space, Host>) {
+      if (ledger.stays_in_order(beams)) {
+        write_in_order(shape, keys, values);
+        return ledger.extend(counts, beams, detail::step_of(shape));
+      }
+    }
     const detail::Picks slots = ledger.free_slots(counts, beams);
     if constexpr (is_fused) {
       write_both(shape, keys, values, detail::from_lists<std::int64_t, Host>(operation, shape, slots));
@@ -238,6 +244,41 @@ class KvCache {
     }
     state_->device_has_lengths = false;
     ledger.extend(counts, beams, detail::step_of(shape));
+  }
+
+  /// A view of the `pool` whose time axis runs along the slots from `first` on.
+  template <class... As>
+  static auto from_slot(Pool& pool, std::int64_t first, const detail::Extents<detail::mp_list<As...>>& all) {
+    const auto strides = detail::strides_of(pool);
+    // There is at most one hypothesis, so any stride serves `Beam`.
+    const detail::Strides<sizeof...(As)> wanted{
+        strides[axis_position_v<Pool, detail::mp_if_c<has_axis_v<Pool, As>, As, Slot>>]...};
+    return detail::view_of(pool, detail::derive<Shape<As...>>("KvCache::append", all), wanted,
+                           first * strides[axis_position_v<Pool, Slot>]);
+  }
+
+  /// Writes to the next slots of each sequence, with no list for each.
+  template <class Entries, class K, class V>
+  void write_in_order(const Entries& entries, const K& keys, const V& values) {
+    const char* const operation = "KvCache::append";
+    const std::vector<std::int64_t>& lengths = state_->ledger.lengths();
+    bool are_level = true;
+    for (const std::int64_t length : lengths) are_level = are_level && length == lengths[0];
+    if (are_level) {
+      using All = detail::mp_append<detail::AxesOf<Entries>, typename Parts::Entry>;
+      const auto all = detail::joint<All>(operation, entries, keys_.shape(), keys.shape(), values.shape());
+      const std::int64_t slot = lengths.empty() ? 0 : lengths[0];
+      detail::copy_over(operation, all, from_slot(keys_, slot, all), keys);
+      return detail::copy_over(operation, all, from_slot(values_, slot, all), values);
+    }
+    auto ids = detail::uninitialized<Index<Slot>, Host>(operation, entries);
+    const std::int64_t width = detail::element_count(entries) / axial::size<B>(entries);
+    Index<Slot>* id = ids.data();
+    for (const std::int64_t length : lengths) {
+      for (std::int64_t i = 0; i < width; ++i) *id++ = Index<Slot>{length + i};
+    }
+    detail::scatter_into<false>(operation, keys_, ids, keys, detail::Trust::trusted);
+    detail::scatter_into<false>(operation, values_, ids, values, detail::Trust::trusted);
   }
 
   /// Writes to the `slots`, which are on the host, or if they are absent to the next ones of each sequence.

@@ -36,7 +36,7 @@ class Ledger {
   /// The slots that they will get: a list for each entry of the batch and each of the `beams`, which is 0 if the
   /// hypotheses share what is added.
   Picks free_slots(const std::vector<std::int64_t>& counts, std::int64_t beams);
-  /// Adds them, in a time that does not depend on the lengths.
+  /// Adds them. But for the first step with several hypotheses, the time does not depend on the lengths.
   void extend(const std::vector<std::int64_t>& counts, std::int64_t beams, SearchStep step);
 
   /// `sources` is row-major over the batch and the new `beams`.
@@ -59,6 +59,11 @@ class Ledger {
   void follow(std::vector<Path> paths, std::int64_t beams);
   void check_room(const char* operation, std::int64_t beams) const;
   void note_order();
+  /// Sets `has_paths_`.
+  void make_paths();
+  void extend_paths(const std::vector<std::int64_t>& counts, std::int64_t beams);
+  /// Returns whether the hypotheses of each entry are alike afterwards.
+  bool cut_paths(const std::vector<std::int64_t>& lengths);
 
   Signature time_ = nullptr;
   std::int64_t batch_ = 0;
@@ -67,6 +72,8 @@ class Ledger {
   std::int64_t beams_ = 1;
   SearchStep step_;
   std::vector<std::int64_t> lengths_;
+  /// Until there are several hypotheses, the lengths say all, and the pools and the paths stay empty.
+  bool has_paths_ = false;
   std::vector<SlotPool> pools_;
   PathForest forest_;
   /// Row-major over the batch and the beams.

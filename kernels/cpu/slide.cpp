@@ -3,12 +3,13 @@
 // vectors, whatever the number of channels.
 #include <axial/backend/combine.hpp>
 #include <numeric>
+#include <tuple>
 
 #include "memory.hpp"
 #include "move.hpp"
+#include "parts.hpp"
 #include "sides.hpp"
 #include "simd/windows.hpp"
-#include "threads.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {
@@ -193,8 +194,8 @@ class Slider {
     row_counts_ = table_ + std::min(line, table);
   }
 
-  /// Computes the `part`th of so many `parts` of the tiles at `cursor`.
-  void run(const Cursor& cursor, std::int64_t part, std::int64_t parts) {
+  /// Computes a `part` of the tiles at `cursor`.
+  void run(const Cursor& cursor, const Part& part) {
     const auto whole = [&](const Side& side) {
       return TileSide{0, side.out_length(call_.domain, cursor.point), side.in_length(call_.domain, cursor.point)};
     };
@@ -203,10 +204,10 @@ class Slider {
     const TileSide down = whole(plan_.down);
     const TileSide across = whole(plan_.across);
     Interval mine{0, INT64_MAX};
-    if (parts > 1) {
+    if (part.count > 1) {
       const std::int64_t tiles = divide_up(channels, plan_.chunk) * deep.count *
                                  divide_up(down.count, plan_.down.tile) * divide_up(across.count, plan_.across.tile);
-      mine = {tiles * part / parts, tiles * (part + 1) / parts};
+      std::tie(mine.begin, mine.end) = part.of(tiles);
     }
     std::int64_t tile = 0;
     for (std::int64_t c = 0; c < channels; c += plan_.chunk) {
@@ -442,16 +443,11 @@ void slide_windows(const SlideWindows& call) {
   const SlidePlan plan(call, window_loops<T>().lanes);
   const Nest nest(call.domain, plan.outer, {call.out.strides, call.in.strides, call.weight.strides, call.bias.strides},
                   parents_in(call));
-  const int threads =
-      threads_for(volume(call.domain, all_axes(call.domain)) * (1 + static_cast<double>(plan.weights.size()) / 4));
-  const std::int64_t tasks = threads == 1 ? 1 : 4 * threads;
-  const std::vector<Window> windows = threads == 1 ? std::vector<Window>(1) : nest.cut(tasks, Slider<T>::out_slot);
-  const auto count = static_cast<std::int64_t>(windows.size());
-  const std::int64_t parts = divide_up(tasks, count);
-  parallel_for(threads, count * parts, [&](std::int64_t task) {
+  const double cost = volume(call.domain, all_axes(call.domain)) * (1 + static_cast<double>(plan.weights.size()) / 4);
+  parallel_in_parts(nest, cost, [&](const Window& window, const Part& part) {
     Slider<T> slider(call, plan);
     Cursor cursor = nest.start();
-    nest.for_each_point(cursor, windows.data()[task / parts], [&] { slider.run(cursor, task % parts, parts); });
+    nest.for_each_point(cursor, window, [&] { slider.run(cursor, part); });
   });
 }
 

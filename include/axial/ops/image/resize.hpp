@@ -1,6 +1,7 @@
 // Resampling, one axis at a time. Each sequence is resampled by itself.
 #pragma once
 
+#include <axial/backend/host/resampling.hpp>
 #include <axial/ops/image/blend.hpp>
 #include <axial/ops/index/pick.hpp>
 #include <axial/ops/math/reduce.hpp>
@@ -40,27 +41,58 @@ struct Stretch {
 
 void check_factor(Signature axis, double factor);
 
-/// The old position of each new entry, between 0 and the last.
-Lists<double> sample_points(Signature axis, const std::vector<std::int64_t>& lengths, const Stretch& stretch,
-                            Grid grid);
-Picks rounded_points(const Lists<double>& points, Rounding rounding);
-/// Each stays below 1 when it is rounded to `type`.
-Lists<double> fractions_of(Lists<double> points, kernels::Type type);
+/// The points for sequences of these `lengths`. The weights of `Nearest` are 0, and the others stay below 1 when they
+/// are rounded to `type`.
+Resampling resampling(Signature axis, const std::vector<std::int64_t>& lengths, const Stretch& stretch,
+                      const Nearest& method, kernels::Type type);
+Resampling resampling(Signature axis, const std::vector<std::int64_t>& lengths, const Stretch& stretch,
+                      const Bilinear& method, kernels::Type type);
+
+/// The entry at or before each point, or else that at or after it.
+PickTable picks_near(const Resampling& lists, const std::vector<std::int64_t>& lengths, std::int64_t size, bool after);
+Lists<double> weights_of(const Resampling& lists, const std::vector<std::int64_t>& lengths);
+
+template <class A, class S, class X>
+TensorLike<X, S> resampled_on_host(const char* operation, const X& x, S shape, const Resampling& lists) {
+  constexpr int axis = axis_position_v<X, A>;
+  auto out = detail::uninitialized<element_t<X>, Host>(operation, std::move(shape));
+  // Both shapes have their axes at the same positions.
+  kernels::cpu::Resample call{detail::domain(out.shape()),
+                              axis,
+                              detail::operand<AxesOf<S>>(operation, out),
+                              detail::operand<AxesOf<X>>(operation, x),
+                              {}};
+  call.from = {axial::size<A>(x), call.in.strides[axis],
+               lengths_operand(detail::source_for<AxesOf<X>>(x.shape()), axis)};
+  kernels::cpu::run(call, lists);
+  return out;
+}
 
 /// The result has elements of `T`, which only `Bilinear` may choose.
 template <class A, class To, class T, class X, class Method>
 auto resampled(const X& x, const Method& method, const Stretch& stretch) {
   const char* const operation = "resize";
   using Plan = Picking<shape_t<X>, A, To>;
+  constexpr bool is_nearest = std::is_same_v<Method, Nearest>;
+  constexpr bool is_on_host = std::is_same_v<space_t<X>, Host>;
   const std::int64_t size = stretch.new_length(&signature_of<A>, axial::size<A>(x));
-  const Lists<double> points = sample_points(&signature_of<A>, Plan::lengths(x.shape()), stretch, method.grid);
-  if constexpr (std::is_same_v<Method, Nearest>) {
-    return Plan::take(operation, x, rounded_points(points, method.rounding), size);
+  const std::vector<std::int64_t> lengths = Plan::lengths(x.shape());
+  const Resampling lists = resampling(&signature_of<A>, lengths, stretch, method, kernel_type<T>);
+  const auto shape = Plan::shape(operation, x.shape(), lists.counts, nullptr, size);
+  if constexpr (is_on_host && std::is_floating_point_v<element_t<X>>) {
+    if constexpr (is_nearest)
+      return detail::resampled_on_host<A>(operation, x, shape, lists);
+    else
+      return detail::narrowed<T>(detail::resampled_on_host<A>(operation, x, shape, lists));
+  } else if constexpr (is_nearest) {
+    return Plan::take(operation, x, shape, picks_near(lists, lengths, size, false));
+  } else if constexpr (is_on_host) {
+    return detail::narrowed<T>(detail::resampled_on_host<A>(operation, axial::cast<float>(x), shape, lists));
   } else {
-    const auto below = Plan::take(operation, x, rounded_points(points, Rounding::down), size);
-    const auto above = Plan::take(operation, x, below.shape(), rounded_points(points, Rounding::up));
-    const auto weight = axial::lazy(Plan::template table<kernels::Computed<T>, space_t<X>>(
-        operation, below.shape(), fractions_of(points, kernel_type<T>)));
+    const auto below = Plan::take(operation, x, shape, picks_near(lists, lengths, size, false));
+    const auto above = Plan::take(operation, x, shape, picks_near(lists, lengths, size, true));
+    const auto weight = axial::lazy(
+        Plan::template table<kernels::Computed<T>, space_t<X>>(operation, shape, weights_of(lists, lengths)));
     return axial::eval(axial::cast<T>(detail::blended(detail::widened(below), detail::widened(above), weight)));
   }
 }

@@ -1,6 +1,7 @@
 // Sampling images between their pixels. With ragged axes, each image ends at its own size.
 #pragma once
 
+#include <axial/backend/host/resampling.hpp>
 #include <axial/ops/image/blend.hpp>
 #include <axial/ops/image/patches.hpp>
 #include <axial/ops/layout/slice.hpp>
@@ -65,6 +66,35 @@ TensorLike<Image, S> sampled(const char* operation, const Image& image, const Ro
   }
 }
 
+/// The same for coordinates that are tensors over some axes of `points`. With `IsFlow`, they are subtracted from the
+/// positions along `H` and `W`.
+template <class S, class H, class W, bool IsFlow, class Image, class Points, class Rows, class Columns>
+TensorLike<Image, S> sampled_on_host(const char* operation, const Image& image, const Points& points, const Rows& rows,
+                                     const Columns& columns) {
+  using Axes = AxesOf<S>;
+  using Others = ToShape<Without<AxesOf<Image>, mp_list<H, W>>>;
+  auto out = detail::uninitialized<element_t<Image>, Host>(
+      operation, detail::derive<S>(operation, detail::derive<Others>(operation, image.shape()), points));
+  if (!IsFlow && detail::element_count(points) > 0) {
+    check_not_empty(operation, detail::dims(image.shape()), axis_position_v<Image, H>);
+    check_not_empty(operation, detail::dims(image.shape()), axis_position_v<Image, W>);
+  }
+  // The sides of the image are not the axes of those names that the points may have.
+  const Source from{detail::dims(image.shape()),
+                    Places<mp_replace<mp_replace<AxesOf<Image>, H, void>, W, Pixel>, Axes>::value};
+  const auto coordinate = [&](int side, int moved, const auto& values) {
+    return kernels::cpu::Coordinate{
+        {from.dims.size(side), detail::strides_of(image)[side], lengths_operand(from, side)},
+        detail::operand<Axes>(operation, values),
+        IsFlow ? moved : -1};
+  };
+  kernels::cpu::run(kernels::cpu::Sample{detail::domain(out.shape()), detail::operand<Axes>(operation, out),
+                                         detail::operand(operation, image, from),
+                                         coordinate(axis_position_v<Image, H>, place_of<Axes, H>, rows),
+                                         coordinate(axis_position_v<Image, W>, place_of<Axes, W>, columns)});
+  return out;
+}
+
 }  // namespace detail
 
 /// The image at the points with the coordinates `rows` along `H` and `columns` along `W`, whose axes take the place of
@@ -80,9 +110,13 @@ auto interpolate_bilinear(const Image& image, const Rows& rows, const Columns& c
     const char* const operation = "interpolate_bilinear";
     const auto parents = detail::derive<detail::ToShape<typename Plan::Parents>>(operation, image.shape());
     const auto points = detail::derive<typename Plan::Ids>(operation, parents, rows.shape(), columns.shape());
-    return detail::sampled<Rule, H, W>(operation, image, detail::widened(detail::repeated(rows, points)),
-                                       detail::widened(detail::repeated(columns, points)),
-                                       detail::element_count(points) > 0);
+    if constexpr (std::is_same_v<space_t<Image>, Host>) {
+      return detail::sampled_on_host<Rule, H, W, false>(operation, image, points, rows, columns);
+    } else {
+      return detail::sampled<Rule, H, W>(operation, image, detail::widened(detail::repeated(rows, points)),
+                                         detail::widened(detail::repeated(columns, points)),
+                                         detail::element_count(points) > 0);
+    }
   }
 }
 
@@ -102,11 +136,15 @@ auto dense_image_warp(const Image& image, const Down& down, const Right& right) 
         detail::mp_append<typename Plan::Parents, detail::mp_list<H, W>, detail::AxesOf<Down>, detail::AxesOf<Right>>;
     const auto points = detail::derive<detail::ToShape<detail::Within<detail::AxesOf<Image>, Moving>>>(
         operation, image.shape(), down.shape(), right.shape());
-    const auto moved = [](const auto& positions, const auto& flow) {
-      return axial::cast<detail::kernels::Computed<element_t<Image>>>(axial::lazy(positions)) - detail::widened(flow);
-    };
-    return detail::sampled<Rule, H, W>(operation, image, moved(axial::iota<H, space_t<Image>>(points), down),
-                                       moved(axial::iota<W, space_t<Image>>(points), right), false);
+    if constexpr (std::is_same_v<space_t<Image>, Host>) {
+      return detail::sampled_on_host<Rule, H, W, true>(operation, image, points, down, right);
+    } else {
+      const auto moved = [](const auto& positions, const auto& flow) {
+        return axial::cast<detail::kernels::Computed<element_t<Image>>>(axial::lazy(positions)) - detail::widened(flow);
+      };
+      return detail::sampled<Rule, H, W>(operation, image, moved(axial::iota<H, space_t<Image>>(points), down),
+                                         moved(axial::iota<W, space_t<Image>>(points), right), false);
+    }
   }
 }
 

@@ -28,6 +28,27 @@ TensorLike<X, S> sliced_from(const char* operation, const X& x, const Start& sta
   return out;
 }
 
+/// The same from one position in all sequences, where a copy is cheaper than a table of positions.
+template <class S, class A, class To, class X>
+TensorLike<X, S> copied_from(const char* operation, const X& x, std::int64_t start, std::int64_t size) {
+  using Part = ToShape<mp_replace<AxesOf<X>, A, Extended<A>>>;
+  const auto others = detail::derive<ToShape<mp_remove<AxesOf<X>, A>>>(operation, x.shape());
+  auto out = detail::filled<element_t<X>, space_t<X>>(
+      operation, detail::derive<S>(operation, others, Shape<To>{Size<To>{size}}), 0);
+  if (start <= -size || start >= axial::size<A>(x)) return out;
+  const std::int64_t skipped = start > 0 ? start : 0;
+  const std::int64_t zeros = skipped - start;
+  const auto part = detail::resized<Part, A>(operation, x.shape(), [&](std::int64_t length) {
+    return length <= skipped ? 0 : length - skipped < size - zeros ? length - skipped : size - zeros;
+  });
+  constexpr int axis = axis_position_v<X, A>;
+  const auto to = detail::strides_for<ToShape<mp_replace<AxesOf<X>, A, To>>>(out);
+  const auto from = detail::strides_of(x);
+  detail::copy_over(operation, part, detail::view_of(out, part, to, zeros * to[axis]),
+                    detail::view_of(x, part, from, skipped * from[axis]));
+  return out;
+}
+
 /// Checks that `Start` holds positions along `A`.
 template <class Start, class A>
 using Positions = mp_if<std::is_same<element_t<Start>, Index<A>>, Ok, OfKind<element_t<Start>, Integers>>;
@@ -81,9 +102,12 @@ auto slice_pad_zeros(const X& x, [[maybe_unused]] std::int64_t begin, [[maybe_un
       detail::fail<IndexError>(
           operation, {"the range along ", &detail::signature_of<A>, " from ", begin, " ends before, at ", end});
     }
-    return detail::sliced_from<Rule, A, To>(
-        operation, x, detail::filled<std::int64_t, space_t<X>>(operation, Shape<>{}, begin),
-        detail::checked_affine(operation, &detail::signature_of<To>, begin, -1, end));
+    const std::int64_t size = detail::checked_affine(operation, &detail::signature_of<To>, begin, -1, end);
+    if constexpr (std::is_same_v<space_t<X>, Host>)
+      return detail::copied_from<Rule, A, To>(operation, x, begin, size);
+    else
+      return detail::sliced_from<Rule, A, To>(
+          operation, x, detail::filled<std::int64_t, space_t<X>>(operation, Shape<>{}, begin), size);
   }
 }
 

@@ -169,8 +169,7 @@ class Filtering {
 
   /// Returns the number of tiles.
   std::int64_t list_images() {
-    Axes others = all_axes(call_.domain);
-    for (int i = 0; i < call_.count; ++i) others &= ~axis_bit(call_.windows[i].axis);
+    const Axes others = all_axes(call_.domain) & ~slid_axes(call_);
     const Nest nest(call_.domain, others, {call_.out.strides, call_.in.strides}, parents_in(call_));
     Cursor cursor = nest.start();
     std::int64_t total = 0;

@@ -54,6 +54,13 @@ void resample_lines(const Resample& call, const Resampling& lists) {
   });
 }
 
+/// `value` or 0, without a branch, which no processor could predict for points near the edges.
+template <class Real>
+Real kept_if(bool condition, Real value) {
+  using Word = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+  return bit_cast<Real>(bit_cast<Word>(value) & (0 - Word{condition}));
+}
+
 /// The offsets of the two pixels that a point lies between, and the weight of the second.
 template <class Real>
 struct Neighbours {
@@ -62,7 +69,7 @@ struct Neighbours {
   Real weight;
 
   /// A weight of 0 leaves out `b`, whatever it is.
-  Real blend(Real a, Real b) const { return weight == 0 ? a : a * (1 - weight) + b * weight; }
+  Real blend(Real a, Real b) const { return a * (1 - weight) + kept_if(weight != 0, b) * weight; }
 };
 
 /// The operands of the nest that belong to a `Coordinate`, of which that of the rows comes first.
@@ -70,23 +77,57 @@ enum Track { values_track, position_track, lengths_track, coordinate_tracks };
 constexpr int first_coordinate_track = 2;
 constexpr int sample_tracks = first_coordinate_track + 2 * coordinate_tracks;
 
-template <class T>
-[[gnu::always_inline]] inline Neighbours<Computed<T>> neighbours_at(const Coordinate& coordinate,
-                                                                    const std::int64_t* at) {
-  using Real = Computed<T>;
-  const Real value = static_cast<const T*>(coordinate.values.data)[at[values_track]];
-  const Real wanted = coordinate.axis < 0 ? value : static_cast<Real>(at[position_track]) - value;
-  const std::int64_t last = length_of(coordinate.side, at[lengths_track]) - 1;
-  // In this order, NaN goes to the first pixel. It comes back with the weight.
-  const Real position = std::min(std::max(Real{0}, wanted), static_cast<Real>(last));
-  const std::int64_t below = std::min(static_cast<std::int64_t>(position), last);
-  return {below * coordinate.side.stride, std::min(below + 1, last) * coordinate.side.stride,
-          std::isnan(wanted) ? wanted : position - static_cast<Real>(below)};
+template <class T, class Real>
+void list_neighbours(Neighbours<Real>* list, std::int64_t count, const Coordinate& coordinate, const std::int64_t* at,
+                     const std::int64_t* step) {
+  const T* const values = static_cast<const T*>(coordinate.values.data) + at[values_track];
+  const Real sign = coordinate.axis < 0 ? 1 : -1;
+  const std::int64_t stride = coordinate.side.stride;
+  const std::int64_t value_step = step[values_track];
+  const std::int64_t position_step = step[position_track];
+  const bool length_varies = step[lengths_track] != 0;
+  std::int64_t position = at[position_track];
+  std::int64_t last = length_of(coordinate.side, at[lengths_track]) - 1;
+  for (std::int64_t i = 0; i < count; ++i, position += position_step) {
+    if (length_varies) last = length_of(coordinate.side, at[lengths_track] + i * step[lengths_track]) - 1;
+    const Real wanted = static_cast<Real>(position) + sign * values[i * value_step];
+    const Real clipped = kept_if(wanted > 0, std::min(wanted, static_cast<Real>(last)));
+    const std::int64_t below = std::min(static_cast<std::int64_t>(clipped), last);
+    list[i] = {below * stride, std::min(below + 1, last) * stride,
+               std::isnan(wanted) ? wanted : clipped - static_cast<Real>(below)};
+  }
+}
+
+using Tracks = std::array<std::int64_t, sample_tracks>;
+
+/// A run of points, each `step` further. With `HasChannels`, each has so many `channels`, `across` apart.
+template <class T, bool HasChannels>
+void sample_run(const Sample& call, Tracks at, const Tracks& step, std::int64_t points, const Tracks& across,
+                std::int64_t channels) {
+  // Finding the pixels of some points before reading any lets the processor wait for many at once.
+  constexpr std::int64_t most = 32;
+  Neighbours<Computed<T>> sides[2][most];
+  for (std::int64_t first = 0; first < points; first += most) {
+    const std::int64_t count = std::min(most, points - first);
+    list_neighbours<T>(sides[0], count, call.row, &at[first_coordinate_track], &step[first_coordinate_track]);
+    list_neighbours<T>(sides[1], count, call.column, &at[first_coordinate_track + coordinate_tracks],
+                       &step[first_coordinate_track + coordinate_tracks]);
+    for (std::int64_t point = 0; point < count; ++point) {
+      const auto row = sides[0][point];
+      const auto column = sides[1][point];
+      for (std::int64_t i = 0; i < (HasChannels ? channels : 1); ++i) {
+        const T* const in = static_cast<const T*>(call.in.data) + at[1] + point * step[1] + i * across[1];
+        static_cast<T*>(call.out.data)[at[0] + point * step[0] + i * across[0]] =
+            static_cast<T>(row.blend(column.blend(in[row.first + column.first], in[row.first + column.second]),
+                                     column.blend(in[row.second + column.first], in[row.second + column.second])));
+      }
+    }
+    for (int i = 0; i < sample_tracks; ++i) at[i] += count * step[i];
+  }
 }
 
 template <class T>
 void sample_images(const Sample& call) {
-  using Tracks = std::array<std::int64_t, sample_tracks>;
   std::int64_t positions[2][max_joint_rank] = {};
   if (call.row.axis >= 0) positions[0][call.row.axis] = 1;
   if (call.column.axis >= 0) positions[1][call.column.axis] = 1;
@@ -104,27 +145,15 @@ void sample_images(const Sample& call) {
       std::all_of(across.begin() + first_coordinate_track, across.end(), [](std::int64_t step) { return step == 0; });
   parallel(nest, 16 * volume(call.domain, all_axes(call.domain)), 0, [&](const Window& window) {
     Cursor cursor = nest.start();
-    const auto sample_run = [&](Tracks at, const Tracks& step, std::int64_t points, std::int64_t channels) {
-      for (std::int64_t point = 0; point < points; ++point) {
-        const auto row = neighbours_at<T>(call.row, &at[first_coordinate_track]);
-        const auto column = neighbours_at<T>(call.column, &at[first_coordinate_track + coordinate_tracks]);
-        for (std::int64_t i = 0; i < channels; ++i) {
-          const T* const in = static_cast<const T*>(call.in.data) + at[1] + i * across[1];
-          static_cast<T*>(call.out.data)[at[0] + i * across[0]] =
-              static_cast<T>(row.blend(column.blend(in[row.first + column.first], in[row.first + column.second]),
-                                       column.blend(in[row.second + column.first], in[row.second + column.second])));
-        }
-#pragma GCC unroll 8
-        for (int i = 0; i < sample_tracks; ++i) at[i] += step[i];
-      }
-    };
     nest.for_each_block(cursor, window, [&](std::int64_t rows, std::int64_t columns) {
       Tracks at;
       std::copy_n(cursor.offsets.begin(), sample_tracks, at.begin());
-      if (has_channels) return sample_run(at, down, rows, columns);
-      for (std::int64_t row = 0; row < rows; ++row) {
-        sample_run(at, across, columns, 1);
-        for (int i = 0; i < sample_tracks; ++i) at[i] += down[i];
+      if (has_channels) return sample_run<T, true>(call, at, down, rows, across, columns);
+      // Short rows are walked by their columns.
+      const bool turns = columns < 8 && rows > columns;
+      for (std::int64_t run = 0; run < (turns ? columns : rows); ++run) {
+        sample_run<T, false>(call, at, turns ? down : across, turns ? rows : columns, across, 1);
+        for (int i = 0; i < sample_tracks; ++i) at[i] += turns ? across[i] : down[i];
       }
     });
   });
@@ -134,7 +163,10 @@ void sample_images(const Sample& call) {
 
 void run(const Resample& call, const Resampling& lists) {
   if (volume(call.domain, all_axes(call.domain)) == 0) return;
-  with_computed_float(call.out.type, [&](auto zero) { resample_lines<decltype(zero)>(call, lists); });
+  Resample filled = call;
+  if (!call.from.lengths.data && !call.domain.axes[call.axis].lengths && !lists.points.empty())
+    fill_short_sequences(filled.domain);
+  with_computed_float(call.out.type, [&](auto zero) { resample_lines<decltype(zero)>(filled, lists); });
 }
 
 void run(const Sample& call) {

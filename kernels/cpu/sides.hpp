@@ -54,6 +54,12 @@ struct Side {
   }
 };
 
+inline Axes slid_axes(const OverWindows& call) {
+  Axes axes = 0;
+  for (int i = 0; i < call.count; ++i) axes |= axis_bit(call.windows[i].axis);
+  return axes;
+}
+
 /// The axes that some lengths of the result or of the input vary over.
 inline Axes parents_in(const OverWindows& call) {
   Axes parents = parents_of(call.domain, all_axes(call.domain));

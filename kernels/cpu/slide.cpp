@@ -2,170 +2,16 @@
 // cache, with its margins, and sorted so that every tap reads adjacent elements. A row of pixels is then one run of
 // vectors, whatever the number of channels.
 #include <axial/backend/combine.hpp>
-#include <numeric>
 #include <tuple>
 
 #include "memory.hpp"
 #include "move.hpp"
 #include "parts.hpp"
-#include "sides.hpp"
 #include "simd/windows.hpp"
+#include "slide_plan.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {
-
-/// The elements of a frame, which should fit the L2 cache, and those of one with short rows, for the L1 cache.
-constexpr std::int64_t large_frame = 24576;
-constexpr std::int64_t small_frame = 4096;
-/// A smaller side would copy more of its neighbours' input than of its own.
-constexpr std::int64_t shortest_side = 8;
-
-/// How a side lies in the frame: in strands, each of which holds every `stride`th position of the input.
-struct Strands : Side {
-  /// The most positions of the result in one tile.
-  std::int64_t tile = 1;
-  /// Tap `t` reads strand `t % count`, which starts where the first of its taps does.
-  std::int64_t count = 1;
-  /// How far that tap is ahead of tap `t - count`.
-  std::int64_t shift = 0;
-  /// What a strand holds beyond one position for each of the tile's.
-  std::int64_t extra = 0;
-
-  Strands() = default;
-  explicit Strands(const Side& side) : Side(side) {}
-
-  void cut(std::int64_t most) {
-    tile = divide_up(size, divide_up(size, most));
-    const std::int64_t common = std::gcd(stride, dilation);
-    count = std::min(taps, stride / common);
-    shift = dilation / common;
-    extra = (taps - 1) / count * shift;
-    // Taps that lie far apart share nothing.
-    if (count * (tile + extra) <= taps * tile) return;
-    count = taps;
-    extra = 0;
-  }
-};
-
-/// The roles of the axes. Those without one are looped over.
-struct SlidePlan {
-  /// They are not slid along. Several axes may be joined to `channel`, which has `unit` channels at each position.
-  Side channel;
-  std::int64_t unit = 1;
-  std::int64_t weight_step = 0;
-  std::int64_t bias_step = 0;
-  std::int64_t chunk = 1;
-  Strands across;
-  Strands down;
-  Side deep;
-  Axes outer = 0;
-  /// From one row of the frame to the next, and from one strand of `down` to the next.
-  std::int64_t pitch = 0;
-  std::int64_t strand_size = 0;
-  /// The offset of each tap in the weight.
-  boost::container::small_vector<std::int64_t, 32> weights;
-
-  SlidePlan(const SlideWindows& call, std::int64_t lanes) : outer(all_axes(call.domain)) {
-    assign_axes(call, lanes);
-    size_tiles(lanes);
-    list_weights();
-  }
-
-  std::int64_t frame_size() const { return deep.taps * across.count * down.count * strand_size; }
-
- private:
-  /// Of those that have no role yet, the one that is innermost in the result, or -1.
-  int innermost(const SlideWindows& call, Axes among) const {
-    int best = -1;
-    for (int axis = 0; axis < call.domain.rank; ++axis) {
-      if ((among & outer & axis_bit(axis)) == 0) continue;
-      if (best < 0 || call.out.strides[axis] <= call.out.strides[best]) best = axis;
-    }
-    return best;
-  }
-
-  Side take(const SlideWindows& call, int axis) {
-    if (axis < 0) return {};
-    outer &= ~axis_bit(axis);
-    return {call, axis};
-  }
-
-  void take_channels(const SlideWindows& call, Axes free) {
-    channel = take(call, innermost(call, free));
-    weight_step = call.weight.strides[channel.axis];
-    bias_step = call.bias.strides[channel.axis];
-    for (int next = innermost(call, free); next >= 0; next = innermost(call, free)) {
-      const auto continues = [&](const Operand& operand, std::int64_t step) {
-        return operand.strides[next] == step * channel.size;
-      };
-      if (call.domain.axes[channel.axis].lengths || !continues(call.out, channel.out_stride) ||
-          !continues(call.in, channel.in_stride) || !continues(call.weight, weight_step) ||
-          !continues(call.bias, bias_step))
-        return;
-      unit = channel.size;
-      channel.size *= take(call, next).size;
-      channel.axis = next;
-    }
-  }
-
-  void assign_axes(const SlideWindows& call, std::int64_t lanes) {
-    Axes slid = 0;
-    int count = 0;
-    for (int i = call.count - 1; i >= 0; --i) {
-      // The rest can be sorted better without a window that does nothing.
-      const WindowAxis& window = call.windows[i];
-      const bool is_idle = window.size == 1 && window.taps == 1 && call.domain.axes[window.axis].size == 1 &&
-                           window.before == 0 && !window.lengths.data;
-      if (is_idle && (i > 0 || count > 0)) continue;
-      slid |= axis_bit(window.axis);
-      ++count;
-    }
-    const Axes parents = parents_in(call);
-    Axes free = 0;
-    Axes alike = 0;
-    for (int axis = 0; axis < call.domain.rank; ++axis) {
-      if (((slid | parents) & axis_bit(axis)) != 0 || call.domain.axes[axis].size == 1) continue;
-      free |= axis_bit(axis);
-      if (call.weight.strides[axis] == 0 && call.bias.strides[axis] == 0) alike |= axis_bit(axis);
-    }
-    if (const int first = innermost(call, free); first >= 0) {
-      // Channels that are not innermost must be transposed, which pays only if the rows are very short.
-      const Side inner(call, innermost(call, slid));
-      const std::int64_t shortest = (alike & axis_bit(first)) != 0 && count == 1 ? 2 : inner.stride == 1 ? 16 : 5;
-      const bool is_short = inner.size < shortest && call.domain.axes[first].size >= 2 * lanes;
-      if (call.out.strides[first] < inner.out_stride || is_short) take_channels(call, free);
-    }
-    // A sole window goes down the rows if its channels fill them.
-    if (count > 1 || channel.size < 4 * lanes)
-      across = Strands(take(call, innermost(call, count < most_windows ? slid | alike : slid)));
-    down = Strands(take(call, innermost(call, (outer & slid) != 0 ? slid : alike)));
-    deep = take(call, innermost(call, slid));
-  }
-
-  void size_tiles(std::int64_t lanes) {
-    const std::int64_t most = channel.out_stride != 1 ? 64 : across.size == 1 || channel.size > 2048 ? 512 : 2048;
-    chunk = std::min(channel.size, round_up(divide_up(channel.size, divide_up(channel.size, most)), lanes));
-    const std::int64_t pixel =
-        chunk * deep.taps * std::min(across.taps, across.stride) * std::min(down.taps, down.stride);
-    const std::int64_t least_rows = std::max(shortest_side, 2 * (down.taps - 1));
-    across.cut(std::max({shortest_side, 2 * across.taps, large_frame / (pixel * (least_rows + down.taps))}));
-    down.cut(std::max(least_rows, small_frame / (pixel * (across.tile + across.extra))));
-    down.tile = std::min(down.size, round_up(down.tile, 4));
-    pitch = (across.tile + across.extra) * chunk;
-    // Long rows are aligned, and an odd number of cache lines keeps them from colliding in the cache.
-    if (pitch >= 128) pitch = round_up(pitch, 16) | 16;
-    strand_size = (down.tile + down.extra) * pitch;
-  }
-
-  void list_weights() {
-    for (std::int64_t z = 0; z < deep.taps; ++z) {
-      for (std::int64_t y = 0; y < down.taps; ++y) {
-        for (std::int64_t x = 0; x < across.taps; ++x)
-          weights.push_back(z * deep.weight_stride() + y * down.weight_stride() + x * across.weight_stride());
-      }
-    }
-  }
-};
 
 /// What a tile covers of one side, in a sequence whose input has that `length`.
 struct TileSide {
@@ -199,7 +45,7 @@ class Slider {
     const auto whole = [&](const Side& side) {
       return TileSide{0, side.out_length(call_.domain, cursor.point), side.in_length(call_.domain, cursor.point)};
     };
-    const std::int64_t channels = plan_.channel.out_length(call_.domain, cursor.point) * plan_.unit;
+    const std::int64_t channels = plan_.channel.out_length(call_.domain, cursor.point);
     const TileSide deep = whole(plan_.deep);
     const TileSide down = whole(plan_.down);
     const TileSide across = whole(plan_.across);
@@ -229,10 +75,12 @@ class Slider {
  private:
   void compute(const Cursor& cursor) {
     const Side& channel = plan_.channel;
-    if (channels_.count != listed_channels_) list_taps();
     if (call_.kind == Windowing::weighted_sum) load_weights(cursor);
     if (call_.kind == Windowing::mean) count_taps();
-    fill_frame(cursor.offsets[in_slot] + channels_.first * channel.in_stride);
+    const std::int64_t origin = cursor.offsets[in_slot] + channels_.first * channel.in_stride;
+    const bool is_in_place = needs_no_frame();
+    if (!is_in_place) fill_frame(origin);
+    if (!is_in_place && channels_.count != listed_channels_) list_taps();
 
     void* const out = address(call_.out, cursor.offsets[out_slot] + channels_.first * channel.out_stride +
                                              deep_.first * plan_.deep.out_stride + down_.first * plan_.down.out_stride +
@@ -250,6 +98,13 @@ class Slider {
     block.width = width;
     block.taps = taps_.data();
     block.tap_count = tap_count_;
+    if (is_in_place) {
+      const auto start = [](const Side& side, const TileSide& tile) { return side.start(tile.first) * side.in_stride; };
+      block.in = static_cast<const T*>(call_.in.data) + origin + start(plan_.deep, deep_) + start(plan_.down, down_) +
+                 start(plan_.across, across_);
+      block.in_pitch = plan_.down.stride * plan_.down.in_stride;
+      block.taps = plan_.inputs.data();
+    }
     block.weights = table_;
     block.period = channels_.count;
     block.row_counts = row_counts_;
@@ -258,6 +113,18 @@ class Slider {
     if (is_direct) return;
     move_pixels({{out, call_.out.type, plan_.across.out_stride, channel.out_stride}, plan_.down.out_stride},
                 dense_pixels(block.out, width), down_.count, across_.count);
+  }
+
+  /// Whether the tile's input is as good as a frame. Many taps would collide in the cache there.
+  bool needs_no_frame() const {
+    const auto has_no_margin = [](const Side& side, const TileSide& tile) {
+      return side.start(tile.first) >= 0 &&
+             side.start(tile.first + tile.count - 1) + (side.taps - 1) * side.dilation < tile.length;
+    };
+    return call_.in.type == type_of<T> && tap_count_ <= 9 && across_.count * channels_.count >= loops_.lanes &&
+           (channels_.count == 1 || plan_.channel.in_stride == 1) &&
+           (across_.count == 1 || plan_.across.stride * plan_.across.in_stride == channels_.count) &&
+           has_no_margin(plan_.across, across_) && has_no_margin(plan_.down, down_) && has_no_margin(plan_.deep, deep_);
   }
 
   /// Rows, each of which is a plane of pixels and channels.
@@ -455,7 +322,7 @@ void slide_windows(const SlideWindows& call) {
 
 void run(const SlideWindows& call) {
   if (volume(call.domain, all_axes(call.domain)) == 0) return;
-  with_computed_float(call.out.type, [&](auto zero) { slide_windows<decltype(zero)>(call); });
+  with_computed_float(call.out.type, [&](auto zero) { slide_windows<decltype(zero)>(simplified(call)); });
 }
 
 }  // namespace axial::detail::kernels::cpu

@@ -346,6 +346,8 @@ struct WindowAxis {
   std::int64_t weight_stride;
   /// The padding after a sequence. A last window may reach past it.
   std::int64_t after;
+  /// Whether it is known that no window reaches past the end of its sequence. Then the result's padding may be written.
+  bool stays_inside = false;
 };
 
 /// The numbers of a `WindowAxis` again, as a type.

@@ -36,6 +36,7 @@ kernels::WindowAxis window_axis(const X& x, const Source& from, [[maybe_unused]]
   axis.dilation = slide.dilation;
   axis.before = slide.before;
   axis.after = slide.after - slide.overhang;
+  axis.stays_inside = slide.after == 0;
   axis.size = axial::size<A>(x);
   axis.lengths = lengths_operand(from, axis_position_v<X, A>);
   axis.weight_stride = 0;

@@ -176,6 +176,9 @@ void add_image_windows(Table& table) {
       {"batch innermost", {ragged, "cdba", "cdba", "b"}, {{1, same}}},
       {"small planes", {{1, 3, 2, 70}, "adbc", "adbc", "dbc"}, {{1, same}, {2, halving}}, "d"},
       {"three windows", {{4, 5, 6, 2}, "abcd", "abcd", "abcd"}, {{0, {3, 2, 1, 1}}, {1, halving}, {2, same}}},
+      {"no margins", {{2, 9, 2, 17}, "abcd", "abcd", "bcd"}, {{1, halving}}},
+      {"no margins in two windows", {{2, 6, 9, 3}, "abcd", "aBcd", "bcd"}, {{1, halving}, {2, {2, 1, 2, 0}}}},
+      {"a window that does nothing", {{2, 1, 5, 3}, "abcd", "abcd", "bcd"}, {{1, single}, {2, same}}},
       {"a single tap", {{2, 3, 4, 5}, "abcd", "ab", "d"}, {{2, single}}}};
   const auto add = [&](const Element& element, const Example& example) {
     for (const Pooling& how : poolings) {

@@ -45,7 +45,8 @@ struct Inputs {
   const auto& weight() const { return weight_; }
   const auto& taps() const { return taps_; }
   const auto& permutation() const { return permutation_; }
-  Frames& copy() const { return written = x; }
+  /// The copy before is freed first, as it is for PyTorch.
+  Frames& copy() const { return (written = Frames()) = x; }
 
   template <template <class, class, class, class> class Layer>
   const auto& layer() const {

@@ -10,14 +10,19 @@ from torch.nn import functional
 
 
 def copied(d: Operands, *steps: str | tuple[str, int]) -> Tensor:
-    """A copy that goes through orders of axes. A step names the next order, or an axis and its new place."""
+    """A copy for each step. A step names the next order, or an axis and its new place."""
     x, order = d.x, d.order
     for step in steps:
         if not isinstance(step, str):
             others = order.replace(step[0], "")
             step = others[: step[1]] + step[0] + others[step[1] :]
-        x, order = x.permute([order.index(axis) for axis in step]).contiguous(), step
-    return x.clone() if x.data_ptr() == d.x.data_ptr() else x
+        x, order = x.permute([order.index(axis) for axis in step]).clone(memory_format=torch.contiguous_format), step
+    return x
+
+
+def merged(d: Operands) -> Tensor:
+    """With the new lengths, which Axial's result has too."""
+    return (d.lengths * d.channels if d.is_ragged else None, d.btc(d.x).flatten(1))[1]
 
 
 def moments(d: Operands, dimensions: tuple[int, ...]) -> tuple[Tensor, Tensor]:

@@ -1,16 +1,16 @@
 // Brings the lines along one axis to the vector loops that normalise them.
-#include <cstdlib>
 #include <vector>
 
 #include "memory.hpp"
 #include "move.hpp"
+#include "normalize_tiles.hpp"
 #include "simd/normalize.hpp"
 #include "threads.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {
 
-enum Slot { out_slot, in_slot, gain_slot, bias_slot };
+using namespace normalize_slots;
 
 /// The lines that are transposed together when the axis is not innermost: those that share cache lines.
 constexpr std::int64_t group_size = 16;
@@ -89,123 +89,6 @@ void normalize_prefixes(const Normalize& call, const Nest& nest, const Window& w
     nest.for_each_run(cursor, window, normalize_run);
 }
 
-/// Collects lines as the columns of a tile, so that each lane of a vector has a line of its own.
-template <class T>
-class Tile {
- public:
-  Tile(const Normalize& call, const Nest& nest)
-      : call_(call),
-        nest_(nest),
-        operands_{&call.out, &call.in, &call.gain, &call.bias},
-        height_(call.domain.axes[call.axis].size),
-        width_(std::min(
-            std::max(round_up(1024 / height_, column_step), 2 * column_step),
-            round_up(static_cast<std::int64_t>(volume(call.domain, all_axes(call.domain))) / height_, column_step))),
-        memory_((3 * height_ + 1) * width_) {
-    for (const Slot slot : {in_slot, gain_slot, bias_slot}) {
-      const Operand& operand = *operands_[slot];
-      if (!operand.data) continue;
-      const auto zeros = std::count(operand.strides, operand.strides + call.domain.rank, 0);
-      is_shared_[slot] = slot != in_slot && zeros + (operand.strides[call.axis] != 0 ? 1 : 0) == call.domain.rank;
-      // The vectors read columns that hold no line too.
-      static constexpr T zero = 0;
-      const Plane first = is_shared_[slot] ? Plane{operand.data, operand.type, operand.strides[call.axis], 0}
-                                           : Plane{const_cast<T*>(&zero), type_of<T>, 0, 0};
-      move_plane({tile(slot), type_of<T>, width_, 1}, first, height_, width_);
-    }
-  }
-
-  /// Takes a block of the nest, whose lines all have this `length`.
-  void add(const std::int64_t* offsets, std::int64_t rows, std::int64_t columns, std::int64_t length) {
-    for (std::int64_t row = 0, column = 0; length > 0 && row < rows;) {
-      if (used_ + std::min(columns - column, width_) > width_) flush();
-      const std::int64_t count = std::min(columns - column, width_);
-      const Part part{0, used_, count == columns ? std::min(rows - row, (width_ - used_) / count) : 1, count, length};
-      const auto offset = [&](Slot slot) {
-        return offsets[slot] + row * nest_.row_stride(slot) + column * nest_.column_stride(slot);
-      };
-      for (const Slot slot : {in_slot, gain_slot, bias_slot}) {
-        if (operands_[slot]->data && !is_shared_[slot]) move(part, slot, offset(slot));
-      }
-      std::fill_n(lengths() + used_, part.runs * count, static_cast<T>(length));
-      parts_.emplace_back(part).out_offset = offset(out_slot);
-      used_ += part.runs * count;
-      longest_ = std::max(longest_, length);
-      if ((column += count) < columns) continue;
-      column = 0;
-      row += part.runs;
-    }
-  }
-
-  void flush() {
-    const std::int64_t columns = round_up(used_, column_step);
-    std::fill(lengths() + used_, lengths() + columns, T{1});
-    normalize_loops<T>().normalize_columns({call_.kind, tile(in_slot), call_.gain.data ? tile(gain_slot) : nullptr,
-                                            call_.bias.data ? tile(bias_slot) : nullptr, lengths(), longest_, columns,
-                                            width_, call_.epsilon});
-    for (const Part& part : parts_) move(part, out_slot, part.out_offset);
-    parts_.clear();
-    used_ = longest_ = 0;
-  }
-
- private:
-  /// Some runs of neighbouring lines, from the tile's column `first` on.
-  struct Part {
-    std::int64_t out_offset;
-    std::int64_t first;
-    std::int64_t runs;
-    std::int64_t lines;
-    std::int64_t length;
-  };
-
-  T* lengths() const { return memory_.data(); }
-  /// The result takes the place of the input.
-  T* tile(Slot slot) const { return &memory_[((std::max(slot, in_slot) - in_slot) * height_ + 1) * width_]; }
-
-  void move(const Part& part, Slot slot, std::int64_t offset) const {
-    const Operand& operand = *operands_[slot];
-    const Box own{{tile(slot) + part.first, type_of<T>, width_, 1}, part.lines};
-    const Box other{{address(operand, offset), operand.type, operand.strides[call_.axis], nest_.column_stride(slot)},
-                    nest_.row_stride(slot)};
-    move_stack(slot == out_slot ? other : own, slot == out_slot ? own : other,
-               {part.runs, {part.length}, {part.lines}});
-  }
-
-  const Normalize& call_;
-  const Nest& nest_;
-  const Operand* operands_[4];
-  /// Whether all lines have the same gain, or bias, which is then in its tile from the start.
-  bool is_shared_[4] = {};
-  std::int64_t height_;
-  std::int64_t width_;
-  Scratch<T> memory_;
-  boost::container::small_vector<Part, 32> parts_;
-  std::int64_t used_ = 0;
-  std::int64_t longest_ = 0;
-};
-
-/// Whether the lines are short, or else lie side by side and are not too long for the cache.
-bool suits_tiles(const Normalize& call, const Nest& nest) {
-  const std::int64_t size = call.domain.axes[call.axis].size;
-  const std::int64_t step = std::abs(call.in.strides[call.axis]);
-  const bool has_many = volume(call.domain, all_axes(call.domain)) >= 8 * static_cast<double>(size);
-  return has_many && (size < 32 || (step > std::abs(nest.column_stride(in_slot)) && size <= 2048));
-}
-
-template <class T>
-void normalize_in_tiles(const Normalize& call, const Nest& nest, const Window& window) {
-  Tile<T> tile(call, nest);
-  Cursor cursor = nest.start();
-  const auto add = [&](std::int64_t rows, std::int64_t columns) {
-    tile.add(cursor.offsets.data(), rows, columns, length_at(call.domain, call.axis, cursor.point));
-  };
-  if (nest.ends_in(parents_of(call.domain, axis_bit(call.axis))))
-    nest.for_each_point(cursor, window, [&] { add(1, 1); });
-  else
-    nest.for_each_block(cursor, window, add);
-  tile.flush();
-}
-
 /// Lines along a parent of ragged axes, whose valid elements lie anywhere. The nest has no padding in view.
 template <class T>
 void normalize_scattered(const Normalize& call, const Nest& nest, const Window& window) {
@@ -258,15 +141,22 @@ void run(const Normalize& call) {
     for (int axis = 0; axis < lines.rank; ++axis) lines.axes[axis].lengths = nullptr;
     apart = all;
   }
+  // An operand with these strides has the number of the line's length as its offset.
+  std::int64_t sequences[max_joint_rank] = {};
+  const Extent& axis = lines.axes[call.axis];
+  for (std::int64_t i = axis.parent_count - 1, stride = 1; axis.lengths && i >= 0; --i) {
+    sequences[axis.parents[i]] = stride;
+    stride *= lines.axes[axis.parents[i]].size;
+  }
   const Nest nest(lines, all & ~axis_bit(call.axis),
-                  {call.out.strides, call.in.strides, call.gain.strides, call.bias.strides}, apart);
-  with_computed_float(call.in.type, [&](auto zero) {
-    using T = decltype(zero);
-    parallel(nest, cost, out_slot, [&](const Window& window) {
+                  {call.out.strides, call.in.strides, call.gain.strides, call.bias.strides, sequences}, apart);
+  const bool in_tiles = !scattered && suits_tiles(call, nest);
+  parallel(nest, cost, out_slot, [&](const Window& window) {
+    if (in_tiles) return normalize_in_tiles(call, nest, window);
+    with_computed_float(call.in.type, [&](auto zero) {
+      using T = decltype(zero);
       if (scattered)
         normalize_scattered<T>(call, nest, window);
-      else if (suits_tiles(call, nest))
-        normalize_in_tiles<T>(call, nest, window);
       else
         normalize_prefixes<T>(call, nest, window);
     });

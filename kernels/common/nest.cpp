@@ -5,7 +5,7 @@
 namespace axial::detail::kernels {
 namespace {
 
-// Sequences that lie side by side share cache lines. Only a few of those stay in the cache if they are 4 KiB apart.
+// Sequences that lie side by side are read as a few streams. More would not stay in the cache if they are 4 KiB apart.
 constexpr std::int64_t tile_positions = 8;
 constexpr std::int64_t tile_layers = 128;
 
@@ -121,10 +121,10 @@ void Nest::visit_layers(std::int64_t layers, Cursor& cursor, const Window& windo
   if (stack.rows.most <= 0 || stack.columns.most <= 0) return;
   const int ragged = stack.rows.lengths ? depth_ - 2 : depth_ - 1;
   const std::int64_t apart = std::abs(layer_stride(0));
-  const bool shares_lines = stack.is_ragged() && 0 < apart && apart < 16 && apart < std::abs(stride(ragged, 0));
+  const bool are_side_by_side = stack.is_ragged() && 0 < apart && apart < 1024 && apart < std::abs(stride(ragged, 0));
   move(depth_ - 2, stack.rows.first, cursor);
   move(depth_ - 1, stack.columns.first, cursor);
-  if (shares_lines && size(ragged) > 2 * tile_positions)
+  if (are_side_by_side && size(ragged) > 2 * tile_positions)
     visit_in_tiles(stack, ragged, cursor, visitor);
   else
     visitor.visit(visitor.context, cursor.offsets.data(), stack);

@@ -31,19 +31,26 @@ bool is_adjacent(const Box& box, const Stack& stack) {
 /// Evaluates the stacks of one window. Operand 0 of the nest is the output.
 class Evaluator {
  public:
-  Evaluator(const Nest& nest, const Operand& out, const SmallVector<const Operand*>& inputs, RowFunction function)
-      : nest_(nest), out_(out), inputs_(inputs), function_(function), rows_(inputs.size()), held_(inputs.size()) {
-    direct_ = out.type == computed_as(out.type) && nest.column_stride(0) == 1;
+  Evaluator(const Nest& nest, const Map& call, const SmallVector<const Operand*>& inputs, RowFunction function)
+      : nest_(nest),
+        out_(call.out),
+        may_read_padding_(call.may_read_padding),
+        inputs_(inputs),
+        function_(function),
+        rows_(inputs.size()),
+        held_(inputs.size()) {
+    direct_ = out_.type == computed_as(out_.type) && nest.column_stride(0) == 1;
     for (int i = 0; i < count(); ++i) {
       const std::int64_t stride = nest.column_stride(i + 1);
       direct_ = direct_ && (stride == 0 || (stride == 1 && input(i).type == computed_as(input(i).type)));
-      is_uniform_ = is_uniform_ && (stride == 0 || size_of(input(i).type) == size_of(out.type));
+      is_uniform_ = is_uniform_ && (stride == 0 || size_of(input(i).type) == size_of(out_.type));
     }
   }
 
   void evaluate(const std::int64_t* offsets, const Stack& stack) {
     const std::int64_t most = stack.rows.most * stack.columns.most;
-    if (stack.layers > 1 && most <= stage_size / 2 && (!direct_ || stack.columns.most < shortest_direct_row)) {
+    if (stack.layers > 1 && most <= stage_size / 2 &&
+        (!direct_ || stack.columns.most < shortest_direct_row * (stack.is_ragged() ? 4 : 1))) {
       const std::int64_t height = parts_per_stage(most);
       for (std::int64_t layer = 0; layer < stack.layers; layer += height)
         staged({offsets, layer, 0, 0}, stack.part(layer, height));
@@ -86,7 +93,13 @@ class Evaluator {
     if (input(i).type == Type::none) return {source, 0};
     Held& held = held_.data()[i];
     if (held.repeated != source) {
-      move_run(held.copies, computed_as(input(i).type), 1, source, input(i).type, 0, row_step);
+      if (input(i).type == Type::f32) {
+        float copies[row_step];
+        std::fill_n(copies, row_step, *static_cast<const float*>(source));
+        std::memcpy(held.copies, copies, sizeof copies);
+      } else {
+        move_run(held.copies, computed_as(input(i).type), 1, source, input(i).type, 0, row_step);
+      }
       held.repeated = source;
     }
     return {held.copies, 0};
@@ -128,7 +141,10 @@ class Evaluator {
   }
 
   /// Evaluates a stack of at most `stage_size` elements in one call. What is not adjacent goes through a buffer.
-  void staged(const Place& place, const Stack& stack) {
+  void staged(const Place& place, const Stack& valid) {
+    // Computing some padding costs less than packing each input.
+    const bool with_padding = may_read_padding_ && valid.is_ragged();
+    const Stack stack = with_padding ? Stack{valid.layers, {valid.rows.most}, {valid.columns.most}} : valid;
     std::int64_t used = stack.is_ragged() ? 0 : stack.layers * stack.rows.most * stack.columns.most;
     for (std::int64_t i = 0; stack.is_ragged() && i < stack.layers; ++i) used += stack.rows[i] * stack.columns[i];
     if (used == 0) return;
@@ -162,13 +178,15 @@ class Evaluator {
       }
     }
     const Box out = box(out_, 0, place);
-    const bool writes_directly = needs_no_buffer(out);
+    const bool writes_directly = !with_padding && needs_no_buffer(out);
     defined_ &= function_(writes_directly ? out.first.data : buffer, rows_.data(), padded);
-    if (!writes_directly) move_stack(out, packed(out_.type), stack);
+    const Box spread{{buffer, computed_as(out_.type), stack.columns.most, 1}, stack.rows.most * stack.columns.most};
+    if (!writes_directly) move_stack(out, with_padding ? spread : packed(out_.type), valid);
   }
 
   const Nest& nest_;
   const Operand& out_;
+  bool may_read_padding_;
   const SmallVector<const Operand*>& inputs_;
   RowFunction function_;
   SmallVector<RowInput> rows_;
@@ -237,7 +255,7 @@ bool run_row(RowFunction function, void* out, const RowInput* inputs, int input_
 bool run(const Map& call, RowFunction function) {
   const double elements = volume(call.domain, all_axes(call.domain));
   if (elements == 0) return true;
-  if (call.may_write_padding && is_padding_cheap(call.domain, call.out.strides))
+  if (call.may_read_padding && call.may_write_padding && is_padding_cheap(call.domain, call.out.strides))
     return run(Map{with_padding(call.domain), call.out, call.inputs, call.input_count}, function);
   if (const std::int64_t count = single_row(call)) {
     SmallVector<RowInput> rows;
@@ -273,7 +291,7 @@ bool run(const Map& call, RowFunction function) {
   const Nest nest(call.domain, all_axes(call.domain), strides.data(), call.input_count + 1);
   std::atomic<bool> defined{true};
   parallel(nest, elements * call.input_count, 0, [&](const Window& window) {
-    Evaluator evaluator(nest, call.out, inputs, function);
+    Evaluator evaluator(nest, call, inputs, function);
     nest.for_each_stack(window,
                         [&](const std::int64_t* offsets, const Stack& stack) { evaluator.evaluate(offsets, stack); });
     if (!evaluator.defined()) defined = false;

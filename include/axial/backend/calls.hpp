@@ -56,7 +56,9 @@ struct Map {
   Operand out;
   const Operand* inputs;
   int input_count;
-  /// As for `Copy`. The function must then be harmless on any values.
+  /// Whether the function is harmless on any values, so that a kernel may give it padding.
+  bool may_read_padding = false;
+  /// As for `Copy`, if that is so.
   bool may_write_padding = false;
 };
 

@@ -4,24 +4,31 @@
 namespace suite {
 namespace {
 
+/// What a kernel may do with the padding.
+enum class PaddingUse : std::uint8_t { unseen, read, written };
+constexpr const char* chain_names[] = {"chain", "harmless chain", "new chain"};
+
 /// Runs `where(a < b, c, constant)`. `a` and `c` are given.
 void check_chain(Trial& trial, const Grid& grid, const Array& out, const Array& a, const Array& c,
-                 bool is_new = false) {
+                 PaddingUse padding = PaddingUse::unseen) {
   const Element& element = out.element;
   const Array b = trial.input("b", element, grid, grid.rank() == 3 ? "abc" : "abcd");
   const Array constant = trial.input("constant", element, grid, "");
   const Operand inputs[] = {a.operand(), b.operand(), c.operand(), constant.on_host()};
   const Formula chain{Formula::chain, 0, element.type, element.type};
-  require(trial.run(Map{grid.domain(), out.operand(), inputs, 4, is_new}, chain), "every element is defined");
+  require(trial.run(Map{grid.domain(), out.operand(), inputs, 4, padding != PaddingUse::unseen,
+                        padding == PaddingUse::written},
+                    chain),
+          "every element is defined");
   for (const Point& point : grid) out.expect(point, a(point) < b(point) ? c(point) : constant(point));
-  if (is_new) out.allow_rest();
+  if (padding == PaddingUse::written) out.allow_rest();
 }
 
-void add_chain(Table& table, const Element& element, const Geometry& is, bool is_new = false) {
-  table.add("Map", element, is_new ? "new chain" : "chain", is, [&element, is, is_new](Trial& trial) {
+void add_chain(Table& table, const Element& element, const Geometry& is, PaddingUse padding = PaddingUse::unseen) {
+  table.add("Map", element, chain_names[static_cast<int>(padding)], is, [&element, is, padding](Trial& trial) {
     const Array a = trial.input("a", element, is.grid, is.in);
     const Array c = trial.input("c", element, is.grid, is.in);
-    check_chain(trial, is.grid, trial.output("out", element, is.grid, is.out), a, c, is_new);
+    check_chain(trial, is.grid, trial.output("out", element, is.grid, is.out), a, c, padding);
   });
 }
 
@@ -38,7 +45,9 @@ void add_overlapping_chain(Table& table, const Element& element, const Geometry&
 void add_maps(Table& table) {
   for (const Element& element : elements()) {
     for (const Geometry& is : elementwise_geometries()) add_chain(table, element, is);
-    for (const Geometry& is : geometries_with_cheap_padding()) add_chain(table, element, is, true);
+    for (const Geometry& is : geometries_with_cheap_padding()) {
+      for (const PaddingUse padding : {PaddingUse::read, PaddingUse::written}) add_chain(table, element, is, padding);
+    }
     for (const std::int64_t shift : {0, 3}) {
       add_overlapping_chain(table, element, {{1, 2, 32}, "abc", "abc"}, shift);
       add_overlapping_chain(table, element, {{1, 3, 23}, "abc", "abc"}, shift);

@@ -17,7 +17,7 @@ add_test(NAME evaluator COMMAND evaluator_tests)
 list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
 file(GENERATE OUTPUT embed CONTENT "#!/bin/sh\nexec '${emulator}' '$<TARGET_FILE:embed>' \"$@\"\n"
      FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
-# This one compares six lines with their expected values. The whole file has a hundred times the text.
+# This one compares six lines with their expected values. Emulating all of them would take too long.
 # CMake would give the target Python3::Interpreter to the emulator, too.
 add_test(NAME minilm COMMAND ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/runtime_tests/models/minilm/embed_test.py
                              ${CMAKE_CURRENT_BINARY_DIR}/embed Embed.test_reads_windows_text_from_standard_input)

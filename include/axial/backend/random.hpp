@@ -33,7 +33,9 @@ AXIAL_HOST_DEVICE inline double uniform_at(std::uint64_t seed, std::int64_t numb
 template <class T>
 AXIAL_HOST_DEVICE T uniform_between(double low, double high, double share) {
   const auto value = static_cast<T>(low + (high - low) * share);
-  return value < static_cast<T>(high) ? value : static_cast<T>(low);
+  // g++ does not vectorise a conversion in one arm of a choice.
+  const auto lowest = static_cast<T>(low);
+  return value < static_cast<T>(high) ? value : lowest;
 }
 
 }  // namespace axial::detail::kernels

@@ -17,29 +17,20 @@ OffsetLists::OffsetLists(const Domain& domain, Axes axes, std::initializer_list<
       varies_((parents_of(domain, axes) & ~axes) != 0),
       operand_count_(static_cast<int>(operands.size())) {}
 
-void OffsetLists::update(const Point& point) {
-  if (count_ >= 0 && !varies_) return;
-  if (nest_.is_line()) {
-    count_ = nest_.line_length(point);
-    return;
-  }
+void OffsetLists::fill_lists(const Point& point) {
   Cursor cursor = nest_.start();
   cursor.point = point;
   // Counting first is cheaper than lists that grow.
   count_ = 0;
   nest_.for_each_block(cursor, {}, [&](std::int64_t rows, std::int64_t columns) { count_ += rows * columns; });
-  if (count_ > room_) {
-    lists_.reset(new std::int64_t[static_cast<std::size_t>(count_ * operand_count_)]);
-    room_ = count_;
+  if (count_ + run_slack > room_) {
+    lists_.reset(new std::int64_t[static_cast<std::size_t>((count_ + run_slack) * operand_count_)]);
+    room_ = count_ + run_slack;
   }
   std::int64_t* next = lists_.get();
   nest_.for_each_run(cursor, {}, [&](std::int64_t count) {
-    for (int operand = 0; operand < operand_count_; ++operand) {
-      std::int64_t* const list = next + operand * room_;
-      const std::int64_t first = cursor.offsets[operand];
-      const std::int64_t stride = nest_.column_stride(operand);
-      for (std::int64_t i = 0; i < count; ++i) list[i] = first + i * stride;
-    }
+    for (int operand = 0; operand < operand_count_; ++operand)
+      list_run(next + operand * room_, cursor.offsets[operand], nest_.column_stride(operand), count);
     next += count;
   });
 }

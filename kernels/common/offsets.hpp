@@ -20,13 +20,30 @@ struct Offsets {
 /// How many of the offsets from `first` on are evenly spaced in both `a` and `b`.
 std::int64_t even_run(const Offsets& a, const Offsets& b, std::int64_t first);
 
+/// How many entries past its end `list_run` may write.
+inline constexpr std::int64_t run_slack = 8;
+
+/// Lists `count` evenly spaced offsets. It writes whole groups, as the end of a short run is hard to predict.
+inline void list_run(std::int64_t* list, std::int64_t first, std::int64_t stride, std::int64_t count) {
+  for (std::int64_t i = 0; i < count; i += run_slack) {
+#pragma GCC unroll 8
+    for (std::int64_t j = 0; j < run_slack; ++j, first += stride) list[i + j] = first;
+  }
+}
+
 /// The valid positions on some axes, as offsets into each of a few operands.
 class OffsetLists {
  public:
   OffsetLists(const Domain& domain, Axes axes, std::initializer_list<const std::int64_t*> operands);
 
   /// Lists the positions for the parents' positions in `point`.
-  void update(const Point& point);
+  void update(const Point& point) {
+    if (count_ >= 0 && !varies_) return;
+    if (nest_.is_line())
+      count_ = nest_.line_length(point);
+    else
+      fill_lists(point);
+  }
 
   std::int64_t count() const { return count_; }
   Offsets operator[](int operand) const {
@@ -34,6 +51,8 @@ class OffsetLists {
   }
 
  private:
+  void fill_lists(const Point& point);
+
   Nest nest_;
   bool varies_;
   int operand_count_;

@@ -67,7 +67,7 @@ void for_each_batch(const Product& call, const Roles& roles, const Nest& nest, c
 
   // Short runs of matrices of one shape are joined, by lists of their starts.
   constexpr std::int64_t enough = 512;
-  std::int64_t starts[3][enough + long_run];
+  std::int64_t starts[3][enough + long_run + run_slack];
   std::int64_t count = 0;
   const auto visit_lists = [&] {
     for (int slot = 0; slot < 3; ++slot) operands[slot]->starts = {count, 0, starts[slot]};
@@ -77,13 +77,9 @@ void for_each_batch(const Product& call, const Roles& roles, const Nest& nest, c
   place();
   const std::int64_t steps[] = {nest.column_stride(0), nest.column_stride(1), nest.column_stride(2)};
   nest.for_each_run(cursor, window, [&](std::int64_t length) {
-    const std::int64_t firsts[] = {cursor.offsets[0], cursor.offsets[1], cursor.offsets[2]};
-    const std::int64_t end = count;
-    for (std::int64_t i = 0; i < length; ++i) {
 #pragma GCC unroll 3
-      for (int slot = 0; slot < 3; ++slot) starts[slot][end + i] = firsts[slot] + i * steps[slot];
-    }
-    count = end + length;
+    for (int slot = 0; slot < 3; ++slot) list_run(starts[slot] + count, cursor.offsets[slot], steps[slot], length);
+    count += length;
     if (count >= enough) visit_lists();
   });
   visit_lists();
@@ -115,6 +111,20 @@ void multiply_vectors(const Products& batch) {
   }
 }
 
+/// The same for short vectors of `T` with any spacing, whose starts are lists.
+template <class T>
+void multiply_listed_vectors(const Products& batch) {
+  const Matrix& a = batch.a.shape;
+  const Matrix& b = batch.b.shape;
+  for (std::int64_t i = 0; i < batch.c.starts.count; ++i) {
+    const T* const left = static_cast<const T*>(a.data) + batch.a.starts.list[i];
+    const T* const right = static_cast<const T*>(b.data) + batch.b.starts.list[i];
+    T sum = 0;
+    for (std::int64_t k = 0; k < a.columns.count; ++k) sum += left[k * a.columns.stride] * right[k * b.rows.stride];
+    static_cast<T*>(batch.c.shape.data)[batch.c.starts.list[i]] = sum;
+  }
+}
+
 template <class T>
 void multiply_batch(const Products& batch) {
   const Matrix& a = batch.a.shape;
@@ -123,9 +133,14 @@ void multiply_batch(const Products& batch) {
   const std::int64_t lines = a.rows.count + b.columns.count;
   const std::int64_t depth = a.columns.count;
   const ProductLoops<T>& loops = product_loops<T>();
-  if (results == 1 && depth >= std::max<std::int64_t>(loops.lanes, 4) && a.columns.is_adjacent() &&
-      b.rows.is_adjacent() && loops.reading(b.type))
+  const bool is_vector = results == 1 && !a.rows.list && !b.columns.list;
+  if (is_vector && depth >= std::max<std::int64_t>(loops.lanes, 4) && a.columns.is_adjacent() && b.rows.is_adjacent() &&
+      loops.reading(b.type))
     return multiply_vectors<T>(batch);
+  // Gathering the operands of a few products would take longer than these do.
+  if (is_vector && batch.c.starts.list && depth < 16 && a.type == type_of<T> && b.type == type_of<T> &&
+      batch.c.shape.type == type_of<T> && !a.columns.list)
+    return multiply_listed_vectors<T>(batch);
   // Interleaving pays for matrices that are too small for the tiles, or whose elements would have to be gathered.
   const bool is_small = batch.most >= 8 && results + lines * depth <= 400;
   const bool is_scattered = batch.lies_interleaved() && results <= std::min<std::int64_t>(4 * lines, 1024);

@@ -302,7 +302,9 @@ void multiply_unpacked(const Matrix& c, const Matrix& a, const Matrix& b) {
   const bool stays = could_stay && rest == 0;
   // For few rows, shallow blocks make the reads of a wide matrix a few streams, not a walk down its columns.
   const bool is_shallow = is_wide && c.rows.count <= strip_rows;
-  const std::int64_t block_depth = is_shallow ? even_part(depth, stays ? 16 : 64, 1) : block_depth_for<T>(depth);
+  // Rows that are a multiple of 4 KiB apart share a set of the L1 cache, which has 8 ways.
+  const std::int64_t streams = c.rows.count <= 2 && b.rows.stride * size_of(b.type) % 4096 == 0 ? 8 : 16;
+  const std::int64_t block_depth = is_shallow ? even_part(depth, stays ? streams : 64, 1) : block_depth_for<T>(depth);
   const auto fetch = [&](std::int64_t row, std::int64_t deep, std::int64_t column, std::int64_t width,
                          Scratch<T>& scratch) {
     const Matrix block = b.row_range(row, deep).column_range(column, width);

@@ -53,20 +53,25 @@ HWY_INLINE void put_in_order(Vec<T>& even, Vec<T>& odd) {
 template <class T, int Rows, int Vectors, class B>
 HWY_INLINE void add_outer_product(Vec<T> (&sums)[Rows][Vectors], const T* const* a, std::int64_t k, const B* b,
                                   std::int64_t panel_stride) {
-  Vec<T> right[Vectors];
-#pragma GCC unroll 8
-  for (int v = 0; v < Vectors; v += splits_columns<B, Vectors> ? 2 : 1) {
-    const B* const from = b + v / tile_vectors * panel_stride + v % tile_vectors * lanes<T>;
-    if constexpr (splits_columns<B, Vectors>)
-      load_even_and_odd(Tag<T>(), from, right[v], right[v + 1]);
-    else
-      right[v] = load_right(from);
-  }
+  // The registers have no room for the whole row of a wide tile.
+  constexpr int group = Vectors > tile_vectors ? 2 : Vectors;
+#pragma GCC unroll 4
+  for (int first = 0; first < Vectors; first += group) {
+    const B* const from = b + first / tile_vectors * panel_stride + first % tile_vectors * lanes<T>;
+    Vec<T> right[group];
+#pragma GCC unroll 4
+    for (int v = 0; v < group; v += splits_columns<B, Vectors> ? 2 : 1) {
+      if constexpr (splits_columns<B, Vectors>)
+        load_even_and_odd(Tag<T>(), from + v * lanes<T>, right[v], right[v + 1]);
+      else
+        right[v] = load_right(from + v * lanes<T>);
+    }
 #pragma GCC unroll 6
-  for (int r = 0; r < Rows; ++r) {
-    const Vec<T> left = splat(a[r][k]);
-#pragma GCC unroll 8
-    for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::MulAdd(left, right[v], sums[r][v]);
+    for (int r = 0; r < Rows; ++r) {
+      const Vec<T> left = splat(a[r][k]);
+#pragma GCC unroll 4
+      for (int v = 0; v < group; ++v) sums[r][first + v] = hn::MulAdd(left, right[v], sums[r][first + v]);
+    }
   }
 }
 

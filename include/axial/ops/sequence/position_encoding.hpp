@@ -89,13 +89,12 @@ TensorLike<X, shape_t<X>> rotated(const X& x, RopePairs pairs, const Offset& off
     return out;
   } else {
     using Angles = ToShape<mp_push_back<Within<AxesOf<X>, mp_push_back<AxesOf<Offset>, A>>, Pair>>;
-    const auto steps = axial::iota<A, space_t<X>>(Shape<A>{Size<A>{axial::size<A>(x)}});
-    const auto position =
-        axial::cast<double>(axial::lazy(detail::repeated(steps, detail::derive<Angles>(operation, half))));
-    const auto angle = (position + axial::cast<double>(axial::lazy(offset))) *
-                       axial::from_values<double, space_t<X>>(line, frequencies);
-    const auto cosine = axial::eval(axial::cast<kernels::Computed<T>>(axial::cos(angle)));
-    const auto sine = axial::eval(axial::cast<kernels::Computed<T>>(axial::sin(angle)));
+    const auto steps = axial::cast<double>(axial::iota<A, space_t<X>>(Shape<A>{Size<A>{axial::size<A>(x)}}));
+    const auto position = axial::lazy(detail::repeated(steps, detail::derive<Angles>(operation, half)));
+    const auto angle = axial::eval((position + axial::cast<double>(offset)) *
+                                   axial::from_values<double, space_t<X>>(line, frequencies));
+    const auto cosine = axial::eval(axial::cast<kernels::Computed<T>>(axial::cos(axial::lazy(angle))));
+    const auto sine = axial::eval(axial::cast<kernels::Computed<T>>(axial::sin(axial::lazy(angle))));
     auto out = detail::uninitialized<T, space_t<X>>(operation, x.shape());
     const auto first = detail::widened(detail::pair_entries<Depth>(x, half, pairs, 0));
     const auto second = detail::widened(detail::pair_entries<Depth>(x, half, pairs, 1));

@@ -156,8 +156,47 @@ Case product_case(std::int64_t m, std::int64_t k, std::int64_t n, bool is_weight
   };
   return {(is_weight ? "Linear " : "dot ") + by({m, k}) + " by " + by({k, n}),
           prepare,
-          {{"best", m <= 16 ? 1.2 : 0.95}},
+          {{"best", m <= 16                   ? 1.2
+                    : m == 2048 && !is_weight ? 0.97
+                                              : 0.95}},
           m <= 16 ? 0 : 1.8};
+}
+
+/// `make(T{})` gives the work for elements of `T`. Axial's side is that of the 16-bit type `Narrow`.
+template <class Narrow, class Make>
+Case narrow_case(const std::string& name, double speed, double tolerance, Make make) {
+  const auto prepare = [=](int /*threads*/) {
+    const auto narrow = make(Narrow{});
+    const auto wide = make(float{});
+    check("Axial", to_vector(cast<float>(narrow())), to_vector(wide()), tolerance);
+    return std::vector{side("Axial", [=] { use(narrow()); }), side("float", [=] { use(wide()); })};
+  };
+  return {name + (std::is_same_v<Narrow, Half> ? ", Half" : ", BFloat16"), prepare, {{"float", speed}}};
+}
+
+template <class Narrow>
+void add_narrow_cases(Cases& cases) {
+  const auto operands = [](auto zero) {
+    using T = decltype(zero);
+    return std::pair{cast<T>(random_normal(Shape<A, B>{Size<A>{1}, Size<B>{768}}, 1) / 32),
+                     cast<T>(random_normal(Shape<B, C>{Size<B>{768}, Size<C>{3072}}, 2))};
+  };
+  cases.push_back(narrow_case<Narrow>("Linear 1x768 by 768x3072", 1 / 0.6, 0.05, [=](auto zero) {
+    const auto both = operands(zero);
+    return [x = both.first, layer = nn::Linear<B, C, decltype(zero)>(both.second)] { return layer(x); };
+  }));
+  cases.push_back(narrow_case<Narrow>("dot 1x768 by 768x3072", 1 / 0.6, 0.05, [=](auto zero) {
+    return [both = shared(operands(zero))] { return dot<B>(both->first, both->second); };
+  }));
+  cases.push_back(narrow_case<Narrow>("attending to 4x512 cached keys, 8 heads of 64", 1, 0.01, [](auto zero) {
+    using T = decltype(zero);
+    const Shape<Batch, Time, A, B> limits{Size<Batch>{4}, Size<Time>{512}, Size<A>{8}, Size<B>{64}};
+    const auto cache = shared(nn::KvCache<T, Host, Batch, Time, A, B>(limits));
+    cache->append(cast<T>(random_normal(limits, 1)), cast<T>(random_normal(limits, 2)));
+    return [cache, query = cast<T>(random_normal(Shape<Batch, A, B>{limits}, 3))] {
+      return cache->template attend<B>(query);
+    };
+  }));
 }
 
 Case ragged_case() {
@@ -203,6 +242,8 @@ void add_kernels(Cases& cases) {
                 product_case(1001, 777, 515, false), product_case(2048, 384, 1536, true), ragged_case(),
                 product_case(16, 384, 1536, true), product_case(11, 1000, 999, true), product_case(5, 384, 1536, true),
                 product_case(1, 768, 3072, true), sum_case(4, 8), sum_case(3, 7)});
+  add_narrow_cases<Half>(cases);
+  add_narrow_cases<BFloat16>(cases);
 }
 
 }  // namespace bench

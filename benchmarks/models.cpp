@@ -59,9 +59,9 @@ Case whisper_case(const std::string& name, const std::string& folder, int beams,
 void add_models(Cases& cases, const std::string& models) {
   const std::string minilm = models + "/all-MiniLM-L6-v2";
   cases.push_back(
-      minilm_case("32 lines of 8 to 128 tokens", minilm, make_lines(32, 8, 128), {{"PyTorch", 2.4}, {"best", 1.1}}));
+      minilm_case("32 lines of 8 to 128 tokens", minilm, make_lines(32, 8, 128), {{"PyTorch", 2.4}, {"best", 1.15}}));
   cases.push_back(
-      minilm_case("1 line of 16 tokens", minilm, make_lines(1, 16, 16), {{"PyTorch", 1.7}, {"ONNX Runtime", 1}}));
+      minilm_case("1 line of 16 tokens", minilm, make_lines(1, 16, 16), {{"PyTorch", 1.7}, {"ONNX Runtime", 1.15}}));
   for (const int beams : {1, 5}) {
     cases.push_back(whisper_case("1 s of speech", models + "/whisper-tiny", beams, {"cards/001.wav"}));
     cases.push_back(whisper_case("7 s of speech", models + "/whisper-tiny", beams,

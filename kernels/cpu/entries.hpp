@@ -23,6 +23,7 @@ template <std::int64_t Width>
   }
   if (bytes <= 32) return copy_ends<16>(out, in, bytes);
   if (bytes <= 64) return copy_ends<32>(out, in, bytes);
+  if (bytes <= 128) return copy_ends<64>(out, in, bytes);
   std::memcpy(out, in, static_cast<std::size_t>(bytes));
 }
 

@@ -3,6 +3,7 @@
 
 #include "entries.hpp"
 #include "memory.hpp"
+#include "move.hpp"
 #include "threads.hpp"
 
 namespace axial::detail::kernels::cpu {
@@ -34,6 +35,8 @@ struct Rectangle {
   Strided<const std::int64_t> ids;
   Strided<const std::int64_t> limits;
   std::int64_t id_stride;
+  /// Whether the ids are known to range over more than the second cache holds.
+  bool is_far;
   std::int64_t rows;
   std::int64_t columns;
 };
@@ -88,7 +91,7 @@ struct Add {
 
 /// Each row has one id.
 template <class Action, class T>
-void pair_rows(const Rectangle<T> is, const IdRange own) {
+[[gnu::always_inline]] inline void pair_rows(const Rectangle<T> is, const IdRange own) {
   const auto for_each_row = [&](auto pair) {
     for (std::int64_t r = 0; r < is.rows; ++r) {
       const std::int64_t id = checked(is.ids(r, 0), is.limits(r, 0));
@@ -103,11 +106,11 @@ void pair_rows(const Rectangle<T> is, const IdRange own) {
     });
   }
   constexpr std::int64_t line = 64 / sizeof(T);
-  if (is.columns < line)
+  if (is.rows < 16 || (is.columns < line && !is.is_far))
     return for_each_row([&](std::int64_t /*r*/, T* direct, T* indexed) { Action::row(direct, indexed, is.columns); });
   for_each_row([&](std::int64_t r, T* direct, T* indexed) {
     // The processor does not foresee where a later id leads.
-    const std::int64_t later = std::min(r + 8, is.rows - 1);
+    const std::int64_t later = std::min(r + (is.columns < line ? 24 : 8), is.rows - 1);
     const std::int64_t id = is.ids(later, 0);
     if (id >= own.begin && id < std::min(own.end, is.limits(later, 0))) {
       const T* next = is.indexed.data + (later * is.indexed.row_stride + id * is.id_stride);
@@ -119,7 +122,7 @@ void pair_rows(const Rectangle<T> is, const IdRange own) {
 
 /// Each element has an id of its own.
 template <class Action, class T>
-void pair_elements(const Rectangle<T> is) {
+[[gnu::always_inline]] inline void pair_elements(const Rectangle<T> is) {
   const bool is_plain = is.direct.column_stride == 1 && is.indexed.column_stride == 0 && is.ids.column_stride == 1 &&
                         is.limits.column_stride == 0 && is.id_stride == 1;
   for (std::int64_t r = 0; r < is.rows; ++r) {
@@ -158,6 +161,17 @@ void pair_columns(const Rectangle<T> is) {
   }
 }
 
+/// All elements share one id, so this is a copy, which knows how to transpose.
+template <class Action, class T>
+void pair_planes(const Rectangle<T> is, Type type, const IdRange own) {
+  const std::int64_t id = checked(is.ids(0, 0), is.limits(0, 0));
+  if (id < own.begin || id >= own.end) return;
+  Plane out{is.direct.data, type, is.direct.row_stride, is.direct.column_stride};
+  Plane in{is.indexed.data + id * is.id_stride, type, is.indexed.row_stride, is.indexed.column_stride};
+  if (std::is_same_v<Action, Write>) std::swap(out, in);
+  move_plane(out, in, is.rows, is.columns);
+}
+
 template <class Action, class T>
 void look_up_window(const Lookup& call, const Nest& nest, const Window& window, const IdRange& own) {
   const auto strided = [&](auto* data, Slot slot) {
@@ -170,24 +184,40 @@ void look_up_window(const Lookup& call, const Nest& nest, const Window& window, 
       strided(static_cast<const std::int64_t*>(call.ids.data), id_slot),
       strided(call.limits.data ? static_cast<const std::int64_t*>(call.limits.data) : &call.limit, limit_slot),
       call.id_stride,
+      call.limit != no_limit && std::abs(call.id_stride) * call.limit > std::int64_t{(1 << 20) / sizeof(T)},
       0,
       0};
   const bool has_rows = whole.ids.column_stride == 0 && whole.limits.column_stride == 0;
   // Rows that write one element must do so in their order.
   const bool has_columns = whole.ids.row_stride == 0 && whole.limits.row_stride == 0 &&
                            (std::is_same_v<Action, Read> || whole.indexed.row_stride != 0);
-  Cursor cursor = nest.start();
-  nest.for_each_block(cursor, window, [&](std::int64_t rows, std::int64_t columns) {
-    Rectangle<T> is = whole;
-    is.direct.data += cursor.offsets[direct_slot];
-    is.indexed.data += cursor.offsets[indexed_slot];
-    is.ids.data += cursor.offsets[id_slot];
-    is.limits.data += cursor.offsets[limit_slot];
-    is.rows = rows;
-    is.columns = columns;
-    if (has_rows) return pair_rows<Action>(is, own);
-    if (has_columns && columns <= 16 && rows > columns) return pair_columns<Action>(is);
-    pair_elements<Action>(is);
+  const bool has_planes = has_rows && has_columns && !std::is_same_v<Action, Add> &&
+                          (whole.direct.column_stride != 1 || whole.indexed.column_stride != 1);
+  nest.for_each_stack(window, [&](const std::int64_t* at, const Stack stack) {
+    const auto for_each_layer = [&](auto pair) {
+      const std::int64_t strides[] = {nest.layer_stride(direct_slot), nest.layer_stride(indexed_slot),
+                                      nest.layer_stride(id_slot), nest.layer_stride(limit_slot)};
+      const Rectangle<T> first = whole;
+      for (std::int64_t layer = 0; layer < stack.layers; ++layer) {
+        Rectangle<T> is = first;
+        is.rows = stack.rows[layer];
+        is.columns = stack.columns[layer];
+        if (is.rows == 0 || is.columns == 0) continue;
+        is.direct.data += at[direct_slot] + layer * strides[direct_slot];
+        is.indexed.data += at[indexed_slot] + layer * strides[indexed_slot];
+        is.ids.data += at[id_slot] + layer * strides[id_slot];
+        is.limits.data += at[limit_slot] + layer * strides[limit_slot];
+        pair(is);
+      }
+    };
+    if (has_planes && stack.rows.most >= 8 && stack.columns.most >= 8)
+      for_each_layer([&](const Rectangle<T>& is) { pair_planes<Action>(is, call.direct.type, own); });
+    else if (has_rows)
+      for_each_layer([own](const Rectangle<T>& is) { pair_rows<Action>(is, own); });
+    else if (has_columns && stack.columns.most <= 16 && stack.rows.most > stack.columns.most)
+      for_each_layer([](const Rectangle<T>& is) { pair_columns<Action>(is); });
+    else
+      for_each_layer([](const Rectangle<T>& is) { pair_elements<Action>(is); });
   });
 }
 

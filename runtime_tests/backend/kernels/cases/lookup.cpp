@@ -98,6 +98,8 @@ void add_lookups(Table& table) {
       if (direction == Direction::gather)
         add_lookup(table, direction, Ids::good, element, {{130, 3, 1}, "abc", "abc+", "b"});
       add_lookup(table, direction, Ids::good, element, {{2, 5, 7}, "abc", "acb", "ab"});
+      // Each id takes a whole plane, which is transposed.
+      add_lookup(table, direction, Ids::good, element, {{1, 2, 9, 10}, "abcd", "abdc", "ab"});
       const Grid large = Grid{5, 10, 4000}.ragged('c', {40, 0, 9, 17, 33});
       add_lookup(table, direction, Ids::good, element, {large, "abc", "abc", "ab"});
       if (direction == Direction::gather)

@@ -4,8 +4,9 @@
 #include <numeric>
 
 #include "key_table.hpp"
-#include "keys.hpp"
 #include "pieces.hpp"
+#include "radix_sort.hpp"
+#include "simd/rank.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {
@@ -24,29 +25,33 @@ const std::int64_t* keys_of(const Sequences& sequences, std::int64_t sequence, s
   const void* const elements = sequences.entry(sequence, begin);
   if (sequences.type == Type::i64) return static_cast<const std::int64_t*>(elements);
   const std::int64_t count = (end - begin) * sequences.width;
-  load_keys(room.reserve(count), elements, sequences.type, count);
+  rank_loops<std::int64_t>().load_keys(room.reserve(count), elements, sequences.type, count, false);
   return room.data();
+}
+
+/// Calls `visit(first, keys, count)` for batches of single elements, whose keys stay in the first cache.
+template <class Visit>
+void for_each_batch(const Sequences& sequences, std::int64_t sequence, std::int64_t begin, std::int64_t end,
+                    Scratch<std::int64_t>& room, Visit visit) {
+  constexpr std::int64_t batch = 1024;
+  for (std::int64_t first = begin; first < end; first += batch) {
+    const std::int64_t count = std::min(batch, end - first);
+    visit(first, keys_of(sequences, sequence, first, first + count, room), count);
+  }
 }
 
 /// Calls `visit(position, key)` for single elements that are to be looked up in `table`.
 template <class Visit>
 void for_each_key(const Sequences& sequences, std::int64_t sequence, std::int64_t begin, std::int64_t end,
                   const KeyTable& table, Scratch<std::int64_t>& room, Visit visit) {
-  constexpr std::int64_t batch = 1024;
-  constexpr std::int64_t ahead = 24;
-  for (std::int64_t first = begin; first < end; first += batch) {
-    const std::int64_t count = std::min(batch, end - first);
-    const std::int64_t* const keys = keys_of(sequences, sequence, first, first + count, room);
-    if (!table.is_large()) {
-      for (std::int64_t i = 0; i < count; ++i) visit(first + i, keys[i]);
-      continue;
-    }
-    for (std::int64_t i = 0; i < std::min(ahead, count); ++i) table.prefetch(keys[i]);
-    for (std::int64_t i = 0; i < count; ++i) {
-      if (i + ahead < count) table.prefetch(keys[i + ahead]);
-      visit(first + i, keys[i]);
-    }
-  }
+  for_each_batch(sequences, sequence, begin, end, room,
+                 [&](std::int64_t first, const std::int64_t* keys, std::int64_t count) {
+                   const std::int64_t ahead = table.is_large() ? 24 : count;
+                   for (std::int64_t i = 0; i < count; ++i) {
+                     if (i + ahead < count) table.prefetch(keys[i + ahead]);
+                     visit(first + i, keys[i]);
+                   }
+                 });
 }
 
 /// Numbers the distinct entries of one sequence after another, and keeps the memory for that.
@@ -58,53 +63,101 @@ class Numberer {
   std::int64_t operator()(std::int64_t sequence, std::int64_t* numbers) {
     const std::int64_t length = length_of(sequences_, sequence);
     if (length == 0) return 0;
-    table_.reset(length);
-    // The key of each distinct element, or the first position of each longer entry.
-    Keyed<std::int64_t>* const distinct = distinct_.reserve(length);
-    const Keyed<std::int64_t>* sorted = sequences_.width == 1 ? number_elements(sequence, length, numbers, distinct)
-                                                              : number_entries(sequence, length, numbers, distinct);
-    if (sorts_) {
-      std::int64_t* const ranks = ranks_.reserve(table_.size());
-      for (std::int64_t i = 0; i < table_.size(); ++i) ranks[sorted[i].position] = i;
-      for_each_range(length, 4 * static_cast<double>(length), [&](std::int64_t begin, std::int64_t end) {
-        for (std::int64_t i = begin; i < end; ++i) numbers[i] = ranks[numbers[i]];
-      });
-    }
-    return table_.size();
+    count_ = 0;
+    distinct_.reserve(length);
+    if (sequences_.width != 1)
+      number_entries(sequence, length, numbers);
+    else if (!number_close_elements(sequence, length, numbers))
+      number_elements(sequence, length, numbers);
+    if (!sorts_) return count_;
+    const Keyed<std::int64_t>* const in_order = sorted(sequence, length);
+    std::int64_t* const ranks = by_value_.reserve(count_);
+    for (std::int64_t i = 0; i < count_; ++i) ranks[in_order[i].position] = i;
+    for_each_range(length, 4 * static_cast<double>(length), [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t i = begin; i < end; ++i) numbers[i] = ranks[numbers[i]];
+    });
+    return count_;
   }
 
  private:
-  const Keyed<std::int64_t>* number_elements(std::int64_t sequence, std::int64_t length, std::int64_t* numbers,
-                                             Keyed<std::int64_t>* distinct) {
-    for_each_key(sequences_, sequence, 0, length, table_, keys_,
-                 [&, numbers, distinct, sorts = sorts_](std::int64_t i, std::int64_t key) {
-                   const std::int64_t number = numbers[i] = table_.add(key);
-                   if (sorts) distinct[number] = {key, number};
-                 });
-    if (!sorts_) return distinct;
-    if (table_.size() > 64) return sort_by_key(distinct, spare_.reserve(table_.size()), table_.size());
-    std::sort(distinct, distinct + table_.size(), [](const auto& a, const auto& b) { return a.key < b.key; });
-    return distinct;
+  /// Keys within a small range are their own places in a table. Returns false for others.
+  bool number_close_elements(std::int64_t sequence, std::int64_t length, std::int64_t* numbers) {
+    const auto widest = static_cast<std::uint64_t>(2 * length + 64);
+    std::int64_t least = INT64_MAX;
+    std::int64_t most = INT64_MIN;
+    const auto range = [&] { return static_cast<std::uint64_t>(most) - static_cast<std::uint64_t>(least); };
+    for_each_batch(sequences_, sequence, 0, length, keys_,
+                   [&](std::int64_t first, const std::int64_t* keys, std::int64_t count) {
+                     if (first > 0 && range() > widest) return;
+                     std::int64_t low = least;
+                     std::int64_t high = most;
+                     for (std::int64_t i = 0; i < count; ++i) {
+                       low = std::min(low, keys[i]);
+                       high = std::max(high, keys[i]);
+                     }
+                     least = low;
+                     most = high;
+                   });
+    if (range() > widest) return false;
+    std::int64_t* const table = by_value_.reserve(most - least + 1);
+    std::fill_n(table, most - least + 1, INT64_MAX);
+    for_each_batch(sequences_, sequence, 0, length, keys_,
+                   [&](std::int64_t first, const std::int64_t* keys, std::int64_t count) {
+                     const std::int64_t origin = least;
+                     std::int64_t next = count_;
+                     for (std::int64_t i = 0; i < count; ++i) {
+                       std::int64_t& slot = table[keys[i] - origin];
+                       const std::int64_t number = std::min(slot, next);
+                       numbers[first + i] = slot = number;
+                       next += number == next ? 1 : 0;
+                     }
+                     count_ = next;
+                   });
+    for (std::int64_t i = 0, found = 0; sorts_ && found < count_; ++i) {
+      distinct_[found] = {least + i, table[i]};
+      found += table[i] != INT64_MAX ? 1 : 0;
+    }
+    return true;
   }
 
-  const Keyed<std::int64_t>* number_entries(std::int64_t sequence, std::int64_t length, std::int64_t* numbers,
-                                            Keyed<std::int64_t>* distinct) {
+  void number_elements(std::int64_t sequence, std::int64_t length, std::int64_t* numbers) {
+    table_.reset(length);
+    for_each_key(sequences_, sequence, 0, length, table_, keys_, [&, numbers](std::int64_t i, std::int64_t key) {
+      const std::int64_t next = table_.size();
+      numbers[i] = table_.add(key);
+      if (sorts_ && table_.size() > next) distinct_[next] = {key, next};
+    });
+    count_ = table_.size();
+  }
+
+  void number_entries(std::int64_t sequence, std::int64_t length, std::int64_t* numbers) {
     const std::int64_t* const keys = keys_of(sequences_, sequence, 0, length, keys_);
     const auto entry = [&](std::int64_t i) { return keys + i * sequences_.width; };
+    const auto mixed = [](std::uint64_t sum, std::int64_t key) {
+      return KeyTable::hash(sum + static_cast<std::uint64_t>(key));
+    };
+    table_.reset(length);
     for (std::int64_t i = 0; i < length; ++i) {
-      const std::uint64_t hash = std::accumulate(
-          entry(i), entry(i + 1), std::uint64_t{0},
-          [](std::uint64_t sum, std::int64_t key) { return KeyTable::hash(sum + static_cast<std::uint64_t>(key)); });
-      const std::int64_t next = table_.size();
-      numbers[i] = table_.add(static_cast<std::int64_t>(hash), [&](std::int64_t number) {
-        return std::equal(entry(i), entry(i + 1), entry(distinct[number].key));
-      });
-      if (numbers[i] == next) distinct[next] = {i, next};
+      const auto hash = static_cast<std::int64_t>(std::accumulate(entry(i), entry(i + 1), std::uint64_t{0}, mixed));
+      numbers[i] = table_.add(
+          hash, [&](std::int64_t number) { return std::equal(entry(i), entry(i + 1), entry(distinct_[number].key)); });
+      if (numbers[i] == count_) distinct_[count_++] = {i, numbers[i]};
     }
-    if (sorts_) {
-      std::sort(distinct, distinct + table_.size(), [&](const auto& a, const auto& b) {
+  }
+
+  const Keyed<std::int64_t>* sorted(std::int64_t sequence, std::int64_t length) {
+    Keyed<std::int64_t>* const distinct = distinct_.data();
+    const auto by_key = [](const auto& a, const auto& b) { return a.key < b.key; };
+    if (sequences_.width != 1) {
+      const std::int64_t* const keys = keys_of(sequences_, sequence, 0, length, keys_);
+      const auto entry = [&](std::int64_t i) { return keys + i * sequences_.width; };
+      std::sort(distinct, distinct + count_, [&](const auto& a, const auto& b) {
         return std::lexicographical_compare(entry(a.key), entry(a.key + 1), entry(b.key), entry(b.key + 1));
       });
+    } else if (count_ <= 64) {
+      std::sort(distinct, distinct + count_, by_key);
+    } else if (!std::is_sorted(distinct, distinct + count_, by_key)) {
+      return sort_by_key(distinct, spare_.reserve(count_), count_);
     }
     return distinct;
   }
@@ -113,17 +166,53 @@ class Numberer {
   bool sorts_;
   KeyTable table_;
   Scratch<std::int64_t> keys_;
-  Scratch<std::int64_t> ranks_;
+  Scratch<std::int64_t> by_value_;
+  /// The number of distinct entries. With its number, each has its key, or if it is longer, its first position.
+  std::int64_t count_ = 0;
   Scratch<Keyed<std::int64_t>> distinct_;
   Scratch<Keyed<std::int64_t>> spare_;
 };
 
-void fill_table(KeyTable& table, const Sequences& sequences, std::int64_t sequence, Scratch<std::int64_t>& room) {
-  const std::int64_t length = length_of(sequences, sequence);
-  table.reset(length);
-  for_each_key(sequences, sequence, 0, length, table, room,
-               [&](std::int64_t /*i*/, std::int64_t key) { table.add(key); });
-}
+/// The keys of one sequence, to ask for others. A few are compared one by one, which is faster than a hash.
+class KeySet {
+ public:
+  void fill(const Sequences& sequences, std::int64_t sequence) {
+    count_ = length_of(sequences, sequence);
+    if (count_ > most_compared) {
+      table_.reset(count_);
+      for_each_key(sequences, sequence, 0, count_, table_, room_,
+                   [&](std::int64_t /*i*/, std::int64_t key) { table_.add(key); });
+    } else if (count_ > 0) {
+      few_ = keys_of(sequences, sequence, 0, count_, room_);
+    }
+  }
+
+  /// Sets the flags of the keys that it lacks, and clears the others.
+  void flag_absent(bool* flags, const std::int64_t* keys, std::int64_t count) const {
+    if (count_ <= most_compared) {
+      const std::int64_t* const few = few_;
+      for (std::int64_t i = 0, size = count_; i < count; ++i) {
+        bool is_absent = true;
+        for (std::int64_t other = 0; other < size; ++other) is_absent &= keys[i] != few[other];
+        flags[i] = is_absent;
+      }
+      return;
+    }
+    const std::int64_t ahead = table_.is_large() ? 24 : count;
+    for (std::int64_t i = 0; i < count; ++i) {
+      if (i + ahead < count) table_.prefetch(keys[i + ahead]);
+      flags[i] = table_.find(keys[i]) < 0;
+    }
+  }
+
+ private:
+  static constexpr std::int64_t most_compared = 8;
+
+  std::int64_t count_ = 0;
+  const std::int64_t* few_ = nullptr;
+  KeyTable table_;
+  Scratch<std::int64_t> room_;
+};
 
 /// Myers's algorithm: a word holds the differences between 64 neighbours in a column of the table of distances.
 class EditDistance {
@@ -221,35 +310,36 @@ Distinct find_distinct(const Sequences& sequences, bool sorts) {
 
 Selection select_absent(const Sequences& sequences, const Sequences& removed, bool collapses) {
   Allocation memory = Backend<Host>::allocate("list_diff", sequences.count() * sequences.size, sizeof(bool));
-  const auto flag = [&](const Piece& piece, const KeyTable& table, Scratch<std::int64_t>& room) {
-    bool* const flags = static_cast<bool*>(memory.data) + piece.sequence * sequences.size;
-    const std::int64_t before = std::max<std::int64_t>(piece.begin - 1, 0);
-    // The first entry of all differs from the complement of its own key.
-    std::int64_t last = *keys_of(sequences, piece.sequence, before, before + 1, room) ^ (piece.begin == 0 ? -1 : 0);
-    for_each_key(sequences, piece.sequence, piece.begin, piece.end, table, room,
-                 [&table, flags, last, keeps_repeats = !collapses](std::int64_t i, std::int64_t key) mutable {
-                   flags[i] = (keeps_repeats | (key != std::exchange(last, key))) & !table.contains(key);
-                 });
+  const auto flag = [&](const Piece& piece, const KeySet& set, Scratch<std::int64_t>& room) {
+    bool* const row = static_cast<bool*>(memory.data) + piece.sequence * sequences.size;
+    std::int64_t last = piece.begin > 0 ? *keys_of(sequences, piece.sequence, piece.begin - 1, piece.begin, room) : 0;
+    for_each_batch(sequences, piece.sequence, piece.begin, piece.end, room,
+                   [&](std::int64_t first, const std::int64_t* keys, std::int64_t count) {
+                     bool* const flags = row + first;
+                     set.flag_absent(flags, keys, count);
+                     if (!collapses) return;
+                     flags[0] &= first == 0 || keys[0] != last;
+                     for (std::int64_t i = 1; i < count; ++i) flags[i] &= keys[i] != keys[i - 1];
+                     last = keys[count - 1];
+                   });
   };
   if (removed.count() == 1) {
-    KeyTable table;
-    Scratch<std::int64_t> room;
-    fill_table(table, removed, 0, room);
+    KeySet set;
+    set.fill(removed, 0);
     for_each_piece(sequences.lengths, sequences.size, piece_size, 8, [&](const Piece& piece) {
-      Scratch<std::int64_t> own_room;
-      flag(piece, table, own_room);
+      Scratch<std::int64_t> room;
+      flag(piece, set, room);
     });
   } else {
-    for_each_range(sequences.count(), 8 * (padded_count(sequences) + padded_count(removed)),
-                   [&](std::int64_t begin, std::int64_t end) {
-                     KeyTable table;
-                     Scratch<std::int64_t> room;
-                     for (std::int64_t i = begin; i < end; ++i) {
-                       if (length_of(sequences, i) == 0) continue;
-                       fill_table(table, removed, i, room);
-                       flag({i, i, 0, length_of(sequences, i)}, table, room);
-                     }
-                   });
+    const double cost = 8 * (padded_count(sequences) + padded_count(removed));
+    for_each_range(sequences.count(), cost, [&](std::int64_t begin, std::int64_t end) {
+      KeySet set;
+      Scratch<std::int64_t> room;
+      for (std::int64_t i = begin; i < end; ++i) {
+        set.fill(removed, i);
+        flag({i, i, 0, length_of(sequences, i)}, set, room);
+      }
+    });
   }
   return Selection({std::move(memory.storage), memory.data, Type::boolean, sequences.lengths, sequences.size, 1});
 }

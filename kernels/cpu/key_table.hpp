@@ -14,15 +14,13 @@ class KeyTable {
   void reset(std::int64_t count) {
     most_ = count;
     size_ = 0;
-    make_slots(8 * std::min<std::int64_t>(count, 1024));
+    make_slots(4 * std::min<std::int64_t>(count, 2048));
   }
 
   std::int64_t size() const { return size_; }
 
   /// The number of `key`, or -1.
   std::int64_t find(std::int64_t key) const { return slot_for(key, any)->number; }
-
-  bool contains(std::int64_t key) const { return find(key) >= 0; }
 
   /// The number of `key`, which is the next one if it is new. Entries with equal keys are the same if
   /// `is_same(number)`.
@@ -72,7 +70,7 @@ class KeyTable {
     shift_ = __builtin_clzll(static_cast<std::uint64_t>(std::max<std::int64_t>(least, 2) - 1));
     mask_ = (std::int64_t{1} << (64 - shift_)) - 1;
     // A collision costs a mispredicted branch, so a table that fits the caches stays emptier.
-    room_ = (mask_ + 1) / (is_large() ? 2 : 8);
+    room_ = (mask_ + 1) / (is_large() ? 2 : 4);
     std::memset(slots_.reserve(mask_ + 1), -1, static_cast<std::size_t>(mask_ + 1) * sizeof(Slot));
   }
 

@@ -1,6 +1,8 @@
 // Walking the lines of a call along its `axis`.
 #pragma once
 
+#include <utility>
+
 #include "threads.hpp"
 
 namespace axial::detail::kernels::cpu {
@@ -16,29 +18,53 @@ struct Lines {
   std::int64_t length;
 };
 
+/// Writes the strides with which a position gives the number of its sequence along an axis, if that has lengths.
+inline void number_sequences(const Domain& domain, const Extent& along, std::int64_t* strides) {
+  std::int64_t count = 1;
+  for (int i = along.parent_count - 1; along.lengths && i >= 0; --i)
+    strides[along.parents[i]] = std::exchange(count, count * domain.axes[along.parents[i]].size);
+}
+
+/// For a nest of a result, an input and the numbers of the sequences, calls `visit(out, in, sequence, count)` with the
+/// offsets of `count` neighbours in the innermost loop that are of one sequence.
+template <class Visit>
+void for_each_row(const Nest& nest, const Window& window, Visit visit) {
+  const auto strides_of = [&](int operand) {
+    return std::array{nest.layer_stride(operand), nest.row_stride(operand), nest.column_stride(operand)};
+  };
+  nest.for_each_stack(window, [&](const std::int64_t* at, const Stack& stack) {
+    const std::array strides{strides_of(0), strides_of(1), strides_of(2)};
+    for (std::int64_t layer = 0; layer < stack.layers; ++layer) {
+      const std::int64_t columns = stack.columns[layer];
+      const std::int64_t count = strides[2][2] == 0 ? columns : 1;
+      for (std::int64_t row = 0, rows = stack.rows[layer]; row < rows; ++row) {
+        for (std::int64_t column = 0; column < columns; column += count) {
+          const auto offset = [&](std::size_t i) {
+            return at[i] + layer * strides[i][0] + row * strides[i][1] + column * strides[i][2];
+          };
+          visit(offset(0), offset(1), offset(2), count);
+        }
+      }
+    }
+  });
+}
+
 /// Covers the call's domain with `Lines`, on as many threads as a job of `cost` deserves. Each task passes its lines to
 /// a visitor of its own, which `make_visitor()` gives.
 template <class Call, class MakeVisitor>
 void for_each_lines(const Call& call, double cost, const MakeVisitor& make_visitor) {
   const Domain& domain = call.domain;
-  const Nest nest(domain, all_axes(domain) & ~axis_bit(call.axis), {call.out.strides, call.in.strides});
-  const bool lengths_differ = nest.ends_in(parents_of(domain, axis_bit(call.axis)));
+  const Extent& along = domain.axes[call.axis];
+  std::int64_t numbers[max_joint_rank] = {};
+  number_sequences(domain, along, numbers);
+  const Nest nest(domain, all_axes(domain) & ~axis_bit(call.axis), {call.out.strides, call.in.strides, numbers});
   parallel(nest, cost, 0, [&](const Window& window) {
     auto visit = make_visitor();
-    Cursor cursor = nest.start();
-    const auto visit_run = [&](std::int64_t count) {
-      const Lines lines{cursor.offsets[0],
-                        cursor.offsets[1],
-                        nest.column_stride(0),
-                        nest.column_stride(1),
-                        count,
-                        length_at(domain, call.axis, cursor.point)};
+    for_each_row(nest, window, [&](std::int64_t out, std::int64_t in, std::int64_t sequence, std::int64_t count) {
+      Lines lines{out, in, nest.column_stride(0), nest.column_stride(1), count, along.size};
+      if (along.lengths) lines.length = along.lengths[sequence];
       if (lines.length > 0) visit(lines);
-    };
-    if (lengths_differ)
-      nest.for_each_point(cursor, window, [&] { visit_run(1); });
-    else
-      nest.for_each_run(cursor, window, visit_run);
+    });
   });
 }
 

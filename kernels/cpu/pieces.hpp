@@ -12,7 +12,8 @@ template <class Visit>
 void for_each_range(std::int64_t count, double cost, const Visit& visit) {
   if (count == 0) return;
   const int threads = threads_for(cost);
-  const std::int64_t share = threads == 1 ? count : divide_up(count, 4 * std::int64_t{threads});
+  if (threads == 1) return visit(0, count);
+  const std::int64_t share = divide_up(count, 4 * std::int64_t{threads});
   parallel_for(threads, divide_up(count, share),
                [&](std::int64_t part) { visit(part * share, std::min(count, (part + 1) * share)); });
 }

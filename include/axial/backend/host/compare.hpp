@@ -1,6 +1,7 @@
 // The host's kernels that compare the entries of sequences. The two zeros are equal, and so are all NaNs.
 #pragma once
 
+#include <axial/backend/calls.hpp>
 #include <axial/backend/host/picks.hpp>
 
 namespace axial::detail::kernels::cpu {
@@ -20,6 +21,9 @@ Distinct find_distinct(const Sequences& sequences, bool sorts);
 /// before. If `removed` has one sequence, that serves for all. Entries are single elements, and of one type unless both
 /// are integers.
 Selection select_absent(const Sequences& sequences, const Sequences& removed, bool collapses);
+
+/// Ranks all entries along a packed axis, each of its sequences with these `lengths` by itself.
+void sort_sequences(const TopK& call, const std::vector<std::int64_t>& lengths);
 
 /// The edit distance between each pair of sequences, whose entries are single elements of one type.
 void edit_distances(const Sequences& a, const Sequences& b, std::int64_t* distances);

@@ -1,6 +1,7 @@
 // Sorting, which is ranking all entries.
 #pragma once
 
+#include <axial/backend/host/compare.hpp>
 #include <axial/ops/index/top_k.hpp>
 
 namespace axial {
@@ -16,8 +17,16 @@ void number_sequences(const Dims& dims, int packed, std::int64_t* numbers);
 template <class A, class X>
 TensorOf<Index<A>, space_t<X>, shape_t<X>> sorting_ids(const char* operation, const X& x,
                                                        EntryOrder order = EntryOrder::ascending) {
-  auto ids = detail::first_positions<A>(operation, x.shape(), x, order == EntryOrder::descending);
-  if constexpr (IsPacked<A>::value) {
+  const bool falls = order == EntryOrder::descending;
+  if constexpr (!IsPacked<A>::value) {
+    return detail::first_positions<A>(operation, x.shape(), x, falls);
+  } else if constexpr (std::is_same_v<space_t<X>, Host>) {
+    auto ids = detail::uninitialized<Index<A>, Host>(operation, detail::for_own_positions<A>(x.shape()));
+    kernels::cpu::sort_sequences(detail::ranking_call<A>(operation, ids, x, falls),
+                                 detail::dims(x.shape()).all_lengths(axis_position_v<X, A>));
+    return ids;
+  } else {
+    const auto ids = detail::first_positions<A>(operation, x.shape(), x, falls);
     // A second stable sort, by sequence, takes the entries back to their own.
     auto numbers = detail::uninitialized<std::int64_t, Host>(operation, detail::derive<Shape<A>>(operation, x.shape()));
     number_sequences(detail::dims(numbers.shape()), 0, numbers.data());
@@ -25,8 +34,6 @@ TensorOf<Index<A>, space_t<X>, shape_t<X>> sorting_ids(const char* operation, co
         detail::looked_up<A>(operation, x.shape(), detail::send<space_t<X>>(std::move(numbers)), ids, Trust::trusted);
     return detail::looked_up<A>(operation, ids.shape(), ids,
                                 detail::first_positions<A>(operation, x.shape(), owners, false), Trust::trusted);
-  } else {
-    return ids;
   }
 }
 

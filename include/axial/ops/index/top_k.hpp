@@ -15,20 +15,25 @@ struct Ranked {
 
 namespace detail {
 
+/// The call that fills `indices`, whose axes have the positions of those of `x`.
+template <class A, class Indices, class X>
+kernels::TopK ranking_call(const char* operation, const Indices& indices, const X& x, bool largest) {
+  kernels::TopK call;
+  call.domain = detail::domain(x.shape());
+  call.axis = axis_position_v<X, A>;
+  call.largest = largest;
+  call.count = detail::dims(indices.shape()).size(call.axis);
+  call.out = detail::operand<AxesOf<Indices>>(operation, indices);
+  call.in = detail::operand<AxesOf<X>>(operation, x);
+  return call;
+}
+
 /// The positions of the first entries along `A` in order, as many as `shape` has in its place.
 template <class A, class S, class X>
 TensorOf<Index<A>, space_t<X>, S> first_positions(const char* operation, const S& shape, const X& x, bool largest) {
-  constexpr int axis = axis_position_v<X, A>;
   auto indices = detail::uninitialized<Index<A>, space_t<X>>(operation, detail::for_own_positions<A>(shape));
-  // Both shapes have their axes at the same positions.
-  kernels::TopK call;
-  call.domain = detail::domain(x.shape());
-  call.axis = axis;
-  call.largest = largest;
-  call.count = detail::dims(shape).size(axis);
-  call.out = detail::operand<AxesOf<S>>(operation, indices);
-  call.in = detail::operand<AxesOf<X>>(operation, x);
-  Backend<space_t<X>>::run(operation, call, kernels::Known<axis>{}, x.shape(), indices, x);
+  Backend<space_t<X>>::run(operation, detail::ranking_call<A>(operation, indices, x, largest),
+                           kernels::Known<axis_position_v<X, A>>{}, x.shape(), indices, x);
   return indices;
 }
 

@@ -61,6 +61,9 @@ void add_rankings(Table& table) {
       add('c', 5, {columns, "abc", "abc"});
       add('b', 3, {rows, "abc", "abc"});
       if (!is_single(element)) continue;
+      // The host finds no bound for so many, and ranks these short lines eight at a time.
+      add('c', 65, {{1, 1, 1100}, "abc", "abc"});
+      add('b', 2, {{1, 40, 11}, "abc", "abc"});
       // The host moves these lines in groups.
       add('b', 2, {{1, 66, 17}, "abc", "abc"});
       // A GPU merges the chunks of the first, and the host shares out the second.

@@ -1,6 +1,4 @@
-#include "keys.hpp"
-
-#include <limits>
+#include "radix_sort.hpp"
 
 #include "memory.hpp"
 #include "threads.hpp"
@@ -8,46 +6,9 @@
 namespace axial::detail::kernels::cpu {
 namespace {
 
-/// The bits of infinity in the float `T`.
-template <class T>
-constexpr std::int64_t infinity_bits = 0x7FF0000000000000;
-template <>
-constexpr std::int64_t infinity_bits<float> = 0x7F800000;
-template <>
-constexpr std::int64_t infinity_bits<Half> = 0x7C00;
-template <>
-constexpr std::int64_t infinity_bits<BFloat16> = 0x7F80;
-
-template <class Key, class T>
-void load_keys_of(Key* keys, const void* elements, std::int64_t count, Key flip) {
-  if constexpr (is_float(type_of<T>)) {
-    using Bits = std::conditional_t<sizeof(T) == 2, std::int16_t,
-                                    std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>>;
-    constexpr auto not_a_number = static_cast<Key>(infinity_bits<T> + 1);
-#pragma omp simd
-    for (std::int64_t i = 0; i < count; ++i) {
-      const Key bits = static_cast<const Bits*>(elements)[i];
-      const Key magnitude = bits & std::numeric_limits<Bits>::max();
-      const Key sign = bits >> std::numeric_limits<Key>::digits;
-      keys[i] = (magnitude >= not_a_number ? not_a_number : (magnitude ^ sign) - sign) ^ flip;
-    }
-  } else {
-#pragma omp simd
-    for (std::int64_t i = 0; i < count; ++i) keys[i] = static_cast<Key>(static_cast<const T*>(elements)[i]) ^ flip;
-  }
-}
-
 int bit_width(std::uint64_t value) { return value == 0 ? 0 : 64 - __builtin_clzll(value); }
 
 }  // namespace
-
-template <class Key>
-void load_keys(Key* keys, const void* elements, Type type, std::int64_t count, bool falls) {
-  with_type(type, [&](auto element) {
-    if constexpr (sizeof(element) <= sizeof(Key))
-      load_keys_of<Key, decltype(element)>(keys, elements, count, falls ? -1 : 0);
-  });
-}
 
 // A radix sort, from the lowest digit up, of only those bits in which the keys differ.
 template <class Key>
@@ -123,8 +84,6 @@ Keyed<Key>* sort_by_key(Keyed<Key>* entries, Keyed<Key>* spare, std::int64_t cou
   return entries;
 }
 
-template void load_keys(std::int32_t*, const void*, Type, std::int64_t, bool);
-template void load_keys(std::int64_t*, const void*, Type, std::int64_t, bool);
 template Keyed<std::int32_t>* sort_by_key(Keyed<std::int32_t>*, Keyed<std::int32_t>*, std::int64_t);
 template Keyed<std::int64_t>* sort_by_key(Keyed<std::int64_t>*, Keyed<std::int64_t>*, std::int64_t);
 

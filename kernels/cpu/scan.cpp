@@ -1,8 +1,10 @@
 // Running sums. Each line is added in its order, so the speed comes from taking several lines at once.
 #include <axial/backend/functions.hpp>
 #include <axial/backend/host/kernels.hpp>
+#include <axial/backend/host/scan.hpp>
 
 #include "lines.hpp"
+#include "padding.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {
@@ -76,7 +78,7 @@ void scan_lines(const Scan& call, const Lines& lines) {
     steps.out += line * lines.out_stride;
     steps.in += line * lines.in_stride;
     const std::int64_t left = lines.count - line;
-    const std::int64_t count = std::min(left, lines.out_stride == 1 && left > 4 ? most_side_by_side : 4);
+    const std::int64_t count = std::min(left, lines.out_stride == 1 && left >= 16 ? most_side_by_side : 4);
     switch (count) {
       case 1: scan_few<1>(steps, lines.out_stride, lines.in_stride); break;
       case 2: scan_few<2>(steps, lines.out_stride, lines.in_stride); break;
@@ -91,10 +93,16 @@ void scan_lines(const Scan& call, const Lines& lines) {
 }  // namespace
 
 void run(const Scan& call) {
-  void (*scan)(const Scan&, const Lines&) = nullptr;
-  with_type(call.in.type, [&](auto element) { scan = &scan_lines<decltype(element)>; });
-  for_each_lines(call, 2 * volume(call.domain, all_axes(call.domain)),
-                 [&] { return [&](const Lines& lines) { scan(call, lines); }; });
+  with_type(call.in.type, [&](auto element) {
+    for_each_lines(call, 2 * volume(call.domain, all_axes(call.domain)),
+                   [&] { return [&](const Lines& lines) { scan_lines<decltype(element)>(call, lines); }; });
+  });
+}
+
+void scan_into_new(Scan call) {
+  const bool starts_in_padding = call.reversed && call.domain.axes[call.axis].lengths;
+  if (!starts_in_padding && is_padding_cheap(call.domain, call.out.strides)) call.domain = with_padding(call.domain);
+  run(call);
 }
 
 }  // namespace axial::detail::kernels::cpu

@@ -1,6 +1,7 @@
 // Running sums.
 #pragma once
 
+#include <axial/backend/host/scan.hpp>
 #include <axial/ops/sequence/lengths.hpp>
 
 namespace axial {
@@ -21,7 +22,10 @@ TensorLike<X, shape_t<X>> scanned(const X& x, Running which) {
   call.reversed = which == Running::reversed || which == Running::reversed_exclusive;
   call.out = detail::operand<AxesOf<X>>("cumsum", out);
   call.in = detail::operand<AxesOf<X>>("cumsum", x);
-  Backend<space_t<X>>::run("cumsum", call, kernels::Known<axis>{}, x.shape(), out, x);
+  if constexpr (std::is_same_v<space_t<X>, Host>)
+    kernels::cpu::scan_into_new(call);
+  else
+    Backend<space_t<X>>::run("cumsum", call, kernels::Known<axis>{}, x.shape(), out, x);
   return out;
 }
 

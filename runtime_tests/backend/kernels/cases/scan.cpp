@@ -49,6 +49,7 @@ void add_scans(Table& table) {
         add('c', {columns, "cba", "cba"});
         add('b', {rows, "abc", "abc*"});
         if (!is_single(element)) continue;
+        add('b', {{1, 3, 17}, "abc", "acb"});
         // A GPU cuts the first line into parts. The host sums the second grid in groups, and shares out the third.
         add('c', {{1, 1, 2100}, "abc", "abc"});
         add('b', {{1, 3, 1030}, "abc", "abc"});

@@ -135,7 +135,7 @@ auto candidates_of(const X& scores, const Arranged& valid, const SearchSizes& si
                                                Lengths<ValidCandidate>{sizes.candidate_counts()}};
     return detail::view_of(dense, ragged, detail::strides_of(ragged));
   } else {
-    detail::copy_over(operation, valid, dense, scores);
+    detail::copy_over(operation, valid, dense, scores, /*may_write_padding=*/true);
     return detail::view_of(dense, lines, detail::strides_of(lines));
   }
 }
@@ -175,8 +175,12 @@ auto searched(const X& scores, std::int64_t beam_size, const std::tuple<GoldPart
   const Shape<Search, Candidate> lines{Size<Search>{detail::element_count(others) * sizes.searches},
                                        Size<Candidate>{sizes.sources * sizes.labels}};
   const auto best = [&] {
-    if constexpr (std::is_same_v<X, TensorLike<X, Arranged>> && !mp_any_of<AxesOf<X>, IsRagged>::value &&
-                  sizeof...(GoldParts) == 0) {
+    // On the host, what is found in the padding of the other axes costs less than filling that.
+    constexpr bool is_in_lines =
+        std::is_same_v<space_t<X>, Host>
+            ? std::is_same_v<X, TensorLike<X, ToShape<Within<AxesOf<Arranged>, AxesOf<X>>>>> && !is_ragged_v<A>
+            : std::is_same_v<X, TensorLike<X, Arranged>> && !mp_any_of<AxesOf<X>, IsRagged>::value;
+    if constexpr (is_in_lines && sizeof...(GoldParts) == 0) {
       return detail::best_candidates(detail::view_of(scores, lines, detail::strides_of(lines)), sizes.choices);
     } else {
       const auto valid = detail::derive<Arranged>(operation, scores.shape(), detail::beam_at(beams_in, {}));

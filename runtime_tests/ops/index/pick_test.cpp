@@ -109,6 +109,14 @@ TEST_CASE("picks that many lines share, and entries that are strided") {
         }));
 }
 
+TEST_CASE("a ragged view whose entries are strided is reversed and masked") {
+  const auto x =
+      from_values(Shape<Batch, Channel, Time>{batch_of({2, 1}), Size<Channel>{2}}, {1, 2, 3, 4, 5, junk, 6, junk});
+  const auto view = transpose<Batch, Time, Channel>(x);
+  CHECK(to_vector(reverse<Time>(view)) == Floats{2, 4, 1, 3, 5, 6, 0, 0});
+  CHECK(to_vector(boolean_mask<Time>(view, sum<Channel>(x) > 4)) == Floats{2, 4, 5, 6});
+}
+
 TEST_CASE("nonzero finds the positions on three axes") {
   const Ints elements = scrambled(7 * 49 * 100, 3);
   const auto [a, b, c] =
@@ -126,7 +134,7 @@ TEST_CASE("nonzero finds the positions on three axes") {
 }
 
 TEST_CASE("few and many distinct values, and those that another list lacks") {
-  for (const std::int64_t range : {5, 100000}) {
+  for (const std::int64_t range : {5, 3000, 100000}) {
     const Ints elements = scrambled(20000, range);
     // For each value, its first position and its count.
     std::map<std::int64_t, std::pair<std::int64_t, std::int64_t>> seen;
@@ -193,6 +201,7 @@ TEST_CASE("threads share one long line that is sorted or ranked") {
   std::size_t rising = 1;
   while (rising < order.size() && key(rising - 1) < key(rising)) ++rising;
   CHECK(rising == elements.size());
+  CHECK(as_ints(bottom_k<Row>(full<int>(rows(3000), INT32_MIN), 2).indices) == Ints{0, 1});
   CHECK(as_ints(bottom_k<Row>(x, 50).indices) == Ints(order.begin(), order.begin() + 50));
 }
 

@@ -17,7 +17,7 @@ std::vector<PickTable> nonzero_positions(const Dims& dims, const bool* values) {
   for (int axis = 0; axis < dims.rank(); ++axis) sizes.data()[axis] = dims.size(axis);
   const std::int64_t count = dims.element_count();
   const Selection picks({{}, values, kernels::Type::boolean, {count}, count, 1});
-  return kernels::cpu::unravel(kernels::cpu::list_picks(picks, -1), sizes);
+  return kernels::cpu::unravel(kernels::cpu::list_picks(picks), sizes);
 }
 
 }  // namespace axial::detail

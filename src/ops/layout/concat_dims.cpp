@@ -61,6 +61,24 @@ std::vector<std::int64_t> joined_lengths(const DimsWriter& to, int place, int ch
   return lengths;
 }
 
+/// The table of the ragged axis at `place`, along which the parts are joined.
+Table summed_lengths(const DimsWriter& to, int place, const std::vector<JoinPart>& parts) {
+  std::vector<std::int64_t> lengths;
+  for (const JoinPart& part : parts) {
+    if (part.axis < 0 || !part.from.dims.lengths(part.axis)) continue;
+    lengths.resize(static_cast<std::size_t>(to.sequence_count(place)), to.size(place));
+    const std::int64_t* own = part.from.dims.lengths(part.axis);
+    std::vector<std::int64_t> rearranged;
+    if (!has_same_parents(to, place, part.from, part.axis)) {
+      rearranged = to.tabulate(place, [&](const Point& derived) { return part.length(derived); });
+      own = rearranged.data();
+    }
+    const std::int64_t size = part.size();
+    for (std::int64_t& length : lengths) length -= size - *own++;
+  }
+  return to.make_table(place, std::move(lengths));
+}
+
 }  // namespace
 
 void join_dims(const DimsWriter& to, int place, const std::vector<JoinPart>& parts) {
@@ -94,11 +112,7 @@ void join_dims(const DimsWriter& to, int place, const std::vector<JoinPart>& par
     }
     to.set_table(place, packed_table(std::move(lengths), padded_size));
   } else if (to.info(place).ragged) {
-    to.set_table(place, to.make_table(place, to.tabulate(place, [&](const Point& derived) {
-      std::int64_t length = 0;
-      for (const JoinPart& part : parts) length += part.length(derived);
-      return length;
-    })));
+    to.set_table(place, summed_lengths(to, place, parts));
   }
   for (int child = 0; child < to.rank(); ++child) {
     if ((children & bit(child)) != 0)

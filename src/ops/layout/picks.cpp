@@ -6,47 +6,36 @@
 #include <axial/ops/layout/tile.hpp>
 
 namespace axial::detail {
-namespace {
 
-/// `repeats` picks for each entry of each sequence, and those `before` and `after` them.
-Pattern pattern_of(Pattern::Kind kind, std::vector<std::int64_t> lengths, std::int64_t repeats, std::int64_t before,
-                   std::int64_t after) {
+PickTable pattern_table(const Pattern& picks, const std::vector<std::int64_t>& lengths, std::int64_t size) {
   std::vector<std::int64_t> counts = lengths;
-  for (std::int64_t& count : counts) count = count < 0 ? 0 : before + count * repeats + after;
-  return {kind, before, std::move(lengths), std::move(counts)};
+  for (std::int64_t& count : counts) count = count < 0 ? 0 : picks.count(count);
+  return kernels::cpu::list_picks(picks, lengths.data(), std::move(counts), picks.count(size));
 }
 
-}  // namespace
-
-Pattern reversed_picks(std::vector<std::int64_t> lengths) {
-  return pattern_of(Pattern::reversed, std::move(lengths), 1, 0, 0);
-}
-
-Pattern tiled_picks(std::vector<std::int64_t> lengths, std::int64_t repeats) {
-  return pattern_of(Pattern::circular, std::move(lengths), repeats, 0, 0);
-}
-
-Pattern untiled_picks(Signature axis, std::vector<std::int64_t> tiled, std::vector<std::int64_t> lengths) {
+PickTable untiled_picks(Signature axis, std::vector<std::int64_t> tiled, const std::vector<std::int64_t>& lengths,
+                        std::int64_t size) {
   for (std::size_t sequence = 0; sequence < tiled.size(); ++sequence) {
     if (tiled[sequence] > 0 && (lengths[sequence] <= 0 || tiled[sequence] % lengths[sequence] != 0)) {
       fail<ShapeError>("sum_to", {"the length ", tiled[sequence], " is no multiple of the target's length ",
                                   lengths[sequence], " along ", axis});
     }
-    if (tiled[sequence] < 0) tiled[sequence] = 0;
   }
-  return {Pattern::circular, 0, std::move(lengths), std::move(tiled)};
+  return kernels::cpu::list_picks({Pattern::circular}, lengths.data(), std::move(tiled), size);
 }
 
-Pattern padded_picks(Signature axis, std::vector<std::int64_t> lengths, std::int64_t before, std::int64_t after,
-                     PadMode mode) {
-  if (before + after > 0 && std::find(lengths.begin(), lengths.end(), 0) != lengths.end()) {
-    fail<ShapeError>(
-        "pad", {"a sequence along ", axis, " has length 0, and needs at least 1 to be padded with its own entries"});
+Pattern padded_picks(const Dims& dims, int axis, AxisBits over, std::int64_t before, std::int64_t after, PadMode mode) {
+  if (before + after > 0 && least_length(dims, axis) == 0) {
+    const std::vector<std::int64_t> lengths = lengths_over(dims, axis, over);
+    if (std::find(lengths.begin(), lengths.end(), 0) != lengths.end()) {
+      fail<ShapeError>("pad", {"a sequence along ", dims.name(axis),
+                               " has length 0, and needs at least 1 to be padded with its own entries"});
+    }
   }
   const Pattern::Kind kind = mode == PadMode::circular ? Pattern::circular
                              : mode == PadMode::edge   ? Pattern::clamped
                                                        : Pattern::reflected;
-  return pattern_of(kind, std::move(lengths), 1, before, after);
+  return {kind, 1, before, after};
 }
 
 std::int64_t extended_size(const char* operation, const Dims& dims, int axis, std::int64_t repeats, std::int64_t before,
@@ -64,6 +53,7 @@ void check_covers(const char* operation, const Dims& target, const Dims& part) {
                      {"the sizes of ", target.name(axis), " differ: ", part.size(axis), " and ", target.size(axis)});
   }
   for (int axis = 0; axis < target.rank(); ++axis) {
+    if (target.lengths(axis) == part.lengths(axis)) continue;
     part.for_each_sequence(axis, [&](const Point& point) {
       const std::int64_t length = part.length(axis, point);
       if (length == target.length(axis, point) ||

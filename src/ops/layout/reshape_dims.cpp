@@ -37,6 +37,22 @@ bool can_hold_lengths(const Dims& to, int place, const Source& from, int axis) {
   return can;
 }
 
+bool has_same_parents(const Dims& to, int place, const Source& from, int axis) {
+  const AxisInfo& ours = to.info(place);
+  const AxisInfo& theirs = from.dims.info(axis);
+  return ours.ragged && std::equal(theirs.parents, theirs.parents + theirs.parent_count, ours.parents,
+                                   ours.parents + ours.parent_count, [&](int parent, int own) {
+                                     return from.places[parent] == own && from.dims.size(parent) == to.size(own);
+                                   });
+}
+
+std::int64_t least_length(const Dims& dims, int axis) {
+  std::int64_t least = dims.size(axis);
+  if (!dims.lengths(axis)) return least;
+  for (const std::int64_t length : dims.table(axis)->values) least = std::min(least, length);
+  return least;
+}
+
 void split_dims(const DimsWriter& to, const Source& from, int whole, int count, AxisBits sized) {
   inherit_sizes(to, from, bit(whole));
   // Even under its own name, a renamed beam is of no step.
@@ -157,7 +173,7 @@ void select_dims(const DimsWriter& to, const Source& from, int axis, std::int64_
   Point selected{};
   selected.data()[axis] = position;
   check_point(to.operation(), dims, selected, bit(axis));
-  if (dims.lengths(axis)) {
+  if (least_length(dims, axis) <= position) {
     dims.for_each_sequence(axis, [&](Point point) {
       point.data()[axis] = position;
       check_point(to.operation(), dims, point, dims.info(axis).parent_bits | bit(axis));

@@ -19,6 +19,7 @@ bool merged_stride(const Dims& dims, const std::int64_t* strides, const int* par
 }
 
 void check_not_empty(const char* operation, const Dims& dims, int axis) {
+  if (least_length(dims, axis) > 0) return;
   dims.for_each_sequence(axis, [&](const Point& point) {
     if (dims.length(axis, point) > 0) return;
     fail<IndexError>(operation, {"sequence ", dims.sequence_at(axis, point), " along ", dims.name(axis),

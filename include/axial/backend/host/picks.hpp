@@ -49,11 +49,12 @@ struct Sequences {
 /// Picks that follow from the length of a sequence alone. They are runs that go forwards, go backwards, or stand still.
 struct Pattern {
   enum Kind : std::uint8_t { reversed, circular, reflected, clamped } kind;
-  /// Where the first entry of the sequence lands. It is 0 for `reversed`.
-  std::int64_t before;
-  /// The length of each sequence, which is not 0 if anything is picked from it, and the number of its picks.
-  std::vector<std::int64_t> lengths;
-  std::vector<std::int64_t> counts;
+  /// A sequence gives `repeats` picks for each of its entries, with `before` more in front and `after` more behind.
+  std::int64_t repeats = 1;
+  std::int64_t before = 0;
+  std::int64_t after = 0;
+
+  std::int64_t count(std::int64_t length) const { return before + repeats * length + after; }
 };
 
 /// The picks where a `bool` for each entry is true.
@@ -69,22 +70,23 @@ struct Selection {
 
 namespace kernels::cpu {
 
-/// Fills each line of the dense `out` along `axis`, which is no parent, from that of `in`. The picks vary over the axes
-/// `over`, whose points are the sequences.
+/// Fills each line of the new tensor `out` along `axis`, which is no parent, from that of `in`.
 struct Pick {
   Domain domain;
   int axis;
-  Axes over;
   Operand out;
   Operand in;
 };
 
-/// These return false, and do nothing, where a gather of the listed picks is faster.
-bool run(const Pick& call, const Pattern& picks);
-bool run(const Pick& call, const Selection& picks);
+/// `from` is the axis in the input. None of its sequences is empty, unless nothing is picked from it.
+void run(const Pick& call, const Pattern& picks, const Extent& from);
+/// The sequences of `picks` are the points of the axes `over`.
+void run(const Pick& call, const Selection& picks, Axes over);
 
-PickTable list_picks(const Pattern& picks, std::int64_t row_size);
-PickTable list_picks(const Selection& picks, std::int64_t row_size);
+/// The first `counts` picks from sequences of these `lengths`.
+PickTable list_picks(const Pattern& picks, const std::int64_t* lengths, std::vector<std::int64_t> counts,
+                     std::int64_t row_size);
+PickTable list_picks(const Selection& picks, std::int64_t row_size = -1);
 
 /// Turns the one row of `numbers`, of points in a dense array with the `sizes`, into a table for each axis.
 std::vector<PickTable> unravel(PickTable numbers, const std::vector<std::int64_t>& sizes);

@@ -61,7 +61,7 @@ auto boolean_mask(const X& x, const Mask& mask) {
   if constexpr (is_error_v<Rule>)
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Mask>), __func__, x, mask);
   else
-    return detail::Picking<shape_t<X>, A, To>::take_unlisted(
+    return detail::Picking<shape_t<X>, A, To>::take(
         "boolean_mask", x, detail::Selection(detail::labels_for<A, To>("boolean_mask", x, mask)));
 }
 

@@ -28,6 +28,9 @@ TensorOf<T, Space, S> from_table(S shape, const PickTable& table) {
       Access::make<TensorOf<T, Host, S>>(std::move(shape), table.storage(), reinterpret_cast<T*>(table.row(0))));
 }
 
+/// All picks from sequences of these `lengths`, which are padded to `size`.
+PickTable pattern_table(const Pattern& picks, const std::vector<std::int64_t>& lengths, std::int64_t size);
+
 /// Picking along `A` of the shape `From`, for a result with `To` in its place.
 template <class From, class A, class To>
 struct Picking {
@@ -87,24 +90,41 @@ struct Picking {
     return take(operation, x, shape(operation, x.shape(), picks.counts(), &picks, picks.row_size()), picks);
   }
 
-  /// `picks` are a `Pattern` or a `Selection`.
-  template <class X, class Unlisted>
-  static TensorLike<X, S> take_unlisted(const char* operation, const X& x, const Unlisted& picks,
-                                        std::int64_t size = -1) {
-    size = size_for(picks.counts, size);
-    if constexpr (!mp_empty<ChildrenOf<From, A>>::value) {
+  template <class X>
+  static TensorLike<X, S> take(const char* operation, const X& x, const Selection& picks) {
+    const std::int64_t size = size_for(picks.counts, -1);
+    if constexpr (is_direct<X>)
+      return direct(operation, x, shape(operation, x.shape(), picks.counts, nullptr, size), picks, over);
+    else
       return take(operation, x, kernels::cpu::list_picks(picks, size));
+  }
+
+  /// `To` must be able to hold any lengths that `A` can.
+  template <class X>
+  static TensorLike<X, S> take(const char* operation, const X& x, const Pattern& picks) {
+    const Dims from = detail::dims(x.shape());
+    if constexpr (is_direct<X>) {
+      const auto count = [&](std::int64_t length) { return picks.count(length); };
+      return direct(operation, x, detail::resized<S, A>(operation, x.shape(), count), picks,
+                    to_domain(from).axes[axis]);
     } else {
-      const S result = shape(operation, x.shape(), picks.counts, nullptr, size);
-      if constexpr (std::is_same_v<space_t<X>, Host>) {
-        auto out = detail::uninitialized<element_t<X>, Host>(operation, result);
-        // Both shapes have their axes at the same positions.
-        const kernels::cpu::Pick call{detail::domain(result), axis, over, detail::operand<AxesOf<S>>(operation, out),
-                                      detail::operand<AxesOf<X>>(operation, x)};
-        if (kernels::cpu::run(call, picks)) return out;
-      }
-      return take(operation, x, result, kernels::cpu::list_picks(picks, size));
+      return take(operation, x, pattern_table(picks, lengths(x.shape()), from.size(axis)));
     }
+  }
+
+ private:
+  /// Whether the picks need no table. The lengths under a parent do.
+  template <class X>
+  static constexpr bool is_direct = std::is_same_v<space_t<X>, Host>&& mp_empty<ChildrenOf<From, A>>::value;
+
+  template <class X, class... How>
+  static TensorLike<X, S> direct(const char* operation, const X& x, S result, const How&... how) {
+    auto out = detail::uninitialized<element_t<X>, Host>(operation, std::move(result));
+    // Both shapes have their axes at the same positions.
+    kernels::cpu::run(kernels::cpu::Pick{detail::domain(out.shape()), axis, detail::operand<AxesOf<S>>(operation, out),
+                                         detail::operand<AxesOf<X>>(operation, x)},
+                      how...);
+    return out;
   }
 };
 

@@ -68,8 +68,7 @@ auto list_diff(const X& x, const Y& y) {
     const auto shared = detail::derive<detail::ToShape<Removed>>(operation, over);
     const auto picks = detail::kernels::cpu::list_picks(
         detail::kernels::cpu::select_absent(detail::sequences_of<Over, A>(operation, x, over),
-                                            detail::sequences_of<Removed, B>(operation, y, shared), false),
-        -1);
+                                            detail::sequences_of<Removed, B>(operation, y, shared), false));
     auto values = Plan::take(operation, x, picks);
     auto indices = Plan::template table<Index<A>, space_t<X>>(operation, values.shape(), picks);
     return ListDiff<decltype(values), decltype(indices)>{std::move(values), std::move(indices)};

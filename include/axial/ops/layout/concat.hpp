@@ -28,9 +28,10 @@ TensorOf<T, Space, S> joined(const char* operation, const Each& each) {
   // After a part with padding, each sequence goes on at a place of its own.
   using Parents = rules::LengthsOf<S, To>;
   std::int64_t start = 0;
+  std::size_t left = parts.size();
   bool is_even = true;
   [[maybe_unused]] auto starts =
-      detail::filled<std::int64_t, Host>(operation, detail::derive<Parents>(operation, out.shape()), 0);
+      detail::uninitialized<std::int64_t, Host>(operation, detail::derive<Parents>(operation, out.shape()));
   each([&](auto along, const auto& x) {
     using A = typename decltype(along)::type;
     using Axes = AxesOf<decltype(x)>;
@@ -38,11 +39,15 @@ TensorOf<T, Space, S> joined(const char* operation, const Each& each) {
     auto strides = detail::strides_for<shape_t<decltype(x)>>(out);
     if constexpr (axis >= 0) strides[axis] = stride;
     const auto part = detail::view_of(out, x.shape(), strides, is_even ? start * stride : 0);
-    if (is_even) detail::copy_over(operation, x.shape(), part, x);
+    // The padding of a part lands in that of the result, or where a later part will.
+    if (is_even) detail::copy_over(operation, x.shape(), part, x, /*may_write_padding=*/true);
+    --left;
     if constexpr (axis >= 0 && is_ragged_v<To>) {
       if (!is_even) detail::scatter_offsets(operation, part, x, stride, axial::to<Space>(starts));
-      starts += detail::lengths_in<A, Host>(operation, x.shape());
-      is_even = is_even && !detail::dims(x.shape()).lengths(axis);
+      if (left > 0 && (!is_even || detail::dims(x.shape()).lengths(axis))) {
+        if (std::exchange(is_even, false)) detail::fill_all(operation, starts, start);
+        starts += detail::lengths_in<A, Host>(operation, x.shape());
+      }
     }
     start += axis >= 0 ? detail::dims(x.shape()).size(axis) : 1;
   });

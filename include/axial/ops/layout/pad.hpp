@@ -15,17 +15,15 @@ enum class PadMode : std::uint8_t {
 
 namespace detail {
 
-Pattern padded_picks(Signature axis, std::vector<std::int64_t> lengths, std::int64_t before, std::int64_t after,
-                     PadMode mode);
+/// Throws if a sequence along `axis` has no entry to be padded with. Its parents are among the axes `over`.
+Pattern padded_picks(const Dims& dims, int axis, AxisBits over, std::int64_t before, std::int64_t after, PadMode mode);
 
 template <class A, class To, class X, class Filler>
 auto padded(const X& x, std::int64_t before, std::int64_t after, Filler filler) {
   using Plan = Picking<shape_t<X>, A, To>;
-  [[maybe_unused]] const std::int64_t size =
-      extended_size("pad", detail::dims(x.shape()), Plan::axis, 1, before, after);
+  extended_size("pad", detail::dims(x.shape()), Plan::axis, 1, before, after);
   if constexpr (std::is_same_v<Filler, PadMode>) {
-    return Plan::take_unlisted("pad", x,
-                               padded_picks(&signature_of<A>, Plan::lengths(x.shape()), before, after, filler), size);
+    return Plan::take("pad", x, padded_picks(detail::dims(x.shape()), Plan::axis, Plan::over, before, after, filler));
   } else {
     const auto lengthen = [&](std::int64_t length) { return before + length + after; };
     auto out = detail::filled<element_t<X>, space_t<X>>(

@@ -33,11 +33,22 @@ void inherit_lengths(const DimsWriter& to, const Source& from, AxisBits changed,
 /// Whether the axis at `place` varies over every parent that `from`'s `axis` varies over.
 bool can_hold_lengths(const Dims& to, int place, const Source& from, int axis);
 
+/// Whether it has just those, in the same order, so that their tables number the sequences alike.
+bool has_same_parents(const Dims& to, int place, const Source& from, int axis);
+
+/// The least length along `axis`. Sequences in the padding count too, so it can only rule short ones out.
+std::int64_t least_length(const Dims& dims, int axis);
+
 /// Gives the axis at `place` the lengths of `from`'s `axis`, each changed by `change`. If it cannot hold them, every
 /// sequence must come out full.
 template <class Change>
 void pass_lengths(const DimsWriter& to, int place, const Source& from, int axis, Change change) {
   if (!from.dims.lengths(axis)) return;
+  if (has_same_parents(to, place, from, axis)) {
+    std::vector<std::int64_t> lengths = from.dims.table(axis)->values;
+    for (std::int64_t& length : lengths) length = change(length);
+    return to.set_table(place, to.make_table(place, std::move(lengths)));
+  }
   if (can_hold_lengths(to, place, from, axis)) {
     const auto length_at = [&](const Point& derived) {
       return change(from.dims.length(axis, from.trace_back(derived)));

@@ -138,9 +138,14 @@ auto last([[maybe_unused]] const X& x) {
   } else {
     detail::check_not_empty("last", detail::dims(x.shape()), axis_position_v<X, A>);
     if constexpr (is_ragged_v<A>) {
-      std::vector<std::int64_t> positions = axial::lengths<A>(x);
-      for (std::int64_t& position : positions) --position;
-      const auto ids = axial::from_values<Index<A>, space_t<X>>(detail::derive<Parents>("last", x.shape()), positions);
+      if constexpr (std::is_same_v<space_t<X>, Host> && std::is_same_v<Rule, rules::Select<shape_t<X>, A>>) {
+        if (!detail::dims(x.shape()).lengths(axis_position_v<X, A>) && axial::size<A>(x) > 0)
+          return detail::TensorLike<X, Rule>(detail::selected<Rule, A>(x, axial::size<A>(x) - 1));
+      }
+      auto positions = detail::uninitialized<Index<A>, Host>("last", detail::derive<Parents>("last", x.shape()));
+      detail::write_lengths(detail::dims(x.shape()), axis_position_v<X, A>,
+                            reinterpret_cast<std::int64_t*>(positions.data()), -1);
+      const auto ids = detail::send<space_t<X>>(std::move(positions));
       return detail::gathered<Rule>("last", x, ids, detail::Trust::trusted);
     } else {
       return detail::TensorLike<X, Rule>(detail::selected<Rule, A>(x, axial::size<A>(x) - 1));

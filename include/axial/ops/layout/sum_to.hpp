@@ -7,8 +7,9 @@
 namespace axial {
 namespace detail {
 
-/// For each entry of the tiled sequences, its position in the sequence that was tiled.
-Pattern untiled_picks(Signature axis, std::vector<std::int64_t> tiled, std::vector<std::int64_t> lengths);
+/// For each entry of the tiled sequences, its position in the sequence that was tiled, in rows of `size`.
+PickTable untiled_picks(Signature axis, std::vector<std::int64_t> tiled, const std::vector<std::int64_t>& lengths,
+                        std::int64_t size);
 
 /// Throws unless the shapes have equal sizes and lengths. An axis of `target` without parents may be longer.
 void check_covers(const char* operation, const Dims& target, const Dims& part);
@@ -36,9 +37,8 @@ auto folded(X x, const Target& target, mp_list<A, Rest...> /*open*/) {
     meet(detail::writer(operation, shape),
          {detail::source_without<AxesOf<S>, From>(x.shape()),
           detail::source_for<AxesOf<S>>(detail::derive<rules::SequenceMask<Target, A>>(operation, target))});
-    const PickTable picks = kernels::cpu::list_picks(
-        untiled_picks(&signature_of<A>, Along::lengths(x.shape()), Picking<S, A, A>::lengths(shape)),
-        axial::size<From>(x));
+    const PickTable picks = untiled_picks(&signature_of<A>, Along::lengths(x.shape()), Picking<S, A, A>::lengths(shape),
+                                          axial::size<From>(x));
     return go_on(detail::scattered_sum(
         operation, shape, Along::template table<Index<A>, space_t<X>, From>(operation, x.shape(), picks), x));
   }

@@ -5,13 +5,11 @@
 namespace axial {
 namespace detail {
 
-Pattern tiled_picks(std::vector<std::int64_t> lengths, std::int64_t repeats);
-
 template <class A, class To, class X>
 auto tiled(const X& x, std::int64_t repeats) {
   using Plan = Picking<shape_t<X>, A, To>;
-  const std::int64_t size = extended_size("tile", detail::dims(x.shape()), Plan::axis, repeats, 0, 0);
-  return Plan::take_unlisted("tile", x, tiled_picks(Plan::lengths(x.shape()), repeats), size);
+  extended_size("tile", detail::dims(x.shape()), Plan::axis, repeats, 0, 0);
+  return Plan::take("tile", x, Pattern{Pattern::circular, repeats});
 }
 
 }  // namespace detail

@@ -21,7 +21,7 @@ struct LabelFilter {
   template <class Labels>
   static auto apply(const char* operation, const Labels& x, bool collapses, const std::vector<std::int64_t>& removed) {
     using Plan = Picking<shape_t<X>, Along, Out>;
-    return Plan::take_unlisted(
+    return Plan::take(
         operation, x,
         kept_labels(detail::sequences_of<typename Plan::Over, Along>(operation, x, Shape<>{}), collapses, removed));
   }

@@ -7,13 +7,19 @@
 namespace axial {
 namespace detail {
 
+/// Writes the length of each sequence along the ragged `axis`, plus `more`.
+void write_lengths(const Dims& dims, int axis, std::int64_t* lengths, std::int64_t more = 0);
+
 template <class A, class Space, class S>
 auto lengths_in(const char* operation, const S& shape) {
   const auto parents = detail::derive<rules::LengthsOf<S, A>>(operation, shape);
-  if constexpr (is_ragged_v<A>)
-    return axial::from_values<std::int64_t, Space>(parents, axial::lengths<A>(shape));
-  else
+  if constexpr (is_ragged_v<A>) {
+    auto out = detail::uninitialized<std::int64_t, Host>(operation, parents);
+    write_lengths(detail::dims(shape), axis_position_v<S, A>, out.data());
+    return detail::send<Space>(std::move(out));
+  } else {
     return axial::full<std::int64_t, Space>(parents, axial::size<A>(shape));
+  }
 }
 
 /// `shape` with full sequences along the list `Some`.

@@ -62,12 +62,12 @@ HWY_NOINLINE void resample_narrow(D tag, const BlockResample<T>& given) {
 template <class T>
 void resample(const BlockResample<T>& given) {
   const BlockResample<T> block = given;
-  if (block.width >= lanes<T> && block.width > 1) {
+  if (block.width == 1) {
+    resample_narrow(hn::CappedTag<T, 1>(), block);
+  } else if (block.width >= lanes<T>) {
     for (std::int64_t line = 0; line < block.lines; ++line) {
       for (std::int64_t i = 0; i < block.out.length; ++i) blend_entries<true>(Tag<T>(), block, line, 1, i);
     }
-  } else if (block.width == 1) {
-    resample_narrow(hn::CappedTag<T, 1>(), block);
   } else if (block.width <= 4) {
     resample_narrow(hn::CappedTag<T, 4>(), block);
   } else {

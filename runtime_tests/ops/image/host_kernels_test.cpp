@@ -57,6 +57,16 @@ TEST_CASE("a range may lie anywhere around a sequence") {
     CHECK(disagreement([&](const auto& y) { return slice_pad_zeros<Time>(y, begin, begin + 3); }, x) == "");
 }
 
+TEST_CASE("a transposed convolution of many channels adds the taps that land on each pixel") {
+  const auto x = sample(Shape<Batch, Time, Column, Heads>{batch_of({3, 0, 1}), Size<Column>{2}}, 1);
+  const auto weight = sample(Shape<Heads, Depth, Prime<Depth>, Channel>{Size<Channel>{17}}, 2);
+  const auto spread = [](const auto& y, const auto& w) {
+    return conv_transpose<Heads, Sliding<Time, Depth, 2, Padding<1, -2>>,
+                          Sliding<Column, Prime<Depth>, 3, ValidPadding, 2>>(y, w);
+  };
+  CHECK(disagreement(spread, x, weight) == "");
+}
+
 TEST_CASE("a depthwise convolution starts from its bias, and a NaN wins in a pool") {
   const auto x = from_values(Shape<Row, Heads>{rows(3)}, {1, 10, 2, 20, junk, 30});
   const auto y =

@@ -1,7 +1,7 @@
-// The host's kernels that read between the entries of sequences and images. Other spaces compose them from gathers.
+// The host's kernels that resample sequences and images. Other spaces compose them from gathers and maps.
 #pragma once
 
-#include <axial/backend/domain.hpp>
+#include <axial/backend/calls.hpp>
 #include <vector>
 
 namespace axial::detail {
@@ -64,6 +64,13 @@ struct Sample {
 };
 
 void run(const Sample& call);
+
+/// The adjoint of taking windows: each tap of each position of `in` is added to the place in the dense `out` that it
+/// would have been taken from. A window's `weight_stride` is that of its taps in `in`. Both are `float` or `double`.
+struct OverlapAdd : OverWindows {};
+
+/// Returns false, and does nothing, unless the last axis has many adjacent channels.
+bool run(const OverlapAdd& call);
 
 }  // namespace kernels::cpu
 }  // namespace axial::detail

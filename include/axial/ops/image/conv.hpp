@@ -2,6 +2,7 @@
 // entries.
 #pragma once
 
+#include <axial/backend/host/resampling.hpp>
 #include <axial/ops/create.hpp>
 #include <axial/ops/image/direct_windows.hpp>
 #include <axial/ops/math/dot.hpp>
@@ -86,6 +87,24 @@ TensorLike<Products, S> overlapped(const char* operation, const Products& produc
   using Wide = Renamed<AxesOf<From>, Slid, mp_list<Extended<typename WindowOf<Ws>::Axis>...>>;
   using Spread = Renamed<AxesOf<From>, Slid, mp_list<typename WindowOf<Ws>::Transposed...>>;
   const From from = detail::derive<From>(operation, products.shape());
+  S shape = detail::scaled_shape<S, Spread>(
+      operation, from,
+      {{axis_position_v<From, typename WindowOf<Ws>::Axis>, WindowOf<Ws>::slide.stride, WindowOf<Ws>::added, 1}...});
+  if constexpr (std::is_same_v<space_t<Products>, Host> && std::is_floating_point_v<element_t<Products>> &&
+                sizeof...(Ws) <= kernels::most_windows) {
+    using Axes = AxesOf<S>;
+    using Spreading = Renamed<AxesOf<Products>, Slid, mp_list<typename WindowOf<Ws>::Transposed...>>;
+    const Source source{detail::dims(products.shape()), Places<Spreading, Axes>::value};
+    auto out = detail::uninitialized<element_t<Products>, Host>(operation, shape);
+    kernels::cpu::OverlapAdd call{};
+    call.domain = detail::domain(shape);
+    call.out = detail::operand<Axes>(operation, out);
+    call.in = detail::operand(operation, products, source);
+    ((call.windows[call.count] = detail::window_axis<Axes, Ws>(products, source, products),
+      call.windows[call.count++].axis = place_of<Axes, typename WindowOf<Ws>::Transposed>),
+     ...);
+    if (kernels::cpu::run(call)) return out;
+  }
   // The sums have room for every window, and for all of the result.
   const auto room = [](int axis, const Slide& slide, std::int64_t added) {
     const std::int64_t needed = slide.before + added;
@@ -111,9 +130,6 @@ TensorLike<Products, S> overlapped(const char* operation, const Products& produc
   detail::for_each_tap<Taps>(operation, detail::view_of(sums, products.shape(), strides), products,
                              [](const auto& sum, const auto& tap) { sum += tap; });
 
-  S shape = detail::scaled_shape<S, Spread>(
-      operation, from,
-      {{axis_position_v<From, typename WindowOf<Ws>::Axis>, WindowOf<Ws>::slide.stride, WindowOf<Ws>::added, 1}...});
   return axial::cast<element_t<Products>>(detail::view_of(
       sums, std::move(shape), detail::strides_for<ToShape<Renamed<AxesOf<S>, Spread, Wide>>>(sums), first));
 }

@@ -12,8 +12,10 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass, fields
 from functools import partial
+from pathlib import Path
 
 import torch
+from chart import chart
 from library import Library, agree
 from operands import Operands
 from twins import SQUARED, TWINS, UNCHECKED, Twin
@@ -131,6 +133,7 @@ def main() -> None:
     parser.add_argument("--sizes", nargs=3, type=int, metavar=("BATCH", "TIME", "CHANNELS"), help="use only these")
     parser.add_argument("--worst", type=int, default=10, metavar="N", help="list so many rows; the default is 10")
     parser.add_argument("--csv", metavar="FILE", help="write every case there")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the large cases there, as SVG")
     options = parser.parse_args()
     if options.sizes and min(options.sizes) < 3:
         parser.error("each size must be at least 3")
@@ -146,6 +149,12 @@ def main() -> None:
         with open(options.csv, "w", newline="") as file:
             csv.writer(file).writerows([[field.name for field in fields(Measured)], *map(astuple, results)])
     report(results, options.worst)
+    if options.chart:
+        speeds: dict[str, list[float]] = {}
+        for case in results:
+            if not case.sizes.startswith("small"):
+                speeds.setdefault(case.row, []).append(case.pytorch)
+        options.chart.write_text("\n".join(chart(speeds)) + "\n")
 
 
 if __name__ == "__main__":

@@ -96,10 +96,12 @@ def run_cases(library: Library, cases: list[Measured], sizes: tuple[int, ...]) -
             yield case
 
 
-def sweep(library: Library, pattern: str, all_sizes: dict[str, tuple[int, ...]]) -> Iterator[Measured]:
+def sweep(
+    library: Library, pattern: str, all_sizes: dict[str, tuple[int, ...]], counts: list[int]
+) -> Iterator[Measured]:
     for label, lengths, order, squared in itertools.product(all_sizes, ["dense", "ragged"], ORDERS, [False, True]):
         rows = [row for row, forms in TWINS.items() if forms and (row in SQUARED) == squared]
-        cases = [Measured(row, label, lengths, ORDERS[order], threads) for row in rows for threads in (1, 2)]
+        cases = [Measured(row, label, lengths, ORDERS[order], threads) for row in rows for threads in counts]
         cases = [case for case in cases if re.search(pattern, case.name())]
         batch, longest, channels = all_sizes[label]
         if cases:
@@ -109,7 +111,8 @@ def sweep(library: Library, pattern: str, all_sizes: dict[str, tuple[int, ...]])
 def report(results: list[Measured], worst: int) -> None:
     print("| Operands | Threads | Cases | Geometric mean of the speeds over PyTorch's | Targets missed |")
     print("| --- | ---: | ---: | ---: | ---: |")
-    for sizes, threads in itertools.product([*dict.fromkeys(case.sizes for case in results), "all"], (1, 2)):
+    counts = sorted({case.threads for case in results})
+    for sizes, threads in itertools.product([*dict.fromkeys(case.sizes for case in results), "all"], counts):
         if cases := [case for case in results if sizes in (case.sizes, "all") and case.threads == threads]:
             mean = statistics.geometric_mean(case.pytorch for case in cases)
             print(f"| {sizes} | {threads} | {len(cases)} | {mean:.2f} | {sum(margin(case) < 1 for case in cases)} |")
@@ -131,18 +134,24 @@ def main() -> None:
     parser.add_argument("--library", required=True, help=argparse.SUPPRESS)
     parser.add_argument("regex", nargs="?", default="", help='the cases to run, as in "^softmax, large.*ragged.*; 1"')
     parser.add_argument("--sizes", nargs=3, type=int, metavar=("BATCH", "TIME", "CHANNELS"), help="use only these")
+    parser.add_argument("--threads", nargs="+", type=int, default=[1, 2], metavar="N", help="the default is 1 2")
     parser.add_argument("--worst", type=int, default=10, metavar="N", help="list so many rows; the default is 10")
     parser.add_argument("--csv", metavar="FILE", help="write every case there")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the large cases there, as SVG")
     options = parser.parse_args()
     if options.sizes and min(options.sizes) < 3:
         parser.error("each size must be at least 3")
+    if min(options.threads) < 1:
+        parser.error("each number of threads must be at least 1")
     # Freed memory stays in the process, so that PyTorch pays for no new pages: M_TRIM_THRESHOLD and M_MMAP_MAX.
     for option, value in (-1, 2**31 - 1), (-4, 0):
         ctypes.CDLL(None).mallopt(option, value)
     sizes = {"x".join(map(str, options.sizes)): tuple(options.sizes)} if options.sizes else SIZES
-    with torch.inference_mode():
-        results = list(sweep(Library(options.library), options.regex, dict(sizes)))
+    try:
+        with torch.inference_mode():
+            results = list(sweep(Library(options.library), options.regex, dict(sizes), options.threads))
+    except (RuntimeError, re.error) as error:
+        sys.exit(f"sweep: {error}")
     if not results:
         sys.exit(f"sweep: no case matches {options.regex}")
     if options.csv:

@@ -14,11 +14,16 @@ namespace {
 // The first five are also the operands of the query rows.
 enum Slot { out_slot, query_slot, bias_slot, mask_slot, position_slot, key_slot, value_slot };
 
-constexpr std::int64_t strip_queries = 48;
 // Up to this many queries would leave most lanes of a vector empty.
 constexpr std::int64_t few_queries = 8;
 // The keys whose weighted values are summed at a time. Rows of a power of two would collide in the cache.
 constexpr std::int64_t block_keys = 240;
+
+/// How many queries attend at a time: whole panels of the product.
+std::int64_t strip_queries() {
+  static const std::int64_t count = round_up(48, product_loops<float>().panel_width);
+  return count;
+}
 
 /// The strips of each head that one task takes: `first`, `first + step` and so on.
 struct Share {
@@ -38,7 +43,7 @@ struct Positions {
 /// Whether a row of scores for each query wastes fewer lanes than a column does.
 bool is_better_by_rows(std::int64_t queries, std::int64_t keys, std::int64_t depth) {
   if (queries <= few_queries) return keys > 64 || depth > 4 * queries;
-  return queries < strip_queries && keys > 4 * queries && depth >= 16;
+  return queries < strip_queries() && keys > 4 * queries && depth >= 16;
 }
 
 template <class T>
@@ -64,7 +69,7 @@ class Head {
     at_ = cursor.offsets.data();
     rows_.update(cursor.point);
     columns_.update(cursor.point);
-    if (rows_.count() <= share.first * strip_queries || columns_.count() == 0) return;
+    if (rows_.count() <= share.first * strip_queries() || columns_.count() == 0) return;
     const std::int64_t key_count = length_at(domain, call_.key_axis, cursor.point);
     const std::int64_t depth = length_at(domain, call_.depth_axis, cursor.point);
     const auto along = [](const Operand& operand, int axis, std::int64_t count) {
@@ -80,8 +85,9 @@ class Head {
 
     if (is_better_by_rows(rows_.count(), key_count, depth)) return attend_by_rows();
     prepare_for_columns();
-    for (std::int64_t first = share.first * strip_queries; first < rows_.count(); first += share.step * strip_queries)
-      attend_by_columns(first, std::min(strip_queries, rows_.count() - first));
+    for (std::int64_t first = share.first * strip_queries(); first < rows_.count();
+         first += share.step * strip_queries())
+      attend_by_columns(first, std::min(strip_queries(), rows_.count() - first));
   }
 
  private:
@@ -303,7 +309,7 @@ void attend_to_all(const Attention& call) {
   const double heads = volume(domain, outer);
   const double queries = volume(domain, call.query_axes & ~outer);
   // A single head with few queries leaves the threads to its products.
-  const int threads = heads * std::ceil(queries / strip_queries) < 2
+  const int threads = heads * std::ceil(queries / static_cast<double>(strip_queries())) < 2
                           ? 1
                           : threads_for(heads * cost_of_head(call, queries, volume(domain, axis_bit(call.key_axis))));
   const auto attend = [&](const Window& window, const Share& share) {
@@ -318,7 +324,7 @@ void attend_to_all(const Attention& call) {
   const std::vector<Window> windows = nest.cut(8 * std::int64_t{threads}, out_slot);
   const auto count = static_cast<std::int64_t>(windows.size());
   const std::int64_t shares = std::min(divide_up(3 * std::int64_t{threads}, count),
-                                       divide_up(static_cast<std::int64_t>(queries), strip_queries));
+                                       divide_up(static_cast<std::int64_t>(queries), strip_queries()));
   parallel_for(threads, count * shares, [&](std::int64_t task) {
     attend(windows.data()[task / shares], {task % shares, shares});
   });

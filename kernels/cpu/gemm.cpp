@@ -19,6 +19,7 @@ constexpr std::int64_t strip_rows = 8 * std::int64_t{tile_rows};
 // With so few rows on the left, packing the right matrix would cost more than it saves.
 constexpr std::int64_t few_rows = 8;
 constexpr std::int64_t few_columns = 4;
+constexpr std::int64_t wide_columns = 256;
 // Each run of a row costs a load and a store of its tile.
 constexpr std::int64_t shortest_run = 24;
 
@@ -315,6 +316,43 @@ void multiply_unpacked(const Matrix& c, const Matrix& a, const Matrix& b) {
   multiply_blocks<T>(c, a, block_depth, {}, fetch);
 }
 
+/// One or two rows times a large `b`. Threads that shared only its columns would read short runs, so they share its
+/// rows first.
+template <class T>
+void multiply_by_depths(const Matrix& c, const Matrix& a, const Matrix& b) {
+  const std::int64_t rows = c.rows.count;
+  const std::int64_t depth = b.rows.count;
+  const std::int64_t columns = c.columns.count;
+  // The parts are a matter of the shape alone, as they decide the order of the sums.
+  std::int64_t parts = 2;
+  while (parts < 16 && depth >= parts * 256) parts *= 2;
+  const int threads = threads_for_product(rows, depth, columns);
+  // Each task must be so wide that `multiply_unpacked` treats it as it would the whole.
+  const std::int64_t column_parts = std::min(divide_up(threads, parts), columns / wide_columns);
+  const Scratch<T> sums(parts * rows * columns);
+  parallel_for(threads, parts * column_parts, [&](std::int64_t task) {
+    const std::int64_t part = task % parts;
+    const std::int64_t k = depth * part / parts;
+    const std::int64_t deep = depth * (part + 1) / parts - k;
+    const auto edge = [&](std::int64_t i) {
+      return i == column_parts ? columns : columns * i / column_parts / 64 * 64;
+    };
+    const std::int64_t column = edge(task / parts);
+    const std::int64_t width = edge(task / parts + 1) - column;
+    multiply_unpacked<T>(dense_matrix(&sums[part * rows * columns + column], rows, width, columns),
+                         a.column_range(k, deep), b.row_range(k, deep).column_range(column, width));
+  });
+  for (std::int64_t row = 0; row < rows; ++row) {
+    T* const total = static_cast<T*>(c.data) + c.rows[row];
+    for (std::int64_t part = 1; part < parts; ++part) {
+      const T* const before = part == 1 ? &sums[row * columns] : total;
+      const T* const sum = &sums[(part * rows + row) * columns];
+#pragma omp simd
+      for (std::int64_t i = 0; i < columns; ++i) total[i] = before[i] + sum[i];
+    }
+  }
+}
+
 /// Whether planning the product would take longer than a plain loop, and that loop can read it.
 template <class T>
 bool is_tiny(const Matrix& c, const Matrix& a, const Matrix& b) {
@@ -400,6 +438,8 @@ void multiply(const Matrix& c, const Matrix& a, const Matrix& b) {
       multiply_huge<T>(plain_c, plain_a, b);
     else if (c.rows.count <= few_rows && b.rows.is_adjacent() && b.rows.count >= loops.lanes && loops.reading(b.type))
       multiply_by_dots<T>(plain_c, plain_a, b);
+    else if (c.rows.count <= 2 && b.columns.is_adjacent() && b.rows.count >= 256 && c.columns.count >= wide_columns)
+      multiply_by_depths<T>(plain_c, plain_a, b);
     else
       multiply_unpacked<T>(plain_c, plain_a, b);
   });

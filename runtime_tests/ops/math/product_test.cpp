@@ -162,6 +162,7 @@ TEST_CASE("deep products agree with sums over a period" * doctest::test_suite("l
     CHECK(wrong == 0);
   };
   check_product(101, 77, 70, true);
+  check_product(2, 77, 515, false);
   // This one is packed whole, which would take a sanitized library minutes.
   if (!__asan_init) check_product(1400, 215, 770, false);
 }
@@ -170,9 +171,12 @@ TEST_CASE("small and thin products do not depend on the number of threads" * doc
   const auto pixels = random_normal(grid(70'001, 3), 1);
   const auto planes = random_normal(grid(5, 50'001), 2);
   const auto mixing = random_normal(Shape<Column, Channel>{pixels.shape(), Size<Channel>{2}}, 3);
+  const auto wide = random_normal(Shape<Channel, Column>{Size<Channel>{260}, Size<Column>{777}}, 4);
+  const auto vector = random_normal(Shape<Channel>{wide.shape()}, 5);
   const auto products = [&] {
     return std::vector{to_vector(dot<Column>(pixels, pixels)), to_vector(dot<Row>(pixels, pixels)),
-                       to_vector(dot<Row>(planes, planes)), to_vector(dot<Column>(pixels, mixing))};
+                       to_vector(dot<Row>(planes, planes)), to_vector(dot<Column>(pixels, mixing)),
+                       to_vector(dot<Channel>(vector, wide))};
   };
   const auto shared = products();
   const ThreadLimit limit(1);

@@ -101,6 +101,8 @@ void add_products(Table& table) {
     // Wide matrices go in shallow blocks: in place but for the last columns, and packed.
     add({{1, 1, 131, 40}, "abc", "abd", "dc"});
     add({{1, 7, 131, 70}, "abc", "abd", "dc"});
+    // The threads share the depth.
+    add({{1, 1, 256, 257}, "abc", "abd", "dc"});
     // Several steps across the lanes, and down the depth.
     add({{700, 1, 1, 3}, "abc", "abd", "adc"});
     add({{1030, 1, 1, 11}, "bca", "bda", "dca"});

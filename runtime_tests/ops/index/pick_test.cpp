@@ -117,6 +117,15 @@ TEST_CASE("a ragged view whose entries are strided is reversed and masked") {
   CHECK(to_vector(boolean_mask<Time>(view, sum<Channel>(x) > 4)) == Floats{2, 4, 5, 6});
 }
 
+TEST_CASE("the lengths of a mask that is longer than a word") {
+  const Ints lengths{19, 0, 8, 9, 3};
+  auto mask = sequence_mask<Time>(batch_of(lengths));
+  CHECK(to_vector(lengths_from_mask<Time>(mask)) == lengths);
+  mask(Index<Batch>{4}, Index<Time>{16}) = true;
+  CHECK(message_of<ShapeError>([&] { lengths_from_mask<Time>(mask); }) ==
+        "lengths_from_mask: the mask along Time is no prefix: sequence 4 is false at 3 and true at 16");
+}
+
 TEST_CASE("nonzero finds the positions on three axes") {
   const Ints elements = scrambled(7 * 49 * 100, 3);
   const auto [a, b, c] =

@@ -2,6 +2,7 @@
 #include <axial/ops/index/pick_dims.hpp>
 #include <axial/ops/sequence/lengths.hpp>
 #include <axial/ops/sequence/window.hpp>
+#include <cstring>
 
 namespace axial::detail {
 
@@ -23,13 +24,21 @@ void count_prefixes(const Dims& dims, const bool* mask, std::int64_t* lengths) {
   const auto* flags = reinterpret_cast<const std::uint8_t*>(mask);
   for (std::int64_t row = 0, count = dims.element_count(); row * size < count; ++row) {
     const std::uint8_t* const begin = flags + row * size;
-    // Without a branch for each entry: a prefix never rises.
-    std::int64_t length = begin[0];
-    std::uint8_t rises = 0;
-#pragma omp simd if (size >= 32) reduction(+ : length) reduction(| : rises)
-    for (std::int64_t i = 1; i < size; ++i) {
-      length += begin[i];
-      rises |= static_cast<std::uint8_t>(begin[i] & ~begin[i - 1]);
+    // Eight flags at a time, the first in the lowest byte. A prefix never rises.
+    std::int64_t length = 0;
+    std::uint64_t rises = 0;
+    std::uint64_t before = 1;
+    for (std::int64_t i = 0; i < size; i += 8) {
+      const std::int64_t taken = std::min<std::int64_t>(size - i, 8);
+      std::uint64_t word = 0;
+      if (row * size + i + 8 <= count)
+        std::memcpy(&word, begin + i, 8);
+      else
+        std::memcpy(&word, begin + i, static_cast<std::size_t>(taken));
+      word &= ~std::uint64_t{0} >> (64 - 8 * taken);
+      length += static_cast<std::int64_t>((word * 0x0101010101010101U) >> 56);
+      rises |= word & ~(word << 8 | before);
+      before = word >> 56;
     }
     lengths[row] = length;
     if (rises == 0) continue;

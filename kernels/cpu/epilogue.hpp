@@ -12,6 +12,10 @@ struct Epilogue {
   RowFunction activation = nullptr;
 };
 
+/// Null for no activation. `T` is `float` or `double`.
+template <class T>
+RowFunction activation_function(Activation activation);
+
 /// Applies `activation` to `count` contiguous elements.
 template <class T>
 void activate(RowFunction activation, T* row, std::int64_t count) {

@@ -1,6 +1,5 @@
 // Convolutions with a packed weight. A task copies the windows of a block of pixels, or their Winograd terms, into a
 // matrix that stays in the cache, and multiplies that by some groups of the outputs' weights.
-#include <axial/backend/host/evaluator.hpp>
 #include <variant>
 
 #include "gemm.hpp"
@@ -96,19 +95,6 @@ void pack_filter(PackedFilter<T>& filter, const PackFilter& call) {
   });
 }
 
-template <class T>
-RowFunction row_function_of(Activation activation) {
-  switch (activation) {
-    case Activation::relu: return row_function<Apply<fn::Relu, Input<T>>>();
-    case Activation::gelu: return row_function<Apply<fn::Gelu, Input<T>>>();
-    case Activation::gelu_tanh: return row_function<Apply<fn::GeluTanh, Input<T>>>();
-    case Activation::silu: return row_function<Apply<fn::Silu, Input<T>>>();
-    case Activation::sigmoid: return row_function<Apply<fn::Sigmoid, Input<T>>>();
-    case Activation::tanh: return row_function<Apply<fn::Tanh, Input<T>>>();
-    default: return nullptr;
-  }
-}
-
 /// One number for each window: along the planes, the rows and the pixels of a row.
 using Triple = std::array<std::int64_t, most_windows>;
 
@@ -135,7 +121,7 @@ template <class T>
 class Filtering {
  public:
   Filtering(const ApplyFilter& call, const PackedFilter<T>& filter)
-      : call_(call), filter_(filter), activation_(row_function_of<T>(call.activation)) {
+      : call_(call), filter_(filter), activation_(activation_function<T>(call.activation)) {
     for (int i = 0; i < call.count; ++i) sides_[most_windows - call.count + i] = Side(call, call.windows[i].axis);
   }
 

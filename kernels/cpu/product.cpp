@@ -1,5 +1,4 @@
 // `dot` and `nn::Linear`: sorts the axes of a contraction into rows, columns, depth and a loop over matrices.
-#include <axial/backend/host/evaluator.hpp>
 #include <axial/backend/matrix_roles.hpp>
 #include <cstring>
 #include <variant>
@@ -212,19 +211,6 @@ double cost_of_sharing(const Product& call, const Roles& roles, const Nest& nest
   if (depth > 16 * deepest_interleaved_sum && may_interleave(nest)) return 0;
   const double each = product_cost(rows * depth * columns) + ((rows + columns) * depth + rows * columns) / 2;
   return matrices >= 2 * threads_for(each) ? matrices * each : 0;
-}
-
-template <class T>
-RowFunction activation_function(Activation activation) {
-  switch (activation) {
-    case Activation::relu: return row_function<Apply<fn::Relu, Input<T>>>();
-    case Activation::gelu: return row_function<Apply<fn::Gelu, Input<T>>>();
-    case Activation::gelu_tanh: return row_function<Apply<fn::GeluTanh, Input<T>>>();
-    case Activation::silu: return row_function<Apply<fn::Silu, Input<T>>>();
-    case Activation::sigmoid: return row_function<Apply<fn::Sigmoid, Input<T>>>();
-    case Activation::tanh: return row_function<Apply<fn::Tanh, Input<T>>>();
-    default: return nullptr;
-  }
 }
 
 /// Many published weights were trained in 16 bits. If every bit of a large one survives the way there and back, half

@@ -33,8 +33,9 @@ HWY_INLINE Vec<T> load(const T* from) {
   return hn::LoadU(Tag<T>(), from);
 }
 
-// Without F16C, Highway emulates halves, and its older versions turn infinities and NaN into finite numbers.
-inline constexpr bool has_half_instructions = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
+// Without F16C or NEON, Highway emulates halves, and its older versions turn infinities and NaN into finite numbers.
+inline constexpr bool has_half_instructions =
+    (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2) || (HWY_ARCH_ARM_A64 && HWY_TARGET < HWY_EMU128);
 
 /// Loads elements in the type in which they are computed.
 template <class T>

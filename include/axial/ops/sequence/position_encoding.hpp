@@ -24,6 +24,14 @@ Sinusoids encoding_sinusoids(std::int64_t count, double min_timescale, double ma
 /// Throws for an odd `size`.
 std::vector<double> rope_frequencies(Signature axis, std::int64_t size, double base);
 
+/// An expression of angles less their whole turns, as `Real`. A `float` then holds each to 1.2e-7, and its sine is
+/// several times faster than a double's.
+template <class Real, class Angle>
+auto without_turns(const Angle& angle) {
+  constexpr double turn = 6.283185307179586;
+  return axial::cast<Real>(angle - axial::round(angle * (1 / turn)) * turn);
+}
+
 struct Pair : Dynamic {};
 
 /// The shape of the offsets of `rope`.
@@ -91,10 +99,10 @@ TensorLike<X, shape_t<X>> rotated(const X& x, RopePairs pairs, const Offset& off
     using Angles = ToShape<mp_push_back<Within<AxesOf<X>, mp_push_back<AxesOf<Offset>, A>>, Pair>>;
     const auto steps = axial::cast<double>(axial::iota<A, space_t<X>>(Shape<A>{Size<A>{axial::size<A>(x)}}));
     const auto position = axial::lazy(detail::repeated(steps, detail::derive<Angles>(operation, half)));
-    const auto angle = axial::eval((position + axial::cast<double>(offset)) *
-                                   axial::from_values<double, space_t<X>>(line, frequencies));
-    const auto cosine = axial::eval(axial::cast<kernels::Computed<T>>(axial::cos(axial::lazy(angle))));
-    const auto sine = axial::eval(axial::cast<kernels::Computed<T>>(axial::sin(axial::lazy(angle))));
+    const auto angle = axial::eval(detail::without_turns<kernels::Computed<T>>(
+        (position + axial::cast<double>(offset)) * axial::from_values<double, space_t<X>>(line, frequencies)));
+    const auto cosine = axial::cos(angle);
+    const auto sine = axial::sin(angle);
     auto out = detail::uninitialized<T, space_t<X>>(operation, x.shape());
     const auto first = detail::widened(detail::pair_entries<Depth>(x, half, pairs, 0));
     const auto second = detail::widened(detail::pair_entries<Depth>(x, half, pairs, 1));
@@ -129,8 +137,9 @@ auto get_positional_encoding(const X& positions, [[maybe_unused]] Size<Channels>
     };
     const auto position = axial::cast<double>(axial::lazy(
         detail::repeated(positions, detail::derive<Rule>("get_positional_encoding", positions.shape(), line))));
-    return axial::eval(axial::cast<T>(axial::sin(position * table(waves.frequencies) + table(waves.phases)) *
-                                      table(waves.amplitudes)));
+    using Real = detail::kernels::Computed<T>;
+    const auto angle = detail::without_turns<Real>(position * table(waves.frequencies) + table(waves.phases));
+    return axial::eval(axial::cast<T>(axial::sin(angle) * axial::cast<Real>(table(waves.amplitudes))));
   }
 }
 

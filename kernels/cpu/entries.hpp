@@ -23,7 +23,12 @@ template <std::int64_t Width>
   }
   if (bytes <= 32) return copy_ends<16>(out, in, bytes);
   if (bytes <= 64) return copy_ends<32>(out, in, bytes);
-  if (bytes <= 128) return copy_ends<64>(out, in, bytes);
+  if (bytes <= 128) {
+    std::memcpy(out, in, 64);
+    if (bytes > 96) std::memcpy(out + 64, in + 64, 32);
+    std::memcpy(out + bytes - 32, in + bytes - 32, 32);
+    return;
+  }
   std::memcpy(out, in, static_cast<std::size_t>(bytes));
 }
 

@@ -35,7 +35,7 @@ struct Rectangle {
   Strided<const std::int64_t> ids;
   Strided<const std::int64_t> limits;
   std::int64_t id_stride;
-  /// Whether the ids are known to range over more than the second cache holds.
+  /// Whether the rows that the ids name are worth fetching ahead.
   bool is_far;
   std::int64_t rows;
   std::int64_t columns;
@@ -106,7 +106,7 @@ template <class Action, class T>
     });
   }
   constexpr std::int64_t line = 64 / sizeof(T);
-  if (is.rows < 16 || (is.columns < line && !is.is_far))
+  if (is.rows < 16 || !is.is_far)
     return for_each_row([&](std::int64_t /*r*/, T* direct, T* indexed) { Action::row(direct, indexed, is.columns); });
   for_each_row([&](std::int64_t r, T* direct, T* indexed) {
     // The processor does not foresee where a later id leads.
@@ -177,6 +177,10 @@ void look_up_window(const Lookup& call, const Nest& nest, const Window& window, 
   const auto strided = [&](auto* data, Slot slot) {
     return Strided<std::remove_pointer_t<decltype(data)>>{data, nest.row_stride(slot), nest.column_stride(slot)};
   };
+  // A table that fits the second cache needs no fetching. Where its size is not known, long rows repay the attempt.
+  const bool is_far = call.limit == no_limit
+                          ? nest.size(nest.depth() - 1) >= std::int64_t{64 / sizeof(T)}
+                          : std::abs(call.id_stride) * call.limit > std::int64_t{(1 << 19) / sizeof(T)};
   // Without data, `limits` has strides of 0.
   const Rectangle<T> whole{
       strided(static_cast<T*>(call.direct.data), direct_slot),
@@ -184,7 +188,7 @@ void look_up_window(const Lookup& call, const Nest& nest, const Window& window, 
       strided(static_cast<const std::int64_t*>(call.ids.data), id_slot),
       strided(call.limits.data ? static_cast<const std::int64_t*>(call.limits.data) : &call.limit, limit_slot),
       call.id_stride,
-      call.limit != no_limit && std::abs(call.id_stride) * call.limit > std::int64_t{(1 << 20) / sizeof(T)},
+      is_far,
       0,
       0};
   const bool has_rows = whole.ids.column_stride == 0 && whole.limits.column_stride == 0;

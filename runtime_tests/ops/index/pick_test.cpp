@@ -92,7 +92,8 @@ void check_picks(const Ints& lengths, std::int64_t width) {
 }  // namespace
 
 TEST_CASE("runs and masks pick entries of every size") {
-  for (const std::int64_t width : {1, 2, 3, 4, 7, 8, 12, 20, 40, 70}) check_picks<std::uint8_t>({3, 1, 37, 2}, width);
+  for (const std::int64_t width : {1, 2, 3, 4, 7, 8, 12, 20, 40, 70, 100})
+    check_picks<std::uint8_t>({3, 1, 37, 2}, width);
   check_picks<int>({17000, 2, 33000}, 1);
 }
 
@@ -212,6 +213,14 @@ TEST_CASE("threads share one long line that is sorted or ranked") {
   CHECK(rising == elements.size());
   CHECK(as_ints(bottom_k<Row>(full<int>(rows(3000), INT32_MIN), 2).indices) == Ints{0, 1});
   CHECK(as_ints(bottom_k<Row>(x, 50).indices) == Ints(order.begin(), order.begin() + 50));
+}
+
+TEST_CASE("rows are fetched ahead from a table that outgrows the caches") {
+  const auto numbers = cast<std::int64_t>(iota<Row>(grid(40000, 2))) + zeros<std::int64_t>(grid(40000, 2));
+  Ints ids = scrambled(40, 40000);
+  for (std::int64_t& id : ids) id += 20000;
+  const auto found = gather(numbers, from_values<Index<Row>>(Shape<Vocab>{Size<Vocab>{40}}, ids));
+  CHECK(as_ints(select<Column>(found, 1)) == ids);
 }
 
 TEST_CASE("threads share out the ids of rows that are added") {

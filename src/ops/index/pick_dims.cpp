@@ -30,17 +30,6 @@ std::vector<std::int64_t> lengths_over(const Dims& dims, int axis, AxisBits over
   return lengths;
 }
 
-PickTable table_of(const Picks& picks, std::int64_t row_size) {
-  std::vector<std::int64_t> counts;
-  counts.reserve(picks.size());
-  for (const auto& list : picks) counts.push_back(static_cast<std::int64_t>(list.size()));
-  row_size = std::max(row_size, longest_count(counts));
-  PickTable table(std::move(counts), row_size);
-  std::int64_t sequence = 0;
-  for (const auto& list : picks) std::copy(list.begin(), list.end(), table.row(sequence++));
-  return table;
-}
-
 void pick_dims(const DimsWriter& to, const Source& from, int axis, AxisBits over,
                const std::vector<std::int64_t>& counts, const PickTable* picks, std::int64_t size) {
   const auto number_at = [&](const Point& point) {

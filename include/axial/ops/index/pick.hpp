@@ -42,21 +42,11 @@ struct Picking {
 
   static std::vector<std::int64_t> lengths(const From& from) { return lengths_over(detail::dims(from), axis, over); }
 
-  /// `size`, unless that is -1, which stands for the static size or the largest of `counts`.
-  static std::int64_t size_for(const std::vector<std::int64_t>& counts, std::int64_t size) {
-    return size >= 0 ? size : is_static_v<To> ? static_size_v<To> : longest_count(counts);
-  }
-
   static S shape(const char* operation, const From& from, const std::vector<std::int64_t>& counts,
                  const PickTable* picks, std::int64_t size) {
     S result{Unset{}};
     pick_dims(detail::writer(operation, result), detail::source_for<AxesOf<S>>(from), axis, over, counts, picks, size);
     return result;
-  }
-
-  static S shape(const char* operation, const From& from, const Picks& picks, std::int64_t size = -1) {
-    const PickTable listed = table_of(picks, 0);
-    return shape(operation, from, listed.counts(), &listed, size_for(listed.counts(), size));
   }
 
   /// `lists` as a tensor over `Over` and the axis `Along` of `whole`.
@@ -72,16 +62,10 @@ struct Picking {
     return detail::from_table<T, Space>(detail::derive<ToShape<mp_push_back<Over, Along>>>(operation, whole), rows);
   }
 
-  /// `picks` are `Picks` or a `PickTable`.
-  template <class X, class Listed>
-  static TensorLike<X, S> take(const char* operation, const X& x, const S& result, const Listed& picks) {
+  template <class X>
+  static TensorLike<X, S> take(const char* operation, const X& x, const S& result, const PickTable& picks) {
     return detail::looked_up<A>(operation, result, x, table<std::int64_t, space_t<X>>(operation, result, picks),
                                 Trust::trusted);
-  }
-
-  template <class X>
-  static TensorLike<X, S> take(const char* operation, const X& x, const Picks& picks, std::int64_t size = -1) {
-    return take(operation, x, shape(operation, x.shape(), picks, size), picks);
   }
 
   /// The result has the size of the rows.
@@ -92,7 +76,7 @@ struct Picking {
 
   template <class X>
   static TensorLike<X, S> take(const char* operation, const X& x, const Selection& picks) {
-    const std::int64_t size = size_for(picks.counts, -1);
+    const std::int64_t size = longest_count(picks.counts);
     if constexpr (is_direct<X>)
       return direct(operation, x, shape(operation, x.shape(), picks.counts, nullptr, size), picks, over);
     else

@@ -25,9 +25,6 @@ inline std::size_t number_of(const Dims& dims, AxisBits over, const Point& point
 /// The length along `axis` at each point of the axes `over`, among which are its parents; -1 for one in the padding.
 std::vector<std::int64_t> lengths_over(const Dims& dims, int axis, AxisBits over);
 
-/// `picks` in rows of at least `row_size`.
-PickTable table_of(const Picks& picks, std::int64_t row_size);
-
 /// `from` with the padded size `size` and the lengths `counts` for its `axis`, whose place another name may take. Only
 /// an axis that is a parent needs the `picks` themselves.
 void pick_dims(const DimsWriter& to, const Source& from, int axis, AxisBits over,

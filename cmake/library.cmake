@@ -9,8 +9,11 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS kernels/common/*.cpp kernels/cpu/*.c
 list(FILTER sources EXCLUDE REGEX "/src/(backend/cuda/[^/]*|ops/cuda_capture.cpp)$")
 add_library(axial ${sources})
 include(cmake/sentences.cmake)
-join_sources(axial support kernels/cpu/copy.cpp kernels/cpu/gemm.cpp kernels/cpu/m*.cpp
-             kernels/common/*.cpp kernels/cpu/product.cpp kernels/cpu/random.cpp kernels/cpu/threads.cpp)
+join_sources(axial support kernels/common/*.cpp kernels/cpu/*.cpp)
+join_sources(axial products kernels/cpu/products/[e-p]*.cpp)
+join_sources(axial images kernels/cpu/images/*.cpp)
+join_sources(axial index kernels/cpu/index/*.cpp)
+join_sources(axial norms kernels/cpu/reductions/normalize*.cpp)
 join_sources(axial shapes src/backend/*.cpp src/backend/host/*.cpp src/backend/trace/*.cpp src/tensor/*.cpp src/ops/*.cpp
              src/ops/*/*.cpp src/nn/*.cpp src/graph/*.cpp src/reflect/*.cpp)
 join_sources(axial files src/io/*.cpp)

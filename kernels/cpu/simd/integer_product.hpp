@@ -1,7 +1,7 @@
 // The vector loops of products of integers.
 #pragma once
 
-#include "matrix.hpp"
+#include "products/matrix.hpp"
 
 namespace axial::detail::kernels::cpu {
 

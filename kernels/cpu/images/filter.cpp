@@ -2,8 +2,8 @@
 // matrix that stays in the cache, and multiplies that by some groups of the outputs' weights.
 #include <variant>
 
-#include "gemm.hpp"
 #include "move.hpp"
+#include "products/gemm.hpp"
 #include "sides.hpp"
 #include "simd/windows.hpp"
 #include "simd/winograd.hpp"

@@ -255,8 +255,11 @@ bool run_row(RowFunction function, void* out, const RowInput* inputs, int input_
 bool run(const Map& call, RowFunction function) {
   const double elements = volume(call.domain, all_axes(call.domain));
   if (elements == 0) return true;
-  if (call.may_read_padding && call.may_write_padding && is_padding_cheap(call.domain, call.out.strides))
-    return run(Map{with_padding(call.domain), call.out, call.inputs, call.input_count}, function);
+  if (call.may_read_padding && call.may_write_padding && is_padding_cheap(call.domain, call.out.strides)) {
+    Map padded = call;
+    padded.domain = with_padding(call.domain);
+    return run(padded, function);
+  }
   if (const std::int64_t count = single_row(call)) {
     SmallVector<RowInput> rows;
     for (int i = 0; i < call.input_count; ++i) rows.push_back({call.inputs[i].data, -1});
@@ -290,7 +293,7 @@ bool run(const Map& call, RowFunction function) {
 
   const Nest nest(call.domain, all_axes(call.domain), strides.data(), call.input_count + 1);
   std::atomic<bool> defined{true};
-  parallel(nest, elements * call.input_count, 0, [&](const Window& window) {
+  parallel(nest, elements * std::max(call.cost, call.input_count), 0, [&](const Window& window) {
     Evaluator evaluator(nest, call, inputs, function);
     nest.for_each_stack(window,
                         [&](const std::int64_t* offsets, const Stack& stack) { evaluator.evaluate(offsets, stack); });

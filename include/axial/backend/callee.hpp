@@ -75,6 +75,7 @@ struct Call {
   static constexpr bool can_fail = (Arguments::can_fail || ...);
   static constexpr bool has_call = true;
   static constexpr bool can_throw = Function::can_throw || (Arguments::can_throw || ...);
+  static constexpr int cost = (Arguments::cost + ...) + 3;
 
   template <class Fill, int First>
   AXIAL_INLINE static void evaluate(Lanes<type, Fill>& out, RowInput* inputs, bool& defined) {

@@ -60,6 +60,8 @@ struct Map {
   bool may_read_padding = false;
   /// As for `Copy`, if that is so.
   bool may_write_padding = false;
+  /// The formula's, which decides how many threads the call deserves.
+  int cost = 1;
 };
 
 enum class Reduction : std::uint8_t { sum, mean, prod, max, min, argmax, argmin };

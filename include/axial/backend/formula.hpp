@@ -34,6 +34,8 @@ struct Input {
   static constexpr bool can_fail = false;
   static constexpr bool has_call = false;
   static constexpr bool can_throw = false;
+  /// Roughly the time for an element, in copies of one.
+  static constexpr int cost = 1;
 
   /// Gives the next lanes, and moves the inputs, which are numbered from `First`, past them.
   template <class Fill, int First>
@@ -85,6 +87,8 @@ struct Apply {
   static constexpr bool can_fail = divides_integers || (Arguments::can_fail || ...);
   static constexpr bool has_call = (Arguments::has_call || ...);
   static constexpr bool can_throw = (Arguments::can_throw || ...);
+  // Most functions that take only floats are long ones, such as `exp`.
+  static constexpr int cost = (Arguments::cost + ...) + (std::is_same_v<typename Function::takes, fn::Floats> ? 3 : 0);
 
   template <class Fill, int First>
   AXIAL_INLINE static void evaluate(Lanes<type, Fill>& out, RowInput* inputs, bool& defined) {

@@ -181,7 +181,8 @@ void map_into(const char* operation, const S& shape, const Out& out, const Xs&..
   kernels::Operand* next = inputs;
   (detail::append_operands<AxesOf<S>>(operation, next, xs), ...);
   const kernels::Map call{detail::domain(shape), detail::operand<AxesOf<S>>(operation, out), inputs,
-                          Formula::input_count,  !Formula::can_fail && !Formula::has_call,   IsNew};
+                          Formula::input_count,  !Formula::can_fail && !Formula::has_call,   IsNew,
+                          Formula::cost};
   if (!Backend<space_t<Out>>::run(operation, call, kernels::KnownTypes<Formula>{}, shape, out, xs...))
     fail_on_division(operation);
 }

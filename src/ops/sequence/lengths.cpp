@@ -49,30 +49,28 @@ void count_prefixes(const Dims& dims, const bool* mask, std::int64_t* lengths) {
   }
 }
 
+bool are_prefixes(const Dims& ids, int count) {
+  const int first = ids.rank() - count;
+  for (int axis = first + 1; axis < ids.rank(); ++axis) {
+    if (ids.lengths(axis)) return false;
+  }
+  return ids.info(first).parent_bits < bit(first);
+}
+
 void write_flat_positions(const Dims& ids, int count, Signature whole, const std::vector<std::int64_t>& lengths,
                           std::int64_t* positions) {
   const int first = ids.rank() - count;
   const AxisBits parents = bit(first) - 1;
   const AxisBits all = bit(ids.rank()) - 1;
-  // Unless a later part has padding, the valid entries of a sequence come first.
-  bool is_prefix = (ids.info(first).parent_bits & ~parents) == 0;
   std::int64_t inner = 1;
-  for (int axis = first + 1; axis < ids.rank(); ++axis) {
-    is_prefix = is_prefix && !ids.lengths(axis);
-    inner *= ids.size(axis);
-  }
-  const std::int64_t row = ids.size(first) * inner;
+  for (int axis = first + 1; axis < ids.rank(); ++axis) inner *= ids.size(axis);
   Point point{};
+  std::int64_t sequence = -1;
   ids.for_each_point(parents, point, [&] {
-    std::int64_t next = 0;
-    if (is_prefix) {
-      next = ids.length(first, point) * inner;
-      for (std::int64_t i = 0; i < row; ++i) *positions++ = i < next ? i : 0;
-    } else {
+    std::int64_t next = positions ? 0 : ids.length(first, point) * inner;
+    if (positions)
       ids.for_each_point(all & ~parents, point, [&] { *positions++ = ids.is_valid(point, all) ? next++ : 0; });
-    }
-    const auto sequence = static_cast<std::int64_t>(number_of(ids, parents, point));
-    if (next == lengths.data()[sequence] || !ids.is_valid(point, parents)) return;
+    if (next == lengths.data()[++sequence] || !ids.is_valid(point, parents)) return;
     fail<ShapeError>("unflatten_nd", {"sequence ", sequence, " along ", whole, " has length ", lengths.data()[sequence],
                                       ", but its parts make ", next});
   });

@@ -53,8 +53,12 @@ TensorLike<X, S> copied_from(const char* operation, const X& x, std::int64_t sta
 template <class Start, class A>
 using Positions = mp_if<std::is_same<element_t<Start>, Index<A>>, Ok, OfKind<element_t<Start>, Integers>>;
 
+/// Whether only the first of the last `count` axes has padding, so that the valid entries along them all come first.
+bool are_prefixes(const Dims& ids, int count);
+
 /// Writes the position in its sequence of each entry of the last `count` axes of `ids`, whose other axes are the
-/// parents of the whole axis. Throws unless the parts make up its `lengths`.
+/// parents of the whole axis. Throws unless the parts make up its `lengths`. For prefixes, `positions` may be
+/// null.
 void write_flat_positions(const Dims& ids, int count, Signature whole, const std::vector<std::int64_t>& lengths,
                           std::int64_t* positions);
 
@@ -125,12 +129,33 @@ auto unflatten_nd(const X& x, const Sizes&... sizes) {
   } else {
     const char* const operation = "unflatten_nd";
     const auto parents = detail::derive<Parents>(operation, x.shape());
-    auto ids = detail::uninitialized<std::int64_t, Host>(operation, typename Plan::Ids{parents, sizes...});
-    detail::write_flat_positions(detail::dims(ids.shape()), sizeof...(Parts), &detail::signature_of<A>,
-                                 axial::lengths<A>(x), ids.data());
-    Rule shape{detail::Unset{}};
-    detail::meet(detail::writer(operation, shape), {detail::source_without<detail::AxesOf<Rule>, A>(x.shape()),
-                                                    detail::source_for<detail::AxesOf<Rule>>(ids.shape())});
+    const typename Plan::Ids parts{parents, sizes...};
+    const bool is_copy = detail::are_prefixes(detail::dims(parts), sizeof...(Parts)) &&
+                         (axial::size<Parts>(parts) * ...) <= axial::size<A>(x);
+    const auto check = [&](std::int64_t* positions) {
+      detail::write_flat_positions(detail::dims(parts), sizeof...(Parts), &detail::signature_of<A>,
+                                   axial::lengths<A>(x), positions);
+      Rule shape{detail::Unset{}};
+      detail::meet(detail::writer(operation, shape), {detail::source_without<detail::AxesOf<Rule>, A>(x.shape()),
+                                                      detail::source_for<detail::AxesOf<Rule>>(parts)});
+      return shape;
+    };
+    if (is_copy) {
+      const Rule shape = check(nullptr);
+      constexpr int first = axis_position_v<X, A>;
+      constexpr int last = first + sizeof...(Parts) - 1;
+      const auto own = detail::strides_of(x);
+      Strides<rank_v<Rule>> strides{};
+      for (int axis = rank_v<Rule> - 1; axis >= 0; --axis) {
+        strides[axis] = axis >= last   ? own[axis - last + first]
+                        : axis < first ? own[axis]
+                                       : strides[axis + 1] * detail::dims(shape).size(axis + 1);
+      }
+      const auto view = detail::view_of(x, shape, strides);
+      return detail::Relayout<detail::Plain<decltype(view)>>::apply(operation, view, shape);
+    }
+    auto ids = detail::uninitialized<std::int64_t, Host>(operation, parts);
+    Rule shape = check(ids.data());
     return detail::looked_up<A>(operation, std::move(shape), x, detail::send<space_t<X>>(std::move(ids)),
                                 detail::Trust::trusted);
   }

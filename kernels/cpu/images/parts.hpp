@@ -1,4 +1,4 @@
-// For kernels that do much or little at each point of a nest: cutting it into parts, or joining the points.
+// For kernels that do much at each point of a nest: cutting it into parts.
 #pragma once
 
 #include <utility>
@@ -32,15 +32,6 @@ void parallel_in_parts(const Nest& nest, double cost, const Task& task) {
   parallel_for(threads, count * parts, [&](std::int64_t i) {
     task(windows.data()[i / parts], Part{i % parts, parts});
   });
-}
-
-/// Makes the padding valid if computing all of a sequence costs less than starting on one. Returns whether it did.
-inline bool fill_short_sequences(Domain& domain) {
-  const Axes parents = parents_of(domain, all_axes(domain));
-  if (parents == 0 || parents_of(domain, parents) != 0 || volume(domain, all_axes(domain) & ~parents) > 64)
-    return false;
-  for (int axis = 0; axis < domain.rank; ++axis) domain.axes[axis].lengths = nullptr;
-  return true;
 }
 
 }  // namespace axial::detail::kernels::cpu

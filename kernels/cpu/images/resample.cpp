@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "padding.hpp"
 #include "parts.hpp"
 
 namespace axial::detail::kernels::cpu {
@@ -164,8 +165,11 @@ void sample_images(const Sample& call) {
 void run(const Resample& call, const Resampling& lists) {
   if (volume(call.domain, all_axes(call.domain)) == 0) return;
   Resample filled = call;
-  if (!call.from.lengths.data && !call.domain.axes[call.axis].lengths && !lists.points.empty())
-    fill_short_sequences(filled.domain);
+  if (lists.shared_length > 0 && is_padding_cheap(call.domain, call.out.strides)) {
+    filled.domain = with_padding(call.domain);
+    filled.domain.axes[call.axis].size = lists.shared_count;
+    filled.from = {lists.shared_length, call.from.stride, {}};
+  }
   with_computed_float(call.out.type, [&](auto zero) { resample_lines<decltype(zero)>(filled, lists); });
 }
 

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "padding.hpp"
 #include "parts.hpp"
 #include "sides.hpp"
 
@@ -155,7 +156,8 @@ inline SlideWindows simplified(SlideWindows call) {
       std::rotate(windows + i, windows + i + 1, windows + call.count--);
   }
   const auto ignores_padding = [](const WindowAxis& window) { return !window.lengths.data || window.stays_inside; };
-  if (std::all_of(windows, windows + call.count, ignores_padding) && fill_short_sequences(domain)) {
+  if (std::all_of(windows, windows + call.count, ignores_padding) && is_padding_cheap(domain, call.out.strides)) {
+    domain = with_padding(domain);
     for (int i = 0; i < call.count; ++i) windows[i].lengths = {};
   }
   const Axes fixed = slid_axes(call) | parents_in(call);

@@ -50,6 +50,15 @@ Resampling list_points(Signature axis, const std::vector<std::int64_t>& lengths,
     for (std::int64_t i = 0, count = stretch.new_length(axis, length); i < count; ++i)
       lists.points.push_back(place(sample_point(length, i, stretch, grid)));
   }
+  const auto is_shared = [&](std::int64_t length) {
+    const Between* const own = lists.points_for(length);
+    return std::equal(own, own + stretch.new_length(axis, length), lists.points_for(*longest),
+                      [](const Between& a, const Between& b) { return a.below == b.below && a.weight == b.weight; });
+  };
+  if (total > 0 && std::all_of(listed.begin(), listed.end(), is_shared)) {
+    lists.shared_length = *longest;
+    lists.shared_count = stretch.new_length(axis, *longest);
+  }
   return lists;
 }
 

@@ -20,6 +20,9 @@ struct Resampling {
   std::int64_t shortest = 0;
   /// The new length of each sequence.
   std::vector<std::int64_t> counts;
+  /// If every list is the start of that for the longest sequence: its old and its new length. Else 0.
+  std::int64_t shared_length = 0;
+  std::int64_t shared_count = 0;
 
   const Between* points_for(std::int64_t length) const { return points.data() + starts.data()[length - shortest]; }
 };

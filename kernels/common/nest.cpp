@@ -1,6 +1,7 @@
 #include "nest.hpp"
 
 #include <cstdlib>
+#include <utility>
 
 namespace axial::detail::kernels {
 namespace {
@@ -36,6 +37,12 @@ std::int64_t dense_strides(const Domain& domain, std::int64_t* strides) {
     count *= domain.axes[axis].size;
   }
   return count;
+}
+
+void number_sequences(const Domain& domain, const Extent& along, std::int64_t* strides) {
+  std::int64_t count = 1;
+  for (int i = along.parent_count - 1; along.lengths && i >= 0; --i)
+    strides[along.parents[i]] = std::exchange(count, count * domain.axes[along.parents[i]].size);
 }
 
 Nest::Nest(const Domain& domain, Axes axes, const std::int64_t* const* operands, int operand_count, Axes tracked)

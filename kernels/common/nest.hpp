@@ -43,6 +43,9 @@ double volume(const Domain& domain, Axes axes);
 /// The strides of a dense array over `domain`, and its element count.
 std::int64_t dense_strides(const Domain& domain, std::int64_t* strides);
 
+/// Writes the strides with which a position gives the number of its sequence along an axis, if that has lengths.
+void number_sequences(const Domain& domain, const Extent& along, std::int64_t* strides);
+
 /// The part of a nest that one task runs: `begin` up to `end` of one loop, and all of the others.
 struct Window {
   int loop = -1;

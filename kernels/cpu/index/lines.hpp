@@ -1,8 +1,6 @@
 // Walking the lines of a call along its `axis`.
 #pragma once
 
-#include <utility>
-
 #include "threads.hpp"
 
 namespace axial::detail::kernels::cpu {
@@ -17,13 +15,6 @@ struct Lines {
   std::int64_t count;
   std::int64_t length;
 };
-
-/// Writes the strides with which a position gives the number of its sequence along an axis, if that has lengths.
-inline void number_sequences(const Domain& domain, const Extent& along, std::int64_t* strides) {
-  std::int64_t count = 1;
-  for (int i = along.parent_count - 1; along.lengths && i >= 0; --i)
-    strides[along.parents[i]] = std::exchange(count, count * domain.axes[along.parents[i]].size);
-}
 
 /// For a nest of a result, an input and the numbers of the sequences, calls `visit(out, in, sequence, count)` with the
 /// offsets of `count` neighbours in the innermost loop that are of one sequence.

@@ -141,13 +141,8 @@ void run(const Normalize& call) {
     for (int axis = 0; axis < lines.rank; ++axis) lines.axes[axis].lengths = nullptr;
     apart = all;
   }
-  // An operand with these strides has the number of the line's length as its offset.
   std::int64_t sequences[max_joint_rank] = {};
-  const Extent& axis = lines.axes[call.axis];
-  for (std::int64_t i = axis.parent_count - 1, stride = 1; axis.lengths && i >= 0; --i) {
-    sequences[axis.parents[i]] = stride;
-    stride *= lines.axes[axis.parents[i]].size;
-  }
+  number_sequences(lines, lines.axes[call.axis], sequences);
   const Nest nest(lines, all & ~axis_bit(call.axis),
                   {call.out.strides, call.in.strides, call.gain.strides, call.bias.strides, sequences}, apart);
   const bool in_tiles = !scattered && suits_tiles(call, nest);

@@ -29,10 +29,10 @@ struct Inputs {
       : shape(Size<Batch>{given.lengths.size()}, Size<Time>{given.time}, Lengths<Time>{given.lengths},
               Size<Channel>{given.channels}),
         sizes(shape, Size<Column>{given.channels}) {
-    randomize_parameters(gru, 1, 0.1, sizes);
-    randomize_parameters(lstm, 1, 0.1, sizes);
-    for (int i = 0; i < 2; ++i) cached.append(i == 0 ? x : y, i == 0 ? y : x);
-    filled = lengths<Time>(cached.shape());
+    randomize_parameters(gru_, 1, 0.1, sizes);
+    randomize_parameters(lstm_, 1, 0.1, sizes);
+    for (int i = 0; i < 2; ++i) cached_.append(i == 0 ? x : y, i == 0 ? y : x);
+    filled_ = lengths<Time>(cached_.shape());
   }
 
   const auto& keys() const { return keys_; }
@@ -45,21 +45,22 @@ struct Inputs {
   const auto& weight() const { return weight_; }
   const auto& taps() const { return taps_; }
   const auto& permutation() const { return permutation_; }
+  const auto& conv_layer() const { return conv_layer_; }
   /// The copy before is freed first, as it is for PyTorch.
   Frames& copy() const { return (written = Frames()) = x; }
 
   template <template <class, class, class, class> class Layer>
   const auto& layer() const {
-    if constexpr (std::is_same_v<Layer<Channel, Hidden, float, Host>, decltype(gru)>)
-      return gru;
+    if constexpr (std::is_same_v<Layer<Channel, Hidden, float, Host>, decltype(gru_)>)
+      return gru_;
     else
-      return lstm;
+      return lstm_;
   }
 
   /// It holds `x` and `y` as keys, and `y` and `x` as values, and has room for as many as one of them.
   auto& cache() const {
-    cached.truncate(Lengths<Time>{filled});
-    return cached;
+    cached_.truncate(Lengths<Time>{filled_});
+    return cached_;
   }
 
   Shape<Order...> shape;
@@ -81,11 +82,12 @@ struct Inputs {
   Data<Channel, Column> weight_ = random_normal(sizes, 6);
   Data<Channel, Depth, Column> taps_ = random_normal(Shape<Channel, Depth, Column>{sizes}, 7);
   Labels<Column, Column> permutation_ = argsort<Column>(random_normal(Shape<Column>{sizes}, 8));
-  nn::Gru<Channel, Hidden> gru;
-  nn::Lstm<Channel, Hidden> lstm;
-  mutable nn::KvCache<float, Host, Batch, Time, Channel> cached{
+  nn::PreparedConv<Channel, Column, SlidingSame<Time, Depth>> conv_layer_{taps_};
+  nn::Gru<Channel, Hidden> gru_;
+  nn::Lstm<Channel, Hidden> lstm_;
+  mutable nn::KvCache<float, Host, Batch, Time, Channel> cached_{
       {Shape<Batch, Channel>{shape}, Size<Time>{3 * size<Time>(shape)}}};
-  std::vector<std::int64_t> filled;
+  std::vector<std::int64_t> filled_;
 };
 
 }  // namespace sweep

@@ -42,6 +42,8 @@ struct Operands {
     return to<Space>(made);
   }
 
+  auto conv_layer() const { return nn::PreparedConv<Channel, Column, SlidingSame<Time, Depth>, float, Space>(taps()); }
+
   auto cache() const {
     nn::KvCache<float, Space, Batch, Time, Channel> filled({Shape<Batch, Channel>{x.shape()}, Size<Time>{30}});
     filled.append(x, y);

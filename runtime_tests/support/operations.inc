@@ -112,7 +112,7 @@ OPERATION(dot_three, plain, dot<AXIS(Time), Channel>(in.x, in.weight(), in.score
 // Joining and extending
 OPERATION(concat, plain, concat<AXIS(Time)>(in.x, in.y))
 OPERATION(concat_named, plain, concat<AXIS(Time), Time>(in.x, in.y))
-OPERATION(concat_list, plain, concat<AXIS(Channel)>(std::vector{in.x, in.y}))
+OPERATION(concat_list, plain, concat<AXIS(Channel)>(std::vector{squeeze(in.x), squeeze(in.y)}))
 OPERATION(stack, plain, stack<Heads>(in.x, OR(in.y, Data<Batch, Wrong, Channel>())))
 OPERATION(reverse, plain, reverse<AXIS(Time)>(in.x))
 OPERATION(reverse_channels, plain, reverse<AXIS(Channel)>(in.x))
@@ -206,6 +206,7 @@ OPERATION(gaussian_blur, plain, gaussian_blur_2d<AXIS(Time), Channel>(in.x))
 
 // Layers and search
 OPERATION(linear, plain, nn::Linear<Channel, Column, float, Space>(in.weight())(OR(in.x, Data<Batch, WrongFeature>()), nn::Activation::gelu))
+OPERATION(prepared_conv, plain, in.conv_layer()(OR(in.x, Data<Batch, Time, WrongFeature>()), nn::Activation::relu))
 OPERATION(gru, plain, in.template layer<nn::Gru>().template along<AXIS(Time)>(in.x).state)
 OPERATION(bilstm, plain, nn::Bidirectional(in.template layer<nn::Lstm>(), in.template layer<nn::Lstm>())(OR(in.x, Data<Batch, Time, WrongFeature>())).outputs)
 OPERATION(bigru, plain, nn::Bidirectional(in.template layer<nn::Gru>(), in.template layer<nn::Gru>()).template along<AXIS(Time)>(in.x).state)

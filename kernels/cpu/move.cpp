@@ -62,7 +62,8 @@ void copy_layers(const Box& out_box, const Box& in_box, const Stack& layers) {
         std::memcpy(to + columns - chunk, from + columns - chunk, 16);
       } else {
 #pragma GCC unroll 4
-        for (std::int64_t c = 0; c < columns; ++c) to[c * out_step] = from[c * in_step];
+        for (std::int64_t c = 0; c < Columns; ++c) to[c * out_step] = from[c * in_step];
+        for (std::int64_t c = 0; Columns == 0 && c < columns; ++c) to[c * out_step] = from[c * in_step];
       }
     }
   }

@@ -124,7 +124,7 @@ auto iota(const S& shape) {
     auto line = detail::uninitialized<Index<A>, Host>("iota", Shape<A>{Size<A>{count}});
     for (std::int64_t i = 0; i < count; ++i) line.data()[i].value = i;
     auto out = detail::uninitialized<Index<A>, In>("iota", detail::for_own_positions<A>(detail::shape_of(shape)));
-    detail::copy_over("iota", out.shape(), out, detail::send<In>(std::move(line)));
+    detail::copy_over("iota", out.shape(), out, detail::send<In>(std::move(line)), /*may_write_padding=*/true);
     return out;
   }
 }

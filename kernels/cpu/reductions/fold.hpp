@@ -51,7 +51,9 @@ struct Combining {
     } else {
       bool has_nan = false;
 #pragma GCC unroll 4
-      for (std::int64_t i = 0; i < (Count > 0 ? Count : count); ++i) join(part, has_nan, in[i * stride]);
+      for (std::int64_t i = 0; i < Count; ++i) join(part, has_nan, in[i * stride]);
+      // Unrolled, this would have more branches that depend on the length.
+      for (std::int64_t i = 0; Count == 0 && i < count; ++i) join(part, has_nan, in[i * stride]);
       if (has_nan) part = std::numeric_limits<Part>::quiet_NaN();
     }
     total = combine<Total>(Kind, total, part);

@@ -1,4 +1,4 @@
-// Softmax and the norms of one line.
+// Softmax and the norms, of one line or of many side by side.
 #include "simd/normalize.hpp"
 
 #include "simd/target.hpp"
@@ -259,26 +259,27 @@ HWY_INLINE void softmax_of_strip(const Strip<T>& strip, std::int64_t rows) {
   }
 }
 
-template <class T>
+template <class T, bool Centers>
 HWY_INLINE void norm_of_strip(const Strip<T>& strip, std::int64_t rows) {
   const LineTile<T>& tile = strip.tile;
-  const bool centers = tile.kind == Normalization::layer_norm;
   const Vec<T> zero = splat(T{0});
   const Vec<T> share = hn::Div(splat(T{1}), strip.lengths);
   // The mean is `center + rest`, where `rest` is what rounding took from `center`.
   ColumnSum<T> center;
-  for (std::int64_t r = 0; centers && r < rows; ++r)
+  for (std::int64_t r = 0; Centers && r < rows; ++r)
     center.add(r, hn::IfThenElseZero(strip.is_valid(r), hn::Mul(strip.get(r), share)));
   const Vec<T> shift = center.total();
   ColumnSum<T> first;
   ColumnSum<T> second;
   for (std::int64_t r = 0; r < rows; ++r) {
     const Vec<T> centered = hn::IfThenElseZero(strip.is_valid(r), hn::Sub(strip.get(r), shift));
-    strip.set(r, centered);
-    first.add(r, centered);
+    if constexpr (Centers) {
+      strip.set(r, centered);
+      first.add(r, centered);
+    }
     second.add(r, hn::Mul(centered, centered));
   }
-  const Vec<T> rest = centers ? hn::Mul(first.total(), share) : zero;
+  const Vec<T> rest = Centers ? hn::Mul(first.total(), share) : zero;
   const Vec<T> epsilon = splat(static_cast<T>(tile.epsilon));
   const bool is_l2 = tile.kind == Normalization::l2;
   const Vec<T> spread = is_l2 ? hn::Sqrt(second.total()) : hn::NegMulAdd(rest, rest, hn::Mul(second.total(), share));
@@ -304,8 +305,10 @@ void normalize_columns(const LineTile<T>& given) {
       softmax_of_strip<T, false>(strip, tile.rows);
     else if (tile.kind == Normalization::log_softmax)
       softmax_of_strip<T, true>(strip, tile.rows);
+    else if (tile.kind == Normalization::layer_norm)
+      norm_of_strip<T, true>(strip, tile.rows);
     else
-      norm_of_strip(strip, tile.rows);
+      norm_of_strip<T, false>(strip, tile.rows);
   }
 }
 

@@ -138,8 +138,8 @@ auto get_positional_encoding(const X& positions, [[maybe_unused]] Size<Channels>
     const auto position = axial::cast<double>(axial::lazy(
         detail::repeated(positions, detail::derive<Rule>("get_positional_encoding", positions.shape(), line))));
     using Real = detail::kernels::Computed<T>;
-    const auto angle = detail::without_turns<Real>(position * table(waves.frequencies) + table(waves.phases));
-    return axial::eval(axial::cast<T>(axial::sin(angle) * axial::cast<Real>(table(waves.amplitudes))));
+    auto angle = axial::eval(detail::without_turns<Real>(position * table(waves.frequencies) + table(waves.phases)));
+    return detail::narrowed<T>(axial::sin(std::move(angle)) * axial::cast<Real>(table(waves.amplitudes)));
   }
 }
 

@@ -12,6 +12,7 @@ int main(int argc, char** argv) try {
   bench::Cases cases;
   bench::add_kernels(cases);
   bench::add_windows(cases);
+  bench::add_lists(cases);
   if (argc == 5) {
     bench::python_command() = {argv[2], "-B", argv[3]};
     bench::add_models(cases, argv[4]);

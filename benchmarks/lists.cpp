@@ -29,7 +29,7 @@ std::vector<float> as_floats(const Values& values) {
 template <class Ours, class Plain>
 std::vector<Side> beside_plain_loop(Ours ours, Plain plain) {
   check("Axial", to_vector(cast<float>(ours())), as_floats(plain()), 1e-3);
-  return {side("Axial", [=] { use(ours()); }), side("plain loop", [=] { use(plain()); })};
+  return {side("Axial", [=] { use(ours()); }), side("loop", [=] { use(plain()); })};
 }
 
 /// `make_table()` gives something that holds 0 for each value at first.
@@ -85,7 +85,7 @@ std::vector<Side> scatter_sides(int /*threads*/) {
 
 void add_lists(Cases& cases) {
   const auto add = [&](const std::string& name, auto prepare) {
-    cases.push_back({name, prepare, {{"plain loop", 1.0 / 3}}});
+    cases.push_back({name, prepare, {{"loop", 1.0 / 3}}});
   };
   for (const std::int64_t limit : {100, 1'000'000}) {
     add("unique of 4M integers below " + std::to_string(limit),

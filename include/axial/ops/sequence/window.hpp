@@ -145,7 +145,7 @@ auto unflatten_nd(const X& x, const Sizes&... sizes) {
       constexpr int first = axis_position_v<X, A>;
       constexpr int last = first + sizeof...(Parts) - 1;
       const auto own = detail::strides_of(x);
-      Strides<rank_v<Rule>> strides{};
+      detail::Strides<rank_v<Rule>> strides{};
       for (int axis = rank_v<Rule> - 1; axis >= 0; --axis) {
         strides[axis] = axis >= last   ? own[axis - last + first]
                         : axis < first ? own[axis]

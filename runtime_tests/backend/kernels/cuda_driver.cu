@@ -42,6 +42,7 @@ class CudaDriver final : public Driver {
   bool rounds_between_steps() const override { return true; }
   std::int64_t most_positions() const override { return is_emulated ? 40000 : INT64_MAX; }
 
+  using Driver::run;
   void run(const Copy& call) override {
     with_type(call.in.type, [&](auto zero) { run_copy<gpu::Word<decltype(zero)>>(call); });
   }

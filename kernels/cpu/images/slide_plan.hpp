@@ -156,7 +156,10 @@ inline SlideWindows simplified(SlideWindows call) {
       std::rotate(windows + i, windows + i + 1, windows + call.count--);
   }
   const auto ignores_padding = [](const WindowAxis& window) { return !window.lengths.data || window.stays_inside; };
-  if (std::all_of(windows, windows + call.count, ignores_padding) && is_padding_cheap(domain, call.out.strides)) {
+  // A window costs several elements, so only the shortest sequences gain from computing their padding.
+  const Axes parents = parents_of(domain, all_axes(domain));
+  const bool are_short = parents != 0 && volume(domain, all_axes(domain) & ~parents) <= 64;
+  if (std::all_of(windows, windows + call.count, ignores_padding) && are_short) {
     domain = with_padding(domain);
     for (int i = 0; i < call.count; ++i) windows[i].lengths = {};
   }

@@ -300,11 +300,13 @@ HWY_INLINE void dots_from(const Dots<T>& job, std::int64_t first) {
     a[i] = SameA ? job.a : job.a + job.a_rows[first + i];
     b[i] = static_cast<const B*>(job.b) + job.rows[first + i];
   }
-  if (Count == 4 && job.depth <= sum_block) return partial_dots<T, Count>(job.out + first, a, b, 0, job.depth);
+  // The error of a lane grows with its number of terms.
+  constexpr std::int64_t block = std::min(sum_block, 128 * lanes<T>);
+  if (Count == 4 && job.depth <= block) return partial_dots<T, Count>(job.out + first, a, b, 0, job.depth);
   double totals[Count] = {};
-  for (std::int64_t k = 0; k < job.depth; k += sum_block) {
+  for (std::int64_t k = 0; k < job.depth; k += block) {
     T sums[4];
-    partial_dots<T, Count>(sums, a, b, k, std::min(job.depth, k + sum_block));
+    partial_dots<T, Count>(sums, a, b, k, std::min(job.depth, k + block));
     for (int i = 0; i < Count; ++i) totals[i] += sums[i];
   }
   for (int i = 0; i < Count; ++i) job.out[first + i] = static_cast<T>(totals[i]);

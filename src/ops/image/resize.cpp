@@ -28,9 +28,9 @@ Resampling list_points(Signature axis, const std::vector<std::int64_t>& lengths,
   Resampling lists;
   lists.counts.resize(lengths.size());
   if (lengths.empty()) return lists;
-  const auto [shortest, longest] = std::minmax_element(lengths.begin(), lengths.end());
-  lists.shortest = *shortest;
-  lists.starts.assign(static_cast<std::size_t>(*longest - *shortest + 1), -1);
+  const std::int64_t longest = *std::max_element(lengths.begin(), lengths.end());
+  lists.shortest = *std::min_element(lengths.begin(), lengths.end());
+  lists.starts.assign(static_cast<std::size_t>(longest - lists.shortest + 1), -1);
   std::vector<std::int64_t> listed;
   std::int64_t total = 0;
   for (std::size_t sequence = 0; sequence < lengths.size(); ++sequence) {
@@ -52,12 +52,12 @@ Resampling list_points(Signature axis, const std::vector<std::int64_t>& lengths,
   }
   const auto is_shared = [&](std::int64_t length) {
     const Between* const own = lists.points_for(length);
-    return std::equal(own, own + stretch.new_length(axis, length), lists.points_for(*longest),
+    return std::equal(own, own + stretch.new_length(axis, length), lists.points_for(longest),
                       [](const Between& a, const Between& b) { return a.below == b.below && a.weight == b.weight; });
   };
   if (total > 0 && std::all_of(listed.begin(), listed.end(), is_shared)) {
-    lists.shared_length = *longest;
-    lists.shared_count = stretch.new_length(axis, *longest);
+    lists.shared_length = longest;
+    lists.shared_count = stretch.new_length(axis, longest);
   }
   return lists;
 }

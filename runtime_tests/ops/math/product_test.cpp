@@ -137,7 +137,7 @@ TEST_CASE("one or two rows times many columns") {
 }
 
 // It is null unless the library was built with AddressSanitizer.
-extern "C" [[gnu::weak]] void __asan_init();  // NOLINT(bugprone-reserved-identifier)
+extern "C" [[gnu::weak]] void __asan_init();  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
 
 TEST_CASE("deep products agree with sums over a period" * doctest::test_suite("large")) {
   const auto check_product = [](std::int64_t rows, std::int64_t periods, std::int64_t columns, bool is_layer) {

@@ -157,10 +157,16 @@ void Nest::visit_in_tiles(const Stack& stack, int ragged, Cursor& cursor, const 
 }
 
 std::vector<Window> Nest::cut(std::int64_t count, int written) const {
+  // Where either side of a copy, or the first operand, is adjacent along one of the two innermost loops, thin windows
+  // would cut its vectors apart.
+  const auto most_windows = [&](int loop) {
+    const bool is_adjacent = stride(loop, 0) == 1 || (operand_count_ == 2 && stride(loop, 1) == 1);
+    return loop >= depth_ - 2 && is_adjacent ? divide_up(size(loop), 16) : size(loop);
+  };
   int best = -1;
   for (int loop = 0; loop < depth_; ++loop) {
     if (written >= 0 && stride(loop, written) == 0) continue;
-    if (best < 0 || (size(best) < count && size(loop) > size(best))) best = loop;
+    if (best < 0 || (most_windows(best) < count && most_windows(loop) > most_windows(best))) best = loop;
   }
   if (best < 0 || size(best) == 0) return {Window{}};
   // Long loops are cut between cache lines.

@@ -31,7 +31,7 @@ def chart(speeds: dict[str, list[float]]) -> Iterator[str]:
     width, height = PANELS * PANEL_WIDTH, TOP + ROW_HEIGHT * count + 10
     yield f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" font-size="11"'
     yield 'font-family="Helvetica,Arial,sans-serif"><rect width="100%" height="100%" fill="white"/>'
-    yield '<text x="12" y="22" font-size="13" font-weight="bold">Axial\'s speed over PyTorch\'s on large operands:'
+    yield '<text x="12" y="22" font-size="13" font-weight="bold">Axial\'s speed over PyTorch\'s on large operands: '
     yield "the worst and best case of each row, and the geometric mean</text>"
     for number in range(PANELS):
         yield f'<g transform="translate({number * PANEL_WIDTH} {TOP})">'

@@ -82,16 +82,5 @@ ForFloats<AttentionLoops> loops() { return {loops_of<float>, loops_of<double>}; 
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace axial::detail::kernels::cpu {
-
-HWY_EXPORT(loops);
-
-template <class T>
-const AttentionLoops<T>& attention_loops() {
-  return AXIAL_CHOSEN(loops);
-}
-template const AttentionLoops<float>& attention_loops();
-template const AttentionLoops<double>& attention_loops();
-
-}  // namespace axial::detail::kernels::cpu
+AXIAL_EXPORT_FOR_FLOATS(AttentionLoops, attention_loops)
 #endif

@@ -322,16 +322,5 @@ ForFloats<NormalizeLoops> loops() { return {loops_of<float>, loops_of<double>}; 
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace axial::detail::kernels::cpu {
-
-HWY_EXPORT(loops);
-
-template <class T>
-const NormalizeLoops<T>& normalize_loops() {
-  return AXIAL_CHOSEN(loops);
-}
-template const NormalizeLoops<float>& normalize_loops();
-template const NormalizeLoops<double>& normalize_loops();
-
-}  // namespace axial::detail::kernels::cpu
+AXIAL_EXPORT_FOR_FLOATS(NormalizeLoops, normalize_loops)
 #endif

@@ -413,16 +413,5 @@ ForFloats<ProductLoops> loops() { return {loops_of<float>, loops_of<double>}; }
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace axial::detail::kernels::cpu {
-
-HWY_EXPORT(loops);
-
-template <class T>
-const ProductLoops<T>& product_loops() {
-  return AXIAL_CHOSEN(loops);
-}
-template const ProductLoops<float>& product_loops();
-template const ProductLoops<double>& product_loops();
-
-}  // namespace axial::detail::kernels::cpu
+AXIAL_EXPORT_FOR_FLOATS(ProductLoops, product_loops)
 #endif

@@ -192,16 +192,5 @@ ForFloats<ReduceLoops> loops() { return {loops_of<float>, loops_of<double>}; }
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace axial::detail::kernels::cpu {
-
-HWY_EXPORT(loops);
-
-template <class T>
-const ReduceLoops<T>& reduce_loops() {
-  return AXIAL_CHOSEN(loops);
-}
-template const ReduceLoops<float>& reduce_loops();
-template const ReduceLoops<double>& reduce_loops();
-
-}  // namespace axial::detail::kernels::cpu
+AXIAL_EXPORT_FOR_FLOATS(ReduceLoops, reduce_loops)
 #endif

@@ -85,16 +85,5 @@ ForFloats<ResampleLoops> loops() { return {loops_of<float>, loops_of<double>}; }
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace axial::detail::kernels::cpu {
-
-HWY_EXPORT(loops);
-
-template <class T>
-const ResampleLoops<T>& resample_loops() {
-  return AXIAL_CHOSEN(loops);
-}
-template const ResampleLoops<float>& resample_loops();
-template const ResampleLoops<double>& resample_loops();
-
-}  // namespace axial::detail::kernels::cpu
+AXIAL_EXPORT_FOR_FLOATS(ResampleLoops, resample_loops)
 #endif

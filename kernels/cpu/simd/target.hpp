@@ -15,6 +15,20 @@
   }                                                                              \
   ()
 
+/// Defines `getter<T>()` for a source whose function `loops()` returns a `ForFloats<Loops>`.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
+#define AXIAL_EXPORT_FOR_FLOATS(Loops, getter) \
+  namespace axial::detail::kernels::cpu {      \
+  HWY_EXPORT(loops);                           \
+  template <class T>                           \
+  const Loops<T>& getter() {                   \
+    return AXIAL_CHOSEN(loops);                \
+  }                                            \
+  template const Loops<float>& getter();       \
+  template const Loops<double>& getter();      \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
 namespace axial::detail::kernels::cpu {
 
 /// A table for each type in which floats are computed.

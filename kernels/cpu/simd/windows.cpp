@@ -190,16 +190,5 @@ ForFloats<WindowLoops> loops() { return {loops_of<float>, loops_of<double>}; }
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace axial::detail::kernels::cpu {
-
-HWY_EXPORT(loops);
-
-template <class T>
-const WindowLoops<T>& window_loops() {
-  return AXIAL_CHOSEN(loops);
-}
-template const WindowLoops<float>& window_loops();
-template const WindowLoops<double>& window_loops();
-
-}  // namespace axial::detail::kernels::cpu
+AXIAL_EXPORT_FOR_FLOATS(WindowLoops, window_loops)
 #endif

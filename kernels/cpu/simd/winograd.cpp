@@ -79,16 +79,5 @@ ForFloats<WinogradLoops> loops() { return {loops_of<float>, loops_of<double>}; }
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace axial::detail::kernels::cpu {
-
-HWY_EXPORT(loops);
-
-template <class T>
-const WinogradLoops<T>& winograd_loops() {
-  return AXIAL_CHOSEN(loops);
-}
-template const WinogradLoops<float>& winograd_loops();
-template const WinogradLoops<double>& winograd_loops();
-
-}  // namespace axial::detail::kernels::cpu
+AXIAL_EXPORT_FOR_FLOATS(WinogradLoops, winograd_loops)
 #endif

@@ -69,23 +69,12 @@ void copy_layers(const Box& out_box, const Box& in_box, const Stack& layers) {
   }
 }
 
-/// Calls `visit` with a zero of the unsigned type that has the size of `type`.
-template <class Visit>
-void with_bits_of(Type type, Visit visit) {
-  switch (size_of(type)) {
-    case 8: return visit(std::uint64_t{});
-    case 4: return visit(std::uint32_t{});
-    case 2: return visit(std::uint16_t{});
-    default: return visit(std::uint8_t{});
-  }
-}
-
 /// Up to this many columns, a loop over a row costs more than its elements.
 constexpr std::int64_t most_unrolled = 4;
 
 /// For layers or rows that are too small for the vector loops.
 void copy_small_layers(const Box& out, const Box& in, const Stack& stack) {
-  with_bits_of(in.first.type, [&](auto zero) {
+  with_word(size_of(in.first.type), [&](auto zero) {
     using T = decltype(zero);
     static constexpr decltype(&copy_layers<T, 0>) loops[most_unrolled + 1] = {
         copy_layers<T, 0>, copy_layers<T, 1>, copy_layers<T, 2>, copy_layers<T, 3>, copy_layers<T, 4>};
@@ -103,7 +92,7 @@ void copy_plane(const Plane& out, const Plane& in, std::int64_t rows, std::int64
   } else if (columns <= most_unrolled) {
     copy_small_layers({out, 0}, {in, 0}, {1, {rows}, {columns}});
   } else {
-    with_bits_of(in.type, [&](auto zero) { move_singly<decltype(zero), decltype(zero)>(out, in, rows, columns); });
+    with_word(size, [&](auto zero) { move_singly<decltype(zero), decltype(zero)>(out, in, rows, columns); });
   }
 }
 

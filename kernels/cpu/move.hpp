@@ -8,6 +8,15 @@
 
 namespace axial::detail::kernels::cpu {
 
+/// Calls `visit` with an unsigned zero of 1, 2, 4 or 8 `bytes`.
+template <class Visit>
+void with_word(std::int64_t bytes, const Visit& visit) {
+  if (bytes == 1) return visit(std::uint8_t{});
+  if (bytes == 2) return visit(std::uint16_t{});
+  if (bytes == 4) return visit(std::uint32_t{});
+  visit(std::uint64_t{});
+}
+
 /// Elements of `type` at `data + row * row_stride + column * column_stride`.
 struct Plane {
   void* data;

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "move.hpp"
+
 namespace axial::detail::kernels::cpu {
 
 /// Copies `Width` to `2 * Width` bytes, with two moves that may overlap.
@@ -46,15 +48,6 @@ struct BytesCopier {
 
   [[gnu::always_inline]] void operator()(std::byte* out, const std::byte* in) const { copy_bytes(out, in, bytes); }
 };
-
-/// Calls `visit` with an unsigned zero of 1, 2, 4 or 8 `bytes`.
-template <class Visit>
-void with_word(std::int64_t bytes, const Visit& visit) {
-  if (bytes == 1) return visit(std::uint8_t{});
-  if (bytes == 2) return visit(std::uint16_t{});
-  if (bytes == 4) return visit(std::uint32_t{});
-  visit(std::uint64_t{});
-}
 
 /// Calls `visit` with the copier for entries of so many `bytes`.
 template <class Visit>

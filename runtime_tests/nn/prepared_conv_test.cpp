@@ -52,6 +52,18 @@ TEST_CASE("Winograd's algorithm agrees with conv, and gives an image the same re
   CHECK(to_vector(layer(x, nn::Activation::tanh)) == to_vector(y));
 }
 
+TEST_CASE("a prepared convolution takes sizes of 0") {
+  const auto convolve = [](const Ints& lengths, std::int64_t inputs, std::int64_t outputs) {
+    const Shape<Row, Channel, Depth> sizes{Size<Row>{outputs}, Size<Channel>{inputs}};
+    const nn::PreparedConv<Channel, Row, Halving> layer(ones(sizes), full(rows(outputs), 7));
+    return to_vector(layer(ones(Shape<Batch, Time, Channel>{batch_of(lengths), sizes})));
+  };
+  CHECK(convolve({}, 2, 2).empty());
+  CHECK(convolve({0}, 2, 2).empty());
+  CHECK(convolve({2}, 2, 0).empty());
+  CHECK(convolve({2}, 0, 2) == Floats{7, 7});
+}
+
 TEST_CASE("a prepared convolution checks its sizes, and keeps a weight of its own") {
   using Layer = nn::PreparedConv<Channel, Heads, Halving>;
   auto weight = ones(Shape<Depth, Channel, Heads>{Size<Channel>{2}});

@@ -14,8 +14,9 @@ using kernels::Type;
 
 /// Integers that no tensor holds, and that are converted as they are loaded.
 constexpr Dtype other_integers[] = {
-    {"I16", "i2", Kind::signed_integer, 2, Type::none},   {"I8", "i1", Kind::signed_integer, 1, Type::none},
-    {"U64", "u8", Kind::unsigned_integer, 8, Type::none}, {"U32", "u4", Kind::unsigned_integer, 4, Type::none},
+    {"I16", "i2", Kind::signed_integer, 2, Type::none},
+    {"U64", "u8", Kind::unsigned_integer, 8, Type::none},
+    {"U32", "u4", Kind::unsigned_integer, 4, Type::none},
     {"U16", "u2", Kind::unsigned_integer, 2, Type::none},
 };
 

@@ -19,14 +19,16 @@ AXIAL_FOR_AVX2 void avx_widen(Out& out, const V& in) {
     __asm__("vpmovsxdq {%1, %0|%0, %1}" : "=x"(out) : "x"(in));
 }
 
-template <class Out>
-AXIAL_FOR_AVX2 void avx_load_bytes(Out& out, const void* from) {
+template <class Out, class T>
+AXIAL_FOR_AVX2 void avx_load_bytes(Out& out, const T* from) {
   Vector<std::int64_t, 2> bytes{};
   std::int64_t word = 0;
   std::memcpy(&word, from, sizeof(Out) / sizeof(LaneOf<Out>));
   bytes[0] = word;
   if constexpr (sizeof(LaneOf<Out>) == 8)
     __asm__("vpmovzxbq {%1, %0|%0, %1}" : "=x"(out) : "x"(bytes));
+  else if constexpr (std::is_signed_v<T>)
+    __asm__("vpmovsxbd {%1, %0|%0, %1}" : "=x"(out) : "x"(bytes));
   else
     __asm__("vpmovzxbd {%1, %0|%0, %1}" : "=x"(out) : "x"(bytes));
 }
@@ -56,6 +58,13 @@ AXIAL_INLINE void convert_lanes(Out& out, const V& in) {
 
 inline constexpr bool is_little_endian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
 
+/// Leaves in each lane the value that its lowest byte has as a `T`.
+template <class T, class V>
+AXIAL_INLINE void wrap_to_byte(V& lanes) {
+  lanes &= 0xFF;
+  if constexpr (std::is_signed_v<T>) lanes = (lanes ^ 0x80) - 0x80;
+}
+
 /// Loads bools or bytes into wider lanes. Without AVX2, each lane takes all the bytes, and picks out its own.
 template <class T, class V, int... Lane>
 AXIAL_INLINE void load_bytes(V& lanes, const T* from, std::integer_sequence<int, Lane...> /*lanes*/) {
@@ -75,7 +84,8 @@ AXIAL_INLINE void load_bytes(V& lanes, const T* from, std::integer_sequence<int,
       const Words mask = (spread & Words{(1 << 8 * (is_little_endian ? Lane : last - Lane))...}) != 0;
       convert_lanes(lanes, mask);
     } else {
-      lanes = spread >> Words{(8 * (is_little_endian ? Lane : last - Lane))...} & 0xFF;
+      lanes = spread >> Words{(8 * (is_little_endian ? Lane : last - Lane))...};
+      wrap_to_byte<T>(lanes);
     }
   }
 }

@@ -119,7 +119,8 @@ struct Apply {
     } else {
       Function::template vector<T>(out, values...);
       // A byte wraps around in a wider lane too.
-      if constexpr (std::is_same_v<type, std::uint8_t>) out &= 0xFF;
+      if constexpr (sizeof(type) < sizeof(LaneOf<Lanes<type, Fill>>) && !std::is_same_v<type, bool>)
+        wrap_to_byte<type>(out);
     }
   }
 

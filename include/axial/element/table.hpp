@@ -14,6 +14,7 @@
   ROW(bf16,    BFloat16,     "BFloat16", real,             f32,     "BF16", "",   4) \
   ROW(i32,     std::int32_t, "int32_t",  signed_integer,   i32,     "I32",  "i4", 0) \
   ROW(i64,     std::int64_t, "int64_t",  signed_integer,   i64,     "I64",  "i8", 0) \
+  ROW(i8,      std::int8_t,  "int8_t",   signed_integer,   i8,      "I8",   "i1", 0) \
   ROW(u8,      std::uint8_t, "uint8_t",  unsigned_integer, u8,      "U8",   "u1", 1) \
   ROW(boolean, bool,         "bool",     boolean,          boolean, "BOOL", "b1", 6)
 // clang-format on

@@ -509,7 +509,7 @@ struct IdsAsNumbers {
 template <class Type>
 struct NotAnElementType {
   static_assert(detail::is_element<Type>::value, AXIAL_SENTENCE(
-    "axial: no tensor holds this type. Use float, double, Half, BFloat16, int32_t, int64_t, uint8_t, bool or Index<A>; a tensor of floats is Data<Axes...>.",
+    "axial: no tensor holds this type. Use float, double, Half, BFloat16, int32_t, int64_t, int8_t, uint8_t, bool or Index<A>; a tensor of floats is Data<Axes...>.",
     "no tensor holds %", Type));
 };
 

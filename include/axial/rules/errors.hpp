@@ -465,6 +465,13 @@ struct ConstModel {
 };
 
 template <class Type>
+struct NotAGgufValue {
+  static_assert(detail::is_allowed<Type>::value, AXIAL_SENTENCE(
+    "axial: a GGUF key holds no such value. Ask for bool, a number, std::string, or a std::vector of one of those.",
+    "a GGUF key holds no %", Type));
+};
+
+template <class Type>
 struct NotAnIndex {
   static_assert(detail::is_index<Type>::value, AXIAL_SENTENCE(
     "axial: a position must name its axis. Write Index<Axis>{i} or select<Axis>(x, i); for a tensor of integers, cast<Index<Axis>>(ids).",
@@ -682,7 +689,7 @@ using AllErrors = ErrorList<
     errors::NotForDevice, errors::NeedsBools, errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda,
     errors::NotOnHost, errors::NoConversion, errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly,
     errors::WriteToTemporary, errors::ParameterAssigned, errors::NotAScalar, errors::NotACondition, errors::NotATensor,
-    errors::NumberForTensor, errors::NotEvaluated>;
+    errors::NumberForTensor, errors::NotEvaluated, errors::NotAGgufValue>;
 
 /// `AXIAL_DEFINE_ERROR` declares a function of this type beside an error, where argument-dependent lookup finds it.
 template <template <class...> class Error>

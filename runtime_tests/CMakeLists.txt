@@ -46,6 +46,17 @@ add_test(NAME runtime.large COMMAND runtime_tests --test-suite=large)
 set_tests_properties(runtime.large PROPERTIES ENVIRONMENT "${threads}" COST 100)
 add_test_per_instruction_set(runtime runtime_tests --test-suite-exclude=large)
 
+# Runs a script with the Python that AXIAL_PYTHON names, which has the peers' packages, or else skips it.
+set(python_with_packages sh -c "[ -n \"$AXIAL_PYTHON\" ] || exit 77 && exec \"$AXIAL_PYTHON\" -B \"$@\"" -)
+
+add_executable(tokenize models/common/tokenize.cpp)
+target_compile_options(tokenize PRIVATE -O0)
+target_link_libraries(tokenize PRIVATE examples_common)
+axial_warnings(tokenize)
+add_test(NAME tokenizer COMMAND ${python_with_packages} ${CMAKE_CURRENT_SOURCE_DIR}/models/common/tokenizer_test.py
+                                $<TARGET_FILE:tokenize>)
+set_tests_properties(tokenizer PROPERTIES SKIP_RETURN_CODE 77)
+
 add_executable(minilm_tests support/main.cpp models/minilm/parts_test.cpp)
 target_compile_options(minilm_tests PRIVATE -O0)
 target_link_libraries(minilm_tests PRIVATE minilm test_reference doctest::doctest)

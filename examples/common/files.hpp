@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <system_error>
 
@@ -19,6 +20,16 @@ inline File open_file(const std::string& path) {
 }
 
 inline std::string errno_text() { return std::generic_category().message(errno); }
+
+/// Runs `work`, and puts `path` before the message of its error.
+template <class Work>
+auto naming_file(const std::string& path, Work work) {
+  try {
+    return work();
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(path + ": " + error.what());
+  }
+}
 
 /// Whether `path` is standard input, a pipe or a device, which can be read only once.
 inline bool is_stream(const std::string& path) {

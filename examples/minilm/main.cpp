@@ -16,7 +16,6 @@ namespace {
 
 using examples::Line;
 using examples::LineReader;
-using examples::read_lines;
 using examples::Tokenizer;
 
 using namespace minilm;
@@ -89,14 +88,14 @@ template <class Read, class Consume>
 void embed(const Options& options, std::size_t count, Read read, Consume consume) {
   const std::string weights = options.model + "/model.safetensors";
   const Encoder model = options.cuda ? cuda_encoder(weights, options.half) : host_encoder(weights);
-  const Tokenizer tokenizer(read_lines(options.model + "/vocab.txt"));
+  const Tokenizer tokenizer(examples::ModelFolder{options.model});
   const bool show_progress = isatty(STDERR_FILENO) != 0 && (options.similar || isatty(STDOUT_FILENO) == 0);
   std::size_t cut_to_tokens = 0, cut_to_bytes = 0;
   Line line;
   for (std::size_t first = 0; std::cout; first += batch_size) {
     std::vector<std::vector<int>> batch;
     while (batch.size() < batch_size && read(line)) {
-      Tokenizer::Encoding encoding = tokenizer.encode(line.text, max_tokens);
+      Tokenizer::Encoding encoding = tokenizer.encode_input(line.text, max_tokens);
       cut_to_tokens += encoding.truncated ? 1 : 0;
       cut_to_bytes += line.is_cut && !encoding.truncated ? 1 : 0;
       batch.push_back(std::move(encoding.ids));

@@ -18,8 +18,13 @@ using Words = std::vector<std::string>;
 std::string pieces(const std::string& text, std::size_t limit = 100) {
   const Words vocabulary{"[PAD]",  "[UNK]", "[CLS]", "[SEP]", "[MASK]", "cafe", "un",
                          "##able", "##a",   "a",     "!",     "中",     "文"};
+  const std::string folder = TemporaryFile("").path() + ".folder";
+  std::filesystem::create_directory(folder);
+  for (const std::string& token : vocabulary) std::ofstream(folder + "/vocab.txt", std::ios::app) << token << '\n';
+  const examples::Tokenizer tokenizer{examples::ModelFolder(folder)};
+  std::filesystem::remove_all(folder);
   std::string joined;
-  for (const int id : examples::Tokenizer(vocabulary).encode(text, limit).ids) joined += vocabulary[id] + ' ';
+  for (const int id : tokenizer.encode_input(text, limit).ids) joined += vocabulary[id] + ' ';
   return joined;
 }
 

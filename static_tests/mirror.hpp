@@ -20,8 +20,9 @@ struct axial::detail::Backend<Mirror> : Backend<Host> {
   template <class Call, class Known, class Axes, class Out, class... Inputs>
   static auto run(const char* operation, const Call& call, Known known, const Extents<Axes>& joint, const Out& out,
                   const Inputs&... inputs) {
-    static_assert(mp_contains<kernels::CommonFamilies, Call>::value);
-    static_assert(is_operand_v<Out> || std::is_same_v<Call, kernels::PackWeight>);
+    static_assert(mp_contains<mp_append<kernels::CommonFamilies, kernels::BlockFamilies>, Call>::value);
+    static_assert(is_operand_v<Out> ||
+                  mp_contains<mp_list<kernels::PackWeight, kernels::PackBlocks, kernels::UnpackBlocks>, Call>::value);
     if constexpr (std::is_same_v<Call, kernels::Scatter>) {
       if (call.indexed.data != out.data()) throw std::logic_error("a scatter's result does not come first");
     }

@@ -10,4 +10,5 @@
 #include <axial/nn/kv_cache.hpp>
 #include <axial/nn/linear.hpp>
 #include <axial/nn/prepared_conv.hpp>
+#include <axial/nn/quantized_linear.hpp>
 #include <axial/nn/recurrent.hpp>

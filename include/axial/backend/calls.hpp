@@ -19,6 +19,8 @@ struct LengthTable;
 
 namespace kernels {
 
+struct WeightRows;
+
 /// Fields of a call again, as a type, for spaces that specialise on them.
 template <auto... Fields>
 struct Known {};
@@ -144,6 +146,35 @@ struct Linear {
   const void* packed;
   Operand out;
   Operand in;
+};
+
+/// Asks for a `Weight` that keeps the format of its `rows`. Any call that takes a `Weight` takes this one too.
+/// `Known<>`; what stands for the weight in a trace, bias. `out` is absent, and it returns the `Weight`.
+struct PackBlocks {
+  const WeightRows* rows;
+  /// Over the domain (inputs, outputs); it may have no data.
+  Operand bias;
+  /// The type of what it will multiply: `float`, or the 16-bit float of the rows.
+  Type type;
+};
+
+/// The inverse: it writes `count` rows from `first` on to host memory. The `Weight` is one that `PackBlocks` made.
+/// `Known<>`; none. `out` is absent.
+struct UnpackBlocks {
+  const void* packed;
+  std::int64_t first;
+  std::int64_t count;
+  void* out;
+};
+
+/// For each of the `ids`, writes the weights of that output side by side into `out`. The domain is that of the ids.
+/// `Known<>`; ids. Returns a `BadId`.
+struct GatherRows {
+  Domain domain;
+  /// What a `Weight` points to.
+  const void* packed;
+  Operand out;
+  Operand ids;
 };
 
 /// Packed queries and keys, of which each sequence sees only the one with its number.
@@ -425,7 +456,10 @@ using FusedFamilies =
     boost::mp11::mp_list<Append, Rotate, CellStep, ListPacked, Draw, DrawMask, SlideWindows, Convolve>;
 /// A space runs these for floats if its traits say so, as the host does.
 using ImageFamilies = boost::mp11::mp_list<SlideWindows, PackFilter, ApplyFilter>;
-using Families = boost::mp11::mp_unique<boost::mp11::mp_append<CommonFamilies, FusedFamilies, ImageFamilies>>;
+/// A space runs these for `nn::QuantizedLinear`, and for the `rows` of a layer.
+using BlockFamilies = boost::mp11::mp_list<PackBlocks, UnpackBlocks, GatherRows>;
+using Families =
+    boost::mp11::mp_unique<boost::mp11::mp_append<CommonFamilies, BlockFamilies, FusedFamilies, ImageFamilies>>;
 
 }  // namespace kernels
 }  // namespace axial::detail

@@ -386,34 +386,44 @@ void multiply_thin(const Matrix& c, const Matrix& a, const Matrix& b, const Epil
 
 template <class T>
 void Panels<T>::pack(const Matrix& matrix, Type stored) {
-  const std::int64_t width = product_loops<T>().panel_width;
+  reserve(matrix.rows.count, matrix.columns.count, stored);
+  pack_columns(matrix, 0);
+}
+
+template <class T>
+void Panels<T>::reserve(std::int64_t rows, std::int64_t columns, Type stored) {
   type_ = stored;
-  depth_ = matrix.rows.count;
+  depth_ = rows;
   block_depth_ = block_depth_for<T>(depth_);
-  padded_columns_ = round_up(matrix.columns.count, width);
+  padded_columns_ = round_up(columns, product_loops<T>().panel_width);
   memory_.reserve(depth_ * padded_columns_ * size_of(stored));
-  const std::int64_t columns = matrix.columns.count;
-  constexpr std::int64_t part_columns = 512;
-  const std::int64_t parts = divide_up(columns, part_columns);
+}
+
+template <class T>
+void Panels<T>::pack_columns(const Matrix& part, std::int64_t first) {
+  const std::int64_t columns = part.columns.count;
+  constexpr std::int64_t task_columns = 512;
+  const std::int64_t across = divide_up(columns, task_columns);
   parallel_for(
-      threads_for(static_cast<double>(depth_ * columns)), divide_up(depth_, block_depth_) * parts,
+      threads_for(static_cast<double>(depth_ * columns)), divide_up(depth_, block_depth_) * across,
       [&](std::int64_t task) {
-        const std::int64_t row = task / parts * block_depth_;
-        const std::int64_t column = task % parts * part_columns;
+        const std::int64_t row = task / across * block_depth_;
+        const std::int64_t column = task % across * task_columns;
         pack_block<T>(
-            panel(row, column), stored,
-            matrix.row_range(row, rows_from(row)).column_range(column, std::min(part_columns, columns - column)));
+            panel(row, first + column), type_,
+            part.row_range(row, rows_from(row)).column_range(column, std::min(task_columns, columns - column)));
       });
 }
 
 template <class T>
-void Panels<T>::unpack(const Matrix& matrix) const {
+void Panels<T>::unpack(const Matrix& part, std::int64_t first) const {
   const std::int64_t width = product_loops<T>().panel_width;
   for (std::int64_t row = 0; row < depth_; row += block_depth_) {
-    for (std::int64_t column = 0; column < matrix.columns.count; column += width) {
-      const Matrix part =
-          matrix.row_range(row, rows_from(row)).column_range(column, std::min(width, matrix.columns.count - column));
-      move_matrix(part, {panel(row, column), type_, {part.rows.count, width}, {part.columns.count, 1}});
+    for (std::int64_t done = 0, count = 0; done < part.columns.count; done += count) {
+      const std::int64_t lane = (first + done) % width;
+      count = std::min(width - lane, part.columns.count - done);
+      const Matrix whole{panel(row, first + done - lane), type_, {rows_from(row), width}, {width, 1}};
+      move_matrix(part.row_range(row, rows_from(row)).column_range(done, count), whole.column_range(lane, count));
     }
   }
 }

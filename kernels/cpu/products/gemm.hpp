@@ -13,8 +13,12 @@ class Panels {
   /// Packs `matrix`, keeping its elements as `stored`, which is `T` or a 16-bit type. The memory is reused.
   void pack(const Matrix& matrix, Type stored = type_of<T>);
 
-  /// The inverse.
-  void unpack(const Matrix& matrix) const;
+  /// The same in steps. Each `part` starts at a `first` column that is a multiple of 64.
+  void reserve(std::int64_t rows, std::int64_t columns, Type stored);
+  void pack_columns(const Matrix& part, std::int64_t first);
+
+  /// The inverse, from any column on.
+  void unpack(const Matrix& part, std::int64_t first = 0) const;
 
   Type type() const { return type_; }
   std::int64_t block_depth() const { return block_depth_; }

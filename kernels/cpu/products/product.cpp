@@ -1,7 +1,6 @@
-// `dot` and `nn::Linear`: sorts the axes of a contraction into rows, columns, depth and a loop over matrices.
+// `dot`: sorts the axes of a contraction into rows, columns, depth and a loop over matrices.
 #include <axial/backend/matrix_roles.hpp>
 #include <cstring>
-#include <variant>
 
 #include "gemm.hpp"
 #include "interleaved.hpp"
@@ -213,36 +212,6 @@ double cost_of_sharing(const Product& call, const Roles& roles, const Nest& nest
   return matrices >= 2 * threads_for(each) ? matrices * each : 0;
 }
 
-/// Many published weights were trained in 16 bits. If every bit of a large one survives the way there and back, half
-/// the memory gives the same results, and a product of few rows, which waits for memory, takes half the time.
-bool is_better_as_half(const Matrix& weight) {
-  const Matrix lines = weight.columns.is_adjacent() ? weight : weight.transposed();
-  const std::int64_t count = lines.columns.count;
-  if (weight.type != Type::f32 || !product_loops<float>().reading(Type::f16) || lines.rows.count * count < 1 << 16)
-    return false;
-  const Scratch<float> values(2 * count);
-  const Scratch<Half> halves(count);
-  for (std::int64_t line = 0; line < lines.rows.count; ++line) {
-    move_matrix(dense_matrix(values.data(), 1, count, count), lines.row_range(line, 1));
-    convert(halves.data(), Type::f16, values.data(), Type::f32, count);
-    convert(values.data() + count, Type::f32, halves.data(), Type::f16, count);
-    if (std::memcmp(values.data(), values.data() + count, static_cast<std::size_t>(count) * sizeof(float)) != 0)
-      return false;  // NOLINT: bits are meant
-  }
-  return true;
-}
-
-template <class T>
-struct Layer {
-  Panels<T> weight;
-  Scratch<T> bias;
-};
-
-struct PackedWeight {
-  std::int64_t outputs = 0;
-  std::variant<Layer<float>, Layer<double>> layer;
-};
-
 }  // namespace
 
 void run(const Product& call) {
@@ -270,52 +239,6 @@ void run(const Product& call) {
     });
   });
   if (in_parts) convert(call.out.data, call.out.type, totals.data(), Type::f64, call.out_count);
-}
-
-Weight run(const PackWeight& call) {
-  auto packed = std::make_shared<PackedWeight>();
-  const std::int64_t inputs = call.domain.axes[0].size;
-  const std::int64_t outputs = packed->outputs = call.domain.axes[1].size;
-  with_computed_float(call.type, [&](auto zero) {
-    using T = decltype(zero);
-    Layer<T>& layer = packed->layer.emplace<Layer<T>>();
-    const Operand& weight = call.weight;
-    const Matrix matrix{weight.data, weight.type, {inputs, weight.strides[0]}, {outputs, weight.strides[1]}};
-    layer.weight.pack(matrix, is_short_float(weight.type) ? weight.type
-                              : is_better_as_half(matrix) ? Type::f16
-                                                          : type_of<T>);
-    if (!call.bias.data) return;
-    move_run(layer.bias.reserve(outputs), type_of<T>, 1, call.bias.data, call.bias.type, call.bias.strides[1], outputs);
-  });
-  return packed;
-}
-
-void run(const UnpackWeight& call) {
-  const auto& weight = *static_cast<const PackedWeight*>(call.packed);
-  const Operand& out = call.weight;
-  std::visit(
-      [&](const auto& layer) {
-        const Type type = type_of<std::remove_pointer_t<decltype(layer.bias.data())>>;
-        if (out.data)
-          layer.weight.unpack(
-              {out.data, out.type, {call.domain.axes[0].size, out.strides[0]}, {weight.outputs, out.strides[1]}});
-        if (call.bias.data && layer.bias.data())
-          move_run(call.bias.data, call.bias.type, 1, layer.bias.data(), type, 1, weight.outputs);
-      },
-      weight.layer);
-}
-
-void run(const Linear& call) {
-  const auto& weight = *static_cast<const PackedWeight*>(call.packed);
-  OffsetLists rows(call.domain, all_axes(call.domain) & ~axis_bit(call.axis), {call.out.strides, call.in.strides});
-  rows.update({});
-  const Matrix c{call.out.data, call.out.type, rows[0], {weight.outputs, 1}};
-  const Matrix a{call.in.data, call.in.type, rows[1], {call.domain.axes[call.axis].size, call.in.strides[call.axis]}};
-  with_computed_float(call.in.type, [&](auto zero) {
-    using T = decltype(zero);
-    const auto& layer = std::get<Layer<T>>(weight.layer);
-    multiply<T>(c, a, layer.weight, {layer.bias.data(), activation_function<T>(call.activation)});
-  });
 }
 
 }  // namespace axial::detail::kernels::cpu

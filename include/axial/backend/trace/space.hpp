@@ -47,8 +47,14 @@ struct Recorder {
   static auto run(const char* operation, const Call& call, [[maybe_unused]] Known known, const Joint& joint,
                   const Out& out, const Inputs&... inputs) {
     Arguments arguments = trace::arguments_of(out, inputs...);
-    if constexpr (std::is_same_v<Call, kernels::PackWeight>) {
+    if constexpr (std::is_same_v<Call, kernels::PackWeight> || std::is_same_v<Call, kernels::PackBlocks>) {
       return keep_parameters(std::move(arguments));
+    } else if constexpr (std::is_same_v<Call, kernels::UnpackBlocks>) {
+      fail<Error>(operation, {"a layer in a space without elements has no bytes to read"});
+    } else if constexpr (std::is_same_v<Call, kernels::GatherRows>) {
+      add_parameters(arguments, call.packed);
+      trace::record(operation, trace::work_of(kernels::Lookup{}, detail::dims(out.shape())), arguments);
+      return kernels::BadId{};
     } else {
       Work work;
       if constexpr (std::is_same_v<Call, kernels::Map>)

@@ -1,0 +1,79 @@
+// Linear layers to and from rows of bytes: what files and moves between spaces are made of.
+#pragma once
+
+#include <axial/backend/host/weight_rows.hpp>
+#include <axial/nn/linear.hpp>
+
+namespace axial::detail {
+
+/// A `Layer` is a `Linear` of floats of up to 32 bits, a `QuantizedLinear`, or one of them without a bias.
+struct LayerBlocks {
+  /// Gives `layer` a weight with the sizes of `shape`, which are those of `rows`, and keeps it in `format`. For a
+  /// `Linear` that is the format of its own type, or for `float` that of any float. `bias` may be absent. In a space
+  /// without elements no rows are read, and `origin` is the tensor that stands for the weight.
+  template <class Layer, class S, class Bias = Absent, class Origin = Absent>
+  static void pack(Layer& layer, const char* operation, const S& shape, const kernels::WeightRows& rows,
+                   kernels::WeightFormat format, const Bias& bias = {}, const Origin& origin = {}) {
+    pack_linear(static_cast<typename Layer::Plain&>(layer), operation, shape, rows, format, bias, origin);
+  }
+
+  /// Writes `count` rows from `first` on to host memory. The weight must have come from `pack`.
+  template <class Layer>
+  static void unpack(const Layer& layer, std::int64_t first, std::int64_t count, void* out) {
+    unpack_linear(plain(layer), first, count, out);
+  }
+
+  /// The format in which the weight is kept, or came.
+  template <class Layer>
+  static kernels::WeightFormat format(const Layer& layer) {
+    return plain(layer).format_;
+  }
+
+  template <class Layer>
+  static bool has_weight(const Layer& layer) {
+    return plain(layer).weight_ != nullptr;
+  }
+
+  /// Whether it was loaded from a file that has no bias for it.
+  template <class Layer>
+  static bool lacks_bias(const Layer& layer) {
+    return plain(layer).lacks_bias_;
+  }
+
+  template <class Layer>
+  static void note_lack_of_bias(Layer& layer) {
+    static_cast<typename Layer::Plain&>(layer).lacks_bias_ = true;
+  }
+
+ private:
+  template <class Layer>
+  static const typename Layer::Plain& plain(const Layer& layer) {
+    return layer;
+  }
+
+  template <class In, class Out, class T, class Space, class S, class Bias, class Origin>
+  static void pack_linear(nn::Linear<In, Out, T, Space>& layer, const char* operation, const S& shape,
+                          const kernels::WeightRows& rows, kernels::WeightFormat format, const Bias& bias,
+                          const Origin& origin) {
+    using Axes = mp_list<WeightInput<In, Out>, Out>;
+    check_conversion(operation, rows.format, format, rows.inputs);
+    const auto extents = detail::joint<Axes>(operation, shape, bias.shape());
+    const auto read = [&](std::int64_t first, std::int64_t count, void* out) {
+      read_rows_as(operation, rows, format, first, count, out);
+    };
+    const kernels::WeightRows converted = kernels::weight_rows(format, rows.outputs, rows.inputs, read);
+    const kernels::PackBlocks call{&converted, detail::operand<Axes>(operation, bias), kernel_type<T>};
+    layer.weight_ = Backend<Space>::run(operation, call, kernels::Known<>{}, extents, Absent{}, origin, bias);
+    layer.extents_ = extents;
+    layer.format_ = format;
+  }
+
+  template <class In, class Out, class T, class Space>
+  static void unpack_linear(const nn::Linear<In, Out, T, Space>& layer, std::int64_t first, std::int64_t count,
+                            void* out) {
+    const kernels::UnpackBlocks call{layer.packed(), first, count, out};
+    Backend<Space>::run(layer.name_, call, kernels::Known<>{}, layer.extents_, Absent{});
+  }
+};
+
+}  // namespace axial::detail

@@ -146,6 +146,9 @@ struct Linear {
   const void* packed;
   Operand out;
   Operand in;
+  /// If not null, the bias is that of this `Weight`, which `PackWeight` made without inputs. So layers with different
+  /// biases can share one weight.
+  const void* biased = nullptr;
 };
 
 /// Asks for a `Weight` that keeps the format of its `rows`. Any call that takes a `Weight` takes this one too.

@@ -220,6 +220,19 @@ bool make_launchable(const void* kernel, int threads, int shared_bytes) {
   return known[{to.device, kernel}] = is_usable;
 }
 
+bool may_start_early([[maybe_unused]] const void* kernel) {
+  // Earlier graphs have no such edges.
+#if CUDART_VERSION >= 12030
+  if (is_capturing() && target().architecture >= 90 && !preferences().avoids_early_starts) {
+    const OutsideCapture outside;
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, kernel), "cudaFuncGetAttributes");
+    return attributes.ptxVersion >= 90;
+  }
+#endif
+  return false;
+}
+
 const Target& target() { return Scope::queue()->target; }
 
 }  // namespace axial::detail::kernels::cuda

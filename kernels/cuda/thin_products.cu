@@ -19,15 +19,17 @@ struct FewRowsJob {
 /// A warp makes one column of the result. It reads its weights once, with many loads under way.
 template <class T, int Rows>
 __global__ void AXIAL_BLOCK_SIZE(thin_threads)
-    few_rows_kernel(const __grid_constant__ FewRowsJob job, std::int64_t first_block) {
+    few_rows_kernel(const __grid_constant__ FewRowsJob job, EarlyStart start) {
   constexpr int width = widest<T>;
   constexpr int share = Rows == 1 ? 8 : 4;
   const Gemm& gemm = job.gemm;
   const int lane = thread_number() % warp_size;
-  const std::int64_t column = ((first_block + blockIdx.x) * thin_threads + thread_number()) / warp_size;
-  if (column >= gemm.columns) return;
+  const std::int64_t column = (start.block() * thin_threads + thread_number()) / warp_size;
   const T* weights = static_cast<const T*>(gemm.b.data) + column * gemm.b.column_stride;
   const auto depth = static_cast<int>(gemm.depth);
+  if (column < gemm.columns) start.prefetch(weights, gemm.depth * std::int64_t{sizeof(T)});
+  start.wait();
+  if (column >= gemm.columns) return;
   Computed<T> sums[Rows] = {};
   for (int first = lane * width; first < depth; first += share * warp_size * width) {
     Pack<T, width> packs[share] = {};

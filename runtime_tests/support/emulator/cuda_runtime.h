@@ -94,6 +94,7 @@ using cudaGraphExec_t = struct CUgraphExec_st*;
 struct cudaFuncAttributes {
   std::size_t sharedSizeBytes;
   int maxThreadsPerBlock;
+  int ptxVersion;
 };
 struct cudaPointerAttributes {
   cudaMemoryType type;
@@ -105,10 +106,19 @@ struct cudaMemPoolProps {
     int type, id;
   } location;
 };
+enum cudaLaunchAttributeID { cudaLaunchAttributeProgrammaticStreamSerialization };
+struct cudaLaunchAttribute {
+  cudaLaunchAttributeID id;
+  struct {
+    int programmaticStreamSerializationAllowed;
+  } val;
+};
 struct cudaLaunchConfig_t {
   dim3 gridDim, blockDim;
   std::size_t dynamicSmemBytes;
   cudaStream_t stream;
+  cudaLaunchAttribute* attrs = nullptr;
+  unsigned numAttrs = 0;
 };
 
 const char* cudaGetErrorName(cudaError_t error);
@@ -193,6 +203,13 @@ inline void sincospi(double x, double* sine, double* cosine) {
 inline void sincospif(float x, float* sine, float* cosine) {
   *sine = std::sin(x * 3.141592653589793);
   *cosine = std::cos(x * 3.141592653589793);
+}
+
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned choice) {
+  const std::uint64_t bytes = low | std::uint64_t{high} << 32;
+  unsigned result = 0;
+  for (int i = 0; i < 4; ++i) result |= (bytes >> 8 * (choice >> 4 * i & 7) & 255) << 8 * i;
+  return result;
 }
 
 inline std::uint64_t __umul64hi(std::uint64_t a, std::uint64_t b) {

@@ -155,7 +155,7 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, std::si
 using namespace emulator;
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
-  *attributes = {0, 1024};
+  *attributes = {0, 1024, device_at(current_device()).architecture};
   return Call().must_fail() ? cudaErrorUnknown : cudaSuccess;
 }
 

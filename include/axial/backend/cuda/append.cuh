@@ -30,9 +30,10 @@ struct AppendJob {
 
 template <class T, class Nest>
 __global__ void AXIAL_BLOCK_SIZE(block_size)
-    append_kernel(const __grid_constant__ AppendJob<T, Nest> job, std::int64_t first_block) {
+    append_kernel(const __grid_constant__ AppendJob<T, Nest> job, EarlyStart start) {
   using Job = AppendJob<T, Nest>;
-  const std::int64_t index = (first_block + blockIdx.x) * block_size + thread_number();
+  const std::int64_t block = start.wait();
+  const std::int64_t index = block * block_size + thread_number();
   auto at = job.loops.locate(index);
   if (const unsigned mask = index < job.loops.count() ? job.loops.lanes(at) : 0; mask != 0) {
     const auto keys = job.loops.template load<Job::key_track>(job.keys, at, mask);

@@ -10,7 +10,7 @@ namespace axial::detail::kernels::cuda {
 
 /// Returns false if the device cannot run `kernel`, or if it was compiled without its instructions.
 template <class Job>
-bool try_attention(void (*kernel)(Job, std::int64_t), const Job& job, AttentionTiling tiling) {
+bool try_attention(void (*kernel)(Job, EarlyStart), const Job& job, AttentionTiling tiling) {
   if (!make_launchable(reinterpret_cast<const void*>(kernel), tiling.threads, tiling.shared_bytes)) return false;
   cuda::launch_attention(kernel, job, tiling);
   return true;

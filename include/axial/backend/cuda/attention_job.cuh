@@ -194,11 +194,11 @@ struct JoinJob {
 
 /// What it makes of the padding does not matter.
 template <class T>
-__global__ void AXIAL_BLOCK_SIZE(block_size)
-    join_kernel(const __grid_constant__ JoinJob<T> job, std::int64_t first_block) {
+__global__ void AXIAL_BLOCK_SIZE(block_size) join_kernel(const __grid_constant__ JoinJob<T> job, EarlyStart start) {
   using Real = Computed<T>;
   constexpr Real lowest = minus_infinity<Real>;
-  const std::int64_t index = (first_block + blockIdx.x) * block_size + thread_number();
+  const std::int64_t block = start.wait();
+  const std::int64_t index = block * block_size + thread_number();
   if (index >= job.count) return;
   Real top = lowest;
   for (std::int64_t part = 0; part < job.parts; ++part)
@@ -226,7 +226,7 @@ struct AttentionTiling {
 
 /// Runs `kernel` on all tiles. The grid depends on sizes alone, so a graph can replay it as the lengths grow.
 template <class Job>
-void launch_attention(void (*kernel)(Job, std::int64_t), Job job, const AttentionTiling& tiling) {
+void launch_attention(void (*kernel)(Job, EarlyStart), Job job, const AttentionTiling& tiling) {
   constexpr std::int64_t most_parts = 64;
   job.row_tiles = divisor_of(divide_up(job.rows.count(), tiling.queries));
   job.column_tiles = divisor_of(divide_up(job.columns.count(), tiling.columns));

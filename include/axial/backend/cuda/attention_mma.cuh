@@ -111,8 +111,8 @@ AXIAL_DEVICE void attend_with_mma(const Job& job, std::int64_t block_number) {
 /// Without the instructions, its launch bounds are too low for `make_launchable`.
 template <class Job, class Tiling>
 __global__ void __launch_bounds__(has_mma ? Tiling::threads : warp_size, 1)
-    attention_mma_kernel([[maybe_unused]] const __grid_constant__ Job job, [[maybe_unused]] std::int64_t first_block) {
-  if constexpr (has_mma) attend_with_mma<Job, Tiling>(job, first_block + blockIdx.x);
+    attention_mma_kernel([[maybe_unused]] const __grid_constant__ Job job, [[maybe_unused]] EarlyStart start) {
+  if constexpr (has_mma) attend_with_mma<Job, Tiling>(job, start.wait());
 }
 
 }  // namespace axial::detail::kernels::cuda

@@ -204,9 +204,9 @@ class AttentionPart {
 
 template <class Job, int Side, int Slabs>
 __global__ void AXIAL_BLOCK_SIZE(attention_threads)
-    attention_kernel(const __grid_constant__ Job job, std::int64_t first_block) {
+    attention_kernel(const __grid_constant__ Job job, EarlyStart start) {
   __shared__ AttentionTiles<Computed<typename Job::T>, Side> tiles;
-  AttentionPart<Job, Side, Slabs>(job, tiles).run(first_block + blockIdx.x);
+  AttentionPart<Job, Side, Slabs>(job, tiles).run(start.wait());
 }
 
 }  // namespace axial::detail::kernels::cuda

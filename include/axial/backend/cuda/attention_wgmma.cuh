@@ -116,9 +116,8 @@ AXIAL_DEVICE void attend_with_wgmma(const Job& job, std::int64_t block_number) {
 /// Without the instructions, its launch bounds are too low for `make_launchable`.
 template <class Job, class Tiling>
 __global__ void __launch_bounds__(has_wgmma ? Tiling::threads : warp_size, has_wgmma ? Tiling::blocks : 1)
-    attention_wgmma_kernel([[maybe_unused]] const __grid_constant__ Job job,
-                           [[maybe_unused]] std::int64_t first_block) {
-  if constexpr (has_wgmma) attend_with_wgmma<Job, Tiling>(job, first_block + blockIdx.x);
+    attention_wgmma_kernel([[maybe_unused]] const __grid_constant__ Job job, [[maybe_unused]] EarlyStart start) {
+  if constexpr (has_wgmma) attend_with_wgmma<Job, Tiling>(job, start.wait());
 }
 
 }  // namespace axial::detail::kernels::cuda

@@ -55,14 +55,15 @@ struct LookupJob {
 
 template <class T, class Nest>
 __global__ void AXIAL_BLOCK_SIZE(block_size)
-    gather_kernel(const __grid_constant__ LookupJob<T, Nest> job, std::int64_t first_block) {
+    gather_kernel(const __grid_constant__ LookupJob<T, Nest> job, EarlyStart start) {
   constexpr int share = LookupJob<T, Nest>::share;
+  const std::int64_t block = start.wait();
   typename Nest::At at[share];
   unsigned masks[share];
   Pack<T, Nest::width> packs[share] = {};
   AXIAL_UNROLL
   for (int i = 0; i < share; ++i) {
-    const std::int64_t index = ((first_block + blockIdx.x) * share + i) * block_size + thread_number();
+    const std::int64_t index = (block * share + i) * block_size + thread_number();
     at[i] = job.loops.locate(index);
     masks[i] = index < job.loops.count() ? job.loops.lanes(at[i]) : 0;
     if (masks[i] != 0) packs[i] = job.load(at[i], masks[i]);
@@ -75,11 +76,12 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
 
 template <bool Adds, class T, class Nest>
 __global__ void AXIAL_BLOCK_SIZE(block_size)
-    scatter_kernel(const __grid_constant__ LookupJob<T, Nest> job, std::int64_t first_block) {
+    scatter_kernel(const __grid_constant__ LookupJob<T, Nest> job, EarlyStart start) {
   constexpr int share = LookupJob<T, Nest>::share;
+  const std::int64_t block = start.wait();
   AXIAL_UNROLL
   for (int i = 0; i < share; ++i) {
-    const std::int64_t index = ((first_block + blockIdx.x) * share + i) * block_size + thread_number();
+    const std::int64_t index = (block * share + i) * block_size + thread_number();
     const auto at = job.loops.locate(index);
     const unsigned mask = index < job.loops.count() ? job.loops.lanes(at) : 0;
     if (mask == 0) continue;
@@ -103,7 +105,7 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
 
 /// The domain is not empty. This waits for the stream, unless the call has no limit or checks are deferred.
 template <class Plan, class T>
-BadId look_up(void (*kernel)(LookupJob<T, typename Plan::type>, std::int64_t), const Lookup& call, Subject subject) {
+BadId look_up(void (*kernel)(LookupJob<T, typename Plan::type>, EarlyStart), const Lookup& call, Subject subject) {
   const Operand* const operands[] = {&call.direct, &call.indexed, &call.ids, &call.limits};
   LookupJob<T, typename Plan::type> job{Plan::bind(call.domain, operands)};
   job.direct = static_cast<T*>(call.direct.data);

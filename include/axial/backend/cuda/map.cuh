@@ -175,14 +175,15 @@ struct MapJob {
 
 template <class Formula, class Out, class Nest>
 __global__ void AXIAL_BLOCK_SIZE(block_size)
-    map_kernel(const __grid_constant__ MapJob<Formula, Out, Nest> job, std::int64_t first_block) {
+    map_kernel(const __grid_constant__ MapJob<Formula, Out, Nest> job, EarlyStart start) {
   constexpr int share = MapJob<Formula, Out, Nest>::share;
+  const std::int64_t block = start.wait();
   typename Nest::At at[share];
   unsigned masks[share];
   typename SourcesOf<Formula>::template Values<Nest> values[share] = {};
   AXIAL_UNROLL
   for (int i = 0; i < share; ++i) {
-    const std::int64_t index = ((first_block + blockIdx.x) * share + i) * block_size + thread_number();
+    const std::int64_t index = (block * share + i) * block_size + thread_number();
     at[i] = job.loops.locate(index);
     masks[i] = index < job.loops.count() ? job.loops.lanes(at[i]) : 0;
     if (masks[i] != 0) values[i] = job.sources.load(job.loops, at[i], masks[i]);

@@ -213,10 +213,9 @@ class LinePart {
 };
 
 template <Normalization Kind, bool HasGain, bool HasBias, class Job>
-__global__ void AXIAL_BLOCK_SIZE(largest_team)
-    normalize_kernel(const __grid_constant__ Job job, std::int64_t first_block) {
+__global__ void AXIAL_BLOCK_SIZE(largest_team) normalize_kernel(const __grid_constant__ Job job, EarlyStart start) {
   __shared__ Sums<Computed<typename Job::Element>> exchange[largest_team];
-  LinePart<Job> part(job, job.team.number(first_block + blockIdx.x), exchange);
+  LinePart<Job> part(job, job.team.number(start.wait()), exchange);
   if constexpr (Kind == Normalization::softmax || Kind == Normalization::log_softmax)
     part.template softmax<Kind == Normalization::log_softmax>();
   else

@@ -29,13 +29,12 @@ struct ReduceJob {
 
 template <class R, class T, int InputCount, bool ByColumns, class Kept, class Gone>
 __global__ void AXIAL_BLOCK_SIZE(block_size)
-    reduce_kernel(const __grid_constant__ ReduceJob<R, T, InputCount, ByColumns, Kept, Gone> job,
-                  std::int64_t first_block) {
+    reduce_kernel(const __grid_constant__ ReduceJob<R, T, InputCount, ByColumns, Kept, Gone> job, EarlyStart start) {
   using Value = typename R::Value;
   constexpr int width = Kept::width * Gone::width;
   constexpr int share = reduce_share / InputCount;
+  const std::int64_t block = start.wait();
   __shared__ typename R::Total exchange[block_size];
-  const std::int64_t block = first_block + blockIdx.x;
   const std::int64_t tile = quotient(block, job.parts);
   const std::int64_t part = block - tile * job.parts.value;
   const std::int64_t index = job.team.number(tile);
@@ -103,10 +102,10 @@ struct FinishJob {
 
 /// Joins the parts of each result.
 template <class R>
-__global__ void AXIAL_BLOCK_SIZE(block_size)
-    finish_kernel(const __grid_constant__ FinishJob<R> job, std::int64_t first_block) {
+__global__ void AXIAL_BLOCK_SIZE(block_size) finish_kernel(const __grid_constant__ FinishJob<R> job, EarlyStart start) {
+  const std::int64_t block = start.wait();
   __shared__ typename R::Total exchange[block_size];
-  const std::int64_t index = job.team.number(first_block + blockIdx.x);
+  const std::int64_t index = job.team.number(block);
   typename R::Total total = R::none();
   for (std::int64_t part = job.team.member(); index < job.count && part < job.parts; part += job.team.size()) {
     total = R{}(total, job.totals[index * job.parts + part]);

@@ -25,12 +25,13 @@ struct RotateJob {
 
 template <class T, class Offset, class Nest>
 __global__ void AXIAL_BLOCK_SIZE(block_size)
-    rotate_kernel(const __grid_constant__ RotateJob<T, Offset, Nest> job, std::int64_t first_block) {
+    rotate_kernel(const __grid_constant__ RotateJob<T, Offset, Nest> job, EarlyStart start) {
   using Job = RotateJob<T, Offset, Nest>;
   constexpr double half_turns = 0.3183098861837907;
+  const std::int64_t block = start.wait();
   AXIAL_UNROLL
   for (int i = 0; i < Job::share; ++i) {
-    const std::int64_t index = ((first_block + blockIdx.x) * Job::share + i) * block_size + thread_number();
+    const std::int64_t index = (block * Job::share + i) * block_size + thread_number();
     const auto at = job.loops.locate(index);
     if (index >= job.loops.count() || !job.loops.is_valid(at)) continue;
     const Computed<T> first = job.in[at.offsets[Job::in_track]];

@@ -37,6 +37,7 @@ struct Preferences {
   /// These let tests and benchmarks reach the other kernels on one machine.
   bool avoids_wgmma = false;
   bool avoids_cudnn = false;
+  bool avoids_early_starts = false;
 };
 
 Preferences& preferences();
@@ -47,6 +48,9 @@ bool is_capturing();
 /// Lets `kernel` have `shared_bytes` on the thread's device. Returns false if that has too few, or if the kernel's
 /// launch bounds there are below `threads`, which is how a kernel says that it was compiled without its instructions.
 bool make_launchable(const void* kernel, int threads, int shared_bytes);
+
+/// Whether a `kernel` with an `EarlyStart` is going into a graph, and was compiled with the instruction to wait.
+bool may_start_early(const void* kernel);
 
 /// Where the calling thread's work goes.
 const Target& target();

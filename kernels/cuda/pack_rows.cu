@@ -1,37 +1,13 @@
 #include "pack_rows.hpp"
 
-#include <axial/backend/cuda/binary_search.cuh>
-
 #include "activation.cuh"
+#include "walk.cuh"
 
 namespace axial::detail::kernels::cuda {
 namespace {
 
 /// The packs of one row that a thread moves, so that it looks the row up once for all of them.
 constexpr int row_share = 4;
-
-AXIAL_DEVICE std::int64_t offset_on(const Walk& walk, std::int64_t number) {
-  std::int64_t offset = 0;
-  std::int64_t sequence = 0;
-  AXIAL_NO_UNROLL
-  for (int level = 0; level < walk.rank; ++level) {
-    const bool is_parent = level > walk.ragged && level <= walk.ragged + walk.parent_count;
-    const std::int64_t digits = is_parent ? sequence : number;
-    const std::int64_t rest = quotient(digits, walk.sizes[level]);
-    std::int64_t digit = digits - rest * walk.sizes[level].value;
-    if (is_parent)
-      sequence = rest;
-    else
-      number = rest;
-    if (level == walk.ragged) {
-      sequence = sequence_holding(digit, walk.starts, walk.sequences);
-      digit -= walk.starts[sequence];
-      if (walk.bases) offset += walk.bases[sequence];
-    }
-    offset += digit * walk.strides[level];
-  }
-  return offset;
-}
 
 struct PackJob {
   Walk rows;
@@ -107,7 +83,7 @@ class RowPart {
 template <class From, class To>
 __global__ void AXIAL_BLOCK_SIZE(block_size)
     pack_kernel(const __grid_constant__ PackJob job, std::int64_t first_block) {
-  constexpr int width = widest<To>;
+  constexpr int width = smaller(widest<From>, widest<To>);
   const RowPart<width> part(job, first_block + blockIdx.x);
   if (!part.exists()) return;
   Pack<From, width> packs[row_share] = {};
@@ -119,7 +95,7 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
   for (int i = 0; i < row_share; ++i) {
     Pack<To, width> pack;
     AXIAL_UNROLL
-    for (int lane = 0; lane < width; ++lane) pack.lanes[lane] = packs[i].lanes[lane];
+    for (int lane = 0; lane < width; ++lane) pack.lanes[lane] = static_cast<To>(packs[i].lanes[lane]);
     if (part.lanes(i) != 0) store_vector(static_cast<To*>(job.packed) + part.packed_offset(i), pack);
   }
 }
@@ -158,7 +134,7 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
 void run_packing(void (*kernel)(PackJob, std::int64_t), const WalkedMatrix& matrix, const void* packed, Type type,
                  const Finish& finish) {
   const Walk& columns = matrix.columns;
-  const std::int64_t width = 16 / size_of(type);
+  const std::int64_t width = 16 / larger(size_of(type), size_of(matrix.type));
   const std::int64_t threads = divide_up(columns.count, width * row_share);
   const bool has_even_lanes = columns.even_stride() || (columns.ragged != 0 && columns.sizes[0].value % width == 0);
   launch(kernel,
@@ -177,7 +153,7 @@ void pack_rows(void* packed, Type type, const WalkedMatrix& matrix) {
     if (type == matrix.type)
       run_packing(pack_kernel<Same, Same>, matrix, packed, type, {});
     else
-      run_packing(pack_kernel<T, Computed<T>>, matrix, packed, type, {});
+      run_packing(pack_kernel<T, float>, matrix, packed, type, {});
   });
 }
 

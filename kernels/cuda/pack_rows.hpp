@@ -27,7 +27,7 @@ inline std::int64_t pitch_of(std::int64_t columns, Type type) {
   return divide_up(columns * size_of(type), 16) * 16 / size_of(type);
 }
 
-/// The packed elements have the `type`: that of the matrix, or `float` for 16 bits.
+/// The packed elements have the `type`: that of the matrix, or `float`.
 void pack_rows(void* packed, Type type, const WalkedMatrix& matrix);
 
 /// With a null `packed`, it finishes the matrix where it lies.

@@ -85,7 +85,8 @@ struct Backend<Cuda> {
   static auto run(const char* operation, const Call& call, Known known, const Typed&... typed) {
     return detail::on_cuda(operation, [&] {
       // These may find a bad element after they have returned, and so keep the name for its error.
-      if constexpr (std::is_base_of_v<kernels::Lookup, Call> || std::is_same_v<Call, kernels::Map>)
+      if constexpr (std::is_base_of_v<kernels::Lookup, Call> || std::is_same_v<Call, kernels::GatherRows> ||
+                    std::is_same_v<Call, kernels::Map>)
         return dispatch(operation, call, known, typed...);
       else
         return dispatch(call, known, typed...);
@@ -273,6 +274,25 @@ struct Backend<Cuda> {
   template <class... Typed>
   static void dispatch(const kernels::UnpackWeight& call, const Typed&... /*typed*/) {
     kernels::cuda::unpack(call);
+  }
+
+  template <class... Typed>
+  static kernels::Weight dispatch(const kernels::PackBlocks& call, const Typed&... /*typed*/) {
+    return kernels::cuda::pack(call);
+  }
+
+  template <class... Typed>
+  static void dispatch(const kernels::UnpackBlocks& call, const Typed&... /*typed*/) {
+    kernels::cuda::unpack(call);
+  }
+
+  template <class Axes, class Out, class Ids>
+  static kernels::BadId dispatch(const char* operation, const kernels::GatherRows& call, kernels::Known<> /*known*/,
+                                 const Extents<Axes>& joint, const Out& /*out*/, const Ids& /*ids*/) {
+    if (detail::element_count(joint) == 0) return {false, 0, 0};
+    check_reachable({&call.ids});
+    return kernels::cuda::gather_rows(call, device_domain(detail::dims(joint)),
+                                      {operation, &signature_of<IndexedAxis<element_t<Ids>>>});
   }
 
   template <class Axes, class Out, class X>

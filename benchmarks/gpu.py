@@ -12,6 +12,7 @@ from collections.abc import Callable
 
 # The share of a copy's bandwidth that each kind of work should reach.
 SHARES = {"copy": 0.85, "fused": 0.85, "softmax,": 0.8, "layer norm": 0.8, "rms norm": 0.8}
+SHARES["decoder of 1B, one token, captured"] = 0.5
 # The speed over PyTorch's best form that work should reach: that of the first pattern that its name has.
 SPEEDS = {
     "^attention.*ragged(?!.*mma)": 1.5,
@@ -71,7 +72,7 @@ def row(name: str, ours: float, copy: float, peer: float | None) -> str:
     if peer and peer / ours < least_speed:
         misses.append(f"{least_speed}x")
     met = "met" if peer and least_speed else "bandwidth met" if least_share else ""
-    share = f"{copy / ours:.0%}" if least_share or name.startswith("sum") else ""
+    share = f"{copy / ours:.0%}" if copy and (least_share or name.startswith(("sum", "decoder", "1B"))) else ""
     against = f"{peer * 1e3:12.3f}{peer / ours:7.2f}x" if peer else ""
     verdict = f"misses {' and '.join(misses)}" if misses else met
     return f"{name:48}{ours * 1e3:10.3f}{share:>9}{against:20}  {verdict}".rstrip()

@@ -33,8 +33,18 @@ struct Maps : Static<128> {};
 struct State : Static<512> {};
 using Key = Prime<Time>;
 
+/// How long the bandwidth of a large copy, which reads and writes, takes to read that many `bytes`.
+[[maybe_unused]] double seconds_to_read(std::int64_t bytes) {
+  constexpr std::size_t size = 1 << 29;
+  const cuda::Buffer from(size);
+  const cuda::Buffer to(size);
+  return seconds_on_gpu([&] { cuda::copy_on_device(to.data(), from.data(), size); }) * static_cast<double>(bytes) /
+         (2 * size);
+}
+
+/// `bytes` are those that the work must read, if they are what limits it.
 template <class Work>
-void report_time(const std::string& name, Work work) {
+void report_time(const std::string& name, Work work, [[maybe_unused]] std::int64_t bytes = 0) {
   const double seconds = seconds_on_gpu(work);
 #ifdef AXIAL_EMULATED
   emulator::record() = {};
@@ -44,7 +54,7 @@ void report_time(const std::string& name, Work work) {
             << seconds * 1e3 << std::setw(10) << calls.launches + calls.copies + calls.products + calls.convolutions
             << std::setw(9) << calls.uploads << std::setw(7) << calls.waits << std::endl;
 #else
-  std::cout << name << '\t' << seconds << "\t0" << std::endl;
+  std::cout << name << '\t' << seconds << '\t' << (bytes > 0 ? seconds_to_read(bytes) : 0) << std::endl;
 #endif
 }
 
@@ -202,7 +212,55 @@ void report_decoder() {
     if (tokens++ % room == 0) cut_to(seen);
   };
   report_time("decoder of 1B, one token", [&] { make_room(), decode(token); });
-  report_time("decoder of 1B, one token, captured", [&] { make_room(), step(token); });
+  // One row of the embedding is read.
+  const std::int64_t bytes =
+      2 * (parameter_count(model) - size<llama::Vocab>(model.words) * size<llama::Hidden>(model.words));
+  report_time(
+      "decoder of 1B, one token, captured", [&] { make_room(), step(token); }, bytes);
+  const detail::Preferring<&cuda::Preferences::avoids_early_starts> in_turn;
+  cut_to(seen);
+  auto plain_step = cuda_capture(decode, token);
+  report_time(
+      "decoder of 1B, one token, no early starts", [&] { make_room(), plain_step(token); }, bytes);
+}
+
+/// 16 million weights of about the size that keeps a vector's norm.
+std::vector<std::uint8_t> some_blocks(nn::WeightFormat format) {
+  const Shape<llama::Inner, llama::Hidden> shape;
+  if (detail::kernels::info_of(format).is_writable)
+    return nn::QuantizedLinear<llama::Hidden, llama::Inner>(random_normal<float>(shape, 1) * 0.02F, format).blocks();
+  // Any bytes are blocks. These make every `Half` among them small.
+  std::vector<std::uint8_t> bytes = some_blocks(nn::WeightFormat::q8_0);
+  bytes.resize(static_cast<std::size_t>(detail::kernels::bytes_of(format, detail::element_count(shape))));
+  for (std::size_t i = 1; i < bytes.size(); i += 2) bytes[i] &= 0x87;
+  return bytes;
+}
+
+/// The products of a billion weights, in pairs as in a decoder's feed-forward layers, as one graph.
+void report_quantized() {
+  using llama::Hidden, llama::Inner, nn::WeightFormat;
+  using Pair = std::pair<nn::QuantizedLinear<Hidden, Inner, Cuda>, nn::QuantizedLinear<Inner, Hidden, Cuda>>;
+  for (const auto format :
+       {WeightFormat::bf16, WeightFormat::q8_0, WeightFormat::q4_0, WeightFormat::q4_k, WeightFormat::q6_k}) {
+    const std::vector<std::uint8_t> blocks = some_blocks(format);
+    std::vector<Pair> pairs(32);
+    for (Pair& pair : pairs) pair = {{{}, blocks, format}, {{}, blocks, format}};
+    const auto run = [&](auto x) {
+      for (const Pair& pair : pairs) x = pair.second(pair.first(x), nn::Activation::tanh);
+      return x;
+    };
+    for (const int rows : {1, 8, 32, 512}) {
+      const std::string name = std::string("1B weights in ") + detail::kernels::name_of(format) + ", " +
+                               std::to_string(rows) + (rows == 1 ? " row" : " rows");
+      const auto x = noise<float>(Shape<Row, Hidden>{Size<Row>{rows}});
+#ifndef AXIAL_EMULATED
+      check(name, to<Host>(pairs[0].first(x)), dot<Hidden>(to<Host>(x), to<Host>(pairs[0].first.weight())));
+#endif
+      auto step = cuda_capture(run, x);
+      report_time(
+          name, [&] { step(x); }, static_cast<std::int64_t>(2 * pairs.size() * blocks.size()));
+    }
+  }
 }
 
 }  // namespace
@@ -215,7 +273,8 @@ int main(int argc, char** argv) {
 #endif
   const std::pair<std::string, void (*)()> groups[] = {
       {"attention", report_attentions}, {"products", report_products}, {"lines", report_lines},
-      {"windows", report_windows},      {"bert", report_bert},         {"decoder", report_decoder}};
+      {"windows", report_windows},      {"bert", report_bert},         {"decoder", report_decoder},
+      {"quantized", report_quantized}};
   std::set<std::string> chosen(argv + 1, argv + argc);
   int status = 0;
   for (const auto& [name, run] : groups) {

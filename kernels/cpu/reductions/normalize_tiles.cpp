@@ -167,6 +167,8 @@ void fill_tiles(const Normalize& call, const Nest& nest, const Window& window) {
 bool suits_tiles(const Normalize& call, const Nest& nest) {
   const std::int64_t size = call.domain.axes[call.axis].size;
   const std::int64_t step = std::abs(call.in.strides[call.axis]);
+  // A decoder's rows must be rounded alike, however many there are.
+  if (call.kind == Normalization::rms_norm && size < shortest_line) return true;
   const bool has_many = volume(call.domain, all_axes(call.domain)) >= 8 * static_cast<double>(size);
   return has_many && (size < shortest_line || (step > std::abs(nest.column_stride(in_slot)) && size <= 2048));
 }

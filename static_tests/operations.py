@@ -37,7 +37,7 @@ MAY_NAME_NONE = {
     "get_sequence_mask_broadcast",
     "batched_uniq",
 }
-OPTIONS = {"bias", "gold", "mask", "scale"}
+OPTIONS = {"bias", "gold", "mask", "scale", "sliding_window"}
 NO_OPERATIONS = {"cuda_capture", "get_combined_beam", "operator"}
 
 

@@ -162,6 +162,12 @@ def attention(d: Operands, *, is_causal: bool = False, bias: Tensor | None = Non
     return functional.scaled_dot_product_attention(q, k, k, mask, is_causal=is_causal, **options)
 
 
+def attend_in_window(d: Operands, window: int) -> Tensor:
+    q, k = d.btc(d.x)[:, None], d.btc(d.y)[:, None]
+    seen = torch.ones(d.time, d.time, dtype=torch.bool).tril().triu(1 - window)
+    return functional.scaled_dot_product_attention(q, k, k, seen)
+
+
 def attend_to_cache(d: Operands) -> Tensor:
     k, v = d.keys[:, None, : 2 * d.time], d.values[:, None, : 2 * d.time]
     past = d.lengths[:, None, None, None] if d.is_ragged else d.time

@@ -162,6 +162,7 @@ TWINS: dict[str, Twin | list[Twin]] = {
     "packing": r.repacked,
     "attention": r.attention,
     "attention_causal": lambda d: r.attention(d, is_causal=True),
+    "attention_window": lambda d: r.attend_in_window(d, 3),
     "attention_bias": lambda d: r.attention(d, bias=d.btc(d.scores), scale=0.3),
     "attention_mask": lambda d: r.attention(d, bias=torch.where(d.btc(d.flags), 0.0, -inf)),
     "rope": r.rope,

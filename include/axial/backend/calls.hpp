@@ -192,8 +192,9 @@ struct PackedSequences {
   std::int64_t longest_keys = 0;
 };
 
-/// `out = softmax(scale * queries . keys + bias) . values`. `bias` and `mask` may have no data.
-/// `Known<key_axis, depth_axis, causal_axis, sequences.axis, query_axes, value_axes>`;
+/// `out = softmax(scale * queries . keys + bias) . values`. `bias` and `mask` may have no data. The keys and values may
+/// be 16-bit floats where all else is `float`.
+/// `Known<key_axis, depth_axis, causal_axis, sequences.axis, query_axes, value_axes, whether it may have a window>`;
 /// queries, keys, values, bias, mask.
 struct Attention {
   Domain domain;
@@ -214,6 +215,8 @@ struct Attention {
   Operand bias;
   Operand mask;
   PackedSequences sequences = {};
+  /// Of the keys that a query would see without a bias and a mask, it sees only so many, the last. At least 1.
+  std::int64_t window = INT64_MAX;
 };
 
 /// The limit of ids that are known to be good.
@@ -274,10 +277,13 @@ struct BadId {
 // The fused calls. What the host composes from other kernels costs a launch and an upload for each step on a GPU, so
 // there it is one kernel. Tables are in host memory unless said.
 
-/// Writes `keys` and `values` into the slots of two pools with the same strides.
+/// Writes `keys` and `values` into the slots of two pools with the same strides. A `float` is rounded for pools of
+/// 16-bit floats.
 /// `Known<the axis of time, the first axis of an entry>`; keys, values. `out` is the pool of keys.
 struct Append {
   Domain domain;
+  /// -1 if each sequence has one entry. The sequences lie along the axis 0.
+  int time_axis;
   std::int64_t slot_stride;
   Operand keys;
   Operand values;
@@ -286,17 +292,21 @@ struct Append {
   /// The slot of each entry, of which there are `slot_count`. Without data, each sequence takes its next slots.
   Operand slots;
   std::int64_t slot_count;
-  /// On the device: the length of each sequence, which grows, and then a 0 that the kernel counts in.
+  /// On the device: the length of each sequence, which grows, and then a 0 that the kernel counts in. The host can do
+  /// without.
   std::int64_t* lengths;
   /// Null unless those are out of date.
   const std::int64_t* true_lengths;
 };
 
-/// Turns each pair by `(position + offset) * frequency`. The operands are the first entries of the pairs.
-/// `Known<the axis of positions, the axis of pairs>`; in, offsets.
+/// Turns each pair by `(position + offset) * frequency`, and scales it. The operands are the first entries of the
+/// pairs. `Known<the axis of positions, the axis of pairs>`; in, offsets.
 struct Rotate {
   Domain domain;
+  int position_axis;
+  int pair_axis;
   const double* frequencies;
+  double scale;
   /// From the first entry of a pair to the second.
   std::int64_t out_distance;
   std::int64_t in_distance;
@@ -459,6 +469,8 @@ using FusedFamilies =
     boost::mp11::mp_list<Append, Rotate, CellStep, ListPacked, Draw, DrawMask, SlideWindows, Convolve>;
 /// A space runs these for floats if its traits say so, as the host does.
 using ImageFamilies = boost::mp11::mp_list<SlideWindows, PackFilter, ApplyFilter>;
+/// The same for the fused calls of a decoder's step.
+using DecoderFamilies = boost::mp11::mp_list<Append, Rotate>;
 /// A space runs these for `nn::QuantizedLinear`, and for the `rows` of a layer.
 using BlockFamilies = boost::mp11::mp_list<PackBlocks, UnpackBlocks, GatherRows>;
 using Families =

@@ -22,6 +22,8 @@ struct PlainSpace {
   static constexpr bool has_fused_calls = false;
   /// Whether its backend runs the `ImageFamilies`, for floats.
   static constexpr bool has_image_calls = false;
+  /// Whether its backend runs the `DecoderFamilies`, even without the other fused calls.
+  static constexpr bool has_decoder_calls = false;
 
   /// Its `DLDeviceType`, and the number of the device that holds `data`.
   static constexpr int dlpack_device = 1;
@@ -47,6 +49,9 @@ inline constexpr bool has_fused_calls_v = SpaceTraits<Space>::has_fused_calls;
 
 template <class Space>
 inline constexpr bool has_image_calls_v = SpaceTraits<Space>::has_image_calls;
+
+template <class Space>
+inline constexpr bool has_decoder_calls_v = SpaceTraits<Space>::has_decoder_calls || has_fused_calls_v<Space>;
 
 /// Runs the calls of a space. docs/extending.md gives the contract.
 template <class Space>

@@ -348,14 +348,21 @@ struct NotAQueryAxis {
 template <class Option>
 struct BadOption {
   static_assert(detail::is_allowed<Option>::value, AXIAL_SENTENCE(
-    "axial: this is no option here, or it comes twice. attention takes causal<Query>, scale(s), bias(b), mask(m) and within_sequences.",
+    "axial: this is no option here, or it comes twice. attention takes causal<Query>, sliding_window(n), scale(s), bias(b), mask(m) and within_sequences.",
     "% is no option here, or comes twice", Option));
+};
+
+template <class Queries>
+struct WindowNotCausal {
+  static_assert(detail::is_allowed<Queries>::value, AXIAL_SENTENCE(
+    "axial: a sliding window ends at each query's own position, so it needs causal<Query>. Add that, with the queries' time axis; for a window on both sides, use mask(m).",
+    "a sliding window over the queries % needs causal<Query>", Queries));
 };
 
 template <class Option>
 struct BadCacheOption {
   static_assert(detail::is_allowed<Option>::value, AXIAL_SENTENCE(
-    "axial: this is no option of KvCache::attend. It takes scale(s), bias(b) and mask(m), and is causal by itself.",
+    "axial: this is no option of KvCache::attend. It takes sliding_window(n), scale(s), bias(b) and mask(m), and is causal by itself.",
     "% is no option of KvCache::attend", Option));
 };
 
@@ -434,6 +441,13 @@ struct BadCache {
   static_assert(detail::is_allowed<OfShape>::value, AXIAL_SENTENCE(
     "axial: this is no shape of a KvCache. It needs a batch axis, a time axis that is ragged over it alone, and no other ragged axis; use Batch and Time.",
     "% is no shape of a KvCache", OfShape));
+};
+
+template <class Axis>
+struct StaticCacheRows {
+  static_assert(detail::is_allowed<Axis>::value, AXIAL_SENTENCE(
+    "axial: this cache has a static batch axis, so no row can join or leave it. Declare it over a run-time one, such as Batch.",
+    "% is static, so no row can join or leave the cache", Axis));
 };
 
 template <class Option>
@@ -681,15 +695,16 @@ using AllErrors = ErrorList<
     errors::SliceOfStaticAxis, errors::BadStaticSlice, errors::StaticAxisResized, errors::BadAmount, errors::NotSizeOne,
     errors::WrongCount, errors::WrongRole, errors::PackedAxis, errors::BadResampling, errors::NotPacked,
     errors::CannotPack, errors::KeyAxisInQueries, errors::NotAQueryAxis, errors::BadOption, errors::BadCacheOption,
-    errors::KeysNotNamed, errors::NotPackedAlike, errors::RaggedWeight, errors::LayerFromSizes, errors::WrongWeight,
-    errors::NotAWindow, errors::BadWindow, errors::AxesDiffer, errors::BadLossOption, errors::OddSize, errors::BadCache,
-    errors::BadSearchOption, errors::WrongState, errors::NotAModel, errors::ConstModel, errors::NotAnIndex,
-    errors::NoSubscript, errors::SizeByNumber, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers,
-    errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType, errors::NotCallable,
-    errors::NotForDevice, errors::NeedsBools, errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda,
-    errors::NotOnHost, errors::NoConversion, errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly,
-    errors::WriteToTemporary, errors::ParameterAssigned, errors::NotAScalar, errors::NotACondition, errors::NotATensor,
-    errors::NumberForTensor, errors::NotEvaluated, errors::NotAGgufValue>;
+    errors::WindowNotCausal, errors::StaticCacheRows, errors::KeysNotNamed, errors::NotPackedAlike,
+    errors::RaggedWeight, errors::LayerFromSizes, errors::WrongWeight, errors::NotAWindow, errors::BadWindow,
+    errors::AxesDiffer, errors::BadLossOption, errors::OddSize, errors::BadCache, errors::BadSearchOption,
+    errors::WrongState, errors::NotAModel, errors::ConstModel, errors::NotAnIndex, errors::NoSubscript,
+    errors::SizeByNumber, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers, errors::NotAnElementType,
+    errors::MixedElementTypes, errors::WrongElementType, errors::NotCallable, errors::NotForDevice, errors::NeedsBools,
+    errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion,
+    errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly, errors::WriteToTemporary, errors::ParameterAssigned,
+    errors::NotAScalar, errors::NotACondition, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated,
+    errors::NotAGgufValue>;
 
 /// `AXIAL_DEFINE_ERROR` declares a function of this type beside an error, where argument-dependent lookup finds it.
 template <template <class...> class Error>

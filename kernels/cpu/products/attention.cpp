@@ -31,6 +31,14 @@ struct Share {
   std::int64_t step;
 };
 
+/// The keys from `first` up to `end`.
+struct KeySpan {
+  std::int64_t first;
+  std::int64_t end;
+
+  std::int64_t count() const { return end - first; }
+};
+
 /// An operand that moves by 1 along the causal axis has a query's position as its offset.
 struct Positions {
   std::int64_t strides[max_joint_rank] = {};
@@ -70,7 +78,11 @@ class Head {
     rows_.update(cursor.point);
     columns_.update(cursor.point);
     if (rows_.count() <= share.first * strip_queries() || columns_.count() == 0) return;
-    const std::int64_t key_count = length_at(domain, call_.key_axis, cursor.point);
+    const std::int64_t length = length_at(domain, call_.key_axis, cursor.point);
+    const std::int64_t positions = call_.causal_axis < 0 ? 1 : length_at(domain, call_.causal_axis, cursor.point);
+    skipped_ = window_start(length - positions + 1);
+    const std::int64_t key_count = length - skipped_;
+    head_start_ = key_count - positions + 1;
     const std::int64_t depth = length_at(domain, call_.depth_axis, cursor.point);
     const auto along = [](const Operand& operand, int axis, std::int64_t count) {
       return Offsets{count, operand.strides[axis]};
@@ -78,10 +90,11 @@ class Head {
     out_ = matrix(call_.out, out_slot, rows_[out_slot], columns_[0]);
     queries_ = matrix(call_.queries, query_slot, rows_[query_slot], along(call_.queries, call_.depth_axis, depth));
     keys_ = matrix(call_.keys, key_slot, along(call_.keys, call_.depth_axis, depth),
-                   along(call_.keys, call_.key_axis, key_count));
-    values_ = matrix(call_.values, value_slot, along(call_.values, call_.key_axis, key_count), columns_[1]);
+                   along(call_.keys, call_.key_axis, length))
+                .column_range(skipped_, key_count);
+    values_ = matrix(call_.values, value_slot, along(call_.values, call_.key_axis, length), columns_[1])
+                  .row_range(skipped_, key_count);
     scale_ = static_cast<T>(call_.has_scale ? call_.scale : 1 / std::sqrt(static_cast<double>(depth)));
-    if (call_.causal_axis >= 0) head_start_ = key_count - length_at(domain, call_.causal_axis, cursor.point) + 1;
 
     if (is_better_by_rows(rows_.count(), key_count, depth)) return attend_by_rows();
     prepare_for_columns();
@@ -97,18 +110,23 @@ class Head {
 
   std::int64_t offset(Slot slot, std::int64_t row) const { return at_[slot] + rows_[slot][row]; }
 
-  /// How many keys the query in `row` may see.
-  std::int64_t visible(std::int64_t row) const {
-    if (call_.causal_axis < 0) return keys_.columns.count;
-    return std::max<std::int64_t>(offset(position_slot, row) + head_start_, 0);
+  /// The first key of a window that ends before the key `end`.
+  std::int64_t window_start(std::int64_t end) const { return end > call_.window ? end - call_.window : 0; }
+
+  /// The keys that the query in `row` may see.
+  KeySpan visible(std::int64_t row) const {
+    const std::int64_t end = std::max<std::int64_t>(offset(position_slot, row) + head_start_, 0);
+    return {window_start(end), end};
   }
 
-  /// How many keys any of the `count` queries from `first` on may see.
-  std::int64_t visible(std::int64_t first, std::int64_t count) const {
-    if (call_.causal_axis < 0) return keys_.columns.count;
-    std::int64_t most = 0;
-    for (std::int64_t row = first; row < first + count; ++row) most = std::max(most, visible(row));
-    return most;
+  /// The keys that any of the `count` queries from `first` on may see.
+  KeySpan visible(std::int64_t first, std::int64_t count) const {
+    KeySpan all = visible(first);
+    for (std::int64_t row = first + 1; call_.causal_axis >= 0 && row < first + count; ++row) {
+      const KeySpan own = visible(row);
+      all = {std::min(all.first, own.first), std::max(all.end, own.end)};
+    }
+    return all;
   }
 
   /// Copies the queries from `first` on to `scaled`, which lies within `size` elements, and scales them.
@@ -120,20 +138,40 @@ class Head {
     for (std::int64_t i = 0; i < size; ++i) queries[i] *= scale;
   }
 
+  static PairRows pair_rows(const Matrix& matrix) {
+    return {matrix.data, matrix.rows.count, matrix.rows.stride, matrix.columns.count};
+  }
+
+  /// The loops that read these rows of keys and of values, if there are any.
+  static const PairLoops<T>* loops_for(const Matrix& keys, const Matrix& values) {
+    const auto suits = [](const Matrix& matrix) {
+      return matrix.columns.is_adjacent() && matrix.columns.count % product_loops<T>().lanes == 0;
+    };
+    return suits(keys) && suits(values) ? attention_loops<T>().reading(keys.type) : nullptr;
+  }
+
   /// Each query has a row of scores. Few of them read the keys and values where they lie.
   void attend_by_rows() {
     const std::int64_t count = rows_.count();
     const std::int64_t depth = queries_.columns.count;
     const std::int64_t width = values_.columns.count;
-    const std::int64_t seen = visible(0, count);
-    T* const scores = memory_.reserve(count * (seen + depth + width));
+    const KeySpan span = visible(0, count);
+    const std::int64_t seen = span.count();
+    T* const queries = memory_.reserve(count * (depth + width + seen));
+    T* const scores = queries + count * (depth + width);
+    const Matrix scaled = dense_matrix(queries, count, depth, depth);
+    const Matrix results = dense_matrix(queries + count * depth, count, width, width);
     const Matrix weights = dense_matrix(scores, count, seen, seen);
-    const Matrix scaled = dense_matrix(scores + count * seen, count, depth, depth);
-    const Matrix results = dense_matrix(scores + count * (seen + depth), count, width, width);
+    const Matrix keys = keys_.column_range(span.first, seen);
+    const Matrix values = values_.row_range(span.first, seen);
+    const PairLoops<T>* const loops = count <= few_queries ? loops_for(keys.transposed(), values) : nullptr;
 
     scale_queries(scaled, 0, count * depth);
-    multiply<T>(weights, scaled, keys_.column_range(0, seen));
-    apply_options(weights, 0, count * seen);
+    if (loops)
+      loops->score(scores, queries, count, pair_rows(keys.transposed()));
+    else
+      multiply<T>(weights, scaled, keys);
+    apply_options(weights, 0, span.first, count * seen);
     for (std::int64_t i = 0; i < count; ++i) {
       Line<T> line{};
       line.kind = Normalization::softmax;
@@ -141,18 +179,23 @@ class Head {
       line.count = seen;
       normalize_loops<T>().normalize(line);
     }
-    multiply<T>(results, weights, values_.row_range(0, seen));
+    if (loops)
+      loops->combine(queries + count * depth, scores, count, pair_rows(values));
+    else
+      multiply<T>(results, weights, values);
     if (!all_finite(static_cast<const T*>(results.data), count * width, 1)) {
-      for (std::int64_t i = 0; i < count; ++i) mend(results.row_range(i, 1), weights.row_range(i, 1), 1);
+      for (std::int64_t i = 0; i < count; ++i) mend(results.row_range(i, 1), weights.row_range(i, 1), span.first, 1);
     }
     move_matrix(out_, results);
   }
 
-  /// The values of the block of keys from `first` up to at most `end`, with a contiguous row for each of their entries.
+  /// The values from the key `first` to the end of its block, or to `end`, with a contiguous row for each entry.
   Matrix value_block(std::int64_t first, std::int64_t end) const {
     const std::int64_t width = values_.columns.count;
     const std::int64_t pitch = std::min(block_keys, values_.rows.count);
-    return dense_matrix(head_memory_.data() + first * width, width, std::min(block_keys, end - first), pitch);
+    const std::int64_t before = first % block_keys;
+    return dense_matrix(head_memory_.data() + (first - before) * width + before, width,
+                        std::min(block_keys - before, end - first), pitch);
   }
 
   /// Fills the blocks of values, and gives `key_rows_` contiguous rows of `T`.
@@ -197,7 +240,8 @@ class Head {
   void attend_by_columns(std::int64_t first, std::int64_t count) {
     const std::int64_t depth = queries_.columns.count;
     const std::int64_t width = values_.columns.count;
-    const std::int64_t seen = visible(first, count);
+    const KeySpan span = visible(first, count);
+    const std::int64_t seen = span.count();
     const std::int64_t padded = round_up(count, product_loops<T>().lanes);
     T* const factors = memory_.reserve((2 + depth + seen + width) * padded);
     const Columns<T> queries{factors + 2 * padded, depth, padded};
@@ -209,21 +253,22 @@ class Head {
 
     if (count < padded) std::fill_n(queries.data, depth * padded, T{0});
     scale_queries(by_query(queries), first, depth * padded);
-    multiply_columns(scores, key_rows_, queries.data, false);
-    apply_options(by_query(scores), first, seen * padded);
+    multiply_columns(scores, key_rows_.row_range(span.first, seen), queries.data, false);
+    apply_options(by_query(scores), first, span.first, seen * padded);
     attention_loops<T>().exponentiate(scores, factors);
-    for (std::int64_t key = 0; key == 0 || key < seen; key += block_keys)
-      multiply_columns(results, value_block(key, seen), scores.data + key * padded, key > 0);
+    for (std::int64_t key = span.first; key == span.first || key < span.end; key = round_up(key + 1, block_keys))
+      multiply_columns(results, value_block(key, span.end), scores.data + (key - span.first) * padded,
+                       key > span.first);
     if (!attention_loops<T>().scale(results, factors)) {
       for (std::int64_t i = 0; i < count; ++i)
-        mend(by_query(results).row_range(i, 1), by_query(scores).row_range(i, 1), factors[i]);
+        mend(by_query(results).row_range(i, 1), by_query(scores).row_range(i, 1), span.first, factors[i]);
     }
     move_matrix(out_.row_range(first, count), by_query(results));
   }
 
   /// Adds the bias to the scores of the queries from `first` on, and hides the keys that they may not see. The matrix
-  /// has a row for each query, and lies within `size` elements.
-  void apply_options(const Matrix& matrix, std::int64_t first, std::int64_t size) {
+  /// has a row for each query and a column for each key from `first_key` on, and lies within `size` elements.
+  void apply_options(const Matrix& matrix, std::int64_t first, std::int64_t first_key, std::int64_t size) {
     constexpr T hidden = -std::numeric_limits<T>::infinity();
     T* const scores = static_cast<T*>(matrix.data);
     const std::int64_t count = matrix.rows.count;
@@ -231,9 +276,11 @@ class Head {
     if (call_.bias.data) {
       T* const bias = bias_memory_.reserve(size);
       if (count * seen < size) std::fill_n(bias, size, T{0});
-      const Offsets keys{seen, call_.bias.strides[call_.key_axis]};
+      const Offsets keys{skipped_ + first_key + seen, call_.bias.strides[call_.key_axis]};
       move_matrix({bias, type_of<T>, matrix.rows, matrix.columns},
-                  this->matrix(call_.bias, bias_slot, rows_[bias_slot], keys).row_range(first, count));
+                  this->matrix(call_.bias, bias_slot, rows_[bias_slot], keys)
+                      .row_range(first, count)
+                      .column_range(skipped_ + first_key, seen));
 #pragma omp simd
       for (std::int64_t i = 0; i < size; ++i) scores[i] = bias[i] == hidden ? hidden : scores[i] + bias[i];
     }
@@ -241,11 +288,15 @@ class Head {
     const std::int64_t step = matrix.columns.stride;
     for (std::int64_t i = 0; i < count; ++i) {
       T* const row = scores + matrix.rows[i];
-      const std::int64_t end = visible(first + i);
+      const KeySpan own = visible(first + i);
+      const std::int64_t begin = own.first - first_key;
+      const std::int64_t end = own.end - first_key;
+      for (std::int64_t j = 0; j < begin; ++j) row[j * step] = hidden;
       if (call_.mask.data) {
-        const bool* const mask = static_cast<const bool*>(call_.mask.data) + offset(mask_slot, first + i);
         const std::int64_t stride = call_.mask.strides[call_.key_axis];
-        for (std::int64_t j = 0; j < end; ++j) {
+        const bool* const mask =
+            static_cast<const bool*>(call_.mask.data) + offset(mask_slot, first + i) + (skipped_ + first_key) * stride;
+        for (std::int64_t j = begin; j < end; ++j) {
           // A branch on a mask is hard to predict.
           const T choices[] = {hidden, row[j * step]};
           row[j * step] = choices[mask[j * stride]];
@@ -256,8 +307,8 @@ class Head {
   }
 
   /// Unless one query's `result` is finite, sums it again without the keys of weight 0: that does not cancel a NaN or
-  /// an infinity in their values. The true weights are `weights` times `factor`.
-  void mend(const Matrix& result, const Matrix& weights, T factor) const {
+  /// an infinity in their values. The true weights, from `first_key` on, are `weights` times `factor`.
+  void mend(const Matrix& result, const Matrix& weights, std::int64_t first_key, T factor) const {
     const std::int64_t width = values_.columns.count;
     if (all_finite(static_cast<const T*>(result.data), width, result.columns.stride)) return;
     const Scratch<T> memory(2 * width);
@@ -266,7 +317,7 @@ class Head {
     for (std::int64_t key = 0; key < weights.columns.count; ++key) {
       const T weight = static_cast<const T*>(weights.data)[weights.columns[key]];
       if (weight == 0) continue;
-      move_matrix(dense_matrix(memory.data(), 1, width, width), values_.row_range(key, 1));
+      move_matrix(dense_matrix(memory.data(), 1, width, width), values_.row_range(first_key + key, 1));
       for (std::int64_t i = 0; i < width; ++i) sums[i] += weight * factor * memory[i];
     }
     move_matrix(result, dense_matrix(sums, 1, width, width));
@@ -281,7 +332,9 @@ class Head {
   Matrix keys_{};
   Matrix values_{};
   T scale_ = 1;
-  /// How many keys the first query sees: the last query sees them all.
+  /// The keys before the first query's window. `keys_` and `values_` leave them out, and keys are counted from there.
+  std::int64_t skipped_ = 0;
+  /// Where the keys of the first query end. Those of the last query end with the sequence.
   std::int64_t head_start_ = 0;
   /// A row for each key. If they are a copy, they follow the blocks of values in `head_memory_`.
   Matrix key_rows_{};
@@ -308,10 +361,11 @@ void attend_to_all(const Attention& call) {
                    call.keys.strides, call.values.strides});
   const double heads = volume(domain, outer);
   const double queries = volume(domain, call.query_axes & ~outer);
+  const double keys = std::min(volume(domain, axis_bit(call.key_axis)), static_cast<double>(call.window));
   // A single head with few queries leaves the threads to its products.
   const int threads = heads * std::ceil(queries / static_cast<double>(strip_queries())) < 2
                           ? 1
-                          : threads_for(heads * cost_of_head(call, queries, volume(domain, axis_bit(call.key_axis))));
+                          : threads_for(heads * cost_of_head(call, queries, keys));
   const auto attend = [&](const Window& window, const Share& share) {
     with_computed_float(call.out.type, [&](auto zero) {
       Head<decltype(zero)> head(call, outer, positions);
@@ -334,15 +388,18 @@ void attend_to_all(const Attention& call) {
 void attend_within_sequences(const Attention& call) {
   const PackedSequences& sequences = call.sequences;
   std::vector<std::pair<std::int64_t, std::int64_t>> starts{{0, 0}};
+  const auto scores_of = [&](std::int64_t queries, std::int64_t keys) {
+    return static_cast<double>(queries) * static_cast<double>(std::min(keys, call.window));
+  };
   double scores = 0;
   for (std::int64_t i = 0; i < sequences.count; ++i) {
     starts.emplace_back(starts.back().first + sequences.query_lengths[i],
                         starts.back().second + sequences.key_lengths[i]);
-    scores += static_cast<double>(sequences.query_lengths[i]) * static_cast<double>(sequences.key_lengths[i]);
+    scores += scores_of(sequences.query_lengths[i], sequences.key_lengths[i]);
   }
   const Axes others = all_axes(call.domain) & ~(axis_bit(sequences.axis) | axis_bit(call.key_axis));
   // A sequence that is a large part of the work gets all threads to itself.
-  const double largest = static_cast<double>(sequences.longest_queries) * static_cast<double>(sequences.longest_keys);
+  const double largest = scores_of(sequences.longest_queries, sequences.longest_keys);
   const int threads =
       largest * 2 * thread_limit() > scores ? 1 : threads_for(4 * product_cost(scores * volume(call.domain, others)));
   parallel_for(threads, sequences.count, [&](std::int64_t i) {

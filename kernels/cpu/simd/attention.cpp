@@ -72,8 +72,177 @@ bool scale(const Columns<T>& given, const T* factors) {
   return hn::AllTrue(Tag<T>(), is_finite);
 }
 
+// A tile of up to three queries by four vectors, and what it is made from, fill the 16 registers of AVX2.
+inline constexpr int tile_queries = 3;
+inline constexpr int tile_vectors = 4;
+/// The keys or values that stay in the L1 cache while the tiles take turns.
+inline constexpr std::int64_t block_pairs = 32;
+
+template <class S>
+HWY_INLINE auto load_pair(const S* from) {
+  if constexpr (std::is_same_v<S, BFloat16>) {
+    const auto bits = hn::LoadU(hn::Rebind<std::uint16_t, Tag<float>>(), reinterpret_cast<const std::uint16_t*>(from));
+    return hn::BitCast(Tag<float>(), hn::ShiftLeft<16>(hn::PromoteTo(Tag<std::uint32_t>(), bits)));
+  } else {
+    return load_wide(from);
+  }
+}
+
+#if HWY_TARGET != HWY_SCALAR
+/// Within each 128 bits, the sums of the lower and the upper half of `a`, interleaved with those of `b`.
+template <class Lane, class D>
+HWY_INLINE hn::Vec<D> add_halves(D d, hn::Vec<D> a, hn::Vec<D> b) {
+  const hn::Repartition<Lane, D> parts;
+  return hn::Add(hn::BitCast(d, hn::InterleaveLower(parts, hn::BitCast(parts, a), hn::BitCast(parts, b))),
+                 hn::BitCast(d, hn::InterleaveUpper(parts, hn::BitCast(parts, a), hn::BitCast(parts, b))));
+}
+
+/// Stores the sum of the parts of 128 bits.
+template <class D>
+HWY_INLINE void store_folded(D d, float* out, hn::Vec<D> parts) {
+  if constexpr (hn::MaxLanes(D()) <= 4) {
+    hn::StoreU(parts, d, out);
+  } else {
+    const hn::Half<D> half;
+    store_folded(half, out, hn::Add(hn::LowerHalf(half, parts), hn::UpperHalf(half, parts)));
+  }
+}
+#endif
+
+/// Stores the sum of each vector's lanes.
+template <class T, int Count>
+HWY_INLINE void store_sums(T* out, const Vec<T> (&sums)[Count]) {
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (std::is_same_v<T, float> && Count == 4) {
+    const Tag<T> d;
+    return store_folded(
+        d, out, add_halves<double>(d, add_halves<float>(d, sums[0], sums[1]), add_halves<float>(d, sums[2], sums[3])));
+  }
+#endif
+  for (int i = 0; i < Count; ++i) out[i] = sum_of_lanes<T>(sums[i]);
+}
+
+/// One block of the keys or values, and the rows of one tile of queries.
+template <class T, class S>
+struct PairBlock {
+  T* out;
+  const T* in;
+  const S* pairs;
+  std::int64_t count;
+  std::int64_t stride;
+  std::int64_t width;
+  /// From one row of scores or weights to the next.
+  std::int64_t pitch;
+  /// How far ahead to fetch, in bytes. The processor's own fetching stops at each page.
+  std::uintptr_t lead;
+};
+
+template <class T, class S, int Queries, int Keys>
+HWY_INLINE void score_tile(const PairBlock<T, S>& block, std::int64_t first) {
+  Vec<T> sums[Queries][Keys];
+#pragma GCC unroll 12
+  for (int i = 0; i < Queries * Keys; ++i) sums[i / Keys][i % Keys] = splat(T{0});
+  const S* const keys = block.pairs + first * block.stride;
+  // So many steps of the loop below take as many bytes as the tile has.
+  Upcoming upcoming = upcoming_at(keys, Keys * lanes<T>, block.lead);
+  for (std::int64_t d = 0; d < block.width; d += lanes<T>) {
+#pragma GCC unroll 4
+    for (std::size_t bytes = 0; bytes < Keys * lanes<T> * sizeof(S); bytes += 64)
+      Upcoming{upcoming.address + bytes, 0}.fetch();
+    upcoming.address += upcoming.step;
+    Vec<T> queries[Queries];
+#pragma GCC unroll 3
+    for (int q = 0; q < Queries; ++q) queries[q] = load(block.in + q * block.width + d);
+#pragma GCC unroll 4
+    for (int k = 0; k < Keys; ++k) {
+      const Vec<T> key = load_pair(keys + k * block.stride + d);
+#pragma GCC unroll 3
+      for (int q = 0; q < Queries; ++q) sums[q][k] = hn::MulAdd(queries[q], key, sums[q][k]);
+    }
+  }
+#pragma GCC unroll 3
+  for (int q = 0; q < Queries; ++q) store_sums<T>(block.out + q * block.pitch + first, sums[q]);
+}
+
+template <class T, class S, int Queries>
+HWY_NOINLINE void score_block(const PairBlock<T, S>& given) {
+  const PairBlock<T, S> block = given;  // a store of a vector may alias anything else
+  std::int64_t key = 0;
+  for (; key + tile_vectors <= block.count; key += tile_vectors) score_tile<T, S, Queries, tile_vectors>(block, key);
+  for (; key < block.count; ++key) score_tile<T, S, Queries, 1>(block, key);
+}
+
+template <class T, class S, int Queries, int Vectors>
+HWY_INLINE void combine_tile(const PairBlock<T, S>& block, std::int64_t column) {
+  Vec<T> sums[Queries][Vectors];
+#pragma GCC unroll 12
+  for (int i = 0; i < Queries * Vectors; ++i) sums[i / Vectors][i % Vectors] = splat(T{0});
+  const S* const values = block.pairs + column;
+  Upcoming upcoming = upcoming_at(values, block.stride, block.lead);
+  for (std::int64_t key = 0; key < block.count; ++key) {
+#pragma GCC unroll 4
+    for (std::size_t bytes = 0; bytes < Vectors * lanes<T> * sizeof(S); bytes += 64)
+      Upcoming{upcoming.address + bytes, 0}.fetch();
+    upcoming.address += upcoming.step;
+    Vec<T> weights[Queries];
+#pragma GCC unroll 3
+    for (int q = 0; q < Queries; ++q) weights[q] = splat(block.in[q * block.pitch + key]);
+#pragma GCC unroll 4
+    for (int v = 0; v < Vectors; ++v) {
+      const Vec<T> value = load_pair(values + key * block.stride + v * lanes<T>);
+#pragma GCC unroll 3
+      for (int q = 0; q < Queries; ++q) sums[q][v] = hn::MulAdd(weights[q], value, sums[q][v]);
+    }
+  }
+#pragma GCC unroll 12
+  for (int i = 0; i < Queries * Vectors; ++i) {
+    T* const place = block.out + i / Vectors * block.width + column + i % Vectors * lanes<T>;
+    store(place, hn::Add(load(place), sums[i / Vectors][i % Vectors]));
+  }
+}
+
+template <class T, class S, int Queries>
+HWY_NOINLINE void combine_block(const PairBlock<T, S>& given) {
+  const PairBlock<T, S> block = given;
+  constexpr std::int64_t step = tile_vectors * lanes<T>;
+  std::int64_t column = 0;
+  for (; column + step <= block.width; column += step) combine_tile<T, S, Queries, tile_vectors>(block, column);
+  for (; column < block.width; column += lanes<T>) combine_tile<T, S, Queries, 1>(block, column);
+}
+
+/// `Scores` tells whether it is `out` or `in` that has a column for each of the `pairs`.
+template <class T, class S, bool Scores>
+void multiply_pairs(T* out, const T* in, std::int64_t count, const PairRows& pairs) {
+  using Loop = void (*)(const PairBlock<T, S>&);
+  static constexpr Loop loops[tile_queries] = {Scores ? score_block<T, S, 1> : combine_block<T, S, 1>,
+                                               Scores ? score_block<T, S, 2> : combine_block<T, S, 2>,
+                                               Scores ? score_block<T, S, 3> : combine_block<T, S, 3>};
+  if constexpr (!Scores) std::fill_n(out, count * pairs.width, T{0});
+  const std::int64_t even_share = divide_up(count, divide_up(count, tile_queries));
+  const auto lead = static_cast<std::uintptr_t>(block_pairs * pairs.stride) * sizeof(S);
+  for (std::int64_t key = 0; key < pairs.count; key += block_pairs) {
+    for (std::int64_t query = 0; query < count; query += even_share) {
+      const std::int64_t by_key = query * pairs.count + key;
+      const std::int64_t by_column = query * pairs.width;
+      loops[std::min(even_share, count - query) - 1](
+          {out + (Scores ? by_key : by_column), in + (Scores ? by_column : by_key),
+           static_cast<const S*>(pairs.data) + key * pairs.stride, std::min(block_pairs, pairs.count - key),
+           pairs.stride, pairs.width, pairs.count, lead});
+    }
+  }
+}
+
+template <class T, class S>
+constexpr PairLoops<T> pair_loops() {
+  if constexpr (std::is_same_v<T, float> && (has_half_instructions || !std::is_same_v<S, Half>))
+    return {&multiply_pairs<T, S, true>, &multiply_pairs<T, S, false>};
+  else
+    return {};
+}
+
 template <class T>
-constexpr AttentionLoops<T> loops_of{&exponentiate<T>, &scale<T>};
+constexpr AttentionLoops<T> loops_of{&exponentiate<T>, &scale<T>, pair_loops<T, T>(), pair_loops<T, Half>(),
+                                     pair_loops<T, BFloat16>()};
 
 ForFloats<AttentionLoops> loops() { return {loops_of<float>, loops_of<double>}; }
 

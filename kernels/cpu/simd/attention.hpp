@@ -1,4 +1,5 @@
-// The vector loops of attention. Each query has a column of the matrices, and so a lane of the vectors.
+// The vector loops of attention. Many queries each have a column of the matrices, and so a lane of the vectors. Few
+// queries each have a row.
 #pragma once
 
 #include <axial/backend/calls.hpp>
@@ -13,6 +14,22 @@ struct Columns {
   std::int64_t count;
 };
 
+/// The keys or the values of a head where they lie: `count` rows, each of `width` adjacent elements in whole vectors.
+struct PairRows {
+  const void* data;
+  std::int64_t count;
+  std::int64_t stride;
+  std::int64_t width;
+};
+
+/// The two products of a few queries, for one type of keys and values. Each of those comes from memory once. All other
+/// matrices are dense, with a row for each of the `count` queries.
+template <class T>
+struct PairLoops {
+  void (*score)(T* scores, const T* queries, std::int64_t count, const PairRows& keys);
+  void (*combine)(T* results, const T* weights, std::int64_t count, const PairRows& values);
+};
+
 template <class T>
 struct AttentionLoops {
   /// Makes each column its softmax, but for a factor, which it writes to `factors`. Minus infinity becomes 0.
@@ -20,6 +37,15 @@ struct AttentionLoops {
   void (*exponentiate)(const Columns<T>& scores, T* factors);
   /// Multiplies each column by its factor. Returns whether all results are finite.
   bool (*scale)(const Columns<T>& columns, const T* factors);
+  PairLoops<T> plain;
+  PairLoops<T> halves;
+  PairLoops<T> bfloats;
+
+  /// The loops for keys and values of `type`, or null: for `double`, and if the processor cannot widen as it loads.
+  const PairLoops<T>* reading(Type type) const {
+    const PairLoops<T>& loops = type == Type::f16 ? halves : type == Type::bf16 ? bfloats : plain;
+    return loops.score ? &loops : nullptr;
+  }
 };
 
 /// `T` is `float` or `double`.

@@ -70,9 +70,9 @@ class Driver {
   virtual void run(const TopK& call) = 0;
   virtual void run(const Draw& call) = 0;
   virtual void run(const DrawMask& call) = 0;
+  virtual void run(const Append& call) = 0;
+  virtual void run(const Rotate& call) = 0;
 
-  virtual void run(const Append& /*call*/) { throw LeftOut{}; }
-  virtual void run(const Rotate& /*call*/) { throw LeftOut{}; }
   virtual void run(const CellStep& /*call*/) { throw LeftOut{}; }
   virtual void run(const ListPacked& /*call*/, const std::int64_t* /*lengths*/) { throw LeftOut{}; }
   virtual void run(const SlideWindows& /*call*/, Windowing /*kind*/) { throw LeftOut{}; }

@@ -73,6 +73,8 @@ class HostDriver final : public Driver {
   void run(const TopK& call) override { cpu::run(call); }
   void run(const Draw& call) override { cpu::run(call); }
   void run(const DrawMask& call) override { cpu::run(call); }
+  void run(const Append& call) override { cpu::run(call); }
+  void run(const Rotate& call) override { cpu::run(call); }
   void run(const SlideWindows& call, Windowing /*kind*/) override { cpu::run(call); }
   Weight run(const PackFilter& call) override { return cpu::run(call); }
   void run(const ApplyFilter& call) override { cpu::run(call); }

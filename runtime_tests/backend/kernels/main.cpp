@@ -55,6 +55,7 @@ class Runner {
       if (!is_reached) fail(part, "the driver left out all its cases");
     }
     check_for_gaps(CommonFamilies{});
+    check_for_gaps(DecoderFamilies{});
     if (driver_.has_fused_calls()) check_for_gaps(FusedFamilies{});
     if (driver_.has_image_calls()) check_for_gaps(ImageFamilies{});
   }

@@ -20,8 +20,9 @@ Table all_cases() {
   for (const auto add : {add_copies, add_maps, add_functions, add_reductions, add_normalizations, add_products,
                          add_layers, add_attention, add_lookups, add_scans, add_rankings, add_draws})
     add(table);
+  for (const auto add : {add_appends, add_rotations}) add(table);
   table.begin_optional(&Driver::has_fused_calls);
-  for (const auto add : {add_appends, add_rotations, add_cells, add_packings, add_windows}) add(table);
+  for (const auto add : {add_cells, add_packings, add_windows}) add(table);
   table.begin_optional(&Driver::has_image_calls);
   for (const auto add : {add_image_windows, add_filters}) add(table);
   return table;

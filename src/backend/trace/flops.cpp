@@ -75,6 +75,8 @@ Work work_of(const kernels::Attention& call, const Dims& joint) {
                               0.0) /
            std::max(1.0, size_of(bit(sequences.axis) | bit(call.key_axis)));
   }
+  const std::int64_t longest = sequences.count > 1 ? sequences.longest_keys : joint.size(call.key_axis);
+  if (call.window < longest) seen *= static_cast<double>(call.window) / static_cast<double>(longest);
   return along(joint, bit(call.key_axis),
                seen * each_score / std::max(1.0, size_of(bit(call.depth_axis) | call.value_axes)));
 }

@@ -3,6 +3,10 @@
 
 namespace axial::detail {
 
+void fail_on_window(std::int64_t count) {
+  fail<Error>("sliding_window", {"a query must see at least 1 key, its own, but the window is ", count});
+}
+
 kernels::PackedSequences packed_sequences(const Dims& joint, int queries, int keys) {
   const int packed_keys = joint.is_packed(keys) ? keys : queries;
   const auto count_along = [&](int axis) {

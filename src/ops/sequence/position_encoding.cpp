@@ -20,13 +20,28 @@ Sinusoids encoding_sinusoids(std::int64_t count, double min_timescale, double ma
   return waves;
 }
 
-std::vector<double> rope_frequencies(Signature axis, std::int64_t size, double base) {
-  if (size % 2 != 0) fail<ShapeError>("rope", {axis, " has size ", size, ", but needs a multiple of 2"});
-  if (!(base > 0)) fail<Error>("rope", {"the base must be positive, but is ", std::to_string(base).c_str()});
-  std::vector<double> frequencies;
+RopeFrequencies powers_of_base(const char* operation, std::int64_t size, double base) {
+  if (!(base > 0)) fail<Error>(operation, {"the base must be positive, but is ", std::to_string(base).c_str()});
+  RopeFrequencies frequencies;
   for (std::int64_t i = 0; i < size; i += 2)
-    frequencies.push_back(std::pow(base, -static_cast<double>(i) / static_cast<double>(size)));
+    frequencies.values.push_back(std::pow(base, -static_cast<double>(i) / static_cast<double>(size)));
   return frequencies;
+}
+
+void check_frequencies(Signature axis, std::int64_t size, const RopeFrequencies& frequencies) {
+  const char* const operation = "rope";
+  if (size % 2 != 0) fail<ShapeError>(operation, {axis, " has size ", size, ", but needs a multiple of 2"});
+  const auto count = static_cast<std::int64_t>(frequencies.values.size());
+  if (count != size / 2) {
+    fail<ShapeError>(operation, {axis, " has size ", size, ", and so needs ", size / 2,
+                                 " frequencies, one for each pair, but the table has ", count});
+  }
+  for (const double frequency : frequencies.values) {
+    if (!std::isfinite(frequency))
+      fail<Error>(operation, {"the frequencies must be finite, but one is ", std::to_string(frequency).c_str()});
+  }
+  if (!std::isfinite(frequencies.scale))
+    fail<Error>(operation, {"the scale must be finite, but is ", std::to_string(frequencies.scale).c_str()});
 }
 
 }  // namespace axial::detail

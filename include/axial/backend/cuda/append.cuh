@@ -7,7 +7,7 @@
 
 namespace axial::detail::kernels::cuda {
 
-template <class T, class Nest>
+template <class T, class Key, class Value, class Nest>
 struct AppendJob {
   enum Track { key_track, value_track, pool_track, entry_track, position_track };
 
@@ -15,8 +15,8 @@ struct AppendJob {
   /// The slot of each entry, or the first new one of each sequence.
   SmallTable<std::int64_t, 64> slots{};
   std::int64_t slot_stride = 0;
-  const T* keys = nullptr;
-  const T* values = nullptr;
+  const Key* keys = nullptr;
+  const Value* values = nullptr;
   T* key_pool = nullptr;
   T* value_pool = nullptr;
   /// Null if the slots are listed. The rest is for updating them.
@@ -28,10 +28,18 @@ struct AppendJob {
   std::int64_t blocks = 0;
 };
 
-template <class T, class Nest>
+template <class T, class From, int Width>
+AXIAL_DEVICE Pack<T, Width> converted_pack(const Pack<From, Width>& from) {
+  Pack<T, Width> pack;
+  AXIAL_UNROLL
+  for (int i = 0; i < Width; ++i) pack.lanes[i] = static_cast<T>(from.lanes[i]);
+  return pack;
+}
+
+template <class T, class Key, class Value, class Nest>
 __global__ void AXIAL_BLOCK_SIZE(block_size)
-    append_kernel(const __grid_constant__ AppendJob<T, Nest> job, EarlyStart start) {
-  using Job = AppendJob<T, Nest>;
+    append_kernel(const __grid_constant__ AppendJob<T, Key, Value, Nest> job, EarlyStart start) {
+  using Job = AppendJob<T, Key, Value, Nest>;
   const std::int64_t block = start.wait();
   const std::int64_t index = block * block_size + thread_number();
   auto at = job.loops.locate(index);
@@ -40,8 +48,8 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
     const auto values = job.loops.template load<Job::value_track>(job.values, at, mask);
     const std::int64_t slot = job.slots[at.offsets[Job::entry_track]] + at.offsets[Job::position_track];
     at.offsets[Job::pool_track] += slot * job.slot_stride;
-    job.loops.template store<Job::pool_track>(job.key_pool, at, mask, keys);
-    job.loops.template store<Job::pool_track>(job.value_pool, at, mask, values);
+    job.loops.template store<Job::pool_track>(job.key_pool, at, mask, converted_pack<T>(keys));
+    job.loops.template store<Job::pool_track>(job.value_pool, at, mask, converted_pack<T>(values));
   }
   if (!job.lengths) return;
   // All blocks read the lengths, so the last one to finish writes them.
@@ -58,9 +66,10 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
 
 /// The domain has its lengths on the device. Its axes are the batch, perhaps the beams and `Time`, which is -1 if it is
 /// not there, and from `Entry` on those of one key. The operands of `L` are the tracks of the job.
-template <class T, class L, int Time, int Entry>
+template <class T, class L, int Time, int Entry, class Key = T, class Value = T>
 void append(const Append& call) {
-  using Plan = StaticLoops<L, L::domain.all(), L::domain.innermost() >= axis_bit(Entry) ? widest<T> : 1>;
+  using Plan = StaticLoops<L, L::domain.all(),
+                           L::domain.innermost() >= axis_bit(Entry) ? smaller(widest<Key>, widest<Value>) : 1>;
   const bool is_listed = call.slot_count > 0;
   Operand entry = call.slots;
   Operand position{};
@@ -69,10 +78,10 @@ void append(const Append& call) {
     if constexpr (Time >= 0) position.strides[Time] = 1;
   }
   const Operand* const operands[] = {&call.keys, &call.values, &call.key_pool, &entry, &position};
-  AppendJob<T, typename Plan::type> job{Plan::bind(call.domain, operands)};
+  AppendJob<T, Key, Value, typename Plan::type> job{Plan::bind(call.domain, operands)};
   job.slot_stride = call.slot_stride;
-  job.keys = static_cast<const T*>(call.keys.data);
-  job.values = static_cast<const T*>(call.values.data);
+  job.keys = static_cast<const Key*>(call.keys.data);
+  job.values = static_cast<const Value*>(call.values.data);
   job.key_pool = static_cast<T*>(call.key_pool.data);
   job.value_pool = static_cast<T*>(call.value_pool);
   job.lengths = is_listed ? nullptr : call.lengths;
@@ -84,7 +93,7 @@ void append(const Append& call) {
   const Buffer table = is_listed ? job.slots.fill(static_cast<const std::int64_t*>(call.slots.data), call.slot_count)
                        : call.true_lengths ? job.slots.fill(call.true_lengths, job.sequences)
                                            : Buffer();
-  cuda::launch(append_kernel<T, typename Plan::type>, job, job.blocks);
+  cuda::launch(append_kernel<T, Key, Value, typename Plan::type>, job, job.blocks);
 }
 
 }  // namespace axial::detail::kernels::cuda

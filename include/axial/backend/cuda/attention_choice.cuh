@@ -61,10 +61,10 @@ constexpr bool may_suit_tensor_cores(std::int64_t size) {
 }
 
 /// The result is not empty, and all lengths are on the device. `L` has one more operand than the call, which moves by
-/// 1 along the causal or packed axis.
-template <class T, class L, bool HasBias, bool HasMask, int Key, int Depth, int Causal, int Packed, Axes Queries,
-          Axes Values>
-void attention(const Attention& call, Known<Key, Depth, Causal, Packed, Queries, Values> /*axes*/,
+/// 1 along the causal or packed axis. The keys and values are of `T`, and the other floats of `Q`.
+template <class T, class L, bool HasBias, bool HasMask, class Q = T, int Key, int Depth, int Causal, int Packed,
+          Axes Queries, Axes Values, bool HasWindow>
+void attention(const Attention& call, Known<Key, Depth, Causal, Packed, Queries, Values, HasWindow> /*axes*/,
                std::int64_t out_count) {
   constexpr Axes causal = Causal < 0 ? 0 : axis_bit(larger(Causal, 0));
   constexpr Roles roles =
@@ -77,7 +77,7 @@ void attention(const Attention& call, Known<Key, Depth, Causal, Packed, Queries,
   constexpr std::int64_t depth = L::domain.sizes[Depth];
   constexpr std::int64_t width = L::domain.size(roles.columns);
   constexpr int causal_ragged = (L::domain.ragged & causal) != 0 ? count_bits(L::domain.ragged & (causal - 1)) : -1;
-  using Form = AttentionForm<T, causal != 0, causal_ragged, Packed >= 0, HasBias, HasMask>;
+  using Form = AttentionForm<T, Q, causal != 0, causal_ragged, Packed >= 0, HasWindow, HasBias, HasMask>;
   using Job = AttentionJob<Form, typename Heads::type, typename Rows::type, typename Keys::type, typename Depths::type,
                            typename Columns::type>;
 
@@ -105,14 +105,15 @@ void attention(const Attention& call, Known<Key, Depth, Causal, Packed, Queries,
   }
   const double scale = call.has_scale ? call.scale : 1 / std::sqrt(static_cast<double>(domain.axes[Depth].size));
   job.causal_size = Packed >= 0 ? call.sequences.longest_queries : count_of(domain, causal);
+  job.window = smaller(call.window, domain.axes[Key].size);
   job.has_scale = call.has_scale;
   job.scale = static_cast<Computed<T>>(scale);
-  job.out = static_cast<T*>(call.out.data);
+  job.out = static_cast<Q*>(call.out.data);
   job.out_count = out_count;
-  job.query_data = static_cast<const T*>(call.queries.data);
+  job.query_data = static_cast<const Q*>(call.queries.data);
   job.key_data = static_cast<const T*>(call.keys.data);
   job.value_data = static_cast<const T*>(call.values.data);
-  job.bias = static_cast<const T*>(call.bias.data);
+  job.bias = static_cast<const Q*>(call.bias.data);
   job.mask = static_cast<const bool*>(call.mask.data);
 
   if constexpr (sizeof(T) == 2 && Columns::groups.count == 1 && may_suit_tensor_cores(depth) &&

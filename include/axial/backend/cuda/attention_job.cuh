@@ -18,10 +18,14 @@ namespace attention_tracks {
 enum Track { out_track, query_track, key_track, value_track, bias_track, mask_track, position_track };
 }
 
-/// `CausalRagged` is the number of the causal axis among the ragged ones, or -1.
-template <class T, bool IsCausal, int CausalRagged, bool IsPacked, bool HasBias, bool HasMask>
+/// The keys and values are of `T`, and the queries, the bias and the result of `Q`. `CausalRagged` is the number of the
+/// causal axis among the ragged ones, or -1.
+template <class T, class Q, bool IsCausal, int CausalRagged, bool IsPacked, bool HasWindow, bool HasBias, bool HasMask>
 struct AttentionForm {
   using Element = T;
+  using Query = Q;
+  static constexpr bool is_mixed = !std::is_same_v<T, Q>;
+  static constexpr bool has_window = HasWindow;
   static constexpr bool is_causal = IsCausal;
   static constexpr int causal_ragged = CausalRagged;
   static constexpr bool is_packed = IsPacked;
@@ -29,6 +33,8 @@ struct AttentionForm {
   static constexpr bool has_mask = HasMask;
   /// Whether a key that one row sees may be hidden from another.
   static constexpr bool may_hide = IsCausal || HasBias || HasMask;
+  /// Whether the tensor cores may spoil a row, which is then computed again.
+  static constexpr bool may_redo = may_hide || is_mixed;
 };
 
 /// A bias of minus infinity hides its key, whatever the score.
@@ -58,6 +64,7 @@ struct PackedHeads {
 template <class Form, class Heads, class Rows, class Keys, class Depths, class Columns>
 struct AttentionJob : Form {
   using T = typename Form::Element;
+  using Q = typename Form::Query;
   using At = typename Heads::At;
 
   Heads heads;
@@ -70,27 +77,35 @@ struct AttentionJob : Form {
   Divisor column_tiles{};
   Divisor parts{};
   std::int64_t causal_size = 0;
+  /// At most the size of the keys' axis.
+  std::int64_t window = 0;
   bool has_scale = false;
   Computed<T> scale = 1;
-  T* out = nullptr;
+  Q* out = nullptr;
   /// For several parts, a whole result of `out_count` elements for each.
   Partial<Computed<T>>* partials = nullptr;
   std::int64_t out_count = 0;
-  const T* query_data = nullptr;
+  const Q* query_data = nullptr;
   const T* key_data = nullptr;
   const T* value_data = nullptr;
-  const T* bias = nullptr;
+  const Q* bias = nullptr;
   const bool* mask = nullptr;
 
   AXIAL_DEVICE void emit(std::int64_t offset, const Partial<Computed<T>>& result) const {
     if (partials)
       partials[offset] = result;
     else
-      out[offset] = static_cast<T>(result.total == 0 ? result.sum : result.sum / result.total);
+      out[offset] = static_cast<Q>(result.total == 0 ? result.sum : result.sum / result.total);
+  }
+
+  /// The first key of a query whose keys end before `end`. It may be negative.
+  template <class Integer>
+  AXIAL_DEVICE Integer window_start(Integer end) const {
+    return Form::has_window ? end - static_cast<Integer>(window) : 0;
   }
 };
 
-/// The offsets of one query, and the number of keys that it may see: -1 if it is padding. `out` counts from the first
+/// The offsets of one query, and where the keys that it may see end: -1 if it is padding. `out` counts from the first
 /// part's result.
 struct QueryRow {
   std::int64_t out;
@@ -129,8 +144,10 @@ struct AttentionBlock {
     if (thread_number() < Queries) rows[thread_number()] = row_at(job, first_row + thread_number(), lengths);
     __syncthreads();
     const std::int64_t seen = most_visible<Queries>(rows);
-    const std::int64_t span = quotient(divide_up(larger<std::int64_t>(seen, 0), Keys) + job.parts.value - 1, job.parts);
-    first_key = part * span * Keys;
+    const std::int64_t start = Job::has_window && seen >= 0 ? first_visible(job, rows) : 0;
+    const std::int64_t span =
+        quotient(divide_up(larger<std::int64_t>(seen - start, 0), Keys) + job.parts.value - 1, job.parts);
+    first_key = start + part * span * Keys;
     end_key = smaller(first_key + span * Keys, seen);
     return seen >= 0;
   }
@@ -146,6 +163,16 @@ struct AttentionBlock {
   }
 
  private:
+  /// The first key in the window of any row. The whole warp calls this.
+  AXIAL_DEVICE static std::int64_t first_visible(const Job& job, const QueryRow* rows) {
+    std::int64_t least = INT64_MAX;
+    for (int row = lane_number(); row < Queries; row += warp_size)
+      least = rows[row].visible < 0 ? least : smaller(least, rows[row].visible);
+    AXIAL_UNROLL
+    for (int distance = 1; distance < warp_size; distance *= 2) least = smaller(least, shuffled(least, distance));
+    return larger<std::int64_t>(job.window_start(least), 0);
+  }
+
   /// Along the causal or packed axis, and along the keys.
   struct Lengths {
     std::int64_t queries;
@@ -232,14 +259,16 @@ void launch_attention(void (*kernel)(Job, EarlyStart), Job job, const AttentionT
   job.column_tiles = divisor_of(divide_up(job.columns.count(), tiling.columns));
   const std::int64_t blocks = job.heads.count() * job.packed.count.value * job.row_tiles.value * job.column_tiles.value;
   const std::int64_t room = 2 * target().processors / blocks;
-  const bool cuts = job.row_tiles.value == 1 && job.keys.size() > 2 * tiling.keys && room > 1;
-  job.parts = divisor_of(cuts ? smaller(smaller(room, most_parts), divide_up(job.keys.size(), tiling.keys)) : 1);
+  const std::int64_t keys =
+      Job::has_window ? smaller(job.window + job.causal_size - 1, job.keys.size()) : job.keys.size();
+  const bool cuts = job.row_tiles.value == 1 && keys > 2 * tiling.keys && room > 1;
+  job.parts = divisor_of(cuts ? smaller(smaller(room, most_parts), divide_up(keys, tiling.keys)) : 1);
   const Buffer partials =
       cuts ? Buffer(static_cast<std::size_t>(job.parts.value * job.out_count) * sizeof *job.partials) : Buffer();
   job.partials = partials.data<Partial<Computed<typename Job::T>>>();
   cuda::launch(kernel, job, blocks * job.parts.value, tiling.threads, tiling.shared_bytes);
   if (cuts) {
-    cuda::launch(join_kernel<typename Job::T>, {job.out, job.partials, job.out_count, job.parts.value},
+    cuda::launch(join_kernel<typename Job::Q>, {job.out, job.partials, job.out_count, job.parts.value},
                  divide_up(job.out_count, block_size));
   }
 }

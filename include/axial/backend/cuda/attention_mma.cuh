@@ -104,8 +104,9 @@ AXIAL_DEVICE void attend_with_mma(const Job& job, std::int64_t block_number) {
   }
   unsigned spoiled = 0;
   AXIAL_UNROLL
-  for (int m = 0; m < stacks; ++m) spoiled |= queries[m].store(job, rows + own + m * 16) << m * 16;
-  if constexpr (Job::may_hide) redo_rows<Tiling::width>(job, load, rows + own, spoiled);
+  for (int m = 0; m < stacks; ++m)
+    spoiled |= queries[m].store(job, rows + own + m * 16, load.first() < load.end()) << m * 16;
+  if constexpr (Job::may_redo) redo_rows<Tiling::width>(job, load, rows + own, spoiled);
 }
 
 /// Without the instructions, its launch bounds are too low for `make_launchable`.

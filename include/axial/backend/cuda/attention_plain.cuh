@@ -83,7 +83,7 @@ class AttentionPart {
       const std::int64_t place = first + thread_number() % side;
       if (is_first || depth > side) {
         const Real scale = job_.has_scale ? job_.scale : 1 / std::sqrt(static_cast<Real>(depth));
-        const T* column = job_.query_data + place * job_.depths.template stride<Track::query_track>();
+        const auto* column = job_.query_data + place * job_.depths.template stride<Track::query_track>();
         for (int row = thread_number() / side; row < query_tile; row += attention_threads / side) {
           const bool is_valid = place < depth && tiles_.rows[row].visible >= 0;
           tiles_.queries[row][thread_number() % side] = is_valid ? scale * column[tiles_.rows[row].query] : 0;
@@ -117,7 +117,7 @@ class AttentionPart {
       AXIAL_UNROLL
       for (int j = 0; j < patch; ++j) {
         const std::int64_t key = first_key + own_key(j);
-        bool is_seen = key < row.visible;
+        bool is_seen = key < row.visible && (!Job::has_window || key >= job_.window_start(row.visible));
         if constexpr (Job::has_mask)
           is_seen = is_seen && job_.mask[row.mask + key * job_.keys.template stride<Track::mask_track>()];
         if (!is_seen) scores[i][j] = lowest;

@@ -10,11 +10,26 @@ namespace axial::detail::kernels::cuda {
 inline constexpr int chunk_size = 8;
 inline constexpr int deepest_tile = 256;
 
+/// Writes a chunk of floats as `T`, or zeros without reading, to an address in shared memory.
+template <class T>
+AXIAL_DEVICE void store_rounded(std::uint32_t to, const float* from, bool is_valid) {
+  Pack<std::uint32_t, chunk_size / 2> pairs{};
+  if (is_valid) {
+    AXIAL_UNROLL
+    for (int i = 0; i < chunk_size; i += 4) {
+      const Pack<float, 4> four = load_vector<4>(from + i);
+      pairs.lanes[i / 2] = rounded_pair<T>(four.lanes[0], four.lanes[1]);
+      pairs.lanes[i / 2 + 1] = rounded_pair<T>(four.lanes[2], four.lanes[3]);
+    }
+  }
+  *reinterpret_cast<uint4*>(dynamic_shared() + (to - shared_address(dynamic_shared()))) = bit_cast<uint4>(pairs);
+}
+
 /// Starts to copy `Count` rows of `size` elements, and zeros up to `Padded`. `source(top, below, offset)` finds the row
 /// `top + below`, or returns false for one of zeros, which keeps NaN in the padding out of the products. `where(row,
-/// chunk)` is an address in shared memory.
-template <int Count, int Padded, int Threads, class T, class Source, class Where>
-AXIAL_DEVICE void load_tile(const T* data, int size, Source source, Where where) {
+/// chunk)` is an address in shared memory. Floats are rounded to `T`.
+template <class T, int Count, int Padded, int Threads, class From, class Source, class Where>
+AXIAL_DEVICE void load_tile(const From* data, int size, Source source, Where where) {
   constexpr int chunks = Padded / chunk_size;
   constexpr int row_threads = chunks <= 4 ? 4 : chunks <= 8 ? 8 : chunks <= 16 ? 16 : 32;
   constexpr int step = Threads / row_threads;
@@ -26,7 +41,10 @@ AXIAL_DEVICE void load_tile(const T* data, int size, Source source, Where where)
   for (int i = 0; i < Count / step; ++i) {
     std::int64_t offset = 0;
     const bool is_valid = source(top, i * step, offset) && chunk * chunk_size < size;
-    copy_async(where(top + i * step, chunk), data + (offset + chunk * chunk_size), is_valid);
+    if constexpr (std::is_same_v<From, T>)
+      copy_async(where(top + i * step, chunk), data + (offset + chunk * chunk_size), is_valid);
+    else
+      store_rounded<T>(where(top + i * step, chunk), data + (offset + chunk * chunk_size), is_valid);
   }
 }
 
@@ -47,7 +65,8 @@ struct KeyRange {
   const void* values;
   int first;
   int end;
-  /// Up to here, all the warp's queries see all keys.
+  /// Between these, all the warp's queries see all keys.
+  int first_seen_by_all;
   int seen_by_all;
 };
 
@@ -72,10 +91,17 @@ class TileLoader {
   AXIAL_DEVICE TileLoader(const Job& job, const Block& block, Notes& notes)
       : job_(job), range_(notes.ranges[warp_number()]) {
     const int least = least_visible<warp_rows>(notes.rows + warp_number() * warp_rows);
+    int start = 0;
+    if constexpr (Job::has_window)
+      start = job.window_start(
+          static_cast<int>(Block::template most_visible<warp_rows>(notes.rows + warp_number() * warp_rows)));
     if (lane_number() == 0) {
       range_ = {job.key_data + block.head.offsets[attention_tracks::key_track],
-                job.value_data + block.head.offsets[attention_tracks::value_track], static_cast<int>(block.first_key),
-                static_cast<int>(block.end_key), least};
+                job.value_data + block.head.offsets[attention_tracks::value_track],
+                static_cast<int>(block.first_key),
+                static_cast<int>(block.end_key),
+                start,
+                least};
     }
     __syncwarp();
   }
@@ -83,7 +109,9 @@ class TileLoader {
   AXIAL_DEVICE int first() const { return range_.first; }
   AXIAL_DEVICE int end() const { return range_.end; }
   /// Whether the warp's queries see the whole tile from `key` on, but for the mask.
-  AXIAL_DEVICE bool is_whole(int key) const { return key + Tiling::keys <= range_.seen_by_all; }
+  AXIAL_DEVICE bool is_whole(int key) const {
+    return key + Tiling::keys <= range_.seen_by_all && (!Job::has_window || key >= range_.first_seen_by_all);
+  }
 
   AXIAL_DEVICE const T* key_at(int key) const {
     return static_cast<const T*>(range_.keys) + key * job_.keys.template stride<attention_tracks::key_track>();
@@ -98,8 +126,8 @@ class TileLoader {
       offset = rows[top + below].query;
       return rows[top + below].visible >= 0;
     };
-    load_tile<Tiling::queries, Tiling::depth, Tiling::threads>(job_.query_data, static_cast<int>(job_.depths.size()),
-                                                               source, where);
+    load_tile<T, Tiling::queries, Tiling::depth, Tiling::threads>(job_.query_data, static_cast<int>(job_.depths.size()),
+                                                                  source, where);
   }
 
   template <class Where>
@@ -121,7 +149,7 @@ class TileLoader {
       offset = top * stride + below * stride;
       return below < count - top;
     };
-    load_tile<Tiling::keys, Padded, Tiling::threads>(data, static_cast<int>(size), source, where);
+    load_tile<T, Tiling::keys, Padded, Tiling::threads>(data, static_cast<int>(size), source, where);
   }
 
   const Job& job_;
@@ -177,8 +205,9 @@ class QueryStack {
     }
   }
 
-  /// Writes the results. It leaves out the rows that a hidden value may have spoiled, and sets a bit for each.
-  AXIAL_DEVICE unsigned store(const Job& job, const QueryRow* rows) {
+  /// Writes the results. It leaves out the rows that a hidden value, or a query beyond the range of `T`, may have
+  /// spoiled, and sets a bit for each.
+  AXIAL_DEVICE unsigned store(const Job& job, const QueryRow* rows, bool has_keys) {
     const int lane = lane_number();
     unsigned spoiled = 0;
     AXIAL_UNROLL
@@ -188,11 +217,13 @@ class QueryStack {
       bool has_nan = false;
       AXIAL_UNROLL
       for (const auto& tile : sums) has_nan = has_nan || std::isnan(tile[2 * r]) || std::isnan(tile[2 * r + 1]);
-      if (Job::may_hide && has_nan && !std::isnan(totals_[r]) && rows[own_row(r)].visible >= 0)
-        spoiled |= 1U << own_row(r);
+      // A query that was rounded to an infinity has no finite score.
+      const bool is_spoiled =
+          (Job::may_hide && has_nan && !std::isnan(totals_[r])) || (Job::is_mixed && !(totals_[r] > 0) && has_keys);
+      if (is_spoiled && rows[own_row(r)].visible >= 0) spoiled |= 1U << own_row(r);
     }
     AXIAL_UNROLL
-    for (int distance = 1; Job::may_hide && distance < warp_size; distance *= 2) spoiled |= shuffled(spoiled, distance);
+    for (int distance = 1; Job::may_redo && distance < warp_size; distance *= 2) spoiled |= shuffled(spoiled, distance);
     AXIAL_UNROLL
     for (int r = 0; r < 2; ++r) {
       if (rows[own_row(r)].visible < 0 || (spoiled >> own_row(r) & 1) != 0) continue;
@@ -206,6 +237,8 @@ class QueryStack {
           Partial<float>* pair = job.partials + (first + j * 8);
           pair[0] = {sums[j][2 * r], top, totals_[r]};
           pair[1] = {sums[j][2 * r + 1], top, totals_[r]};
+        } else if constexpr (Job::is_mixed) {
+          store_vector<2>(job.out + (first + j * 8), {{sums[j][2 * r] * share, sums[j][2 * r + 1] * share}});
         } else {
           *reinterpret_cast<std::uint32_t*>(job.out + (first + j * 8)) =
               rounded_pair<T>(sums[j][2 * r] * share, sums[j][2 * r + 1] * share);
@@ -231,7 +264,7 @@ class QueryStack {
       for (int i = 0; i < Keys / 4; ++i) {
         const int key = i / 2 * 8 + i % 2;
         float& score = scores[i / 2][2 * r + i % 2];
-        bool is_seen = key < visible;
+        bool is_seen = key < visible && (!Job::has_window || key >= job.window_start(visible));
         if constexpr (Job::has_mask) is_seen = is_seen && job.mask[row.mask + first * mask_stride + key * mask_stride];
         if constexpr (Job::has_bias) {
           if (is_seen)
@@ -260,8 +293,9 @@ AXIAL_DEVICE void redo_rows(const Job& job, const Loader& load, const QueryRow* 
     float top = minus_infinity<float>;
     float total = 0;
     float sums[share] = {};
+    const auto end = static_cast<int>(row->visible);
     AXIAL_NO_UNROLL
-    for (int key = load.first(); key < smaller(load.end(), static_cast<int>(row->visible)); ++key) {
+    for (int key = larger(load.first(), job.window_start(end)); key < smaller(load.end(), end); ++key) {
       if (Job::has_mask && !job.mask[row->mask + key * job.keys.template stride<mask_track>()]) continue;
       float score = 0;
       AXIAL_NO_UNROLL

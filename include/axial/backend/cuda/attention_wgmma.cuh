@@ -109,8 +109,8 @@ AXIAL_DEVICE void attend_with_wgmma(const Job& job, std::int64_t block_number) {
     await_products();
     pin(queries.sums);
   }
-  [[maybe_unused]] const unsigned spoiled = queries.store(job, own);
-  if constexpr (Job::may_hide) redo_rows<Tiling::width>(job, load, own, spoiled);
+  [[maybe_unused]] const unsigned spoiled = queries.store(job, own, load.first() < load.end());
+  if constexpr (Job::may_redo) redo_rows<Tiling::width>(job, load, own, spoiled);
 }
 
 /// Without the instructions, its launch bounds are too low for `make_launchable`.

@@ -215,8 +215,9 @@ struct Backend<Cuda> {
   }
 
   template <class Axes, int Key, int Depth, int Causal, int Packed, kernels::Axes Queries, kernels::Axes Values,
-            class Out, class Q, class K, class V, class Bias, class Mask>
-  static void dispatch(kernels::Attention call, kernels::Known<Key, Depth, Causal, Packed, Queries, Values> axes,
+            bool HasWindow, class Out, class Q, class K, class V, class Bias, class Mask>
+  static void dispatch(kernels::Attention call,
+                       kernels::Known<Key, Depth, Causal, Packed, Queries, Values, HasWindow> axes,
                        const Extents<Axes>& joint, const Out& out, const Q& /*q*/, const K& /*k*/, const V& /*v*/,
                        const Bias& /*bias*/, const Mask& /*mask*/) {
     using Operands = mp_push_back<Arrangements<Out, Q, K, V, Bias, Mask>,
@@ -231,8 +232,8 @@ struct Backend<Cuda> {
         call.sequences.key_lengths = device_table(*dims.table(dims.is_packed(Key) ? Key : Packed));
       }
     }
-    kernels::cuda::attention<element_t<Q>, CudaLayout<Axes, Operands>, is_operand_v<Bias>, is_operand_v<Mask>>(
-        call, axes, detail::element_count(out.shape()));
+    kernels::cuda::attention<element_t<K>, CudaLayout<Axes, Operands>, is_operand_v<Bias>, is_operand_v<Mask>,
+                             element_t<Q>>(call, axes, detail::element_count(out.shape()));
   }
 
   /// TF32 holds every 16-bit float exactly, so their products keep the tensor cores after they were widened.
@@ -310,8 +311,12 @@ struct Backend<Cuda> {
     if (call.domain.axes[0].size == 0) return;
     if (detail::element_count(joint) > 0) check_reachable({&call.keys, &call.values, &call.key_pool});
     call.domain = device_domain(detail::dims(joint));
-    kernels::cuda::append<kernels::cuda::Word<element_t<K>>,
-                          CudaLayout<Axes, mp_push_back<Arrangements<K, V>, Any, Any, Any>>, Time, Entry>(call);
+    using T = element_t<Pool>;
+    using Layout = CudaLayout<Axes, mp_push_back<Arrangements<K, V>, Any, Any, Any>>;
+    if constexpr (std::is_same_v<element_t<K>, T> && std::is_same_v<element_t<V>, T>)
+      kernels::cuda::append<kernels::cuda::Word<T>, Layout, Time, Entry>(call);
+    else
+      kernels::cuda::append<T, Layout, Time, Entry, element_t<K>, element_t<V>>(call);
   }
 
   template <class Axes, int Position, int Pair, class Out, class X, class Offset>

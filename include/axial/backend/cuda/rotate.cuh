@@ -15,6 +15,7 @@ struct RotateJob {
 
   Nest loops;
   SmallTable<double, 128> frequencies = {};
+  Computed<T> scale = 1;
   T* out = {};
   const T* in = {};
   std::int64_t out_distance = {};
@@ -46,6 +47,8 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
     else
       // What is left after the whole turns fits a float.
       sincospif(static_cast<float>(angle - 2 * std::rint(angle / 2)), &sine, &cosine);
+    sine *= job.scale;
+    cosine *= job.scale;
     // At the angle 0 the other entry takes no part, whatever it holds.
     job.out[at.offsets[Job::out_track]] = static_cast<T>(first * cosine - fn::Weighted::scalar(second, sine));
     job.out[at.offsets[Job::out_track] + job.out_distance] =
@@ -63,6 +66,7 @@ void rotate(const Rotate& call) {
   pair.strides[Pair] = 1;
   const Operand* const operands[] = {&call.out, &call.in, &call.offsets, &position, &pair};
   RotateJob<T, Offset, typename Plan::type> job{Plan::bind(call.domain, operands)};
+  job.scale = static_cast<Computed<T>>(call.scale);
   job.out = static_cast<T*>(call.out.data);
   job.in = static_cast<const T*>(call.in.data);
   job.out_distance = call.out_distance;

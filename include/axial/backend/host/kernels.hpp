@@ -36,6 +36,8 @@ void run(const DrawMask& call);
 void run(const SlideWindows& call);
 Weight run(const PackFilter& call);
 void run(const ApplyFilter& call);
+void run(const Append& call);
+void run(const Rotate& call);
 
 /// Converts `count` adjacent elements. Floats convert to floats and integers to integers.
 void convert(void* out, Type out_type, const void* in, Type in_type, std::int64_t count);

@@ -36,6 +36,7 @@ namespace detail {
 template <>
 struct SpaceTraits<Host> : PlainSpace {
   static constexpr bool has_image_calls = true;
+  static constexpr bool has_decoder_calls = true;
 };
 
 template <>

@@ -11,6 +11,23 @@ struct Causal {};
 
 struct WithinSequences {};
 
+/// The option that a cache adds. Its keys and values may be 16-bit floats for `float` queries, and queries without a
+/// causal axis stand at the last position.
+struct OfCache {};
+
+template <class Count>
+struct SlidingWindow {
+  Count value;
+};
+
+[[noreturn]] void fail_on_window(std::int64_t count);
+
+/// Checks that `X` can be stored in, or attend to, the keys `Stored` of a cache.
+template <class Stored, class X>
+using SuitsCache =
+    mp_if_c<std::is_same_v<element_t<X>, float> && kernels::is_short_float(kernel_type<element_t<Stored>>),
+            SameSpace<Stored, X>, Alike<Stored, X>>;
+
 template <class Number>
 struct Scale {
   Number value;
@@ -59,7 +76,10 @@ struct AttentionPlan {
   using Kept = mp_front<OptionOf<Mask, Options...>>;
   using QueryAxes = Without<typename Shapes::Queries, mp_append<AxesOf<K>, AxesOf<V>>>;
   using Scores = ToShape<mp_transform_q<StretchTo<typename Shapes::Joint>, AxesOf<typename Shapes::Scores>>>;
-  using Known = mp_list<Causal<Query>, OptionOf<Scale, Options...>, Bias<Added>, Mask<Kept>, WithinSequences>;
+  using Window = OptionOf<SlidingWindow, Options...>;
+  using Known =
+      mp_list<Causal<Query>, OptionOf<Scale, Options...>, Window, Bias<Added>, Mask<Kept>, WithinSequences, OfCache>;
+  static constexpr bool is_of_cache = mp_contains<mp_list<Options...>, OfCache>::value;
   static constexpr bool is_within = mp_contains<mp_list<Options...>, WithinSequences>::value;
   /// The axis whose sequences see only themselves.
   using Packing = mp_if_c<is_within, FrontOr<mp_copy_if<QueryAxes, IsPacked>>, void>;
@@ -74,10 +94,12 @@ struct AttentionPlan {
   using IfGiven = mp_if<std::is_same<X, Absent>, Ok, Check>;
 
   using Rule = FirstError<
-      typename HeadDiagnosis<typename Shapes::type, Depth>::type, Options..., Alike<Q, K, V>,
-      OfKind<element_t<Q>, fn::Floats>,
+      typename HeadDiagnosis<typename Shapes::type, Depth>::type, Options...,
+      mp_if_c<is_of_cache, SuitsCache<K, Q>, Alike<Q, K, V>>, OfKind<element_t<Q>, fn::Floats>,
       NoneOf<mp_append<Without<mp_list<Options...>, Known>, Repeated<mp_list<Options...>>>, errors::BadOption>,
       IfGiven<Query, Require<mp_contains<QueryAxes, Query>::value, errors::NotAQueryAxis<Query, shape_t<Q>>>>,
+      IfGiven<mp_front<Window>,
+              Require<is_of_cache || !std::is_same_v<Query, Absent>, errors::WindowNotCausal<shape_t<Q>>>>,
       mp_if_c<is_within, Separable, Ok>, IfGiven<Added, FirstError<Fits<shape_t<Added>, Scores>, Alike<Q, Added>>>,
       IfGiven<Kept, FirstError<Fits<shape_t<Kept>, Scores>, SameSpace<Q, Kept>, OfKind<element_t<Kept>, fn::Bools>>>,
       typename Shapes::type>;
@@ -87,9 +109,10 @@ struct AttentionPlan {
 /// Throws unless they pair up.
 kernels::PackedSequences packed_sequences(const Dims& joint, int queries, int keys);
 
-template <class Key, class Depth, class Plan, class Q, class K, class V, class Factor, class Added, class Kept>
-auto attended(const Q& q, const K& k, const V& v, [[maybe_unused]] Factor factor, const Added& added,
-              const Kept& kept) {
+template <class Key, class Depth, class Plan, class Q, class K, class V, class Factor, class Count, class Added,
+          class Kept>
+auto attended(const Q& q, const K& k, const V& v, [[maybe_unused]] Factor factor, [[maybe_unused]] Count window,
+              const Added& added, const Kept& kept) {
   const char* const operation = "attention";
   using Axes = typename Plan::Shapes::Joint;
   using S = typename Plan::Rule;
@@ -101,6 +124,7 @@ auto attended(const Q& q, const K& k, const V& v, [[maybe_unused]] Factor factor
   constexpr int packing = place_of<Axes, typename Plan::Packing>;
   constexpr kernels::Axes query_axes = axis_set<Axes, typename Plan::QueryAxes>;
   constexpr kernels::Axes value_axes = axis_set<Axes, typename Plan::Shapes::Value>;
+  constexpr bool has_window = !std::is_same_v<Count, Absent>;
   kernels::Attention call;
   call.domain = detail::domain(all);
   call.key_axis = key;
@@ -117,9 +141,11 @@ auto attended(const Q& q, const K& k, const V& v, [[maybe_unused]] Factor factor
   call.bias = detail::operand<Axes>(operation, added);
   call.mask = detail::operand<Axes>(operation, kept);
   if constexpr (!std::is_same_v<Factor, Absent>) call.scale = factor;
+  if constexpr (has_window) call.window = window;
   if constexpr (packing >= 0) call.sequences = packed_sequences(detail::dims(all), packing, key);
-  Backend<space_t<Q>>::run(operation, call, kernels::Known<key, depth, query, packing, query_axes, value_axes>{}, all,
-                           out, q, k, v, added, kept);
+  Backend<space_t<Q>>::run(operation, call,
+                           kernels::Known<key, depth, query, packing, query_axes, value_axes, has_window>{}, all, out,
+                           q, k, v, added, kept);
   return out;
 }
 
@@ -133,6 +159,15 @@ inline constexpr detail::Causal<Query> causal{};
 /// An option of `attention` for queries along a `Packed` axis `P`: each sequence sees only itself. The keys lie along
 /// `Prime<P>`, or along another `Packed` axis with as many sequences.
 inline constexpr detail::WithinSequences within_sequences{};
+
+/// An option of `attention`, beside `causal`: a query sees only `count` keys, of which the last is at its own position.
+/// Throws `Error` for a count below 1.
+template <class Integer, class... None,
+          std::enable_if_t<detail::is_integer_v<Integer> && sizeof...(None) == 0, int> = 0>
+detail::SlidingWindow<std::int64_t> sliding_window(Integer count, None... /*none*/) {
+  if (count < 1) detail::fail_on_window(static_cast<std::int64_t>(count));
+  return {static_cast<std::uint64_t>(count) > INT64_MAX ? INT64_MAX : static_cast<std::int64_t>(count)};
+}
 
 /// An option of `attention`: the factor of the scores, in place of one over the root of the depth.
 template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
@@ -172,6 +207,7 @@ auto attention(const Q& q, const K& k, const V& v, const Options&... options) {
   } else {
     return detail::attended<Key, Depth, Plan>(
         q, k, v, detail::find_option<detail::OptionOf<detail::Scale, Options...>>(options...).value,
+        detail::find_option<typename Plan::Window>(options...).value,
         detail::find_option<detail::OptionOf<detail::Bias, Options...>>(options...).tensor,
         detail::find_option<detail::OptionOf<detail::Mask, Options...>>(options...).tensor);
   }

@@ -10,6 +10,13 @@ namespace axial {
 /// Which entries `rope` turns together: `i` and `i + size / 2`, or `2 * i` and `2 * i + 1`.
 enum class RopePairs : std::uint8_t { halves, interleaved };
 
+/// The angle by which `rope` turns each pair from one position to the next, and a factor of its result.
+/// `nn::rope_frequencies` makes the usual ones.
+struct RopeFrequencies {
+  std::vector<double> values;
+  double scale = 1;
+};
+
 namespace detail {
 
 /// An entry of the encoding is `amplitude * sin(position * frequency + phase)`.
@@ -21,8 +28,11 @@ struct Sinusoids {
 
 Sinusoids encoding_sinusoids(std::int64_t count, double min_timescale, double max_timescale);
 
-/// Throws for an odd `size`.
-std::vector<double> rope_frequencies(Signature axis, std::int64_t size, double base);
+/// The powers of `base` for the pairs of `size` entries. Throws unless it is positive.
+RopeFrequencies powers_of_base(const char* operation, std::int64_t size, double base);
+
+/// Throws unless the table has a finite number for each pair along `axis`.
+void check_frequencies(Signature axis, std::int64_t size, const RopeFrequencies& frequencies);
 
 /// An expression of angles less their whole turns, as `Real`. A `float` then holds each to 1.2e-7, and its sine is
 /// several times faster than a double's.
@@ -58,7 +68,7 @@ auto pair_entries(X& x, const S& half, RopePairs pairs, int which) {
 
 /// The offset is a tensor, or an integer.
 template <class A, class Depth, class Out, class X, class S, class Offset>
-void rotate_at_once(Out& out, const X& x, const S& half, RopePairs pairs, const std::vector<double>& frequencies,
+void rotate_at_once(Out& out, const X& x, const S& half, RopePairs pairs, const RopeFrequencies& frequencies,
                     const Offset& offset) {
   const char* const operation = "rope";
   using Axes = AxesOf<S>;
@@ -67,7 +77,10 @@ void rotate_at_once(Out& out, const X& x, const S& half, RopePairs pairs, const 
   const auto ins = detail::pair_entries<Depth>(x, half, pairs, 0);
   kernels::Rotate call{};
   call.domain = detail::domain(half);
-  call.frequencies = frequencies.data();
+  call.position_axis = place_of<Axes, A>;
+  call.pair_axis = place_of<Axes, Pair>;
+  call.frequencies = frequencies.values.data();
+  call.scale = frequencies.scale;
   call.out_distance = detail::pair_entries<Depth>(out, half, pairs, 1).data() - outs.data();
   call.in_distance = detail::pair_entries<Depth>(x, half, pairs, 1).data() - ins.data();
   call.out = detail::operand<Axes>(operation, outs);
@@ -84,25 +97,33 @@ void rotate_at_once(Out& out, const X& x, const S& half, RopePairs pairs, const 
 }
 
 template <class A, class Depth, class X, class Offset>
-TensorLike<X, shape_t<X>> rotated(const X& x, RopePairs pairs, const Offset& offset, double base) {
+TensorLike<X, shape_t<X>> rotated(const X& x, RopePairs pairs, const Offset& offset,
+                                  const RopeFrequencies& frequencies) {
   const char* const operation = "rope";
   using T = element_t<X>;
   using Pairs = ToShape<mp_replace<AxesOf<X>, Depth, Pair>>;
-  const std::vector<double> frequencies = rope_frequencies(&signature_of<Depth>, axial::size<Depth>(x), base);
-  const Shape<Pair> line{Size<Pair>{frequencies.size()}};
+  check_frequencies(&signature_of<Depth>, axial::size<Depth>(x), frequencies);
+  const Shape<Pair> line{Size<Pair>{frequencies.values.size()}};
   const Pairs half = detail::derive<Pairs>(operation, x.shape(), line);
-  if constexpr (has_fused_calls_v<space_t<X>>) {
+  if constexpr (has_decoder_calls_v<space_t<X>>) {
     auto out = detail::uninitialized<T, space_t<X>>(operation, x.shape());
     detail::rotate_at_once<A, Depth>(out, x, half, pairs, frequencies, offset);
     return out;
+  } else if constexpr (std::is_integral_v<Offset>) {
+    return detail::rotated<A, Depth>(x, pairs, detail::filled<std::int64_t, space_t<X>>(operation, Shape<>{}, offset),
+                                     frequencies);
   } else {
     using Angles = ToShape<mp_push_back<Within<AxesOf<X>, mp_push_back<AxesOf<Offset>, A>>, Pair>>;
     const auto steps = axial::cast<double>(axial::iota<A, space_t<X>>(Shape<A>{Size<A>{axial::size<A>(x)}}));
     const auto position = axial::lazy(detail::repeated(steps, detail::derive<Angles>(operation, half)));
     const auto angle = axial::eval(detail::without_turns<kernels::Computed<T>>(
-        (position + axial::cast<double>(offset)) * axial::from_values<double, space_t<X>>(line, frequencies)));
-    const auto cosine = axial::cos(angle);
-    const auto sine = axial::sin(angle);
+        (position + axial::cast<double>(offset)) * axial::from_values<double, space_t<X>>(line, frequencies.values)));
+    auto cosine = axial::cos(angle);
+    auto sine = axial::sin(angle);
+    if (frequencies.scale != 1) {
+      cosine *= frequencies.scale;
+      sine *= frequencies.scale;
+    }
     auto out = detail::uninitialized<T, space_t<X>>(operation, x.shape());
     const auto first = detail::widened(detail::pair_entries<Depth>(x, half, pairs, 0));
     const auto second = detail::widened(detail::pair_entries<Depth>(x, half, pairs, 1));
@@ -166,12 +187,21 @@ auto rope([[maybe_unused]] const X& x, [[maybe_unused]] RopePairs pairs = RopePa
   const detail::AsOne<X, Offset> one(__func__);
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Offset>), __func__, x, offset);
-  } else if constexpr (std::is_integral_v<Offset> && !detail::has_fused_calls_v<space_t<X>>) {
-    return detail::rotated<A, Depth>(x, pairs, detail::filled<std::int64_t, space_t<X>>("rope", Shape<>{}, offset),
-                                     base);
   } else {
-    return detail::rotated<A, Depth>(x, pairs, offset, base);
+    return detail::rotated<A, Depth>(x, pairs, offset, detail::powers_of_base("rope", axial::size<Depth>(x), base));
   }
+}
+
+/// The same by the angle `(position + offset) * frequencies.values[i]`, and times `frequencies.scale`.
+template <class A, class Depth, class X, class Offset, detail::if_shaped<X> = 0>
+auto rope([[maybe_unused]] const X& x, [[maybe_unused]] RopePairs pairs, [[maybe_unused]] const Offset& offset,
+          [[maybe_unused]] const RopeFrequencies& frequencies) {
+  using Rule = typename detail::HeadDiagnosis<detail::Rope<X, A, Depth, Offset>, Depth>::type;
+  const detail::AsOne<X, Offset> one(__func__);
+  if constexpr (is_error_v<Rule>)
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Offset>), __func__, x, offset);
+  else
+    return detail::rotated<A, Depth>(x, pairs, offset, frequencies);
 }
 
 }  // namespace axial

@@ -27,6 +27,7 @@ void check_append(Trial& trial, Slots kind, const Element& element, const Geomet
 
   Append call{};
   call.domain = is.grid.domain();
+  call.time_axis = 1;
   call.keys = keys.operand();
   call.values = values.operand();
   call.key_pool = key_pool.operand();

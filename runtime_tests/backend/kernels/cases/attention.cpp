@@ -15,13 +15,17 @@ struct Options {
   bool has_bias;
   bool has_mask;
   bool has_scale;
+  std::int64_t window = INT64_MAX;
 };
 
 constexpr Options all_options[] = {{"plain", false, false, false, false},
                                    {"causal", true, false, false, false},
                                    {"with bias and scale", false, true, false, true},
                                    {"with mask", false, false, true, false},
-                                   {"causal with bias, mask and scale", true, true, true, true}};
+                                   {"causal with bias, mask and scale", true, true, true, true},
+                                   {"causal with a window and all else", true, true, true, true, 3}};
+/// For the large cases.
+constexpr Options wide_window{"causal with a window and all else", true, true, true, true, 37};
 
 constexpr double given_scale = 0.375;
 
@@ -60,6 +64,7 @@ class AttentionCheck {
     call.value_axes = axis_bit(value_axis) | axis_bit(column_axis_);
     call.has_scale = options_.has_scale;
     call.scale = options_.has_scale ? given_scale : 1;
+    call.window = options_.window;
     call.out = out_.operand();
     call.queries = queries_.operand();
     call.keys = keys_.operand();
@@ -104,7 +109,8 @@ class AttentionCheck {
       queries_end += packing_.queries[i];
       first = std::exchange(end, end + packing_.keys[i]);
     }
-    return {first, options_.is_causal ? end - (queries_end - 1 - query.at[query_axis]) : end};
+    if (options_.is_causal) end -= queries_end - 1 - query.at[query_axis];
+    return {end - first > options_.window ? end - options_.window : first, end};
   }
 
   void expect_result(const Point& query) const {
@@ -178,7 +184,12 @@ void add_attention(Table& table) {
       add_attention(table, causal, element, {Grid{2, 1, 3, 70, 40, 40}.ragged('d', {70, 2}), "abcf", "abce", "ade"});
       add_attention(table, all, element, {Grid{2, 1, 17, 67, 8, 8}.ragged('c', {17, 2}), "abcf", "abce", "ade"});
       add_attention(table, all, element, {{1, 1, 3, 5, 8, 8}, "abcf", "abce+", "ade"});
+      add_attention(table, wide_window, element, {{1, 1, 17, 150, 8, 8}, "abcf", "abce", "ade"});
     }
+    // On the host, few queries of whole vectors have loops of their own.
+    for (const std::int64_t queries : {1, 5, 7})
+      add_attention(table, wide_window, element,
+                    {{1, 1, queries, 45, 16, queries == 5 ? 80 : 16}, "abcf", "abce", "ade+"});
     if (!is_single(element)) continue;
     // Several tiles of queries and of keys.
     add_attention(table, causal, element, {{1, 1, 50, 70, 2, 3}, "abcf", "abce", "ade"});
@@ -186,6 +197,8 @@ void add_attention(Table& table) {
     // On the host: a row of scores for each of many queries, and several blocks of keys that lie apart.
     add_attention(table, all, element, {{1, 1, 9, 37, 16, 2}, "abcf", "abce", "ade"});
     add_attention(table, all, element, {{1, 1, 9, 245, 2, 2}, "abcf", "abce", "ade+"});
+    // Windows that start within a block of keys, and that span two.
+    add_attention(table, wide_window, element, {{1, 1, 260, 300, 1, 1}, "abcf", "abce", "ade"});
     // The host's threads share the strips of the first, and the heads of the second.
     add_attention(table, causal, element, {{1, 1, 200, 160, 1, 1}, "abcf", "abce", "ade"});
     add_attention(table, all_options[0], element,

@@ -21,7 +21,10 @@ void check_rotation(Trial& trial, const Element& element, const Geometry& is, bo
   const std::int64_t distance = is_interleaved ? 1 : pairs;
   Rotate call{};
   call.domain = is.grid.domain();
+  call.position_axis = 1;
+  call.pair_axis = 2;
   call.frequencies = frequencies.data();
+  call.scale = has_offsets ? 0.75 : 1;
   call.out = out.operand();
   call.in = in.operand();
   call.out_distance = distance * call.out.strides[2];
@@ -40,8 +43,8 @@ void check_rotation(Trial& trial, const Element& element, const Geometry& is, bo
     const Number angle = (static_cast<Number>(point.at[1]) + offsets(point)) * frequencies[point.at[2]];
     // The angle is computed as a double.
     const Number error = 8 * element.computed().epsilon + std::fabs(angle) * 0x1p-50L;
-    out.expect(first, in(first)*std::cos(angle) - in(second)*std::sin(angle), error);
-    out.expect(second, in(second)*std::cos(angle) + in(first)*std::sin(angle), error);
+    out.expect(first, call.scale * (in(first)*std::cos(angle) - in(second)*std::sin(angle)), error);
+    out.expect(second, call.scale * (in(second)*std::cos(angle) + in(first)*std::sin(angle)), error);
   }
 }
 

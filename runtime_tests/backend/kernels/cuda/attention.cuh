@@ -8,7 +8,8 @@
 namespace suite {
 
 /// Returns false, and does nothing, unless the call has these options. `Depth` is also the width of a value, or -1.
-template <class T, bool IsCausal, bool HasBias, bool HasMask, bool IsPacked = false, std::int64_t Depth = -1>
+template <class T, bool IsCausal, bool HasBias, bool HasMask, bool IsPacked = false, std::int64_t Depth = -1,
+          bool HasWindow = HasMask>
 bool try_attention(Attention call) {
   enum Axis { query = 2, key, depth, value };
   constexpr int causal = IsCausal ? query : -1;
@@ -19,7 +20,7 @@ bool try_attention(Attention call) {
   using L = mp_push_back<AnyLayout<gpu::Outline<Full, Full, Sequence, Sequence, Features, Features>, 6>,
                          gpu::Placement<true, gpu::larger(causal, packed)>>;
   if (call.causal_axis != causal || call.sequences.axis != packed || (call.bias.strides[key] != 0) != HasBias ||
-      (call.mask.strides[key] != 0) != HasMask)
+      (call.mask.strides[key] != 0) != HasMask || (call.window != INT64_MAX && !HasWindow))
     return false;
   leave_out_unless(call.query_axes == query_axes && call.value_axes == axis_bit(value));
   Resident resident;
@@ -30,7 +31,7 @@ bool try_attention(Attention call) {
   }
   if (const std::int64_t count = gpu::count_of(call.domain, ~(axis_bit(key) | axis_bit(depth))); count > 0) {
     gpu::attention<T, L, HasBias, HasMask>(
-        call, Known<int{key}, int{depth}, causal, packed, query_axes, axis_bit(value)>{}, count);
+        call, Known<int{key}, int{depth}, causal, packed, query_axes, axis_bit(value), HasWindow>{}, count);
   }
   return true;
 }

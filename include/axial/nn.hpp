@@ -12,3 +12,4 @@
 #include <axial/nn/prepared_conv.hpp>
 #include <axial/nn/quantized_linear.hpp>
 #include <axial/nn/recurrent.hpp>
+#include <axial/nn/rope_frequencies.hpp>

@@ -133,6 +133,13 @@ TEST_CASE_FIXTURE(Start, "the examples of sequences.md give what their comments 
     Data<Time> recency = from_values(Shape<Time>{Size<Time>{4}}, {-3, -2, -1, 0});
     Data<Batch, Hidden> z = cache.attend<Hidden>(token, bias(recency));  // [Batch=2, Hidden:6]
 
+    nn::KvCache<float, Host, Batch, Time, Hidden> prompts({Size<Batch>{2}, Size<Time>{3}});
+    prompts.append(x, x);
+    cache.add_rows(prompts);
+    cache.drop_rows({0, 3});
+    std::vector<std::int64_t> left = lengths<Time>(cache.shape());  // {3, 3}
+
+    CHECK(left == Ints{3, 3});
     CHECK(shape_text(y) == "[Batch=2, Hidden:6]");
     CHECK(shape_text(z) == "[Batch=2, Hidden:6]");
     CHECK(shape_text(held) == "[Batch=2, Time=4{4,3}, Hidden:6]");

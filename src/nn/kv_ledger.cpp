@@ -114,6 +114,13 @@ void Ledger::follow(std::vector<Path> paths, std::int64_t beams) {
   beams_ = beams;
 }
 
+void Ledger::spread(std::int64_t beams) {
+  if (beams <= beams_) return;
+  std::vector<Path> paths;
+  for (const Path path : paths_) paths.insert(paths.end(), static_cast<std::size_t>(beams), path);
+  follow(std::move(paths), beams);
+}
+
 void Ledger::extend_paths(const std::vector<std::int64_t>& counts, std::int64_t beams) {
   make_paths();
   // With the room first, a lack of memory changes nothing.
@@ -123,11 +130,7 @@ void Ledger::extend_paths(const std::vector<std::int64_t>& counts, std::int64_t 
     links += std::max(beams, beams_) * counts[entry];
   }
   forest_.make_room(links);
-  if (beams > beams_) {
-    std::vector<Path> paths;
-    for (const Path path : paths_) paths.insert(paths.end(), static_cast<std::size_t>(beams), path);
-    follow(std::move(paths), beams);
-  }
+  spread(beams);
   // So many hypotheses get the same slots.
   const std::int64_t sharers = beams == 0 ? beams_ : 1;
   for (std::int64_t first = 0; first < batch_ * beams_; first += sharers) {
@@ -209,17 +212,24 @@ void Ledger::clear() {
   is_in_order_ = true;
 }
 
-void Ledger::write_mask(bool* mask, std::int64_t beams, std::int64_t queries, std::int64_t slots,
-                        const std::vector<std::int64_t>& counts) const {
+std::int64_t Ledger::write_mask(bool* mask, std::int64_t beams, std::int64_t queries, std::int64_t slots,
+                                const std::vector<std::int64_t>& counts, std::int64_t window) const {
+  std::int64_t reach = 1;
   for (std::int64_t i = 0; i < batch_ * beams; ++i) {
+    const std::int64_t extent = pools_.data()[i / beams].extent();
     Path seen = path(i / beams, i % beams);
     for (std::int64_t query = counts.data()[i / beams] - 1; query >= 0 && seen != PathForest::empty; --query) {
       bool* const row = mask + (i * queries + query) * slots;
-      for (Path rest = seen; rest != PathForest::empty; rest = forest_.without_last(rest))
+      Path rest = seen;
+      for (std::int64_t left = window; left > 0 && rest != PathForest::empty; --left) {
         row[forest_.last_slot(rest)] = true;
+        reach = std::max(reach, extent - forest_.last_slot(rest));
+        rest = forest_.without_last(rest);
+      }
       seen = forest_.without_last(seen);
     }
   }
+  return reach;
 }
 
 }  // namespace axial::detail

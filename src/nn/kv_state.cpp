@@ -20,6 +20,7 @@ class CacheReplay : public Replayed {
         upload_(upload),
         before_(state_->ledger.lengths()),
         added_(before_.size()),
+        rearrangements_(state_->rearrangements),
         device_had_lengths_(std::exchange(state_->device_has_lengths, true)) {}
 
   void rewind() override {
@@ -30,6 +31,9 @@ class CacheReplay : public Replayed {
   }
 
   void prepare() const override {
+    if (state_->rearrangements != rearrangements_)
+      fail<CudaError>("KvCache",
+                      {"its rows or its capacity have changed since the capture. Capture the function again"});
     check_in_order("KvCache", state_->ledger);
     state_->ledger.check_growth(added_, 0, {});
     if (state_->device_has_lengths) return;
@@ -45,6 +49,7 @@ class CacheReplay : public Replayed {
   HeldCacheState::Upload upload_;
   std::vector<std::int64_t> before_;
   std::vector<std::int64_t> added_;
+  std::int64_t rearrangements_;
   bool device_had_lengths_;
 };
 

@@ -3,6 +3,7 @@
 #include <axial/backend/replay.hpp>
 #include <axial/nn/beam_search.hpp>
 #include <axial/nn/kv_options.hpp>
+#include <axial/nn/kv_pools.hpp>
 #include <axial/nn/kv_state.hpp>
 
 namespace axial {
@@ -35,8 +36,8 @@ struct CacheAxes {
 namespace nn {
 
 /// The keys and values that a decoder has seen, as in `KvCache<float, Host, Batch, Beam, Time, Heads, Depth>`. `Beam`
-/// is optional. Hypotheses share their common past, and reordering them moves no key. A call that throws changes
-/// nothing.
+/// is optional. Hypotheses share their common past, and reordering them moves no key. A cache of 16-bit floats also
+/// takes `float` keys, values and queries. A call that throws changes nothing.
 template <class T, class Space, class... Axes>
 class KvCache {
   using S = Shape<Axes...>;
@@ -47,21 +48,29 @@ class KvCache {
   using Pool = detail::TensorOf<T, Space, typename Parts::Stored>;
   using Check = detail::FirstError<typename Parts::Check, detail::OfKind<T, detail::fn::Floats>, int>;
   static_assert(sizeof(Check) > 0);
+  /// Whether the lengths are on a device too.
   static constexpr bool is_fused = detail::has_fused_calls_v<Space>;
+  using Pools = detail::CachePools<Pool>;
+  using DeviceLengths = detail::mp_if_c<is_fused, Tensor<std::int64_t, Space, detail::Counter>, detail::Absent>;
+
+  template <class Rows>
+  using Resizable = detail::FirstError<Check, detail::Require<!is_static_v<Rows>, errors::StaticCacheRows<Rows>>>;
 
   template <class X>
   using Holds = detail::FirstError<
       Check, detail::AllPresent<detail::Dense<X>, detail::mp_push_back<typename Parts::Entry, B>>,
       detail::NoneOf<detail::Without<detail::AxesOf<X>, detail::AxesOf<S>>, errors::NotInTarget, shape_t<X>, S>,
-      detail::Alike<Pool, X>>;
+      detail::SuitsCache<Pool, X>>;
 
  public:
   /// A cache without room, to be assigned to.
   KvCache() {
-    if constexpr (!is_error_v<Check>) state_->ledger = {&detail::signature_of<Along>, axial::size<B>(keys_), 1, 0};
+    if constexpr (!is_error_v<Check>)
+      state_->ledger = {&detail::signature_of<Along>, axial::size<B>(pools_.keys), 1, 0};
   }
 
-  KvCache(const KvCache&) = default;
+  KvCache(const KvCache& other)
+      : state_(other.state_), pools_(Pools::copy_of(other.pools_, state_.ledger_if_any())), lengths_(other.lengths_) {}
   /// The moved-from cache may be assigned to or destroyed. Its other members throw.
   KvCache(KvCache&&) noexcept = default;
   KvCache& operator=(KvCache&&) noexcept = default;
@@ -78,13 +87,10 @@ class KvCache {
     if constexpr (!is_error_v<Check>) {
       const std::int64_t beams = detail::beam_size_of(limits, 1);
       state_->ledger = {&detail::signature_of<Along>, axial::size<B>(limits), beams, axial::size<Along>(limits)};
-      const shape_t<Pool> shape{limits, Size<Slot>{beams * state_->ledger.capacity()}};
-      keys_ = detail::uninitialized<T, Space>("KvCache", shape);
-      values_ = detail::uninitialized<T, Space>("KvCache", shape);
+      pools_ = Pools("KvCache", shape_t<Pool>{limits, Size<Slot>{state_->ledger.slots()}}, axial::size<B>(limits));
       if constexpr (is_fused) {
         refuse_in_capture("KvCache");
-        lengths_ = detail::filled<std::int64_t, Space>(
-            "KvCache", Shape<detail::Counter>{Size<detail::Counter>{axial::size<B>(limits) + 1}}, 0);
+        lengths_ = zero_lengths("KvCache", axial::size<B>(limits));
         state_->device_has_lengths = true;
       }
     }
@@ -95,7 +101,7 @@ class KvCache {
   /// What it holds now: each sequence's length, and the hypotheses of the latest step, or 1 while they are all alike.
   S shape() const {
     if constexpr (is_fused) detail::refuse_in_capture("KvCache::shape", "Use lengths_tensor() for the positions");
-    return S{keys_.shape(), Lengths<Along>{state_->ledger.lengths()},
+    return S{pools_.keys.shape(), Lengths<Along>{state_->ledger.lengths()},
              detail::beam_at(state_->ledger.beams(), state_->ledger.step())};
   }
 
@@ -103,7 +109,7 @@ class KvCache {
   Tensor<std::int64_t, Space, B> lengths_tensor() const {
     const char* const operation = "KvCache::lengths_tensor";
     const detail::AsOne<Space> one(operation);
-    const auto batch = detail::derive<Shape<B>>(operation, keys_.shape());
+    const auto batch = detail::derive<Shape<B>>(operation, pools_.keys.shape());
     if constexpr (is_fused) {
       join_capture(operation);
       if (state_->device_has_lengths) return detail::view_of(lengths_, batch, {1});
@@ -124,8 +130,9 @@ class KvCache {
   }
 
   /// `attention` of `queries` to what each hypothesis has seen. If they have the time axis, they are its last
-  /// positions, and none sees a later one. It takes the options `scale(s)`, `bias(b)` and `mask(m)`. In those, the keys
-  /// lie along `Prime` of the time axis, or along that axis itself if the queries lack it.
+  /// positions, and none sees a later one. It takes the options `sliding_window(n)`, `scale(s)`, `bias(b)` and
+  /// `mask(m)`. In the last two, the keys lie along `Prime` of the time axis, or along that axis itself if the queries
+  /// lack it.
   template <class Depth, class Q, class... Options, detail::if_operand<Q> = 0>
   auto attend([[maybe_unused]] const Q& queries, [[maybe_unused]] const Options&... options) const {
     using Plan = detail::CacheOptions<Pool, Along, Slot, Q, Depth, Options...>;
@@ -149,11 +156,46 @@ class KvCache {
     } else {
       const char* const operation = "KvCache::reorder";
       refuse_in_capture(operation);
-      const auto shape = detail::derive<Shape<B, Beam>>(operation, keys_.shape(), src_beams.shape());
+      const auto shape = detail::derive<Shape<B, Beam>>(operation, pools_.keys.shape(), src_beams.shape());
       state_->ledger.reorder(detail::integers_over(operation, src_beams, shape), axial::size<Beam>(shape),
                              detail::beam_mark(shape));
       state_->device_has_lengths = state_->device_has_lengths && state_->ledger.is_in_order();
     }
+  }
+
+  /// Adds `count` empty sequences after the others.
+  template <class Rows = B>
+  auto add_rows([[maybe_unused]] std::int64_t count) {
+    if constexpr (is_error_v<Resizable<Rows>>)
+      detail::reject<Resizable<Rows>>(sizeof(detail::Raised<Resizable<Rows>, Pool>), "KvCache::add_rows");
+    else
+      rearrange("KvCache::add_rows", state_->ledger.with_empty_rows(count), *this);
+  }
+
+  /// Adds copies of the sequences of `other`, which must fit this capacity. Where one of the two has a single
+  /// hypothesis, all hypotheses of its sequences are alike.
+  template <class Rows = B>
+  auto add_rows([[maybe_unused]] const KvCache& other) {
+    if constexpr (is_error_v<Resizable<Rows>>)
+      detail::reject<Resizable<Rows>>(sizeof(detail::Raised<Resizable<Rows>, Pool>), "KvCache::add_rows");
+    else
+      rearrange("KvCache::add_rows", state_->ledger.with_rows_of(other.state_->ledger), other);
+  }
+
+  /// Removes the sequences with these numbers, and keeps the order of the others. It throws `IndexError` for a number
+  /// that no sequence has, or that comes twice.
+  template <class Rows = B>
+  auto drop_rows([[maybe_unused]] const std::vector<std::int64_t>& rows) {
+    if constexpr (is_error_v<Resizable<Rows>>)
+      detail::reject<Resizable<Rows>>(sizeof(detail::Raised<Resizable<Rows>, Pool>), "KvCache::drop_rows");
+    else
+      rearrange("KvCache::drop_rows", state_->ledger.without_rows(&detail::signature_of<B>, rows), *this);
+  }
+
+  /// Raises the capacity to at least `positions`.
+  void reserve(std::int64_t positions) {
+    if (positions < 0 || positions > capacity())
+      rearrange("KvCache::reserve", state_->ledger.with_capacity(positions), *this);
   }
 
   /// Cuts each sequence to at most `length`.
@@ -169,8 +211,8 @@ class KvCache {
   }
 
   /// A copy of what each hypothesis has seen, in order.
-  Tensor<T, Space, Axes...> keys() const { return in_order(keys_); }
-  Tensor<T, Space, Axes...> values() const { return in_order(values_); }
+  Tensor<T, Space, Axes...> keys() const { return in_order(pools_.keys); }
+  Tensor<T, Space, Axes...> values() const { return in_order(pools_.values); }
 
  private:
   /// Those of the axes that tell entries apart that `X` has, and then `More...`.
@@ -188,6 +230,30 @@ class KvCache {
       auto out = axial::wrap<Space>(to, line);
       detail::Backend<Space>::transfer(out, axial::wrap(from, line));
     });
+  }
+
+  static DeviceLengths zero_lengths([[maybe_unused]] const char* operation, [[maybe_unused]] std::int64_t rows) {
+    if constexpr (is_fused)
+      return detail::filled<std::int64_t, Space>(operation, Shape<detail::Counter>{Size<detail::Counter>{rows + 1}}, 0);
+    else
+      return {};
+  }
+
+  /// Makes the `change`, whose new rows are those of `other`.
+  void rearrange(const char* operation, detail::RowChange change, const KvCache& other) {
+    const detail::AsOne<Space> one(operation);
+    refuse_in_capture(operation);
+    const auto entry = detail::derive<detail::ToShape<typename Parts::Entry>>(operation, pools_.keys.shape(),
+                                                                              other.pools_.keys.shape());
+    const detail::Ledger& next = change.ledger;
+    if (next.rows() == state_->ledger.rows() && next.capacity() == capacity()) return;
+    const shape_t<Pool> shape{entry, Size<B>{next.rows()}, Size<Slot>{next.slots()}};
+    DeviceLengths lengths = zero_lengths(operation, next.rows());
+    pools_.rearrange(operation, shape, change, other.pools_);
+    lengths_ = std::move(lengths);
+    state_->ledger = std::move(change.ledger);
+    state_->device_has_lengths = false;
+    ++state_->rearrangements;
   }
 
   /// The device learns of it with the next append.
@@ -210,7 +276,7 @@ class KvCache {
   void store(const K& keys, const V& values) {
     const char* const operation = "KvCache::append";
     const detail::AsOne<Space> one(operation);
-    const auto shape = detail::derive<Over<K>>(operation, keys_.shape(), keys.shape(), values.shape());
+    const auto shape = detail::derive<Over<K>>(operation, pools_.keys.shape(), keys.shape(), values.shape());
     if (detail::beam_size_of(shape, 1) == 0)
       detail::fail<ShapeError>(operation, {"Beam has size 0, and needs at least 1"});
     const std::vector<std::int64_t> counts = counts_in(shape);
@@ -218,67 +284,35 @@ class KvCache {
     detail::Ledger& ledger = state_->ledger;
     if constexpr (is_fused) join_capture(operation);
     ledger.check_growth(counts, beams, detail::step_of(shape));
-    if constexpr (is_fused) {
+    if constexpr (detail::has_decoder_calls_v<Space>) {
       if (ledger.stays_in_order(beams)) {
         write_both(shape, keys, values, detail::Absent{});
         state_->device_has_lengths = false;
         ledger.extend(counts, beams, detail::step_of(shape));
-        state_->device_has_lengths = true;
+        state_->device_has_lengths = is_fused;
         return;
       }
-      detail::refuse_in_capture(operation, "Slots for several hypotheses are chosen there, so capture with one");
-    }
-    if constexpr (std::is_same_v<Space, Host>) {
-      if (ledger.stays_in_order(beams)) {
-        write_in_order(shape, keys, values);
-        return ledger.extend(counts, beams, detail::step_of(shape));
-      }
+      if constexpr (is_fused)
+        detail::refuse_in_capture(operation, "Slots for several hypotheses are chosen there, so capture with one");
     }
     const detail::Picks slots = ledger.free_slots(counts, beams);
-    if constexpr (is_fused) {
+    if constexpr (detail::has_decoder_calls_v<Space>) {
       write_both(shape, keys, values, detail::from_lists<std::int64_t, Host>(operation, shape, slots));
     } else {
       const auto ids = detail::from_lists<Index<Slot>, Space>(operation, shape, slots);
-      detail::scatter_into<false>(operation, keys_, ids, keys, detail::Trust::trusted);
-      detail::scatter_into<false>(operation, values_, ids, values, detail::Trust::trusted);
+      detail::scatter_into<false>(operation, pools_.keys, ids, rounded(keys), detail::Trust::trusted);
+      detail::scatter_into<false>(operation, pools_.values, ids, rounded(values), detail::Trust::trusted);
     }
     state_->device_has_lengths = false;
     ledger.extend(counts, beams, detail::step_of(shape));
   }
 
-  /// A view of the `pool` whose time axis runs along the slots from `first` on.
-  template <class... As>
-  static auto from_slot(Pool& pool, std::int64_t first, const detail::Extents<detail::mp_list<As...>>& all) {
-    const auto strides = detail::strides_of(pool);
-    // There is at most one hypothesis, so any stride serves `Beam`.
-    const detail::Strides<sizeof...(As)> wanted{
-        strides[axis_position_v<Pool, detail::mp_if_c<has_axis_v<Pool, As>, As, Slot>>]...};
-    return detail::view_of(pool, detail::derive<Shape<As...>>("KvCache::append", all), wanted,
-                           first * strides[axis_position_v<Pool, Slot>]);
-  }
-
-  /// Writes to the next slots of each sequence, with no list for each.
-  template <class Entries, class K, class V>
-  void write_in_order(const Entries& entries, const K& keys, const V& values) {
-    const char* const operation = "KvCache::append";
-    const std::vector<std::int64_t>& lengths = state_->ledger.lengths();
-    bool are_level = true;
-    for (const std::int64_t length : lengths) are_level = are_level && length == lengths[0];
-    if (are_level) {
-      using All = detail::mp_append<detail::AxesOf<Entries>, typename Parts::Entry>;
-      const auto all = detail::joint<All>(operation, entries, keys_.shape(), keys.shape(), values.shape());
-      const std::int64_t slot = lengths.empty() ? 0 : lengths[0];
-      detail::copy_over(operation, all, from_slot(keys_, slot, all), keys);
-      return detail::copy_over(operation, all, from_slot(values_, slot, all), values);
-    }
-    auto ids = detail::uninitialized<Index<Slot>, Host>(operation, entries);
-    const std::int64_t width = detail::element_count(entries) / axial::size<B>(entries);
-    Index<Slot>* id = ids.data();
-    for (const std::int64_t length : lengths) {
-      for (std::int64_t i = 0; i < width; ++i) *id++ = Index<Slot>{length + i};
-    }
-    detail::scatter_into<false>(operation, keys_, ids, keys, detail::Trust::trusted);
-    detail::scatter_into<false>(operation, values_, ids, values, detail::Trust::trusted);
+  template <class X>
+  static decltype(auto) rounded(const X& x) {
+    if constexpr (std::is_same_v<element_t<X>, T>)
+      return x;
+    else
+      return axial::cast<T>(x);
   }
 
   /// Writes to the `slots`, which are on the host, or if they are absent to the next ones of each sequence.
@@ -286,29 +320,32 @@ class KvCache {
   void write_both(const Entries& entries, const K& keys, const V& values, const Slots& slots) {
     const char* const operation = "KvCache::append";
     using All = detail::mp_append<detail::AxesOf<Entries>, typename Parts::Entry>;
-    const auto all = detail::joint<All>(operation, entries, keys_.shape(), keys.shape(), values.shape());
+    const auto all = detail::joint<All>(operation, entries, pools_.keys.shape(), keys.shape(), values.shape());
     constexpr bool is_listed = !std::is_same_v<Slots, detail::Absent>;
     if (is_listed && detail::element_count(all) == 0) return;
     const std::vector<std::int64_t>& lengths = state_->ledger.lengths();
     detail::kernels::Append call;
     call.domain = detail::domain(all);
-    call.slot_stride = detail::strides_of(keys_)[axis_position_v<Pool, Slot>];
+    call.time_axis = detail::place_of<All, Along>;
+    call.slot_stride = detail::strides_of(pools_.keys)[axis_position_v<Pool, Slot>];
     call.keys = detail::operand<All>(operation, keys);
     call.values = detail::operand<All>(operation, values);
-    call.key_pool = detail::operand<All>(operation, keys_);
-    call.value_pool = values_.data();
+    call.key_pool = detail::operand<All>(operation, pools_.keys);
+    call.value_pool = pools_.values.data();
     call.slots = detail::operand<All>(operation, slots);
     call.slot_count = is_listed ? detail::element_count(entries) : 0;
-    call.lengths = lengths_.data();
+    call.lengths = nullptr;
+    if constexpr (is_fused) call.lengths = lengths_.data();
     call.true_lengths = state_->device_has_lengths ? nullptr : lengths.data();
     constexpr detail::kernels::Known<detail::place_of<All, Along>, int{rank_v<Entries>}> axes;
-    detail::Backend<Space>::run(operation, call, axes, all, keys_, keys, values);
+    detail::Backend<Space>::run(operation, call, axes, all, pools_.keys, keys, values);
   }
 
   /// The shape of the slots that are in use, for `queries`.
   template <class Q>
   shape_t<Pool> used_slots(const char* operation, const Q& queries) const {
-    const auto others = detail::derive<rules::Select<shape_t<Pool>, Slot>>(operation, keys_.shape(), queries.shape());
+    const auto others =
+        detail::derive<rules::Select<shape_t<Pool>, Slot>>(operation, pools_.keys.shape(), queries.shape());
     if constexpr (is_fused) join_capture(operation);
     shape_t<Pool> used{others, Lengths<Slot>{state_->ledger.extents()}};
     if constexpr (is_fused) {
@@ -329,43 +366,47 @@ class KvCache {
     const detail::AsOne<Space> one(operation);
     const shape_t<Pool> used = used_slots(operation, queries);
     const detail::Ledger& ledger = state_->ledger;
-    const auto keys = detail::view_of(keys_, used, detail::strides_of(keys_));
-    const auto values = detail::view_of(values_, used, detail::strides_of(values_));
+    const auto keys = detail::view_of(pools_.keys, used, detail::strides_of(pools_.keys));
+    const auto values = detail::view_of(pools_.values, used, detail::strides_of(pools_.values));
     [[maybe_unused]] const detail::ToSlots<Key, Slot, shape_t<Pool>, shape_t<Q>> to_slots{used, queries.shape(),
                                                                                           ledger.lengths(), capacity()};
     if constexpr (has_axis_v<S, Beam>) {
       ledger.check_beams(operation, detail::beam_size_of(queries, 0), detail::step_of(queries));
       if (!ledger.is_in_order()) {
         // The order of the keys does not matter to attention, so each hypothesis need only hide those of the others.
-        const auto seen = seen_slots(operation, queries, used);
+        std::int64_t reach = 0;
+        const auto seen = seen_slots(operation, queries, used, detail::window_among(options...), reach);
         if constexpr (!detail::mp_any<detail::HoldsTensor<Options>...>::value) {
-          return axial::attention<Slot, Depth>(queries, keys, values, axial::mask(seen), options...);
+          return detail::attention_among<Slot, Depth>(seen, queries, keys, values,
+                                                      detail::with_window(options, reach)...);
         } else {
           const auto positions = detail::from_lists<std::int64_t, Space>(
               operation, detail::derive<Shape<B, Slot>>(operation, used), ledger.positions());
           const auto by_slot = [&](const auto& x) { return to_slots(x, positions); };
-          return detail::attention_among<Slot, Depth>(seen, queries, keys, values,
-                                                      detail::with_tensor(options, by_slot)...);
+          return detail::attention_among<Slot, Depth>(
+              seen, queries, keys, values, detail::with_tensor(detail::with_window(options, reach), by_slot)...);
         }
       }
     }
     [[maybe_unused]] const auto by_slot = [&](const auto& x) { return to_slots(x, detail::Absent{}); };
     if constexpr (has_axis_v<Q, Along>)
-      return axial::attention<Slot, Depth>(queries, keys, values, causal<Along>,
+      return axial::attention<Slot, Depth>(queries, keys, values, detail::OfCache{}, causal<Along>,
                                            detail::with_tensor(options, by_slot)...);
     else
-      return axial::attention<Slot, Depth>(queries, keys, values, detail::with_tensor(options, by_slot)...);
+      return axial::attention<Slot, Depth>(queries, keys, values, detail::OfCache{},
+                                           detail::with_tensor(options, by_slot)...);
   }
 
-  /// Which of the `used` slots each query sees.
+  /// Which of the `used` slots each query sees within its `window`. All are among the last `reach` of their row.
   template <class Q>
-  auto seen_slots(const char* operation, const Q& queries, const shape_t<Pool>& used) const {
+  auto seen_slots(const char* operation, const Q& queries, const shape_t<Pool>& used, std::int64_t window,
+                  std::int64_t& reach) const {
     auto seen =
         detail::filled<bool, Host>(operation, detail::derive<Over<Q, Slot>>(operation, queries.shape(), used), false);
     std::int64_t positions = 1;
     if constexpr (has_axis_v<Q, Along>) positions = axial::size<Along>(queries);
-    state_->ledger.write_mask(seen.data(), detail::beam_size_of(queries, 1), positions, axial::size<Slot>(used),
-                              counts_in(queries));
+    reach = state_->ledger.write_mask(seen.data(), detail::beam_size_of(queries, 1), positions, axial::size<Slot>(used),
+                                      counts_in(queries), window);
     return detail::send<Space>(std::move(seen));
   }
 
@@ -392,9 +433,8 @@ class KvCache {
   }
 
   detail::HeldCacheState state_;
-  Pool keys_;
-  Pool values_;
-  detail::mp_if_c<is_fused, Tensor<std::int64_t, Space, detail::Counter>, detail::Absent> lengths_;
+  Pools pools_;
+  DeviceLengths lengths_;
 };
 
 }  // namespace nn

@@ -6,6 +6,17 @@
 
 namespace axial::detail {
 
+/// Slots that follow each other, and that go from one row of the batch to another.
+struct SlotRun {
+  std::int64_t from_row;
+  std::int64_t from_slot;
+  std::int64_t to_row;
+  std::int64_t to_slot;
+  std::int64_t count;
+};
+
+struct RowChange;
+
 /// Each entry of the batch has a pool of slots, and each hypothesis a path through it. Hypotheses share the slots of
 /// their common past, and a slot that no path uses is free again, so the pool stays little longer than one path.
 class Ledger {
@@ -14,6 +25,9 @@ class Ledger {
   Ledger(Signature time, std::int64_t batch, std::int64_t most_beams, std::int64_t capacity);
 
   std::int64_t capacity() const { return capacity_; }
+  std::int64_t rows() const { return batch_; }
+  /// Of each row.
+  std::int64_t slots() const { return most_beams_ * capacity_; }
   std::int64_t beams() const { return beams_; }
   SearchStep step() const { return step_; }
   /// Row-major over the batch and the beams.
@@ -44,10 +58,19 @@ class Ledger {
   void truncate(const std::vector<std::int64_t>& lengths);
   void clear();
 
+  /// For each row, the run of its extent that leaves it where it is.
+  std::vector<SlotRun> rows_in_place() const;
+  /// These plan a change, and throw if it cannot be made.
+  RowChange with_empty_rows(std::int64_t count) const;
+  RowChange with_rows_of(const Ledger& other) const;
+  RowChange without_rows(Signature batch, const std::vector<std::int64_t>& rows) const;
+  RowChange with_capacity(std::int64_t capacity) const;
+
   /// Marks the slots that each query sees, in a cleared array over the batch, `beams`, `queries` and `slots`. The last
-  /// of the `counts` queries of a sequence sees all of it.
-  void write_mask(bool* mask, std::int64_t beams, std::int64_t queries, std::int64_t slots,
-                  const std::vector<std::int64_t>& counts) const;
+  /// of the `counts` queries of a sequence sees the end of it, and each sees at most `window` positions. Returns how
+  /// far before the end of its row's extent any of those slots lies, and at least 1.
+  std::int64_t write_mask(bool* mask, std::int64_t beams, std::int64_t queries, std::int64_t slots,
+                          const std::vector<std::int64_t>& counts, std::int64_t window) const;
 
  private:
   using Path = PathForest::Path;
@@ -57,6 +80,11 @@ class Ledger {
   }
   /// Makes `paths`, which are among the present ones, those of the hypotheses. It allocates nothing after `make_room`.
   void follow(std::vector<Path> paths, std::int64_t beams);
+  /// Makes one hypothesis into `beams` that are alike, if that is more.
+  void spread(std::int64_t beams);
+  void add_empty_rows(std::int64_t count);
+  /// Both have paths. It lists the slots to copy.
+  void add_row_with_paths(const Ledger& other, std::int64_t row, std::vector<SlotRun>& runs);
   void check_room(const char* operation, std::int64_t beams) const;
   void note_order();
   /// Sets `has_paths_`.
@@ -79,6 +107,15 @@ class Ledger {
   /// Row-major over the batch and the beams.
   std::vector<Path> paths_;
   bool is_in_order_ = true;
+};
+
+/// What a cache becomes when its rows or its capacity change.
+struct RowChange {
+  Ledger ledger;
+  /// One run, from slot 0, for each row that stays.
+  std::vector<SlotRun> kept;
+  /// From another cache.
+  std::vector<SlotRun> joined;
 };
 
 }  // namespace axial::detail

@@ -25,7 +25,8 @@ template <class Option>
 using HoldsTensor = mp_or<mp_similar<Option, Bias<void>>, mp_similar<Option, Mask<void>>>;
 
 template <class Option>
-using IsCacheOption = mp_or<HoldsTensor<Option>, std::is_same<Option, Scale<double>>, mp_bool<is_error_v<Option>>>;
+using IsCacheOption = mp_or<HoldsTensor<Option>, std::is_same<Option, Scale<double>>,
+                            mp_similar<Option, SlidingWindow<void>>, mp_bool<is_error_v<Option>>>;
 
 /// The options of `attend` for a cache whose `Pool` has the axis `Slot` in the place of its time axis `Along`.
 template <class Pool, class Along, class Slot, class Q, class Depth, class... Options>
@@ -42,7 +43,7 @@ struct CacheOptions {
       Require<!mp_contains<Axes, Along>::value || mp_contains<mp_transform<Unbroadcast, Axes>, Key>::value,
               errors::KeysNotNamed<Key, ToShape<Axes>>>;
 
-  using Attention = typename AttentionPlan<Q, Keys, Keys, Key, Depth, Options...>::Rule;
+  using Attention = typename AttentionPlan<Q, Keys, Keys, Key, Depth, OfCache, Options...>::Rule;
   using Rule = FirstError<NoneOf<mp_remove_if<mp_list<Options...>, IsCacheOption>, errors::BadCacheOption>, Attention,
                           NamesKeys<OptionAxes<Options>>..., Attention>;
 };
@@ -96,11 +97,29 @@ auto with_tensor(const Option& option, [[maybe_unused]] const Change& change) {
     return option;
 }
 
+/// The window among the options, or one that hides nothing.
+template <class... Options>
+std::int64_t window_among([[maybe_unused]] const Options&... options) {
+  if constexpr (mp_any<mp_similar<Options, SlidingWindow<void>>...>::value)
+    return detail::find_option<SlidingWindow<std::int64_t>>(options...).value;
+  else
+    return INT64_MAX;
+}
+
+/// `option`, or the window of `count` keys in the place of another.
+template <class Option>
+Option with_window(const Option& option, [[maybe_unused]] std::int64_t count) {
+  if constexpr (mp_similar<Option, SlidingWindow<void>>::value)
+    return {count};
+  else
+    return option;
+}
+
 /// `attention` to those keys that are `seen`, and that a mask among the options keeps.
 template <class Key, class Depth, class Seen, class Q, class K, class... Options>
 auto attention_among(const Seen& seen, const Q& queries, const K& keys, const K& values, const Options&... options) {
   if constexpr (!mp_any<mp_similar<Options, Mask<void>>...>::value) {
-    return axial::attention<Key, Depth>(queries, keys, values, axial::mask(seen), options...);
+    return axial::attention<Key, Depth>(queries, keys, values, OfCache{}, axial::mask(seen), options...);
   } else {
     const auto kept = detail::find_option<OptionOf<Mask, Options...>>(options...).tensor;
     using Both = ToShape<Union<AxesOf<decltype(kept)>, AxesOf<Seen>>>;
@@ -112,7 +131,7 @@ auto attention_among(const Seen& seen, const Q& queries, const K& keys, const K&
       else
         return option;
     };
-    return axial::attention<Key, Depth>(queries, keys, values, narrowed(options)...);
+    return axial::attention<Key, Depth>(queries, keys, values, OfCache{}, narrowed(options)...);
   }
 }
 

@@ -11,6 +11,8 @@ class SlotPool {
  public:
   /// The slots up to the last that is in use.
   std::int64_t extent() const { return static_cast<std::int64_t>(users_.size()); }
+  /// 0 for a free slot below the extent.
+  std::int64_t users(std::int64_t slot) const { return users_.data()[slot]; }
 
   /// After this, taking `count` slots and releasing any allocates nothing.
   void make_room(std::int64_t count);

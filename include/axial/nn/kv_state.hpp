@@ -9,6 +9,8 @@ struct CacheState {
   Ledger ledger;
   /// Whether the cache's lengths on the device are those of the ledger, which is then in order.
   bool device_has_lengths = false;
+  /// How often the rows or the capacity have changed. A captured function has both built in.
+  std::int64_t rearrangements = 0;
 };
 
 /// A `CacheState` as a value, whose address stays when it is moved, so that captured functions can refer to it.
@@ -26,6 +28,8 @@ class HeldCacheState {
   }
   ~HeldCacheState() = default;
 
+  /// Null if it was moved from.
+  const Ledger* ledger_if_any() const { return state_ ? &state_->ledger : nullptr; }
   /// Throws if it was moved from.
   CacheState* operator->() const;
 

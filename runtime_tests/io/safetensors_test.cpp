@@ -105,6 +105,8 @@ TEST_CASE("integers convert to any type that holds them") {
   CHECK_THROWS_WITH_AS(load_line<int>("I64", 1, bytes_of(Ints{1LL << 31})),
                        doctest::Contains("the value 2147483648 does not fit int32_t"), FormatError);
   CHECK_THROWS_AS(load_line<std::int64_t>("U64", 1, bytes_of(Ints{-1})), FormatError);
+  CHECK(load_line<std::int8_t>("I8", 2, "\x80\x05") == std::vector<std::int8_t>{-128, 5});
+  CHECK_THROWS_AS(load_line<std::int8_t>("U8", 1, "\x80"), FormatError);
   CHECK_THROWS_AS(load_line<std::uint8_t>("I8", 1, "\xFF"), FormatError);
 }
 

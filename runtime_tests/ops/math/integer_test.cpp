@@ -49,6 +49,19 @@ TEST_CASE("bit operations take integers and bools, also in place") {
   CHECK(to_vector(flags &= line<bool>({true, true, false})) == std::vector{false, true, false});
 }
 
+TEST_CASE("a signed byte keeps its sign, and wraps around also beside wider elements") {
+  using Bytes = std::vector<std::int8_t>;
+  const auto x = line<std::int8_t>({-128, -3, 100, 127});
+  CHECK(to_vector(x / -1) == Bytes{-128, 3, -100, -127});
+  CHECK(to_vector(eval(cast<float>(lazy(x) + x))) == Floats{0, -6, -56, -2});
+  CHECK(to_vector(eval(cast<int>(cast<std::uint8_t>(lazy(x))))) == Int32s{128, 253, 100, 127});
+  CHECK(to_vector(map_elements([](std::int8_t a) { return a * 2; }, x)) == Int32s{-256, -6, 200, 254});
+  CHECK(to_vector(quantize<std::int8_t>(line({-3, -1000, 1000}), 2, -1)) == Bytes{-3, -128, 127});
+  CHECK(to_vector(dequantize(x, 0.5, -128)) == Floats{0, 62.5, 114, 127.5});
+  CHECK(message_of<Error>([&] { return x + 128; }) == "operator+: the value 128 does not fit the element type int8_t");
+  CHECK((std::ostringstream() << x).str() == "int8_t[Row=4]\n[-128, -3, 100, 127]");
+}
+
 TEST_CASE("streams and formatters keep their operators") {
   const auto x = line<int>({1, 2});
   CHECK((std::ostringstream() << x << (x << 1)).str() == "int32_t[Row=2]\n[1, 2]int32_t[Row=2]\n[2, 4]");

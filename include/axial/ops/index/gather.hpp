@@ -35,7 +35,7 @@ TensorLike<X, S> looked_up(const char* operation, S shape, const X& x, const Ids
 }
 
 template <class S, class X, class Ids>
-TensorLike<X, S> gathered(const char* operation, const X& x, const Ids& ids, Trust trust = Trust::checked) {
+S gathered_shape(const char* operation, const X& x, const Ids& ids) {
   using A = IndexedAxis<element_t<Ids>>;
   using Axes = AxesOf<S>;
   constexpr int axis = axis_position_v<X, A>;
@@ -53,7 +53,13 @@ TensorLike<X, S> gathered(const char* operation, const X& x, const Ids& ids, Tru
     for (const Index<A> index : indices) values.push_back(index.value);
     gather_lengths(detail::writer(operation, shape), from, axis, from_ids, values.data());
   }
-  return detail::looked_up<A>(operation, std::move(shape), x, ids, trust);
+  return shape;
+}
+
+template <class S, class X, class Ids>
+TensorLike<X, S> gathered(const char* operation, const X& x, const Ids& ids, Trust trust = Trust::checked) {
+  return detail::looked_up<IndexedAxis<element_t<Ids>>>(operation, detail::gathered_shape<S>(operation, x, ids), x, ids,
+                                                        trust);
 }
 
 }  // namespace detail

@@ -26,7 +26,11 @@ USAGES: list[tuple[str, str, str]] = re.findall(
     r'^AXIAL_USAGE\((\w+), (\w+), "(.*)"\)$', (ROOT / "include/axial/rules/usage.inc").read_text(), re.MULTILINE
 )
 # Where operations are declared, and the functions there that give no tensor.
-HEADERS = ["ops/**/*.hpp", "nn/beam_search.hpp", "shape/add_axes.hpp", "shape/layout_copies.hpp", "shape/templates.hpp"]
+HEADERS = [
+    "ops/**/*.hpp",
+    *(f"nn/{name}.hpp" for name in ["beam_search", "grouped_dot", "sample"]),
+    *(f"shape/{name}.hpp" for name in ["add_axes", "layout_copies", "templates"]),
+]
 # These answer a habit by their own rule.
 TAKE_ANY_COUNT = {"concat"}
 MAY_NAME_NONE = {
@@ -58,7 +62,7 @@ def made_wrong(expression: str, number: int) -> str:
 
 def habits() -> str:
     """Each operation as a method and with its axis by number, and without one if it needs one. The calls take turns."""
-    text = '// shows: \n#include <axial/axial.hpp>\n#include "axes.hpp"\n'
+    text = '// shows: \n#include <axial/nn.hpp>\n#include "axes.hpp"\n'
     members = (ROOT / "include/axial/shape/layout_members.hpp").read_text()
     for number, (kind, name, usage) in enumerate(USAGES):
         calls = (
@@ -69,7 +73,7 @@ def habits() -> str:
         if kind == "maker":
             calls.append(f"{name}(2, 3)")
         elif name not in TAKE_ANY_COUNT:
-            needs_axis = re.match(rf"{name}<(Axis|Row|Key|In|From|Height)\b", usage) and name not in MAY_NAME_NONE
+            needs_axis = re.match(rf"{name}<(Axis|Row|Key|In|From|Height|Vocab)\b", usage) and name not in MAY_NAME_NONE
             calls.append(f"{name}(x{', 1' * (number % 2)})" if needs_axis else f"{name}(x, {{0, 1}}, 1, 1, 1, 1)")
         for place, call in enumerate(calls):
             text += f"void habit{number}_{place}(const Data<Batch, Time>& x) {{ (void)x, (void){call}; }}  // mistake\n"

@@ -253,3 +253,10 @@ def unrolled(d: Operands, layer: torch.nn.Module) -> Tensor:
     if not d.is_ragged:
         return layer(x)[0]
     return layer(torch.nn.utils.rnn.pack_padded_sequence(x, d.lengths, enforce_sorted=False))[0].data
+
+
+def sampled_tokens(d: Operands) -> Tensor:
+    best = d.btc(d.x).topk(min(4, d.channels))
+    shares = (best.values / 1.5).softmax(2)
+    shares *= shares.cumsum(2) - shares < 0.9
+    return best.indices.gather(2, (shares / torch.empty_like(shares).exponential_()).argmax(2, keepdim=True))[..., 0]

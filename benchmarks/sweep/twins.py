@@ -15,7 +15,7 @@ from torch.nn import functional as f
 Twin = Callable[[Operands], Tensor]
 
 # Their results are random, or depend on random weights, and are not compared.
-UNCHECKED = {"random", "dropout", "gru", "bilstm", "bigru"}
+UNCHECKED = {"random", "dropout", "sample", "gru", "bilstm", "bigru"}
 # They have the time axis twice, and get a smaller batch.
 SQUARED = {"diag", "diag_part", "band_part"}
 
@@ -215,6 +215,8 @@ TWINS: dict[str, Twin | list[Twin]] = {
     "bigru": lambda d: r.unrolled(d, d.bigru),
     "cache_attend": r.attend_to_cache,
     "cache_append": lambda d: d.append(d.x, d.y, 2),
+    "sample": r.sampled_tokens,
+    "grouped_dot": lambda d: (d.taps.permute(1, 2, 0)[d.btc(d.ids)[..., 0]] @ d.btc(d.x)[..., None])[..., 0],
     "beam_search": lambda d: d.x.topk(2, d.c).values,
     "beam_search_time": lambda d: d.masked(d.x, -inf).topk(2, d.t).values,
     "beam_search_gold": lambda d: torch.cat([d.x.scatter(d.c, d.ids, -inf).topk(2, d.c).indices, d.ids], d.c),

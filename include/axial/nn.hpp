@@ -1,4 +1,4 @@
-// Layers.
+// Layers, and the operations that serve a model.
 #pragma once
 
 // First, because compilers print every include level above an error.
@@ -7,9 +7,12 @@
 #include <axial/shape/methods.hpp>
 
 #include <axial/axial.hpp>
+#include <axial/nn/grouped_dot.hpp>
 #include <axial/nn/kv_cache.hpp>
 #include <axial/nn/linear.hpp>
+#include <axial/nn/misfits.hpp>
 #include <axial/nn/prepared_conv.hpp>
 #include <axial/nn/quantized_linear.hpp>
 #include <axial/nn/recurrent.hpp>
 #include <axial/nn/rope_frequencies.hpp>
+#include <axial/nn/sample.hpp>

@@ -26,7 +26,9 @@ inline constexpr std::int64_t run_slack = 8;
 /// Lists `count` evenly spaced offsets. It writes whole groups, as the end of a short run is hard to predict.
 inline void list_run(std::int64_t* list, std::int64_t first, std::int64_t stride, std::int64_t count) {
   for (std::int64_t i = 0; i < count; i += run_slack) {
+#ifndef __CUDACC__
 #pragma GCC unroll 8
+#endif
     for (std::int64_t j = 0; j < run_slack; ++j, first += stride) list[i + j] = first;
   }
 }

@@ -10,6 +10,7 @@
 #include "blas.hpp"
 #include "common/address.hpp"
 #include "common/offsets.hpp"
+#include "grouped_product.hpp"
 #include "single_product.hpp"
 #include "stage.hpp"
 
@@ -168,6 +169,17 @@ class Plan {
     products_.add(result, left, panel_of(right_slot, b, depth, columns, count), count, rows, columns, depth);
   }
 
+  /// Adds a product whose rows are scattered. They are staged, and made up to the class of their number, so that many
+  /// such products share a call of cuBLAS. `b` stays where it lies if it can.
+  void add_gathered(const Matrices& c, const Matrices& a, const Matrices& b) {
+    const std::int64_t rows = size_class(c.rows.count);
+    const std::int64_t columns = c.columns.count;
+    const std::int64_t depth = a.columns.count;
+    const Panel result = stager_.stage(out_slot, c.simplified(), rows, columns, 1);
+    const Panel left = stager_.stage(left_slot, a.simplified(), rows, depth, 1);
+    products_.add(result, left, panel_of(right_slot, b.simplified(), depth, columns, 1), 1, rows, columns, depth);
+  }
+
   bool needs_many_calls() const { return products_.needs_many_calls(); }
 
   /// `out` is the whole dense result.
@@ -266,6 +278,16 @@ bool multiply(const Product& call, const Domain& on_device) {
       nest.for_each_run(cursor, {}, add_run);
   });
   return true;
+}
+
+void multiply_groups(const GroupedProduct& call, const Routes& routes) {
+  Plan plan(call.out.type, false);
+  for (const RouteGroup& group : routes.groups()) {
+    plan.add_gathered({call.out.data, 0, 0, group.out_rows, routes.out_columns()},
+                      {call.left.data, 0, 0, group.left_rows, routes.left_depth()},
+                      {call.right.data, group.right, 0, routes.right_depth(), routes.right_columns()});
+  }
+  plan.run(nullptr, 0);
 }
 
 }  // namespace axial::detail::kernels::cuda

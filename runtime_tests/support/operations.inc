@@ -213,6 +213,8 @@ OPERATION(bilstm, plain, nn::Bidirectional(in.template layer<nn::Lstm>(), in.tem
 OPERATION(bigru, plain, nn::Bidirectional(in.template layer<nn::Gru>(), in.template layer<nn::Gru>()).template along<AXIS(Time)>(in.x).state)
 OPERATION(cache_attend, plain, in.cache().template attend<FEATURE(Channel)>(in.x))
 OPERATION(cache_append, plain, (in.cache().append(in.x, OR(in.y, Data<Batch, Wrong, Channel>())), in.x))
+OPERATION(sample, mixes_batch, sample<FEATURE(Channel)>(in.x, SampleOptions{1.5, 4, 0.9}))
+OPERATION(grouped_dot, plain, grouped_dot<AXIS(Column)>(rename<Channel, Column>(in.x), in.taps(), in.ids))
 OPERATION(beam_search, plain, beam_search<FEATURE(Channel)>(in.x, 2).scores)
 OPERATION(beam_search_time, no_empty, beam_search<FEATURE(Time)>(in.x, 2).scores)
 OPERATION(beam_search_gold, plain, beam_search<FEATURE(Channel)>(in.x, 3, gold(in.ids)).labels)

@@ -18,4 +18,10 @@ void fail_on_id(const char* operation, Signature axis, std::int64_t id, std::int
   fail<IndexError>(operation, {"the id ", id, " is outside ", axis, " of length ", length});
 }
 
+void fail_on_row(const char* operation, Signature axis, const kernels::BadRow& bad) {
+  if (bad.flaw == kernels::RowFlaw::has_nan)
+    fail<Error>(operation, {"the logits of row ", bad.row, " along ", axis, " hold NaN"});
+  fail<Error>(operation, {"row ", bad.row, " has nothing to draw: no logit along ", axis, " is above -infinity"});
+}
+
 }  // namespace axial::detail

@@ -274,6 +274,54 @@ struct BadId {
   std::int64_t limit;
 };
 
+/// As a `Product` over `axis`, where `right` is at `ids * id_stride`. An id must be below `limit`. Only `right` has the
+/// `columns`, and none of its axes has padding.
+/// `Known<>`; left, right, ids. Returns a `BadId`.
+struct GroupedProduct {
+  Domain domain;
+  int axis;
+  Axes columns;
+  std::int64_t id_stride;
+  std::int64_t limit;
+  Operand out;
+  Operand left;
+  Operand right;
+  Operand ids;
+};
+
+/// The fields of `SampleOptions`, which have been checked.
+struct Sampling {
+  double temperature;
+  std::int64_t top_k;
+  double top_p;
+  std::uint64_t seed;
+  std::int64_t step;
+};
+
+/// The most logits in a row.
+inline constexpr std::int64_t most_logits = 1 << 30;
+
+/// Draws a position from each row of logits along `axis`, which is no parent, into the dense `out`.
+/// `Known<>`; logits, steps. Returns a `BadRow`.
+struct DrawTokens {
+  Domain domain;
+  int axis;
+  /// In host memory, one for each element of `out`.
+  const Sampling* samplings;
+  Operand out;
+  Operand logits;
+  /// They are added to those of the `samplings`, and may have no data.
+  Operand steps;
+};
+
+enum class RowFlaw : std::uint8_t { none, has_nan, has_no_choice };
+
+/// A row from which nothing can be drawn, by its place in `out`. It gets the position 0.
+struct BadRow {
+  RowFlaw flaw;
+  std::int64_t row;
+};
+
 // The fused calls. What the host composes from other kernels costs a launch and an upload for each step on a GPU, so
 // there it is one kernel. Tables are in host memory unless said.
 
@@ -462,7 +510,7 @@ struct ApplyFilter : OverWindows {
 
 /// Every backend with elements runs these.
 using CommonFamilies = boost::mp11::mp_list<Copy, Map, Reduce, Normalize, Product, PackWeight, UnpackWeight, Linear,
-                                            Attention, Gather, Scatter, Scan, TopK>;
+                                            Attention, Gather, Scatter, Scan, TopK, GroupedProduct, DrawTokens>;
 /// A space runs these if its traits say so. Of them, the host has `Draw` and `DrawMask`, and draws for the other
 /// spaces.
 using FusedFamilies =

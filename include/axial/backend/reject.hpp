@@ -21,5 +21,6 @@ Results<Parts...> all_failed(const Results<Parts...>& /*form*/, const Invalid& f
 
 [[noreturn]] void fail_on_division(const char* operation);
 [[noreturn]] void fail_on_id(const char* operation, Signature axis, std::int64_t id, std::int64_t length);
+[[noreturn]] void fail_on_row(const char* operation, Signature axis, const kernels::BadRow& bad);
 
 }  // namespace axial::detail

@@ -51,10 +51,12 @@ namespace axial {
 #define AXIAL_MISFIT_core(name) AXIAL_MISFIT(name, false)
 #define AXIAL_MISFIT_maker(name) AXIAL_MISFIT(name, true)
 #define AXIAL_MISFIT_more(name)
+#define AXIAL_MISFIT_serving(name)
 #include <axial/rules/usage.inc>
 #undef AXIAL_USAGE
 #undef AXIAL_MISFIT_core
 #undef AXIAL_MISFIT_maker
 #undef AXIAL_MISFIT_more
+#undef AXIAL_MISFIT_serving
 
 }  // namespace axial

@@ -2,6 +2,7 @@
 //   core     a function of <axial/core.hpp>
 //   maker    one that starts from a shape, for which users may write numbers
 //   more     a function of <axial/axial.hpp>
+//   serving  a function of <axial/nn.hpp>
 
 AXIAL_USAGE(core, size, "size<Axis>(x)")
 AXIAL_USAGE(core, lengths, "lengths<Axis>(x)")
@@ -209,3 +210,6 @@ AXIAL_USAGE(more, gaussian_blur_2d, "gaussian_blur_2d<Height, Width>(image)")
 AXIAL_USAGE(more, beam_search, "beam_search<Labels>(scores, beam_size)")
 AXIAL_USAGE(more, select_src_beams, "select_src_beams(state, src_beams)")
 AXIAL_USAGE(more, filter_ended_scores, "filter_ended_scores(scores, ended, end_label)")
+
+AXIAL_USAGE(serving, sample, "sample<Vocab>(logits, options), with a SampleOptions or a vector of them")
+AXIAL_USAGE(serving, grouped_dot, "grouped_dot<In>(x, weights, ids)")

@@ -26,6 +26,7 @@ int answer(const op::item_tag*);
 #define AXIAL_METHOD_maker(name) unused_##name
 #define AXIAL_METHOD_core(name) name
 #define AXIAL_METHOD_more(name) name
+#define AXIAL_METHOD_serving(name) name
 
 // Each further macro or function on the way to the assertions would cost three lines on clang.
 // clang-format off
@@ -76,6 +77,7 @@ struct Methods {
 #undef AXIAL_METHOD_maker
 #undef AXIAL_METHOD_core
 #undef AXIAL_METHOD_more
+#undef AXIAL_METHOD_serving
 #undef AXIAL_FOREIGN
 
 }  // namespace axial::detail

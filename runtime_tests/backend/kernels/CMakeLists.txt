@@ -1,7 +1,8 @@
 # One table of cases for every kernel family, and a program for each backend that runs it.
 set(cases element.cpp grid.cpp main.cpp table.cpp trial.cpp)
 foreach(family append attention cell copy draw filter functions linear list_packed lookup map normalize product reduce rotate
-               scan top_k windows)
+               scan top_k windows
+               draw_tokens grouped_product)
   list(APPEND cases cases/${family}.cpp)
 endforeach()
 join_tests(cases cases.cpp)

@@ -118,6 +118,8 @@ class CudaDriver final : public Driver {
   }
 
   void run(const CellStep& call) override { gpu::run(call); }
+  BadId run(const GroupedProduct& call) override { return gpu::run(call, {}); }
+  BadRow run(const DrawTokens& call) override { return gpu::run(call, {}); }
   void run(const Draw& call) override { gpu::run(call); }
   void run(const DrawMask& call) override { gpu::run(call); }
   bool run(const Convolve& call) override { return gpu::run(call); }

@@ -68,6 +68,8 @@ class Driver {
   virtual BadId run(const Scatter& call) = 0;
   virtual void run(const Scan& call) = 0;
   virtual void run(const TopK& call) = 0;
+  virtual BadId run(const GroupedProduct& call) = 0;
+  virtual BadRow run(const DrawTokens& call) = 0;
   virtual void run(const Draw& call) = 0;
   virtual void run(const DrawMask& call) = 0;
   virtual void run(const Append& call) = 0;

@@ -71,6 +71,8 @@ class HostDriver final : public Driver {
   BadId run(const Scatter& call) override { return cpu::run(call); }
   void run(const Scan& call) override { cpu::run(call); }
   void run(const TopK& call) override { cpu::run(call); }
+  BadId run(const GroupedProduct& call) override { return cpu::run(call); }
+  BadRow run(const DrawTokens& call) override { return cpu::run(call); }
   void run(const Draw& call) override { cpu::run(call); }
   void run(const DrawMask& call) override { cpu::run(call); }
   void run(const Append& call) override { cpu::run(call); }

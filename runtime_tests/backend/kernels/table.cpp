@@ -17,8 +17,9 @@ void Table::add(const char* family, const Element& element, std::string variant,
 
 Table all_cases() {
   Table table;
-  for (const auto add : {add_copies, add_maps, add_functions, add_reductions, add_normalizations, add_products,
-                         add_layers, add_attention, add_lookups, add_scans, add_rankings, add_draws})
+  for (const auto add :
+       {add_copies, add_maps, add_functions, add_reductions, add_normalizations, add_products, add_layers,
+        add_attention, add_lookups, add_scans, add_rankings, add_draws, add_grouped_products, add_token_draws})
     add(table);
   for (const auto add : {add_appends, add_rotations}) add(table);
   table.begin_optional(&Driver::has_fused_calls);

@@ -74,6 +74,8 @@ void add_lookups(Table& table);
 void add_scans(Table& table);
 void add_rankings(Table& table);
 void add_draws(Table& table);
+void add_grouped_products(Table& table);
+void add_token_draws(Table& table);
 
 void add_appends(Table& table);
 void add_rotations(Table& table);

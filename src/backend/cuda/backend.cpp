@@ -29,6 +29,10 @@ Allocation device_storage(const char* operation, std::int64_t count, std::size_t
 
 void fail_on_finding(const cuda::Finding& finding) {
   if (!finding.subject.axis) fail_on_division(finding.subject.operation);
+  if (finding.subject.is_about_rows) {
+    fail_on_row(finding.subject.operation, finding.subject.axis,
+                {static_cast<kernels::RowFlaw>(finding.limit), finding.id});
+  }
   fail_on_id(finding.subject.operation, finding.subject.axis, finding.id, finding.limit);
 }
 

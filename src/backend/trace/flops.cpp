@@ -59,6 +59,8 @@ Work work_of(const kernels::Product& call, const Dims& joint) { return along(joi
 Work work_of(const kernels::Lookup& /*call*/, const Dims& joint) { return along(joint, 0, 0); }
 Work work_of(const kernels::Scan& call, const Dims& joint) { return along(joint, bit(call.axis), 1); }
 Work work_of(const kernels::TopK& call, const Dims& joint) { return along(joint, bit(call.axis), 0); }
+Work work_of(const kernels::GroupedProduct& call, const Dims& joint) { return along(joint, bit(call.axis), 2); }
+Work work_of(const kernels::DrawTokens& call, const Dims& joint) { return along(joint, bit(call.axis), 5); }
 
 Work work_of(const kernels::Attention& call, const Dims& joint) {
   const auto size_of = [&](AxisBits axes) {

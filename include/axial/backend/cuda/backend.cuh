@@ -85,8 +85,8 @@ struct Backend<Cuda> {
   static auto run(const char* operation, const Call& call, Known known, const Typed&... typed) {
     return detail::on_cuda(operation, [&] {
       // These may find a bad element after they have returned, and so keep the name for its error.
-      if constexpr (std::is_base_of_v<kernels::Lookup, Call> || std::is_same_v<Call, kernels::GatherRows> ||
-                    std::is_same_v<Call, kernels::Map>)
+      using Checked = mp_list<kernels::GatherRows, kernels::Map, kernels::GroupedProduct, kernels::DrawTokens>;
+      if constexpr (std::is_base_of_v<kernels::Lookup, Call> || mp_contains<Checked, Call>::value)
         return dispatch(operation, call, known, typed...);
       else
         return dispatch(call, known, typed...);
@@ -212,6 +212,23 @@ struct Backend<Cuda> {
     call.domain = device_domain(detail::dims(joint));
     kernels::cuda::top<Stored<element_t<X>>,
                        CudaLayout<Axes, mp_push_front<Arrangements<X>, kernels::cuda::AnyPlacement>>, Axis>(call);
+  }
+
+  template <class Axes, class Out, class X, class W, class Ids>
+  static kernels::BadId dispatch(const char* operation, const kernels::GroupedProduct& call, kernels::Known<> /*known*/,
+                                 const Extents<Axes>& joint, const Out& out, const X& /*x*/, const W& /*w*/,
+                                 const Ids& /*ids*/) {
+    if (detail::element_count(out.shape()) == 0) return {false, 0, 0};
+    check_reachable({&call.ids});
+    if (detail::element_count(joint) > 0 && call.limit > 0) check_reachable({&call.left, &call.right});
+    return kernels::cuda::run(call, {operation, &signature_of<IndexedAxis<element_t<Ids>>>});
+  }
+
+  template <class Axes, class Out, class... Inputs>
+  static kernels::BadRow dispatch(const char* operation, const kernels::DrawTokens& call, kernels::Known<> /*known*/,
+                                  const Extents<Axes>& joint, const Out& /*out*/, const Inputs&... /*inputs*/) {
+    if (detail::element_count(joint) > 0) check_reachable({&call.logits, &call.steps});
+    return kernels::cuda::run(call, {operation, &signature_of<IndexedAxis<element_t<Out>>>, true});
   }
 
   template <class Axes, int Key, int Depth, int Causal, int Packed, kernels::Axes Queries, kernels::Axes Values,

@@ -10,6 +10,9 @@ struct Subject {
   const char* operation;
   /// The name of the axis that an id is outside of; null for a division by zero.
   const char* (*axis)();
+  /// Whether it is about rows of logits along that axis instead. Then a finding's `id` is the row, and its `limit` the
+  /// `RowFlaw`.
+  bool is_about_rows = false;
 };
 
 /// The first fault that a kernel met.

@@ -1,7 +1,7 @@
-// The fused calls whose kernels do not depend on a layout, and so are compiled in kernels/cuda/.
+// The calls whose kernels do not depend on a layout, and so are compiled in kernels/cuda/.
 #pragma once
 
-#include <axial/backend/calls.hpp>
+#include <axial/backend/cuda/checks.hpp>
 
 namespace axial::detail::kernels::cuda {
 
@@ -11,5 +11,8 @@ void run(const ListPacked& call, const std::int64_t* lengths);
 void run(const Draw& call);
 void run(const DrawMask& call);
 bool run(const Convolve& call);
+/// The lengths of these two are on the host.
+BadId run(const GroupedProduct& call, Subject subject);
+BadRow run(const DrawTokens& call, Subject subject);
 
 }  // namespace axial::detail::kernels::cuda

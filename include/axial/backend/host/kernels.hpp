@@ -31,6 +31,8 @@ BadId run(const Gather& call);
 BadId run(const Scatter& call);
 void run(const Scan& call);
 void run(const TopK& call);
+BadId run(const GroupedProduct& call);
+BadRow run(const DrawTokens& call);
 void run(const Draw& call);
 void run(const DrawMask& call);
 void run(const SlideWindows& call);

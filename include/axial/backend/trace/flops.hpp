@@ -14,6 +14,8 @@ Work work_of(const kernels::Attention& call, const Dims& joint);
 Work work_of(const kernels::Lookup& call, const Dims& joint);
 Work work_of(const kernels::Scan& call, const Dims& joint);
 Work work_of(const kernels::TopK& call, const Dims& joint);
+Work work_of(const kernels::GroupedProduct& call, const Dims& joint);
+Work work_of(const kernels::DrawTokens& call, const Dims& joint);
 Work work_of(const kernels::Linear& call, const Dims& joint, std::int64_t outputs);
 
 /// An elementwise call that applies `count` of `functions` to each element.

@@ -66,8 +66,10 @@ struct Recorder {
       if constexpr (std::is_same_v<Call, kernels::Linear> || std::is_same_v<Call, kernels::UnpackWeight>)
         add_parameters(arguments, call.packed);
       trace::record(operation, work, arguments);
-      if constexpr (std::is_base_of_v<kernels::Lookup, Call>)
+      if constexpr (std::is_base_of_v<kernels::Lookup, Call> || std::is_same_v<Call, kernels::GroupedProduct>)
         return kernels::BadId{};
+      else if constexpr (std::is_same_v<Call, kernels::DrawTokens>)
+        return kernels::BadRow{};
       else
         return true;
     }

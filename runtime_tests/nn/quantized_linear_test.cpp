@@ -95,7 +95,12 @@ TEST_CASE("the formats of floats keep a weight of several slabs as a cast does")
   CHECK(hash_of(Quantized(weight, Format::f32).blocks()) == hash_of(to_vector(weight)));
   CHECK(hash_of(Quantized(weight, Format::f16).blocks()) == hash_of(to_vector(halves)));
   CHECK(hash_of(Quantized(bfloats, Format::bf16).blocks()) == hash_of(to_vector(bfloats)));
-  CHECK(hash_of(Quantized(halves, Format::f32).blocks()) == hash_of(to_vector(cast<float>(halves))));
+  // Floats are kept as halves up to the first that is none.
+  auto floats = cast<float>(halves);
+  for (const float last : {0.5F, 0.1F}) {
+    floats.data()[150 * 1100 - 1] = last;
+    CHECK(hash_of(Quantized(floats, Format::f32).blocks()) == hash_of(to_vector(floats)));
+  }
 }
 
 TEST_CASE("the product is that of the weight's values and the rounded inputs") {

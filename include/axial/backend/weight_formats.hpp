@@ -54,7 +54,7 @@ struct WeightRows {
   std::int64_t outputs;
   std::int64_t inputs;
   /// Writes `count` rows from `first` on, as GGUF lays them out, to memory that is aligned for floats. It is called on
-  /// the caller's thread, never for no bytes, and perhaps more than once for a row. It may throw.
+  /// the caller's thread, once for each row, in order, and never for no bytes. It may throw.
   void (*read)(const void* context, std::int64_t first, std::int64_t count, void* out);
   const void* context;
 

@@ -55,38 +55,45 @@ bool survives_as_half(const Matrix& weight) {
   return true;
 }
 
-/// Calls `take(bytes, first, count)` for one slab of rows after another, until it returns false.
+/// Calls `take(bytes, first, count)` for one slab of rows after another.
 template <class Take>
-bool for_each_slab(const WeightRows& rows, const Take& take) {
+void for_each_slab(const WeightRows& rows, const Take& take) {
   const std::int64_t step = std::min(rows.slab_rows(), rows.outputs);
   const Scratch<std::byte> slab(step * rows.row_bytes());
   for (std::int64_t first = 0; slab.data() && first < rows.outputs; first += step) {
     const std::int64_t count = std::min(step, rows.outputs - first);
     rows.read(rows.context, first, count, slab.data());
-    if (!take(slab.data(), first, count)) return false;
+    take(slab.data(), first, count);
   }
-  return true;
+}
+
+/// The first `outputs` of a weight of halves, in one of floats with room for all `rows`.
+Panels<float> widened(const Panels<float>& halves, std::int64_t outputs, const WeightRows& rows) {
+  Panels<float> floats;
+  floats.reserve(rows.inputs, rows.outputs, Type::f32);
+  const Scratch<float> slab(std::min(outputs, rows.slab_rows()) * rows.inputs);
+  for (std::int64_t first = 0; first < outputs; first += rows.slab_rows()) {
+    const Matrix part = matrix_of_rows(slab.data(), Type::f32, rows.inputs, rows.slab_rows());
+    halves.unpack(part, first);
+    floats.pack_columns(part, first);
+  }
+  return floats;
 }
 
 void pack_rows(Panels<float>& weight, const WeightRows& rows) {
   const Type type = info_of(rows.format).element;
-  const bool as_half = may_keep_as_half(type, rows.inputs * rows.outputs) &&
-                       for_each_slab(rows, [&](void* slab, std::int64_t /*first*/, std::int64_t count) {
-                         return survives_as_half(matrix_of_rows(slab, type, rows.inputs, count).transposed());
-                       });
-  weight.reserve(rows.inputs, rows.outputs, as_half ? Type::f16 : type);
+  weight.reserve(rows.inputs, rows.outputs, may_keep_as_half(type, rows.inputs * rows.outputs) ? Type::f16 : type);
   for_each_slab(rows, [&](void* slab, std::int64_t first, std::int64_t count) {
-    weight.pack_columns(matrix_of_rows(slab, type, rows.inputs, count), first);
-    return true;
+    const Matrix part = matrix_of_rows(slab, type, rows.inputs, count);
+    if (weight.type() != type && !survives_as_half(part)) weight = widened(weight, first, rows);
+    weight.pack_columns(part, first);
   });
 }
 
 void pack_rows(QuantizedPanels& weight, const WeightRows& rows) {
   weight.reserve(rows.inputs, rows.outputs, rows.format);
-  for_each_slab(rows, [&](void* slab, std::int64_t first, std::int64_t count) {
-    weight.pack_rows(slab, first, count);
-    return true;
-  });
+  for_each_slab(rows,
+                [&](void* slab, std::int64_t first, std::int64_t count) { weight.pack_rows(slab, first, count); });
 }
 
 template <class T>

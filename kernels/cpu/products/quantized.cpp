@@ -153,9 +153,9 @@ void multiply(const Matrix& c, const Matrix& a, const QuantizedPanels& b, const 
       threads_for(static_cast<double>(columns * a.columns.count) * (1 + static_cast<double>(rows) / 16));
   const std::int64_t fitting =
       inputs.strips() == 1 ? columns : room_in_cache / std::max<std::int64_t>(b.row_bytes(), 1);
-  const std::int64_t shared = threads == 1 ? columns : divide_up(columns, 4 * std::int64_t{threads});
+  const std::int64_t shared = divide_up(columns, threads == 1 || rows == 1 ? threads : 4 * threads);
   // Two threads do not write to one line of the cache.
-  const std::int64_t step = round_up(std::max<std::int64_t>(std::min(fitting, shared), 1), 16);
+  const std::int64_t step = round_up(std::max<std::int64_t>(std::min(fitting, shared), 1), 32);
   parallel_for(threads, divide_up(columns, step) * inputs.strips(), [&](std::int64_t task) {
     const std::int64_t strip = task % inputs.strips();
     const std::int64_t column = task / inputs.strips() * step;

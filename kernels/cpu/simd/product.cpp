@@ -78,11 +78,12 @@ HWY_INLINE void add_outer_product(Vec<T> (&sums)[Rows][Vectors], const T* const*
 /// How many bytes ahead a stream from main memory is asked for.
 inline constexpr std::uintptr_t stream_lead = 2048;
 
-/// `c = a * b + addend`, for one tile; the rows of `addend` may be null.
+/// `c = a * b + addend`, for one tile; the rows of `addend` may be null. A tile of several panels takes every
+/// `spread`-th.
 template <class T, int Rows, int Vectors, class B>
 HWY_INLINE void multiply_tile(const T* const* a, const B* b, std::int64_t b_stride, std::int64_t depth, T* const* c,
                               const T* const* addend, std::int64_t column, Upcoming upcoming,
-                              std::int64_t panel_stride = 0) {
+                              std::int64_t panel_stride = 0, std::int64_t spread = 1) {
   Vec<T> sums[Rows][Vectors];
 #pragma GCC unroll 6
   for (int r = 0; r < Rows; ++r) {
@@ -93,7 +94,7 @@ HWY_INLINE void multiply_tile(const T* const* a, const B* b, std::int64_t b_stri
 #pragma GCC unroll 4
   for (std::int64_t k = 0; k < depth; ++k) {
     if constexpr (Vectors <= tile_vectors) upcoming.fetch();
-    add_outer_product<T>(sums, a, k, b + k * b_stride, panel_stride);
+    add_outer_product<T>(sums, a, k, b + k * b_stride, spread * panel_stride);
   }
 #pragma GCC unroll 6
   for (int r = 0; r < Rows; ++r) {
@@ -102,7 +103,7 @@ HWY_INLINE void multiply_tile(const T* const* a, const B* b, std::int64_t b_stri
       if constexpr (splits_columns<B, Vectors>) {
         if (v % 2 == 0) put_in_order<T>(sums[r][v], sums[r][v + 1]);
       }
-      const std::int64_t at = column + v * lanes<T>;
+      const std::int64_t at = column + v / tile_vectors * spread * panel_width<T> + v % tile_vectors * lanes<T>;
       store(c[r] + at, addend[0] ? hn::Add(sums[r][v], load(addend[r] + at)) : sums[r][v]);
     }
   }
@@ -165,11 +166,16 @@ HWY_NOINLINE void multiply_rows(const BlockProduct<T>& block, std::int64_t first
   std::int64_t panel = 0;
   // One or two rows would leave the multipliers waiting for their few sums.
   if constexpr (constexpr int panels = 8 / (Rows * tile_vectors); panels > 1) {
-    for (; column + panels * panel_width<T> <= block.columns;
-         column += panels * panel_width<T>, panel += panels * block.b_panel_stride) {
-      multiply_tile<T, Rows, panels * tile_vectors>(a, b + panel, block.b_row_stride, block.depth, c, addend, column,
-                                                    {}, block.b_panel_stride);
+    // Memory delivers the most to a few long streams, so packed panels are taken from far apart.
+    const std::int64_t tiles = block.columns / (panels * panel_width<T>);
+    for (std::int64_t tile = 0; tile < tiles; ++tile) {
+      const std::int64_t at = block.streams_b ? tile : tile * panels;
+      multiply_tile<T, Rows, panels * tile_vectors>(a, b + at * block.b_panel_stride, block.b_row_stride, block.depth,
+                                                    c, addend, at * panel_width<T>, {}, block.b_panel_stride,
+                                                    block.streams_b ? tiles : 1);
     }
+    column = tiles * panels * panel_width<T>;
+    panel = tiles * panels * block.b_panel_stride;
   }
   for (; column + panel_width<T> <= block.columns; column += panel_width<T>, panel += block.b_panel_stride) {
 #pragma GCC unroll 6

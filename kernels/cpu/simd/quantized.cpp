@@ -34,8 +34,7 @@ struct Blocks {
 
   /// As `bits_of_bytes`.
   HWY_INLINE Quads bits(int at, int first, int count) const {
-    return hn::And(first == 0 && __builtin_constant_p(first) ? word(at) : hn::ShiftRightSame(word(at), first),
-                   splat(bits_of_bytes(~0U, 0, count)));
+    return hn::And(hn::ShiftRightSame(word(at), first), splat(bits_of_bytes(~0U, 0, count)));
   }
 };
 
@@ -115,54 +114,74 @@ struct WeightGroup {
   Vec<float> offset;
 };
 
+template <class Block>
+const std::uint8_t* panel_at(const QuantizedProduct& job, std::int64_t column) {
+  return job.panels + column * (job.groups * group_size / Block::values * Block::bytes);
+}
+
+HWY_INLINE void write_sums(const QuantizedProduct& job, std::int64_t row, std::int64_t column, Vec<float> sums) {
+  float* const out = job.out + job.out_rows[row] + column;
+  const float* const bias = job.bias ? job.bias + column : nullptr;
+  if (column + width <= job.columns) return store(out, bias ? hn::Add(sums, load(bias)) : sums);
+  float values[width];
+  store(values, sums);
+  for (std::int64_t i = 0; i < job.columns - column; ++i) out[i] = bias ? values[i] + bias[i] : values[i];
+}
+
+/// One row waits for memory, which delivers the most to a few long streams that the processor fetches by itself.
+constexpr int streams = 4;
+
+/// One row times the panels at `column` and at every `gap` columns after it.
+template <class Block>
+HWY_INLINE void multiply_row(const QuantizedProduct& job, std::int64_t column, std::int64_t gap) {
+  const std::uint8_t* blocks = panel_at<Block>(job, column);
+  const std::int64_t distance = panel_at<Block>(job, gap) - job.panels;
+  Vec<float> sums[streams];
+#pragma GCC unroll 4
+  for (int i = 0; i < streams; ++i) sums[i] = hn::Zero(Tag<float>());
+  for (const InputGroup* in = job.inputs; in != job.inputs + job.groups; blocks += Block::bytes * width) {
+    for (int group = 0; group < Block::values / group_size; ++group, ++in) {
+#pragma GCC unroll 4
+      for (int i = 0; i < streams; ++i)
+        sums[i] = WeightGroup<Block>({blocks + i * distance}, group).add_product(sums[i], *in);
+    }
+  }
+#pragma GCC unroll 4
+  for (int i = 0; i < streams; ++i) write_sums(job, 0, column + i * gap, sums[i]);
+}
+
 /// How many bytes ahead the weights are asked for.
 constexpr std::uintptr_t weight_lead = 2048;
 
-/// Adds the products of one panel to a vector of `sums` for each row. With `IsLone`, the one sum stays in a register.
-template <class Block, bool IsLone>
-HWY_INLINE void multiply_panel(Vec<float>* HWY_RESTRICT sums, std::int64_t rows, const InputGroup* in,
-                               const std::uint8_t* panel, std::int64_t blocks) {
+/// All rows times the panel at `column`.
+template <class Block>
+HWY_INLINE void multiply_rows(const QuantizedProduct& job, std::int64_t column) {
   constexpr int groups = Block::values / group_size;
   constexpr std::int64_t group_bytes = Block::bytes * width / groups;
   constexpr std::int64_t lines = divide_up(group_bytes, 64);
-  for (std::int64_t block = 0; block < blocks; ++block, panel += Block::bytes * width) {
+  const std::int64_t rows = job.out_rows.count;
+  const std::uint8_t* blocks = panel_at<Block>(job, column);
+  Vec<float> sums[most_strip_rows];
+  for (std::int64_t row = 0; row < rows; ++row) sums[row] = hn::Zero(Tag<float>());
+  for (const InputGroup* in = job.inputs; in != job.inputs + job.groups * rows; blocks += Block::bytes * width) {
     for (int group = 0; group < groups; ++group) {
-      Upcoming upcoming = upcoming_at(panel + group * group_bytes, 64, weight_lead);
+      Upcoming upcoming = upcoming_at(blocks + group * group_bytes, 64, weight_lead);
 #pragma GCC unroll 9
       for (int line = 0; line < lines; ++line) upcoming.fetch();
-      const WeightGroup<Block> weights({panel}, group);
-      for (std::int64_t row = 0; row < (IsLone ? 1 : rows); ++row) sums[row] = weights.add_product(sums[row], *in++);
+      const WeightGroup<Block> weights({blocks}, group);
+#pragma GCC unroll 2
+      for (Vec<float>* sum = sums; sum != sums + rows; ++sum) *sum = weights.add_product(*sum, *in++);
     }
   }
-}
-
-HWY_INLINE void write_sums(float* out, Vec<float> sums, const float* bias, std::int64_t count) {
-  if (count >= width) return store(out, bias ? hn::Add(sums, load(bias)) : sums);
-  float values[width];
-  store(values, sums);
-  for (std::int64_t i = 0; i < count; ++i) out[i] = bias ? values[i] + bias[i] : values[i];
+  for (std::int64_t row = 0; row < rows; ++row) write_sums(job, row, column, sums[row]);
 }
 
 template <class Block>
 void multiply(const QuantizedProduct& given) {
   const QuantizedProduct job = given;  // a store of a vector may alias anything else
-  const std::int64_t rows = job.out_rows.count;
-  const std::int64_t blocks = job.groups * group_size / Block::values;
-  for (std::int64_t column = 0; column < job.columns; column += width) {
-    const std::uint8_t* const panel = job.panels + column * blocks * Block::bytes;
-    const float* const bias = job.bias ? job.bias + column : nullptr;
-    if (rows == 1) {
-      Vec<float> sums = hn::Zero(Tag<float>());
-      multiply_panel<Block, true>(&sums, 1, job.inputs, panel, blocks);
-      write_sums(job.out + job.out_rows[0] + column, sums, bias, job.columns - column);
-      continue;
-    }
-    Vec<float> sums[most_strip_rows];
-    for (std::int64_t row = 0; row < rows; ++row) sums[row] = hn::Zero(Tag<float>());
-    multiply_panel<Block, false>(sums, rows, job.inputs, panel, blocks);
-    for (std::int64_t row = 0; row < rows; ++row)
-      write_sums(job.out + job.out_rows[row] + column, sums[row], bias, job.columns - column);
-  }
+  const std::int64_t gap = job.out_rows.count == 1 ? job.columns / (streams * width) * width : 0;
+  for (std::int64_t column = 0; column < gap; column += width) multiply_row<Block>(job, column, gap);
+  for (std::int64_t column = streams * gap; column < job.columns; column += width) multiply_rows<Block>(job, column);
 }
 
 /// The greatest magnitude in a group. As integers, a NaN is the greatest of all.

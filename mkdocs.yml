@@ -26,6 +26,7 @@ nav:
       - Fixing a compile error: error_guide.md
       - Embedding text: minilm.md
       - Transcribing speech: whisper.md
+      - Model folders and tokenizers: model_folders.md
   - Reference:
       - Operations: reference.md
       - Sequence models: sequences.md

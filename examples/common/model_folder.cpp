@@ -1,6 +1,7 @@
 #include "model_folder.hpp"
 
 #include <axial/io/tensor_file.hpp>
+#include <set>
 
 #include "files.hpp"
 #include "json.hpp"
@@ -37,6 +38,25 @@ Settings ModelFolder::optional_settings(const std::string& name) const {
   return has(name) ? settings(name) : Settings(nlohmann::json::object(), path_of(name));
 }
 
-axial::SafeTensors ModelFolder::weights() const { return axial::SafeTensors(path_); }
+axial::SafeTensors ModelFolder::weights() const {
+  if (has("adapter_config.json"))
+    throw std::runtime_error(path_of("adapter_config.json") +
+                             ": adapters are not supported. Merge it into the weights");
+  const Settings config = optional_settings("config.json");
+  config.require("quantization_config", {});
+  config.require("auto_map", {});
+  return axial::SafeTensors(path_);
+}
+
+void check_layer_count(const Settings& config, const std::string& key, const axial::SafeTensors& weights,
+                       const std::string& prefix) {
+  std::set<std::string> layers;
+  for (const std::string& name : weights.names()) {
+    if (name.rfind(prefix, 0) == 0) layers.insert(name.substr(0, name.find('.', prefix.size())));
+  }
+  const auto count = static_cast<std::int64_t>(layers.size());
+  if (config.get(key, count) != count)
+    config.refuse(key, "the weights have " + std::to_string(count) + " under \"" + prefix + '"');
+}
 
 }  // namespace examples

@@ -29,11 +29,17 @@ class ModelFolder {
   /// The same, but a missing file has no keys.
   Settings optional_settings(const std::string& name) const;
 
-  /// model.safetensors, or its shards.
+  /// model.safetensors, or its shards. It refuses a folder whose model is more than those plain weights: one with an
+  /// adapter, a scheme of quantisation or Python code of its own.
   axial::SafeTensors weights() const;
 
  private:
   std::string path_;
 };
+
+/// Refuses a `config` whose `key` states another number of layers than `weights` has under `prefix`, as in
+/// "encoder.layer.".
+void check_layer_count(const Settings& config, const std::string& key, const axial::SafeTensors& weights,
+                       const std::string& prefix);
 
 }  // namespace examples

@@ -80,6 +80,8 @@ const nlohmann::json* Settings::find(const std::string& key) const {
   return found != nullptr && !found->is_null() ? found : nullptr;
 }
 
+bool Settings::is_null(const std::string& key) const { return value_->contains(key) && !has(key); }
+
 template <class T>
 bool Settings::holds(const std::string& key) const {
   const nlohmann::json* const value = find(key);

@@ -21,6 +21,8 @@ class Settings {
   const std::string& file() const { return file_; }
   std::vector<std::string> keys() const;
   bool has(const std::string& key) const { return find(key) != nullptr; }
+  /// Whether the key is there with a null, for the few settings where that differs from leaving it out.
+  bool is_null(const std::string& key) const;
 
   /// Whether `get<T>(key)` gives a value.
   template <class T>

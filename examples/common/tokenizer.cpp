@@ -72,8 +72,8 @@ struct Pipeline {
 
 }  // namespace tokens
 
-Tokenizer::Tokenizer(const ModelFolder& folder)
-    : pipeline_(std::make_shared<tokens::Pipeline>(tokens::describe(folder))) {}
+Tokenizer::Tokenizer(const ModelFolder& folder, bool lowers_case)
+    : pipeline_(std::make_shared<tokens::Pipeline>(tokens::describe(folder, lowers_case))) {}
 
 std::vector<int> Tokenizer::encode(const std::vector<TextPart>& parts) const {
   std::vector<int> ids;
@@ -81,7 +81,7 @@ std::vector<int> Tokenizer::encode(const std::vector<TextPart>& parts) const {
   return ids;
 }
 
-Tokenizer::Encoding Tokenizer::encode_input(std::string_view markup, std::size_t limit) const {
+Tokenizer::Encoding Tokenizer::encode_input(std::string_view text, std::size_t limit, bool is_markup) const {
   const tokens::Frame& frame = pipeline_->frame;
   if (limit < frame.before.size() + frame.after.size())
     throw std::runtime_error("a limit of " + std::to_string(limit) + " leaves no room for the tokens around a text");
@@ -89,10 +89,10 @@ Tokenizer::Encoding Tokenizer::encode_input(std::string_view markup, std::size_t
   // Where nothing reaches across a space, the rest of a long text need not be looked at.
   const bool goes_by_words = pipeline_->pre_tokenizer.drops_spaces() && !pipeline_->added.spans_words();
   std::vector<int> ids = frame.before;
-  while (!markup.empty() && ids.size() <= room) {
-    const std::string_view piece = goes_by_words ? markup.substr(0, markup.find(' ', room - ids.size() + 1)) : markup;
-    pipeline_->append_ids({{piece, true}}, ids);
-    markup.remove_prefix(piece.size());
+  while (!text.empty() && ids.size() <= room) {
+    const std::string_view piece = goes_by_words ? text.substr(0, text.find(' ', room - ids.size() + 1)) : text;
+    pipeline_->append_ids({{piece, is_markup}}, ids);
+    text.remove_prefix(piece.size());
   }
   const bool truncated = ids.size() > room;
   if (truncated) ids.resize(room);

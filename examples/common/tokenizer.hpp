@@ -34,8 +34,9 @@ class Tokenizer {
     bool truncated = false;
   };
 
-  /// From tokenizer.json, or else from BERT's vocab.txt, or else from vocab.json and merges.txt.
-  explicit Tokenizer(const ModelFolder& folder);
+  /// From tokenizer.json, or else from BERT's vocab.txt, or else from vocab.json and merges.txt. If it `lowers_case`,
+  /// it does so before anything that the files ask for.
+  explicit Tokenizer(const ModelFolder& folder, bool lowers_case = false);
   /// From the keys `tokenizer.ggml.*`.
   explicit Tokenizer(const axial::Gguf& file);
 
@@ -44,9 +45,9 @@ class Tokenizer {
   std::vector<int> encode_plain(std::string_view text) const { return encode({{text, false}}); }
   std::vector<int> encode_markup(std::string_view text) const { return encode({{text, true}}); }
 
-  /// A model's whole input: `markup` between the tokens that the file puts around a text, such as `[CLS]` and `[SEP]`.
+  /// A model's whole input: `text` between the tokens that the file puts around a text, such as `[CLS]` and `[SEP]`.
   /// The text is cut so that there are at most `limit` ids in all.
-  Encoding encode_input(std::string_view markup, std::size_t limit) const;
+  Encoding encode_input(std::string_view text, std::size_t limit, bool is_markup = true) const;
 
   /// One more than the largest id.
   std::size_t size() const;

@@ -18,7 +18,7 @@ struct Description {
   std::optional<std::string> merges;
 };
 
-Description describe(const ModelFolder& folder);
+Description describe(const ModelFolder& folder, bool lowers_case);
 Description describe(const axial::Gguf& file);
 
 }  // namespace examples::tokens

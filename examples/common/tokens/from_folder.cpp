@@ -164,7 +164,7 @@ void overrule(json& root, const Settings& config) {
 
 }  // namespace
 
-Description describe(const ModelFolder& folder) {
+Description describe(const ModelFolder& folder, bool lowers_case) {
   Table table;
   std::optional<std::string> merges;
   json root;
@@ -180,6 +180,8 @@ Description describe(const ModelFolder& folder) {
     throw std::runtime_error(folder.path() + ": the folder has no tokenizer.json, vocab.txt or vocab.json");
   }
   overrule(root, folder.optional_settings("tokenizer_config.json"));
+  if (lowers_case)
+    root["normalizer"] = {{"type", "Sequence"}, {"normalizers", {{{"type", "Lowercase"}}, root["normalizer"]}}};
   return {{std::move(root), folder.path_of(name)}, std::move(table), std::move(merges)};
 }
 

@@ -11,7 +11,7 @@ using nlohmann::json;
 json answer(const examples::Tokenizer& tokenizer, const std::string& verb, const json& argument) {
   if (verb == "markup") return tokenizer.encode_markup(argument.get<std::string>());
   if (verb == "plain") return tokenizer.encode_plain(argument.get<std::string>());
-  if (verb == "input") return tokenizer.encode_input(argument[0].get<std::string>(), argument[1]).ids;
+  if (verb == "input") return tokenizer.encode_input(argument[0].get<std::string>(), argument[1], argument[2]).ids;
   if (verb == "find") return tokenizer.find(argument.get<std::string>()).value_or(-1);
   if (verb == "is_special") return tokenizer.is_special(argument);
   if (verb == "size") return tokenizer.size();

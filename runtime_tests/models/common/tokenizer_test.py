@@ -109,12 +109,14 @@ class Tokenize(unittest.TestCase):
         expected = [reference.encode(text, add_special_tokens=False).ids for text in strings]
         for limit in [8, 1000]:
             reference.enable_truncation(limit)
-            requests += [("input", [text, limit]) for text in strings[: count // 10]]
+            requests += [("input", [text, limit, True]) for text in strings[: count // 10]]
             expected += [reference.encode(text).ids for text in strings[: count // 10]]
         reference.no_truncation()
         reference.encode_special_tokens = True
         requests += [("plain", text) for text in strings[: count // 5]]
         expected += [reference.encode(text, add_special_tokens=False).ids for text in strings[: count // 5]]
+        requests += [("input", [text, 10**6, False]) for text in strings[: count // 10]]
+        expected += [reference.encode(text).ids for text in strings[: count // 10]]
         result = run(model or self.folder({"tokenizer.json": description}), requests)
         self.assertEqual(result.stderr, b"")
         rows = zip(requests, map(json.loads, result.stdout.splitlines()), expected, strict=True)

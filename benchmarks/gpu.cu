@@ -69,7 +69,7 @@ void report_minilm(int batch) {
   const auto ids = cast<Index<minilm::Vocab>>(cast<int>(random_uniform(shape, 1, 0, 30000)));
   minilm::Model<Host> on_host;
   on_host.layers.resize(6);
-  randomize_parameters(on_host, 1, 0.05, Shape<minilm::Vocab>{Size<minilm::Vocab>{30522}});
+  randomize_parameters(on_host, 1, 0.05, minilm::published_sizes());
   const auto model = to<Cuda>(on_host);
   const auto moved = to<Cuda>(ids);
   check(name, to<Host>(model(moved)), on_host(ids));

@@ -73,7 +73,8 @@ void report_file(const std::string& format, std::int64_t megabytes) {
 }
 
 void report_minilm(const std::string& path) {
-  const double peak = added_by([&] { minilm::host_encoder(path)(minilm::make_batch(bench::make_lines(32, 8, 128))); });
+  const double peak =
+      added_by([&] { minilm::host_encoder(SafeTensors(path))(minilm::make_batch(bench::make_lines(32, 8, 128))); });
   // At their most, the activations are the feed-forward block's input, its inner tensor and its output, all padded.
   const double needed =
       1e-6 * (static_cast<double>(std::filesystem::file_size(path)) + 4.0 * 32 * 128 * (384 + 1536 + 384));

@@ -12,7 +12,7 @@ namespace {
 Case minilm_case(const std::string& name, const std::string& folder, const std::vector<std::vector<int>>& lines,
                  const std::vector<Target>& targets) {
   const auto prepare = [=](int threads) {
-    const auto model = std::make_shared<minilm::Encoder>(minilm::host_encoder(folder + "/model.safetensors"));
+    const auto model = std::make_shared<minilm::Encoder>(minilm::host_encoder(axial::SafeTensors(folder)));
     const auto ids = minilm::make_batch(lines);
     std::string request = "minilm\t" + folder;
     for (const auto& line : lines) {

@@ -14,7 +14,7 @@ void trace_minilm() {
   using minilm::Vocab;
   minilm::Model<Trace> model;
   model.layers.resize(6);
-  declare_parameters(model, Shape<Vocab>{Size<Vocab>{30522}});
+  declare_parameters(model, minilm::published_sizes());
   model(placeholder<Index<Vocab>>("tokens", Shape<Batch, Time>{Size<Batch>{3}, Lengths<Time>{12, 5, 8}}));
 }
 

@@ -2,8 +2,9 @@
 
 #include "weights.hpp"
 
-minilm::Encoder minilm::cuda_encoder(const std::string& path, bool half) {
-  return [encoder = half ? load_encoder<Cuda, Half>(path) : load_encoder<Cuda, float>(path)](const auto& ids) {
+minilm::Encoder minilm::cuda_encoder(const SafeTensors& weights, const Variant& variant, bool half) {
+  return [encoder = half ? load_encoder<Cuda, Half>(weights, variant)
+                         : load_encoder<Cuda, float>(weights, variant)](const auto& ids) {
     // The GPU is then waited for only once, when the embeddings come back.
     const CudaDeferredChecks deferred;
     return encoder(ids);

@@ -2,7 +2,9 @@
 
 namespace minilm {
 
-Encoder host_encoder(const std::string& path) { return load_encoder<Host, float>(path); }
+Encoder host_encoder(const SafeTensors& weights, const Variant& variant) {
+  return load_encoder<Host, float>(weights, variant);
+}
 
 Labels<Vocab, Batch, Time> make_batch(const std::vector<std::vector<int>>& lines) {
   std::vector<std::size_t> lengths;

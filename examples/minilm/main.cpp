@@ -8,15 +8,14 @@
 
 #include "common/arguments.hpp"
 #include "common/text.hpp"
-#include "common/tokenizer.hpp"
 #include "encoder.hpp"
+#include "recipe.hpp"
 #include "similar.hpp"
 
 namespace {
 
 using examples::Line;
 using examples::LineReader;
-using examples::Tokenizer;
 
 using namespace minilm;
 using examples::UsageError;
@@ -27,7 +26,7 @@ Prints one row of 384 numbers for each line of the UTF-8 text FILE; "-" reads st
 
   --cuda       run the model on the GPU
   --half       there, keep its weights and activations in 16 bits, and use tensor cores
-  --model DIR  use model.safetensors and vocab.txt from DIR, and download nothing
+  --model DIR  use the model in the folder DIR, with its pooling and length limit, and download nothing
   --similar    print the closest pairs of lines instead: cosine, line numbers and texts
   --top N      how many pairs that is (default 10)
 )";
@@ -86,16 +85,19 @@ void report_cut(std::size_t lines, const std::string& limit) {
 /// `consume(embeddings, first)` for each batch, where `first` is the place of its first line.
 template <class Read, class Consume>
 void embed(const Options& options, std::size_t count, Read read, Consume consume) {
-  const std::string weights = options.model + "/model.safetensors";
-  const Encoder model = options.cuda ? cuda_encoder(weights, options.half) : host_encoder(weights);
-  const Tokenizer tokenizer(examples::ModelFolder{options.model});
+  const Recipe recipe = read_recipe(examples::ModelFolder(options.model));
+  Variant variant = recipe.variant;
+  // A cosine is the product of two rows of length 1.
+  variant.normalizes = variant.normalizes || options.similar;
+  const Encoder model =
+      options.cuda ? cuda_encoder(recipe.weights, variant, options.half) : host_encoder(recipe.weights, variant);
   const bool show_progress = isatty(STDERR_FILENO) != 0 && (options.similar || isatty(STDOUT_FILENO) == 0);
   std::size_t cut_to_tokens = 0, cut_to_bytes = 0;
   Line line;
   for (std::size_t first = 0; std::cout; first += batch_size) {
     std::vector<std::vector<int>> batch;
     while (batch.size() < batch_size && read(line)) {
-      Tokenizer::Encoding encoding = tokenizer.encode_input(line.text, max_tokens);
+      auto encoding = recipe.tokenizer.encode_input(recipe.prompt + line.text, recipe.most_tokens);
       cut_to_tokens += encoding.truncated ? 1 : 0;
       cut_to_bytes += line.is_cut && !encoding.truncated ? 1 : 0;
       batch.push_back(std::move(encoding.ids));
@@ -106,7 +108,7 @@ void embed(const Options& options, std::size_t count, Read read, Consume consume
     consume(model(make_batch(batch)), static_cast<std::int64_t>(first));
     if (show_progress) std::cerr << "\033[K";
   }
-  report_cut(cut_to_tokens, "the model's " + std::to_string(max_tokens) + " tokens");
+  report_cut(cut_to_tokens, "the model's " + std::to_string(recipe.most_tokens) + " tokens");
   report_cut(cut_to_bytes, std::to_string(examples::longest_line) + " bytes");
 }
 

@@ -24,10 +24,10 @@ inline Naming published_names() {
 }
 
 template <class Space, class T>
-Encoder load_encoder(const std::string& path) {
-  return [model = load_parameters<Model<Space, T>>(SafeTensors(path), published_names())](
-             const Labels<Vocab, Batch, Time>& ids) {
-    return examples::in_precision<float>(to<Host>(model(to<Space>(ids))));
+Encoder load_encoder(const SafeTensors& weights, const Variant& variant) {
+  return [model = load_parameters<Model<Space, T>>(weights, published_names()),
+          variant](const Labels<Vocab, Batch, Time>& ids) {
+    return examples::in_precision<float>(to<Host>(model(to<Space>(ids), variant)));
   };
 }
 

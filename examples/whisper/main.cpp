@@ -24,15 +24,16 @@ Prints one line of text for each recording FILE; "-" reads standard input.
   --cuda           run the model and its search on the GPU
   --half           there, keep its weights and activations in 16 bits, and use tensor cores
   --language CODE  the language that is spoken, such as en (the default), de or ja
-  --model DIR      use model.safetensors, vocab.json and generation_config.json from DIR, and download nothing
+  --model DIR      use the model in the folder DIR, and download nothing; its settings may change those defaults
 )";
 
 constexpr std::size_t most_beams = 100;
 
 struct Options {
   std::string model;
-  std::string language = "en";
-  std::size_t beams = 5;
+  /// Empty and 0 leave these to the model's folder.
+  std::string language;
+  std::size_t beams = 0;
   std::vector<std::string> files;
   bool help = false;
   bool cuda = false;
@@ -167,11 +168,20 @@ bool feed(Printer& printer, const std::string& file) {
   return reader.flaws().loss.empty();
 }
 
-void transcribe(const Options& options) {
+std::size_t default_beams(const examples::ModelFolder& folder) {
+  const examples::Settings config = folder.settings("generation_config.json");
+  const auto beams = static_cast<std::size_t>(config.get<std::int64_t>("num_beams", 5));
+  if (beams < 1 || beams > most_beams) config.refuse("num_beams", "it must be from 1 to 100");
+  return beams;
+}
+
+void transcribe(Options options) {
+  const examples::ModelFolder folder(options.model);
+  const SafeTensors weights = checked_weights(folder);
+  if (options.beams == 0) options.beams = default_beams(folder);
   const Vocabulary vocabulary(options.model);
   Tokens prompt = vocabulary.prompt(options.language);
   const std::size_t windows = check_all(options.files);
-  const std::string weights = options.model + "/model.safetensors";
   const Transcriber transcriber(options.cuda ? cuda_recognizer(weights, options.half) : host_recognizer(weights),
                                 vocabulary);
   Printer printer(options, transcriber, std::move(prompt), windows);

@@ -70,8 +70,8 @@ std::vector<Hypothesis> best_of(const Labels<Vocab, Token, Batch, Beam>& tokens,
   return best;
 }
 
-std::shared_ptr<const Recognizer> host_recognizer(const std::string& path) {
-  return std::make_shared<RecognizerIn<Host, float>>(path);
+std::shared_ptr<const Recognizer> host_recognizer(const SafeTensors& weights) {
+  return std::make_shared<RecognizerIn<Host, float>>(weights);
 }
 
 }  // namespace whisper

@@ -38,8 +38,8 @@ X keep_drawn(const X& scores, float temperature, std::uint64_t seed) {
 template <class Space, class T>
 class RecognizerIn : public Recognizer {
  public:
-  explicit RecognizerIn(const std::string& path)
-      : model_(load_parameters<Model<Space, T>>(SafeTensors(path), published_names())) {}
+  explicit RecognizerIn(const SafeTensors& weights)
+      : model_(load_parameters<Model<Space, T>>(weights, published_names())) {}
 
   Data<Batch, Vocab> first_logits(Data<Batch, Frame, Mel> features, const Tokens& prompt) const override {
     const auto input = examples::in_space<Space>(first_tokens(prompt, size<Batch>(features)));

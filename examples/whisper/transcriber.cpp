@@ -38,17 +38,15 @@ Tokens without_echo(Tokens tokens) {
 
 std::vector<Transcript> Transcriber::operator()(const std::vector<Samples>& windows, const Tokens& prompt,
                                                 std::int64_t beams) const {
+  const Search how{beams, std::min(Search().most_tokens, vocabulary_.most_tokens())};
   std::vector<Transcript> transcripts;
-  for (Hypothesis& best : recognizer_->search(log_mel(windows), vocabulary_, prompt, Search{beams}))
-    transcripts.push_back(checked(std::move(best), windows[transcripts.size()], prompt, beams));
+  for (Hypothesis& best : recognizer_->search(log_mel(windows), vocabulary_, prompt, how))
+    transcripts.push_back(checked(std::move(best), windows[transcripts.size()], prompt, how));
   return transcripts;
 }
 
-Transcript Transcriber::checked(Hypothesis best, const Samples& window, const Tokens& prompt,
-                                std::int64_t beams) const {
-  const auto search = [&](const Search& how) {
-    return recognizer_->search(log_mel({window}), vocabulary_, prompt, how).front();
-  };
+Transcript Transcriber::checked(Hypothesis best, const Samples& window, const Tokens& prompt, Search how) const {
+  const auto search = [&] { return recognizer_->search(log_mel({window}), vocabulary_, prompt, how).front(); };
   const auto repeats = [&](const Tokens& tokens) { return is_repetitive(vocabulary_.text_of(tokens)); };
   // People repeat themselves too. But then the search ends, and the text fits into the time.
   const auto loops = [&](const Hypothesis& text) {
@@ -57,20 +55,21 @@ Transcript Transcriber::checked(Hypothesis best, const Samples& window, const To
   };
 
   if (is_invented(best)) return {};
-  Search how{beams};
-  if (!best.unfinished.empty() && !repeats(best.unfinished)) {
+  const std::int64_t room =
+      std::min(static_size_v<Position> - static_cast<std::int64_t>(prompt.size()), vocabulary_.most_tokens());
+  if (!best.unfinished.empty() && !repeats(best.unfinished) && how.most_tokens < room) {
     // Some scripts take several tokens for a letter.
-    how.most_tokens = static_size_v<Position> - static_cast<std::int64_t>(prompt.size());
-    best = search(how);
+    how.most_tokens = room;
+    best = search();
   }
   if (!loops(best)) return {std::move(best.tokens)};
   if (best.no_speech > 0.6F) return {};
 
-  how.beams = std::min<std::int64_t>(beams, 5);
+  how.beams = std::min<std::int64_t>(how.beams, 5);
   for (const float temperature : {0.2F, 0.4F, 0.6F, 0.8F, 1.0F}) {
     how.temperature = temperature;
     how.seed += static_size_v<Position>;
-    Hypothesis drawn = search(how);
+    Hypothesis drawn = search();
     // At a higher temperature, a loop may end by chance.
     if (temperature > 0.2F ? repeats(drawn.tokens) : loops(drawn)) continue;
     if (is_invented(drawn)) return {};

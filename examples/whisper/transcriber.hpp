@@ -1,5 +1,6 @@
 #pragma once
 
+#include "configuration.hpp"
 #include "features.hpp"
 #include "vocabulary.hpp"
 
@@ -35,9 +36,9 @@ class Recognizer {
                                          const Tokens& prompt, const Search& how) const = 0;
 };
 
-/// With the weights from a safetensors file, on the CPU and on the GPU.
-std::shared_ptr<const Recognizer> host_recognizer(const std::string& path);
-std::shared_ptr<const Recognizer> cuda_recognizer(const std::string& path, bool half);
+/// With these weights, on the CPU and on the GPU.
+std::shared_ptr<const Recognizer> host_recognizer(const SafeTensors& weights);
+std::shared_ptr<const Recognizer> cuda_recognizer(const SafeTensors& weights, bool half);
 
 /// What is said in one window.
 struct Transcript {
@@ -52,9 +53,9 @@ class Transcriber {
   Transcriber(std::shared_ptr<const Recognizer> recognizer, Vocabulary vocabulary)
       : vocabulary_(std::move(vocabulary)), recognizer_(std::move(recognizer)) {}
 
-  /// On the CPU, with model.safetensors from `folder`.
+  /// On the CPU, with the weights in `folder`.
   Transcriber(const std::string& folder, Vocabulary vocabulary)
-      : Transcriber(host_recognizer(folder + "/model.safetensors"), std::move(vocabulary)) {}
+      : Transcriber(host_recognizer(checked_weights(examples::ModelFolder(folder))), std::move(vocabulary)) {}
 
   /// The best tokens after `prompt` for each window, and none for one without speech.
   std::vector<Transcript> operator()(const std::vector<Samples>& windows, const Tokens& prompt,
@@ -68,7 +69,7 @@ class Transcriber {
   const Vocabulary& vocabulary() const { return vocabulary_; }
 
  private:
-  Transcript checked(Hypothesis best, const Samples& window, const Tokens& prompt, std::int64_t beams) const;
+  Transcript checked(Hypothesis best, const Samples& window, const Tokens& prompt, Search how) const;
 
   Vocabulary vocabulary_;
   std::shared_ptr<const Recognizer> recognizer_;

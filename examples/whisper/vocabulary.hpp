@@ -5,17 +5,23 @@
 #include <string>
 #include <vector>
 
+#include "common/tokenizer.hpp"
+
 namespace whisper {
 
 using Tokens = std::vector<std::int64_t>;
 
-/// The tokens of the model, from its vocab.json and generation_config.json.
+/// The tokens of the model, from its tokenizer and generation_config.json.
 class Vocabulary {
  public:
   explicit Vocabulary(const std::string& folder);
 
-  /// The tokens that ask for a transcript without times. Throws, with the known codes, for an unknown language.
+  /// The tokens that ask for a transcript without times. Throws, with the known codes, for an unknown language. An
+  /// empty one stands for the folder's own, or else for English.
   Tokens prompt(const std::string& language) const;
+
+  /// The folder's limit for one window's text.
+  std::int64_t most_tokens() const { return most_tokens_; }
 
   std::int64_t end() const { return end_; }
   /// What the model gives in the place of a language if it hears no speech.
@@ -28,12 +34,16 @@ class Vocabulary {
   std::string text_of(const Tokens& tokens) const;
 
  private:
-  std::map<std::int64_t, std::string> bytes_;
+  std::int64_t own_language() const;
+
+  examples::Tokenizer tokenizer_;
+  examples::Settings config_;
   std::map<std::string, std::int64_t> languages_;
   std::int64_t start_ = 0;
-  std::int64_t transcribe_ = 0;
+  std::int64_t task_ = 0;
   std::int64_t no_timestamps_ = 0;
   std::int64_t end_ = 0;
+  std::int64_t most_tokens_ = 0;
   Tokens suppressed_;
   Tokens suppressed_first_;
 };

@@ -112,7 +112,7 @@ TEST_CASE("packed sequences that see only themselves cost what padded ones do") 
 TEST_CASE("MiniLM's layers fold into one, and scopes close") {
   minilm::Model<Trace> model;
   model.layers.resize(6);
-  declare_parameters(model, Shape<minilm::Vocab>{Size<minilm::Vocab>{30522}});
+  declare_parameters(model, minilm::published_sizes());
   const Graph graph;
   model(placeholder<Index<minilm::Vocab>>("ids", batch_of({3, 1})));
   // The published 22,713,216, less the pooler's 147,840.

@@ -3,13 +3,17 @@
 The options --cuda and --half are passed on. The names of some of the tests may follow.
 """
 
+import math
 import os
+import shutil
 import struct
 import subprocess
 import sys
 import tempfile
 import unittest
 from pathlib import Path
+
+import folders
 
 HERE = Path(__file__).resolve().parent
 PROGRAM = sys.argv[1]
@@ -23,8 +27,8 @@ def embed(text: bytes, *arguments: str) -> subprocess.CompletedProcess[bytes]:
     return subprocess.run([PROGRAM, *SPACE, "--model", MODEL, *arguments], input=text, capture_output=True, check=False)
 
 
-def expected_rows() -> list[tuple[float, ...]]:
-    file = (HERE / "expected.safetensors").read_bytes()
+def expected_rows(name: str = "expected") -> list[tuple[float, ...]]:
+    file = (HERE / f"{name}.safetensors").read_bytes()
     return list(struct.iter_unpack("<384f", file[8 + int.from_bytes(file[:8], "little") :]))
 
 
@@ -93,7 +97,9 @@ class Embed(unittest.TestCase):
         for text, arguments, cause in [
             (b"fine\ncaf\xe9\n", ["-"], b"standard input: line 2, byte 4 is not UTF-8"),
             (b"", ["no-such.txt"], b"no-such.txt: No such file"),
-            (b"x", ["-", "--model", "nowhere"], b"nowhere/model.safetensors: cannot read the file"),
+            (b"x", ["-", "--model", "nowhere"], b"nowhere: No such file"),
+            (b"x", ["-", "--model", __file__], b"a model must be a folder"),
+            (b"x", ["-", "--model", str(HERE)], b"without model.safetensors"),
             (b"x", ["-", "--top", "0"], b"--top needs a positive number"),
             (b"x", ["--fast", "-"], b"unknown option --fast"),
         ]:
@@ -108,6 +114,75 @@ class Embed(unittest.TestCase):
         )
         self.assertEqual(result.returncode, 2)
         self.assertIn(b"--half needs --cuda", result.stderr)
+
+
+class Folders(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.shared = Path(tempfile.mkdtemp())
+        cls.addClassCleanup(shutil.rmtree, cls.shared)
+        folders.write_shared(Path(MODEL), cls.shared)
+
+    def embed(self, files: folders.Json, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+        with tempfile.TemporaryDirectory() as folder:
+            folders.write_case(self.shared, Path(folder), files)
+            return embed("\n".join(folders.LINES).encode(), "--model", folder, "-", *arguments)
+
+    def test_follows_the_settings_as_sentence_transformers_does(self) -> None:
+        expected = iter(expected_rows("folders"))
+        for name, files in folders.CASES.items():
+            result = self.embed(files)
+            self.assertIn(b"1 line was cut", result.stderr, name)
+            rows = result.stdout.splitlines()
+            self.assertEqual(len(rows), len(folders.LINES))
+            for row, wanted in zip(rows, expected, strict=False):
+                errors = [abs(float(a) - b) / math.hypot(*wanted) for a, b in zip(row.split(), wanted, strict=True)]
+                self.assertTrue(all(error < TOLERANCE for error in errors), f"{name}: off by {max(errors)}")
+        self.assertIsNone(next(expected, None))
+
+    def test_pairs_have_cosines_although_the_model_does_not_normalize(self) -> None:
+        self.assertEqual(self.embed(folders.UNNORMALIZED, "--similar").stdout, self.embed({}, "--similar").stdout)
+
+    def test_the_encoder_may_have_a_folder_of_its_own(self) -> None:
+        with tempfile.TemporaryDirectory() as inner:
+            folders.write_case(self.shared, Path(inner), folders.CASES["the tokenizer's limit"])
+            result = self.embed({"modules.json": folders.modules("Pooling", encoder=inner)})
+        self.assertIn(b"cut to the model's 12 tokens", result.stderr)
+
+    def test_a_config_alone_leaves_the_published_limit(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            for name in ["model.safetensors", "vocab.txt"]:
+                Path(folder, name).symlink_to(Path(MODEL, name).resolve())
+            Path(folder, "config.json").write_text('{"max_position_embeddings": 512}')
+            self.assertIn(b"cut to the model's 256 tokens", embed(b"a " * 300, "--model", folder, "-").stderr)
+
+    def test_refuses_other_settings_by_name(self) -> None:
+        config, pooling, modules = folders.config, folders.pooling, folders.modules
+        for files, cause in [
+            (config(model_type="mpnet"), 'config.json: "model_type" is "mpnet", but only "bert" or "electra"'),
+            (config(num_attention_heads=6), '"num_attention_heads" is 6, but only 12 is supported'),
+            (config(num_hidden_layers=1), '"num_hidden_layers" is 1, but the weights have 2'),
+            (config(max_position_embeddings=512), '"max_position_embeddings" is 512, but the weights have 24'),
+            (config(hidden_act="mish"), '"hidden_act" is "mish"'),
+            (config(layer_norm_eps="small"), '"layer_norm_eps" is "small", but it must be a number'),
+            (config(position_embedding_type="relative_key"), '"relative_key"'),
+            (config(is_decoder=True), '"is_decoder" is true'),
+            (config(quantization_config={"bits": 4}), '"quantization_config" is {"bits":4}'),
+            ({"config.json": 7}, "config.json: it holds no JSON object"),
+            ({"adapter_config.json": {}}, "adapters are not supported"),
+            (pooling(pooling_mode="weightedmean"), '1_Pooling/config.json: "pooling_mode" is "weightedmean"'),
+            (pooling(pooling_mode_mean_sqrt_len_tokens=True), '"pooling_mode_mean_sqrt_len_tokens" is true'),
+            (pooling(pooling_mode_cls_token=True, pooling_mode_max_tokens=True), "only one mode"),
+            ({"modules.json": modules("Pooling", "Dense")}, '"2.type" is "sentence_transformers.models.Dense"'),
+            ({"modules.json": modules()}, '"1.type" is missing'),
+            ({"sentence_bert_config.json": {"max_seq_length": 0}}, '"max_seq_length" is 0'),
+            ({"tokenizer_config.json": {"truncation_side": "left"}}, '"truncation_side" is "left"'),
+            ({"config_sentence_transformers.json": {"truncate_dim": 128}}, '"truncate_dim" is 128'),
+            ({**folders.CASES["prompt"], **pooling(include_prompt=False)}, '"include_prompt" is false'),
+        ]:
+            result = self.embed(files)
+            self.assertEqual((result.returncode, result.stdout), (1, b""), cause)
+            self.assertIn(cause, result.stderr.decode())
 
 
 if __name__ == "__main__":

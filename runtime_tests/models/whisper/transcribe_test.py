@@ -4,6 +4,7 @@ The options --cuda and --half are passed on. The names of some of the tests may 
 """
 
 import array
+import json
 import math
 import os
 import random
@@ -48,6 +49,60 @@ class Transcribe(unittest.TestCase):
             file.setparams((channels, 2, rate, 0, "NONE", ""))
             file.writeframes(array.array("h", samples).tobytes())
         return str(self.folder / name)
+
+    def model_with(self, files):
+        """The options for a folder as transformers 5 saves it, with an index of shards and no vocab.json."""
+        model = Path(tempfile.mkdtemp(dir=self.folder))
+        (model / "shard.safetensors").symlink_to(Path(MODEL, "model.safetensors").resolve())
+        with (model / "shard.safetensors").open("rb") as file:
+            names = json.loads(file.read(int.from_bytes(file.read(8), "little"))).keys() - {"__metadata__"}
+        tokenizer = {
+            "model": {"type": "BPE", "vocab": json.loads(Path(MODEL, "vocab.json").read_bytes()), "merges": []},
+            "pre_tokenizer": {"type": "ByteLevel", "add_prefix_space": False},
+        }
+        generation = json.loads(Path(MODEL, "generation_config.json").read_bytes())
+        for name, content in {
+            **files,
+            "generation_config.json": generation | files.get("generation_config.json", {}),
+            "model.safetensors.index.json": {"weight_map": dict.fromkeys(names, "shard.safetensors")},
+            "tokenizer.json": tokenizer,
+        }.items():
+            (model / name).write_text(json.dumps(content))
+        return ["--model", str(model)]
+
+    @unittest.skipIf("--half" in SPACE, "the model is unsure of its German, so rounding may change it")
+    def test_follows_the_settings_of_a_folder(self):
+        # The texts are those of transformers 5.27.
+        for settings, options, text in [
+            ({}, [], GREEDY[6]),
+            ({"max_new_tokens": 3}, [], "He was not"),
+            ({"language": "de"}, [], "Er ist nicht ein altes Sposer."),
+            ({"forced_decoder_ids": [[1, 50261], [2, 50358]]}, [], "He was not an ill-disposed young man."),
+            (
+                {"language": "german", "task": "translate"},
+                ["--language", "de"],
+                "He was not an ill-disposed young man.",
+            ),
+        ]:
+            model = self.model_with({"generation_config.json": {"num_beams": 1, **settings}})
+            self.assertEqual(transcribe(*model, *options, FILES[6]).stdout, text + "\n")
+
+    def test_refuses_other_settings_by_name(self):
+        for name, settings, cause in [
+            ("config.json", {"activation_function": "relu"}, '"activation_function" is "relu"'),
+            ("config.json", {"decoder_attention_heads": 12}, '"decoder_attention_heads" is 12'),
+            ("config.json", {"encoder_layers": 2}, '"encoder_layers" is 2, but the weights have 4'),
+            ("preprocessor_config.json", {"hop_length": 320}, '"hop_length" is 320'),
+            ("processor_config.json", {"feature_extractor": {"dither": 0.1}}, '"feature_extractor.dither" is 0.1'),
+            ("generation_config.json", {"repetition_penalty": 1.2}, '"repetition_penalty" is 1.2'),
+            ("generation_config.json", {"forced_decoder_ids": [[4, 7]]}, '"forced_decoder_ids.0.0" is 4'),
+            ("generation_config.json", {"language": "german"}, '"language" is "german"'),
+            ("generation_config.json", {"num_beams": 0}, '"num_beams" is 0'),
+            ("generation_config.json", {"eos_token_id": None}, '"eos_token_id" is missing'),
+        ]:
+            result = transcribe(*self.model_with({name: settings}), FILES[0])
+            self.assertEqual((result.returncode, result.stdout), (1, ""), cause)
+            self.assertIn(f"/{name}: {cause}", result.stderr)
 
     def test_greedy_transcripts_are_those_of_transformers(self):
         result = transcribe("--beam", "1", *FILES)

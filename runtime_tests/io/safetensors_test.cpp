@@ -141,6 +141,11 @@ TEST_CASE("a broken file is refused with its cause") {
                            R"(}"},"w":)" + entry + "}",
                        "xy");
   };
+  const auto with_blocks = [&](const std::string& format) {
+    return with_header(
+        R"({"__metadata__":{"axial.format":"2","axial.blocks":"{\"w\":\")" + format + R"(\"}"},"w":)" + entry + "}",
+        "xy");
+  };
   const std::pair<std::string, const char*> cases[] = {
       {"", "the file has 0 bytes"},
       {good.substr(0, 20), "the file is truncated"},
@@ -162,7 +167,9 @@ TEST_CASE("a broken file is refused with its cause") {
       {file_of("F6_E2M3", "[4]", "1234"), "F6_E2M3[4] needs 3 bytes, but its data_offsets give it 4"},
       {file_of("F32", "[4611686018427387904,4]", ""), "overflows"},
       {with_header("{\"a\":" + entry + ",\"b\":" + entry + "}", "xy"), R"("a" and "b" overlap)"},
-      {with_axes("2", "[]"), "it has Axial's format \"2\", and this release reads up to 1"},
+      {with_axes("3", "[]"), "it has Axial's format \"3\", and this release reads up to 2"},
+      {with_blocks("q9_9"), "its blocks have the unknown format \"q9_9\""},
+      {with_blocks("q8_0"), "U8[2] cannot hold blocks of q8_0"},
       {with_axes("1", "[]"), "the record of its axes does not fit its shape [2]"},
       {with_axes("1", R"([{\"name\":\"T\",\"lengths\":[3],\"parents\":[]}])"), "the lengths [3] of its axis"},
       {with_axes("1", R"([{\"name\":\"T\",\"lengths\":[1,1],\"parents\":[0]}])"), "do not fit its shape"},

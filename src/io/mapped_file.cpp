@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <axial/shape/error.hpp>
 #include <cerrno>
 #include <system_error>
@@ -34,7 +35,7 @@ MappedFile::~MappedFile() {
 }
 
 void MappedFile::read(std::string_view part, const std::function<void(std::string_view)>& reader) const {
-  constexpr std::size_t piece_size = std::size_t{4} << 20;
+  constexpr std::size_t piece_size = std::size_t{512} << 10;
   for (std::size_t at = 0; at < part.size(); at += piece_size) {
     const std::string_view piece = part.substr(at, piece_size);
     reader(piece);
@@ -43,9 +44,13 @@ void MappedFile::read(std::string_view part, const std::function<void(std::strin
 }
 
 void MappedFile::release(std::string_view part) const {
-  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  const auto first = static_cast<std::size_t>(part.data() - bytes().data()) / page * page;
-  if (part.size() >= page) madvise(static_cast<char*>(data_) + first, part.size() / page * page, MADV_DONTNEED);
+  if (part.empty()) return;
+  // Linux maps 64 KiB around each page that is read, so the neighbours go too. That loses nothing: they are read again.
+  const auto around = std::max(static_cast<std::size_t>(sysconf(_SC_PAGESIZE)), std::size_t{64} << 10);
+  const auto start = static_cast<std::size_t>(part.data() - bytes().data());
+  const std::size_t first = start - std::min(start, reinterpret_cast<std::uintptr_t>(part.data()) % around);
+  const std::size_t end = start + part.size() + -reinterpret_cast<std::uintptr_t>(part.data() + part.size()) % around;
+  madvise(static_cast<char*>(data_) + first, std::min(end, size_) - first, MADV_DONTNEED);
 }
 
 }  // namespace axial::detail

@@ -90,20 +90,30 @@ int bits_of(NarrowFloat format) {
   return layout.sign_bits + layout.exponent_bits + layout.fraction_bits;
 }
 
-Reader unpacking(int bits, Reader reader) {
-  // A code may start in one piece and end in the next.
-  return [bits, reader = std::move(reader), pending = 0U, pending_bits = 0](std::string_view piece) mutable {
+Source unpacking(int bits, Source packed) {
+  return [bits = static_cast<std::size_t>(bits), packed = std::move(packed)](std::size_t start, std::size_t size,
+                                                                             const Reader& reader) {
     constexpr std::size_t most = 4096;
-    char codes[2 * most];
-    for (std::size_t at = 0; at < piece.size(); at += most) {
-      std::size_t count = 0;
-      for (const char byte : piece.substr(at, most)) {
-        pending |= unsigned{static_cast<unsigned char>(byte)} << pending_bits;
-        for (pending_bits += 8; pending_bits >= bits; pending_bits -= bits, pending >>= bits)
-          codes[count++] = static_cast<char>(pending & ((1U << bits) - 1));
+    // A code may start in one piece and end in the next.
+    unsigned pending = 0;
+    std::size_t pending_bits = 0;
+    std::size_t unwanted_bits = start * bits % 8;
+    const std::size_t first_byte = start * bits / 8;
+    packed(first_byte, ((start + size) * bits + 7) / 8 - first_byte, [&](std::string_view piece) {
+      char codes[2 * most];
+      for (std::size_t at = 0; at < piece.size(); at += most) {
+        std::size_t count = 0;
+        for (const char byte : piece.substr(at, most)) {
+          pending |= (unsigned{static_cast<unsigned char>(byte)} >> unwanted_bits) << pending_bits;
+          pending_bits += 8 - std::exchange(unwanted_bits, 0);
+          for (; pending_bits >= bits; pending_bits -= bits, pending >>= bits)
+            codes[count++] = static_cast<char>(pending & ((1U << bits) - 1));
+        }
+        count = std::min(count, size);
+        size -= count;
+        reader({codes, count});
       }
-      reader({codes, count});
-    }
+    });
   };
 }
 

@@ -14,8 +14,8 @@ Dtype narrow_dtype_named(std::string_view name);
 /// The bits of one code.
 int bits_of(NarrowFloat format);
 
-/// Takes codes of that many `bits`, packed from the lowest bit of each byte upwards, and gives `reader` one to a byte.
-Reader unpacking(int bits, Reader reader);
+/// Takes codes of that many `bits`, packed from the lowest bit of each byte upwards, and gives them one to a byte.
+Source unpacking(int bits, Source packed);
 
 /// Converts codes, one to a byte, into a float type.
 class NarrowDecoder {

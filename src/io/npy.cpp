@@ -107,8 +107,7 @@ Contents read_npy(const std::string& path, const Dtype& untyped) {
   const std::string_view file = mapping->bytes();
   const std::size_t start = npy_header_size(path, file, file.size());
   Array array = parse_npy_header(path, file.substr(0, start), file.size(), untyped);
-  array.read = [mapping, bytes = file.substr(start, static_cast<std::size_t>(byte_count(path, array)))](
-                   const Reader& reader) { mapping->read(bytes, reader); };
+  array.open = [mapping, bytes = file.substr(start)] { return mapped_source(mapping, bytes); };
   return {path, {{"", std::move(array)}}, {}};
 }
 

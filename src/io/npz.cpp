@@ -51,26 +51,42 @@ struct Archive {
   MappedFile file;
   Zip zip{nullptr, zip_discard};
   std::mutex mutex;
+  /// The bytes that were read since the pages of the file were last given back.
+  std::size_t unreleased = 0;
 };
 
 /// Reads one file of an archive from its start.
 class Member {
  public:
-  Member(Archive& archive, zip_uint64_t index, std::string where)
-      : archive_(archive),
-        lock_(archive.mutex),
-        where_(std::move(where)),
-        file_(zip_fopen_index(archive.zip.get(), index, 0), zip_fclose) {
+  Member(Archive& archive, zip_uint64_t index, std::string where) : archive_(archive), where_(std::move(where)) {
+    const std::lock_guard<std::mutex> lock(archive_.mutex);
+    file_ = zip_fopen_index(archive.zip.get(), index, 0);
     if (!file_) refuse(where_, std::string("cannot open it in the archive: ") + zip_strerror(archive.zip.get()));
   }
+  Member(const Member&) = delete;
+  Member& operator=(const Member&) = delete;
+  ~Member() {
+    const std::lock_guard<std::mutex> lock(archive_.mutex);
+    zip_fclose(file_);
+  }
+
+  std::size_t position() const { return position_; }
 
   /// The next `count` bytes, or those that are left.
   std::string_view next(std::size_t count) {
     buffer_.resize(count);
     std::size_t filled = 0;
+    const std::lock_guard<std::mutex> lock(archive_.mutex);
     for (zip_int64_t got = 1; filled < count && got > 0; filled += static_cast<std::size_t>(got)) {
-      got = zip_fread(file_.get(), &buffer_[filled], count - filled);
-      if (got < 0) refuse(where_, std::string("its data are damaged: ") + zip_file_strerror(file_.get()));
+      got = zip_fread(file_, &buffer_[filled], count - filled);
+      if (got < 0) refuse(where_, std::string("its data are damaged: ") + zip_file_strerror(file_));
+    }
+    position_ += filled;
+    archive_.unreleased += filled;
+    // libzip does not say where it has read, and giving back all takes time in proportion to the file.
+    if (archive_.unreleased >= std::max(std::size_t{1} << 20, archive_.file.bytes().size() / 128)) {
+      archive_.file.release(archive_.file.bytes());
+      archive_.unreleased = 0;
     }
     return {buffer_.data(), filled};
   }
@@ -81,23 +97,36 @@ class Member {
     return bytes;
   }
 
-  /// Gives the `size` bytes after the first `skip` to `reader`. The checksum is checked at their end.
-  void read(std::size_t skip, std::size_t size, const Reader& reader) {
+  void read(std::size_t size, const Reader& reader) {
     constexpr std::size_t piece = std::size_t{256} << 10;
-    exactly(skip);
-    for (std::size_t at = 0; at < size; at += piece) {
-      reader(exactly(std::min(piece, size - at)));
-      if (at / piece % 64 == 63) archive_.file.release(archive_.file.bytes());
-    }
-    if (!next(1).empty()) refuse(where_, "it holds more than its shape needs");
+    for (std::size_t at = 0; at < size; at += piece) reader(exactly(std::min(piece, size - at)));
   }
 
  private:
   Archive& archive_;
-  std::lock_guard<std::mutex> lock_;
   std::string where_;
-  std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file_;
+  zip_file_t* file_;
+  std::size_t position_ = 0;
   std::string buffer_;
+};
+
+/// The source of an array that lies between the bytes `begin` and `end` of a member.
+struct MemberSource {
+  void operator()(std::size_t start, std::size_t size, const Reader& reader) {
+    // Deflate cannot go back.
+    if (!member || member->position() > begin + start) member = std::make_shared<Member>(*archive, index, where);
+    member->read(begin + start - member->position(), [](std::string_view /*skipped*/) {});
+    member->read(size, reader);
+    // This checks the checksum too.
+    if (member->position() == end && !member->next(1).empty()) refuse(where, "it holds more than its shape needs");
+  }
+
+  std::shared_ptr<Archive> archive;
+  zip_uint64_t index;
+  std::string where;
+  std::size_t begin;
+  std::size_t end;
+  std::shared_ptr<Member> member = nullptr;
 };
 
 Array read_member(const std::shared_ptr<Archive>& archive, const zip_stat_t& status, const std::string& where,
@@ -114,8 +143,8 @@ Array read_member(const std::shared_ptr<Archive>& archive, const zip_stat_t& sta
   header += member.exactly(start - std::min(start, header.size()));
   Array array = parse_npy_header(where, std::string_view(header).substr(0, start), status.size, untyped);
   array.is_doubtful = status.size / usual_ratio > status.comp_size;
-  array.read = [archive, index = status.index, where, start, size = static_cast<std::size_t>(byte_count(where, array))](
-                   const Reader& reader) { Member(*archive, index, where).read(start, size, reader); };
+  const std::size_t end = start + static_cast<std::size_t>(byte_count(where, array));
+  array.open = [source = MemberSource{archive, status.index, where, start, end}] { return source; };
   return array;
 }
 

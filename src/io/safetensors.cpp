@@ -17,7 +17,10 @@ const std::string metadata_key = "__metadata__";
 const std::string own_prefix = "axial.";
 const std::string version_key = "axial.format";
 const std::string axes_key = "axial.axes";
-const std::string version = "1";
+const std::string blocks_key = "axial.blocks";
+const std::string first_version = "1";
+/// Only a file with quantised tensors needs it.
+const std::string version_with_blocks = "2";
 // Transformers 4 refuses a file whose metadata does not name a framework. PyTorch's layers have our order of axes.
 const std::string framework_key = "format";
 const std::string framework = "pt";
@@ -28,8 +31,8 @@ std::string_view header_of(const std::string& path, std::string_view file) {
   if (file.size() < 8)
     refuse(path, "the file has " + std::to_string(file.size()) + " bytes, too few for a safetensors header");
   const std::uint64_t length = little_endian(file, 8);
+  if (length > std::min(file.size() - 8, longest_json)) refuse_other_format(path, file, "safetensors");
   if (length > file.size() - 8) {
-    refuse_other_format(path, file, "safetensors");
     refuse(path, "the header claims " + std::to_string(length) + " bytes, but only " + std::to_string(file.size() - 8) +
                      " follow: the file is truncated, or is no safetensors file");
   }
@@ -71,17 +74,6 @@ std::string_view parse_entry(const std::string& where, const json& description, 
   return data.substr(static_cast<std::size_t>(offsets[0]), static_cast<std::size_t>(offsets[1] - offsets[0]));
 }
 
-/// Each part is the bytes and the name of a tensor.
-void check_overlaps(const std::string& path, std::vector<std::pair<std::string_view, std::string_view>> parts) {
-  std::stable_sort(parts.begin(), parts.end(),
-                   [](const auto& a, const auto& b) { return a.first.data() < b.first.data(); });
-  for (std::size_t i = 1; i < parts.size(); ++i) {
-    if (parts[i - 1].first.data() + parts[i - 1].first.size() <= parts[i].first.data()) continue;
-    refuse(path, "the data of the tensors " + io::quoted(parts[i - 1].second) + " and " + io::quoted(parts[i].second) +
-                     " overlap");
-  }
-}
-
 /// Takes what Axial added out of the `metadata`, and gives its own keys.
 Metadata take_own_keys(Metadata& metadata) {
   Metadata own;
@@ -93,14 +85,34 @@ Metadata take_own_keys(Metadata& metadata) {
   return own;
 }
 
-/// Gives the arrays their axes, and leaves only the user's metadata.
+/// Turns an `array` of bytes into the quantised floats whose blocks they are.
+void take_as_blocks(const std::string& where, const json& record, Array& array) {
+  const auto* const info =
+      std::find_if(std::begin(kernels::weight_formats), std::end(kernels::weight_formats),
+                   [&](const auto& row) { return is_quantized(row.format) && record == row.name; });
+  if (info == std::end(kernels::weight_formats))
+    refuse(where, "its blocks have the unknown format " + record.dump().substr(0, 40));
+  if (array.dtype.type != kernels::Type::u8 || array.shape.empty() || array.shape.back() % info->block_bytes != 0 ||
+      __builtin_mul_overflow(array.shape.back() / info->block_bytes, info->block_values, &array.shape.back()))
+    refuse(where, array.dtype_name + describe(array.shape) + " cannot hold blocks of " + info->name);
+  array.dtype_name = info->name;
+  array.dtype = dtype_of(info->format);
+  byte_count(where, array);
+}
+
+/// Gives the arrays their blocks and axes, and leaves only the user's metadata.
 void read_own_metadata(Contents& file) {
   Metadata own = take_own_keys(file.metadata);
   const auto found = own.extract(version_key);
   if (!found) return;
-  if (found.mapped() != version) {
-    refuse(file.path,
-           "it has Axial's format " + io::quoted(found.mapped()) + ", and this release reads up to " + version);
+  if (found.mapped() == version_with_blocks) {
+    const JsonObject formats(file.path, "the record of the blocks", own[blocks_key]);
+    for (auto& [name, array] : file.arrays) {
+      if (formats->contains(name)) take_as_blocks(about(file.path, name), formats->at(name), array);
+    }
+  } else if (found.mapped() != first_version) {
+    refuse(file.path, "it has Axial's format " + io::quoted(found.mapped()) + ", and this release reads up to " +
+                          version_with_blocks);
   }
   const JsonObject records(file.path, "the record of the axes", own[axes_key]);
   for (auto& [name, array] : file.arrays) {
@@ -113,7 +125,7 @@ Contents read_file(const std::string& path) {
   const std::string_view header = header_of(path, mapping->bytes());
   const JsonObject table(path, "the header", header);
   Contents file{path, {}, {}};
-  std::vector<std::pair<std::string_view, std::string_view>> parts;
+  std::vector<FilePart> parts;
   for (const auto& item : table->items()) {
     if (item.key() == metadata_key) {
       for (const auto& note : item.value().items()) {
@@ -124,10 +136,10 @@ Contents read_file(const std::string& path) {
     auto& [name, array] = *file.arrays.try_emplace(item.key()).first;
     const std::string_view bytes =
         parse_entry(about(path, name), item.value(), mapping->bytes().substr(8 + header.size()), array);
-    array.read = [mapping, bytes, bits = packed_bits(array.dtype)](const Reader& reader) {
-      mapping->read(bytes, bits == 0 ? reader : unpacking(bits, reader));
+    array.open = [mapping, bytes, bits = packed_bits(array.dtype)] {
+      return bits == 0 ? mapped_source(mapping, bytes) : unpacking(bits, mapped_source(mapping, bytes));
     };
-    if (!bytes.empty()) parts.emplace_back(bytes, name);
+    parts.push_back({bytes, name});
   }
   check_overlaps(path, std::move(parts));
   read_own_metadata(file);
@@ -178,6 +190,7 @@ std::string header_for(const std::string& path, const std::vector<const Outgoing
   }
   std::string header = "{";
   std::string axes = "{";
+  std::string blocks = "{";
   std::size_t offset = 0;
   for (const Outgoing* tensor : tensors) {
     if (tensor->name == metadata_key) refuse(path, "no tensor may have the name " + metadata_key);
@@ -187,9 +200,11 @@ std::string header_for(const std::string& path, const std::vector<const Outgoing
                             ",\"shape\":" + json_list(tensor->sizes) + ",\"data_offsets\":[" + std::to_string(begin) +
                             ',' + std::to_string(offset) + "]}");
     append_item(axes, key + axes_to_json(tensor->axes));
+    if (tensor->blocks) append_item(blocks, key + json_string(name_of(*tensor->blocks)));
   }
   if (metadata.emplace(framework_key, framework).second) metadata[added_key] = framework_key;
-  metadata[version_key] = version;
+  metadata[version_key] = blocks == "{" ? first_version : version_with_blocks;
+  if (blocks != "{") metadata[blocks_key] = blocks + '}';
   metadata[axes_key] = axes + '}';
   std::string notes = "{";
   for (const auto& [key, value] : metadata) append_item(notes, json_string(key) + ':' + json_string(value));

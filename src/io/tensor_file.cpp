@@ -1,41 +1,20 @@
 // Loads the arrays that a checked table of contents lists.
 #include <algorithm>
-#include <cstring>
+#include <axial/io/gguf_file.hpp>
 #include <filesystem>
 
+#include "elements.hpp"
 #include "mapped_file.hpp"
-#include "narrow_floats.hpp"
 
 namespace axial {
 
 using detail::io::about;
 using detail::io::Array;
-using detail::io::Contents;
+using detail::io::array_named;
 using detail::io::Kind;
 using detail::kernels::Type;
 
 namespace {
-
-/// Names mostly go wrong by a prefix or a typo, so the closest one shares the most at its two ends.
-std::string suggestion(const Contents& file, std::string_view name) {
-  const std::string* closest = nullptr;
-  std::ptrdiff_t most = static_cast<std::ptrdiff_t>(name.size()) / 2;
-  for (const auto& [other, array] : file.arrays) {
-    const std::ptrdiff_t shared =
-        (std::mismatch(name.begin(), name.end(), other.begin(), other.end()).first - name.begin()) +
-        (std::mismatch(name.rbegin(), name.rend(), other.rbegin(), other.rend()).first - name.rbegin());
-    if (shared <= most) continue;
-    most = shared;
-    closest = &other;
-  }
-  return closest ? "; the closest is " + detail::io::quoted(*closest) : "";
-}
-
-const Array& find(const Contents& file, std::string_view name) {
-  const auto found = file.arrays.find(name);
-  if (found != file.arrays.end()) return found->second;
-  detail::io::refuse(about(file.path, name), "the file has no tensor of this name" + suggestion(file, name));
-}
 
 std::string name_of(const detail::Dims& dims, int axis) { return detail::type_in(dims.name(axis)()); }
 
@@ -82,94 +61,34 @@ void bind_lengths(const std::string& where, const detail::StoredAxis& stored, co
   to.set_table(axis, table);
 }
 
-template <class T>
-void convert_integers(T* out, const Array& array, std::string_view piece, const std::string& where) {
-  const auto size = static_cast<std::size_t>(array.dtype.size);
-  const std::uint64_t sign = array.dtype.kind == Kind::signed_integer ? std::uint64_t{1} << (8 * size - 1) : 0;
-  for (std::size_t at = 0; at < piece.size(); at += size) {
-    std::uint64_t bits = detail::io::little_endian(piece.substr(at), size);
-    if (array.dtype.kind == Kind::boolean) bits = bits != 0 ? 1 : 0;
-    const bool negative = (bits & sign) != 0;
-    const auto value = static_cast<std::int64_t>((bits ^ sign) - sign);
-    if (negative != (value < 0) || static_cast<std::int64_t>(static_cast<T>(value)) != value) {
-      detail::io::refuse(where, "the value " + (negative ? std::to_string(value) : std::to_string(bits)) +
-                                    " does not fit " + name_of(detail::kernels::type_of<T>));
-    }
-    *out++ = static_cast<T>(value);
-  }
-}
-
-/// Converts a piece of the file, which may not be aligned for its type.
-void convert_piece(char* out, Type type, const Array& array, std::string_view piece, const std::string& where) {
-  if (array.dtype.type == type && !array.is_big_endian) {
-    piece.copy(out, piece.size());
-    return;
-  }
-  alignas(16) char aligned[8192];
-  const std::int64_t size = array.dtype.size;
-  for (std::size_t at = 0; at < piece.size(); at += sizeof aligned) {
-    const std::string_view part(aligned, piece.copy(aligned, sizeof aligned, at));
-    const std::int64_t count = static_cast<std::int64_t>(part.size()) / size;
-    for (std::int64_t i = 0; array.is_big_endian && i < count; ++i)
-      std::reverse(aligned + i * size, aligned + (i + 1) * size);
-    for (std::int64_t i = 0; size > 8 && i < count; ++i) {
-      long double wide = 0;
-      std::memcpy(&wide, aligned + i * size, sizeof wide);
-      const auto narrow = static_cast<double>(wide);
-      std::memcpy(aligned + i * 8, &narrow, sizeof narrow);
-    }
-    with_type(type, [&](auto zero) {
-      using T = decltype(zero);
-      if constexpr (std::is_integral_v<T>)
-        convert_integers(reinterpret_cast<T*>(out), array, part, where);
-      else
-        detail::kernels::cpu::convert(out, type, aligned, size > 8 ? Type::f64 : array.dtype.type, count);
-    });
-    out += count * size_of(type);
-  }
-}
-
-/// Copies column-major elements into row-major order.
-void turn_around(void* out, void* in, Type type, const std::vector<std::int64_t>& sizes) {
-  detail::kernels::Copy call{{static_cast<int>(sizes.size()), {}}, {out, type, {}}, {in, type, {}}};
-  std::int64_t in_stride = 1;
-  std::int64_t out_stride = 1;
-  for (std::size_t axis = 0, back = sizes.size() - 1; axis < sizes.size(); ++axis, --back) {
-    call.domain.axes[axis].size = sizes[axis];
-    call.in.strides[axis] = std::exchange(in_stride, in_stride * sizes[axis]);
-    call.out.strides[back] = std::exchange(out_stride, out_stride * sizes[back]);
-  }
-  detail::kernels::cpu::run(call);
-}
-
 }  // namespace
 
 TensorFile detail::open_tensor_file(const std::string& path) {
   std::error_code unknown;
   if (std::filesystem::is_regular_file(path, unknown)) {
     const MappedFile file(path);
+    const std::string_view start = file.bytes().substr(0, 9);
     // The length of a safetensors header may start with the same two bytes.
-    if (file.bytes().size() > 8 && file.bytes().substr(0, 2) == "PK" && file.bytes()[8] != '{') return Npz(path);
+    if (start.size() > 8 && start.substr(0, 2) == "PK" && start[8] != '{') return Npz(path);
+    if (start.substr(0, 4) == "GGUF") return Gguf(path);
+    if (start.size() > 8 && start[8] == '{') return SafeTensors(path);
   }
+  // The reader that the name stands for says best what is wrong.
+  if (std::filesystem::path(path).extension() == ".gguf") return Gguf(path);
   return SafeTensors(path);
 }
 
 const std::string& TensorFile::path() const& { return contents_->path; }
 
-std::vector<std::string> TensorFile::names() const {
-  std::vector<std::string> names;
-  names.reserve(contents_->arrays.size());
-  for (const auto& entry : contents_->arrays) names.push_back(entry.first);
-  return names;
-}
+std::vector<std::string> TensorFile::names() const { return detail::io::keys_of(contents_->arrays); }
 
 bool TensorFile::contains(std::string_view name) const { return contents_->arrays.count(name) > 0; }
 
-std::vector<std::int64_t> TensorFile::sizes(std::string_view name) const { return find(*contents_, name).shape; }
+std::vector<std::int64_t> TensorFile::sizes(std::string_view name) const { return array_named(*contents_, name).shape; }
 
 void TensorFile::bind(std::string_view name, const detail::DimsWriter& shape, const std::vector<std::string>& names,
                       bool is_given) const {
-  const Array& array = find(*contents_, name);
+  const Array& array = array_named(*contents_, name);
   if (array.dtype.kind == Kind::none) check_type(name, Type::none);
   const std::string where = about(path(), name);
   const std::string start = where + ": its shape is " + detail::io::describe(array.shape) + ", but ";
@@ -194,7 +113,7 @@ void TensorFile::bind(std::string_view name, const detail::DimsWriter& shape, co
 }
 
 void TensorFile::check_type(std::string_view name, Type type) const {
-  const Array& array = find(*contents_, name);
+  const Array& array = array_named(*contents_, name);
   const Kind kind = array.dtype.kind;
   const std::string start = about(path(), name) + ": its type " + array.dtype_name;
   if (kind == Kind::none) throw FormatError(start + " is not supported" + std::string(array.advice));
@@ -205,28 +124,14 @@ void TensorFile::check_type(std::string_view name, Type type) const {
 }
 
 void TensorFile::check_size_claim(std::string_view name) const {
-  const Array& array = find(*contents_, name);
-  if (array.is_doubtful) array.read([](std::string_view /*piece*/) {});
+  const Array& array = array_named(*contents_, name);
+  if (!array.is_doubtful) return;
+  const auto size = static_cast<std::size_t>(detail::io::byte_count(about(path(), name), array));
+  array.open()(0, size, [](std::string_view /*piece*/) {});
 }
 
 void TensorFile::read_elements(std::string_view name, void* out, Type type) const {
-  const Array& array = find(*contents_, name);
-  const std::string where = about(path(), name);
-  const std::int64_t count = detail::io::byte_count(where, array) / array.dtype.size;
-  const bool turns = array.is_column_major && array.shape.size() > 1 && count > 0;
-  const detail::Allocation unturned =
-      detail::Backend<Host>::allocate("load", turns ? count : 0, static_cast<std::size_t>(size_of(type)));
-  auto* next = static_cast<char*>(turns ? unturned.data : out);
-  std::optional<detail::io::NarrowDecoder> decoder;
-  if (array.dtype.narrow) decoder.emplace(*array.dtype.narrow, type);
-  array.read([&](std::string_view piece) {
-    if (decoder)
-      decoder->decode(next, piece, where);
-    else
-      convert_piece(next, type, array, piece, where);
-    next += static_cast<std::int64_t>(piece.size()) / array.dtype.size * size_of(type);
-  });
-  if (turns) turn_around(out, unturned.data, type, array.shape);
+  detail::io::read_whole(about(path(), name), array_named(*contents_, name), type, out);
 }
 
 }  // namespace axial

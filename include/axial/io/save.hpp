@@ -29,6 +29,8 @@ struct Outgoing {
   std::vector<std::int64_t> sizes;
   std::vector<StoredAxis> axes;
   std::function<HostElements()> elements;
+  /// If the elements are the bytes of quantised floats, their format.
+  std::optional<kernels::WeightFormat> blocks = std::nullopt;
 };
 
 /// All but the elements.

@@ -1,9 +1,11 @@
 // Reading named tensors from files.
 #pragma once
 
+#include <axial/backend/weight_formats.hpp>
 #include <axial/shape/stored_name.hpp>
 #include <axial/tensor/transfer.hpp>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,6 +17,13 @@ struct Contents;
 }
 
 struct ByPosition {};
+struct FileRows;
+
+/// Lets `load` make a layer. reflect/layer_files.hpp specialises it, as no file here may know layers.
+template <class X, class = void>
+struct LayerReader {
+  static constexpr bool exists = false;
+};
 
 template <class... Axes>
 std::vector<std::string> stored_names(const Shape<Axes...>& /*shape*/) {
@@ -45,8 +54,8 @@ enum class NarrowFloat : std::uint8_t {
   float8_e8m0fnu,
 };
 
-/// What `SafeTensors` and `Npz` share. Copies share the open file, threads may share one, and loaded tensors do not
-/// depend on it.
+/// What `SafeTensors`, `Npz` and `Gguf` share. Copies share the open file, threads may share one, and loaded tensors
+/// do not depend on it.
 class TensorFile {
  public:
   // A move copies, so that what was moved from stays open.
@@ -69,17 +78,27 @@ class TensorFile {
   /// file. Floats convert to any float type, and integers to any integer or `Index` type that holds them. Throws
   /// `ShapeError` for another rank or static size, or for an axis that the file has in another place, and `FormatError`
   /// for a missing name or another type.
+  ///
+  /// With <axial/gguf.hpp> or <axial/reflect.hpp>, `X` may be a linear layer. It gets that weight, and no bias.
   template <class X, class... Option, std::enable_if_t<(std::is_same_v<Option, detail::ByPosition> && ...), int> = 0>
   X load([[maybe_unused]] std::string_view name, Option... /*option*/) const {
     using Rule = detail::Loadable<X>;
-    if constexpr (is_error_v<Rule>)
+    if constexpr (detail::LayerReader<X>::exists)
+      return detail::LayerReader<X>::read(*this, name, sizeof...(Option) > 0, std::nullopt);
+    else if constexpr (is_error_v<Rule>)
       return detail::reject<Rule>(sizeof(Rule), __func__);
     else
       return read<X>(name, shape_for<X>(name, sizeof...(Option) > 0));
   }
 
+  /// An `nn::QuantizedLinear` whose float weight is converted to `format` as it is read, as by `load_parameters`.
+  template <class X, std::enable_if_t<detail::LayerReader<X>::takes_format, int> = 0>
+  X load(std::string_view name, detail::kernels::WeightFormat format) const {
+    return detail::LayerReader<X>::read(*this, name, false, format);
+  }
+
   /// The same, but the sizes must be those of `expected`, and so must the lengths if both have any.
-  template <class X>
+  template <class X, std::enable_if_t<!detail::LayerReader<X>::exists, int> = 0>
   X load(std::string_view name, shape_t<X> expected) const {
     bind(name, detail::writer("load", expected), detail::stored_names(expected), true);
     check_type(name, detail::kernel_type<element_t<X>>);
@@ -98,6 +117,10 @@ class TensorFile {
   const detail::io::Contents& contents() const { return *contents_; }
 
  private:
+  friend struct detail::FileRows;
+  template <class, class>
+  friend struct detail::LayerReader;
+
   template <class X>
   shape_t<X> shape_for(std::string_view name, bool ignores_names) const {
     shape_t<X> found{detail::Unset{}};
@@ -161,7 +184,7 @@ class NpyFile : public TensorFile {
   NpyFile(const std::string& path, NarrowFloat format);
 };
 
-/// An `Npz` if the file is a zip archive, and else a `SafeTensors`.
+/// An `Npz` or a `Gguf` if the file starts as one does, and else a `SafeTensors`.
 TensorFile open_tensor_file(const std::string& path);
 
 }  // namespace detail

@@ -6,6 +6,14 @@
 
 namespace axial::detail {
 
+/// What layers with one weight share.
+struct SharedWeight {
+  kernels::Weight weight;
+  /// Null if the bias is in the `weight`.
+  kernels::Weight bias;
+  kernels::WeightFormat format = kernels::WeightFormat::f32;
+};
+
 /// A `Layer` is a `Linear` of floats of up to 32 bits, a `QuantizedLinear`, or one of them without a bias.
 struct LayerBlocks {
   /// Gives `layer` a weight with the sizes of `shape`, which are those of `rows`, and keeps it in `format`. For a
@@ -14,7 +22,7 @@ struct LayerBlocks {
   template <class Layer, class S, class Bias = Absent, class Origin = Absent>
   static void pack(Layer& layer, const char* operation, const S& shape, const kernels::WeightRows& rows,
                    kernels::WeightFormat format, const Bias& bias = {}, const Origin& origin = {}) {
-    pack_linear(static_cast<typename Layer::Plain&>(layer), operation, shape, rows, format, bias, origin);
+    pack_linear(plain(layer), operation, shape, rows, format, bias, origin);
   }
 
   /// Writes `count` rows from `first` on to host memory. The weight must have come from `pack`.
@@ -23,10 +31,32 @@ struct LayerBlocks {
     unpack_linear(plain(layer), first, count, out);
   }
 
-  /// The format in which the weight is kept, or came.
+  /// Packs a tensor in the layer's space, whose values fit the `format`. `bias` may be absent.
+  template <class Layer, class Weight, class Bias>
+  static void prepare(Layer& layer, const Weight& weight, kernels::WeightFormat format, const Bias& bias) {
+    plain(layer).pack(weight, bias);
+    plain(layer).format_ = format;
+  }
+
   template <class Layer>
-  static kernels::WeightFormat format(const Layer& layer) {
-    return plain(layer).format_;
+  static SharedWeight packed(const Layer& layer) {
+    return {plain(layer).weight_, plain(layer).bias_, plain(layer).format_};
+  }
+
+  /// Gives `layer` the `parts` of one with the same type of elements and space, and the sizes of `shape`.
+  template <class Layer, class S>
+  static void share(Layer& layer, const S& shape, const SharedWeight& parts) {
+    auto& own = plain(layer);
+    own.extents_ = detail::joint<typename Layer::Plain::Axes>(own.name_, shape);
+    own.weight_ = parts.weight;
+    own.bias_ = parts.bias;
+    own.format_ = parts.format;
+  }
+
+  /// Gives `layer` another `bias`, which may be absent, and leaves its weight shared.
+  template <class Layer, class Bias>
+  static void set_bias(Layer& layer, const Bias& bias) {
+    pack_bias(plain(layer), bias);
   }
 
   template <class Layer>
@@ -42,13 +72,28 @@ struct LayerBlocks {
 
   template <class Layer>
   static void note_lack_of_bias(Layer& layer) {
-    static_cast<typename Layer::Plain&>(layer).lacks_bias_ = true;
+    plain(layer).lacks_bias_ = true;
   }
 
  private:
   template <class Layer>
   static const typename Layer::Plain& plain(const Layer& layer) {
     return layer;
+  }
+
+  template <class Layer>
+  static typename Layer::Plain& plain(Layer& layer) {
+    return layer;
+  }
+
+  template <class In, class Out, class T, class Space, class Bias>
+  static void pack_bias(nn::Linear<In, Out, T, Space>& layer, const Bias& bias) {
+    using Axes = mp_list<WeightInput<In, Out>, Out>;
+    kernels::PackWeight call{
+        detail::domain(layer.extents_), {}, detail::operand<Axes>(layer.name_, bias), kernel_type<T>};
+    call.domain.axes[0].size = 0;
+    call.weight.type = call.type;
+    layer.bias_ = Backend<Space>::run(layer.name_, call, kernels::Known<>{}, layer.extents_, Absent{}, Absent{}, bias);
   }
 
   template <class In, class Out, class T, class Space, class S, class Bias, class Origin>

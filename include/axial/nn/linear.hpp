@@ -87,7 +87,7 @@ class Linear {
   /// A copy of the weight.
   Tensor<T, Space, Out, Input> weight() const {
     auto out = detail::uninitialized<T, Space>(name_, shape());
-    unpack(out, out, detail::Absent{});
+    unpack(packed(), out, out, detail::Absent{});
     return out;
   }
 
@@ -95,7 +95,7 @@ class Linear {
   Tensor<T, Space, Out> bias() const {
     auto out = detail::uninitialized<T, Space>(name_, detail::derive<Shape<Out>>(name_, extents_));
     detail::fill_all(name_, out, T{});
-    unpack(out, detail::Absent{}, out);
+    unpack(bias_ ? bias_.get() : packed(), out, detail::Absent{}, out);
     return out;
   }
 
@@ -132,7 +132,6 @@ class Linear {
   friend class Recurrent;
   template <class, class, class>
   friend class QuantizedLinear;
-  friend struct detail::LinearParts<Linear>;
   friend struct detail::LayerBlocks;
 
   /// The same layer for inputs and outputs of the type in which `T` is computed.
@@ -142,6 +141,7 @@ class Linear {
       Linear<In, Out, detail::kernels::Computed<T>, Space> wide;
       wide.extents_ = extents_;
       wide.weight_ = weight_;
+      wide.bias_ = bias_;
       wide.format_ = format_;
       return wide;
     } else {
@@ -166,8 +166,8 @@ class Linear {
 
   /// `out` is the one of `weight` and `bias` that is not absent.
   template <class Written, class Weight, class Bias>
-  void unpack(const Written& out, const Weight& weight, const Bias& bias) const {
-    const detail::kernels::UnpackWeight call{detail::domain(extents_), packed(), detail::operand<Axes>(name_, weight),
+  void unpack(const void* from, const Written& out, const Weight& weight, const Bias& bias) const {
+    const detail::kernels::UnpackWeight call{detail::domain(extents_), from, detail::operand<Axes>(name_, weight),
                                              detail::operand<Axes>(name_, bias)};
     detail::Backend<Space>::run(name_, call, detail::kernels::Known<>{}, extents_, out);
   }
@@ -189,6 +189,7 @@ class Linear {
     call.axis = axis_position_v<X, In>;
     call.activation = activation;
     call.packed = weight;
+    call.biased = bias_.get();
     call.out = detail::operand<Rows>(name_, out);
     call.in = detail::operand<detail::AxesOf<X>>(name_, x);
     detail::Backend<Space>::run(name_, call, detail::kernels::Known<>{}, x.shape(), out, x);
@@ -215,6 +216,8 @@ class Linear {
   const char* name_ = "Linear";
   detail::Extents<Axes> extents_;
   detail::kernels::Weight weight_;
+  /// If not null, it has the bias, as `weight_` has that of a layer to which this one is tied.
+  detail::kernels::Weight bias_;
   /// What the weight came as. It means nothing in a layer of doubles.
   detail::kernels::WeightFormat format_ = detail::kernels::WeightFormat::f32;
   /// Loading sets it, so that a recurrent layer is saved without the biases that its file lacked.

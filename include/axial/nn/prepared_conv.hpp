@@ -1,7 +1,9 @@
 #pragma once
 
+#include <axial/backend/weight_formats.hpp>
 #include <axial/nn/linear.hpp>
 #include <axial/ops/image/conv.hpp>
+#include <optional>
 
 namespace axial::nn {
 
@@ -90,7 +92,7 @@ class PreparedConv {
     if constexpr (is_error_v<Rule>)
       (void)sizeof(detail::Diagnosis<Rule>);
     else
-      prepare(weight, detail::filled<T, Space>(name, detail::derive<Shape<Out>>(name, weight.shape()), 0));
+      prepare(weight, no_bias(weight));
   }
 
   template <class Weight, class Bias, detail::if_operand<Weight, Bias> = 0>
@@ -110,10 +112,20 @@ class PreparedConv {
   }
 
   /// That of the weight: `Out`, `In`, and the taps of each window.
-  WeightShape shape() const { return parts_ ? parts_->weight.shape() : WeightShape{detail::Unset{}}; }
+  WeightShape shape() const { return parts_ ? parts_->shape : WeightShape{detail::Unset{}}; }
 
   /// A copy of the weight.
-  detail::TensorOf<T, Space, WeightShape> weight() const { return axial::cast<T>(parts().weight); }
+  detail::TensorOf<T, Space, WeightShape> weight() const {
+    if constexpr (may_narrow) {
+      if (!parts().weight) {
+        auto wide = detail::uninitialized<T, Space>(name, shape());
+        detail::kernels::cpu::convert(wide.data(), detail::kernel_type<T>, parts_->narrow.data,
+                                      detail::kernels::info_of(format_).element, detail::element_count(shape()));
+        return wide;
+      }
+    }
+    return axial::cast<T>(*parts().weight);
+  }
 
   /// A copy of the bias; zeros if there is none.
   Tensor<T, Space, Out> bias() const { return axial::cast<T>(parts().bias); }
@@ -137,8 +149,13 @@ class PreparedConv {
   static constexpr bool is_packed = detail::has_image_calls_v<Space> &&
                                     detail::mp_size<typename Plan::Windows>::value <= detail::kernels::most_windows;
 
+  static constexpr bool may_narrow = is_packed && std::is_same_v<Space, Host> && std::is_same_v<T, float>;
+
   struct Parts {
-    detail::ViewOf<const T, Space, WeightShape> weight;
+    WeightShape shape;
+    std::optional<detail::ViewOf<const T, Space, WeightShape>> weight;
+    /// In the place of `weight`, its elements in 16 bits.
+    detail::Allocation narrow;
     View<const T, Space, Out> bias;
     /// Null unless `is_packed`.
     detail::kernels::Weight packed;
@@ -165,43 +182,65 @@ class PreparedConv {
     }
   }
 
+  template <class Weight>
+  static auto no_bias(const Weight& weight) {
+    return detail::filled<T, Space>(name, detail::derive<Shape<Out>>(name, weight.shape()), 0);
+  }
+
+  /// If the `format` has 16 bits, the `weight` is a tensor with the axes of `shape()`, and its values fit those bits.
   template <class Weight, class Bias>
-  void prepare(const Weight& weight, const Bias& bias) {
+  void prepare(const Weight& weight, const Bias& bias,
+               detail::kernels::WeightFormat format = detail::kernels::WeightFormat::f32) {
     const auto all = detail::derive<WeightShape>(name, weight.shape(), bias.shape());
-    Parts made{kept(all, weight), kept(detail::derive<Shape<Out>>(name, all), bias), nullptr};
+    const detail::kernels::Type type = detail::kernels::info_of(format).element;
+    const bool narrows = may_narrow && is_short_float(type);
+    Parts made{all,
+               narrows ? std::nullopt : std::optional(kept(all, weight)),
+               {},
+               kept(detail::derive<Shape<Out>>(name, all), bias),
+               nullptr};
     if constexpr (is_packed) {
-      const detail::kernels::PackFilter call{detail::domain(all), detail::operand<Axes>(name, weight),
-                                             detail::operand<Axes>(name, bias), detail::kernel_type<Computed>,
-                                             Plan::moves_by_ones()};
+      detail::kernels::Operand taps = detail::operand<Axes>(name, weight);
+      if (narrows) {
+        made.narrow = detail::Backend<Host>::allocate(name, detail::element_count(all), 2);
+        detail::kernels::cpu::convert(made.narrow.data, type, taps.data, taps.type, detail::element_count(all));
+        taps.data = made.narrow.data;
+        taps.type = type;
+      }
+      const detail::kernels::PackFilter call{detail::domain(all), taps, detail::operand<Axes>(name, bias),
+                                             detail::kernel_type<Computed>, Plan::moves_by_ones()};
       made.packed =
           detail::Backend<Space>::run(name, call, detail::kernels::Known<>{}, all, detail::Absent{}, weight, bias);
     }
     parts_ = std::make_shared<const Parts>(std::move(made));
+    format_ = format;
   }
 
   template <class S, class X>
   detail::TensorLike<X, S> apply(const X& x, Activation activation) const {
     using Ordered = typename Plan::template ChannelsLast<shape_t<X>>;
     const Parts& own = parts();
-    const std::int64_t inputs = axial::size<typename Plan::Input>(own.weight);
+    const std::int64_t inputs = axial::size<typename Plan::Input>(own.shape);
     if (axial::size<In>(x) != inputs) {
       detail::fail<ShapeError>(name, {"the sizes of ", &detail::signature_of<In>, " differ: ", axial::size<In>(x),
                                       " in the input and ", inputs, " in the weight"});
     }
     if constexpr (!is_packed && std::is_same_v<Ordered, shape_t<X>>) {
-      return detail::activated(Plan::convolve(x, own.weight, own.bias), activation);
+      return detail::activated(Plan::convolve(x, *own.weight, own.bias), activation);
     } else {
       const auto ordered = detail::repeated(x, detail::derive<Ordered>(name, x.shape()));
       if constexpr (is_packed) {
         const Shape<Out>& outputs = own.bias.shape();
         return detail::filtered<S>(name, ordered, outputs, own.packed, activation, typename Plan::Windows{});
       } else {
-        return detail::activated(Plan::convolve(axial::cast<T>(ordered), own.weight, own.bias), activation);
+        return detail::activated(Plan::convolve(axial::cast<T>(ordered), *own.weight, own.bias), activation);
       }
     }
   }
 
   std::shared_ptr<const Parts> parts_;
+  /// What the weight was in its file.
+  detail::kernels::WeightFormat format_ = detail::kernels::WeightFormat::f32;
 };
 
 }  // namespace axial::nn

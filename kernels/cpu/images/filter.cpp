@@ -83,7 +83,8 @@ void pack_filter(PackedFilter<T>& filter, const PackFilter& call) {
   parallel_for(threads_for(volume(domain, all_axes(domain))), filter.groups, [&](std::int64_t group) {
     const std::int64_t width = filter.group(group).count();
     const Matrix part = all.column_range(filter.group(group).begin, width);
-    if (!filter.is_transformed) return filter.weights[group].pack(part);
+    if (!filter.is_transformed)
+      return filter.weights[group].pack(part, is_short_float(weight.type) ? weight.type : type_of<T>);
     const std::int64_t size = filter.inputs * width;
     const Scratch<T> taps(filter.taps * size);
     const Scratch<T> terms(winograd_terms * size);

@@ -188,7 +188,8 @@ void run(const Linear& call) {
   std::visit(
       [&](const auto& layer) {
         using T = typename std::decay_t<decltype(layer)>::Computed;
-        multiply(c, a, layer.weight, Epilogue<T>{layer.bias.data(), activation_function<T>(call.activation)});
+        const Scratch<T>& bias = call.biased ? std::get<Layer<T>>(weight_at(call.biased).layer).bias : layer.bias;
+        multiply(c, a, layer.weight, Epilogue<T>{bias.data(), activation_function<T>(call.activation)});
       },
       weight.layer);
 }

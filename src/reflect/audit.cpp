@@ -167,7 +167,12 @@ std::optional<std::string> Audit::find(const std::string& path, const Action& ch
 
 std::optional<std::string> Audit::find_bias(const std::string& path, const std::optional<std::string>& weight,
                                             const Action& check) {
-  if (!biases_) return find(path, check);
+  if (!biases_ && !naming_.optional_biases) return find(path, check);
+  if (!biases_) {
+    std::optional<std::string> name;
+    allow_no_biases([&] { name = find_bias(path, weight, check); });
+    return name;
+  }
   if (!trials_.empty()) {
     try_path(path, false);
     return std::nullopt;

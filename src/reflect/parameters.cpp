@@ -14,13 +14,29 @@ bool hold_the_same(const Outgoing& a, const Outgoing& b) {
   const auto same_lengths = [](const StoredAxis& x, const StoredAxis& y) {
     return x.table && y.table ? x.table->values == y.table->values && x.parents == y.parents : x.table == y.table;
   };
-  if (a.type != b.type || a.sizes != b.sizes || !std::equal(a.axes.begin(), a.axes.end(), b.axes.begin(), same_lengths))
+  if (a.type != b.type || a.blocks != b.blocks || a.sizes != b.sizes ||
+      !std::equal(a.axes.begin(), a.axes.end(), b.axes.begin(), same_lengths))
     return false;
   const std::int64_t bytes = std::accumulate(a.sizes.begin(), a.sizes.end(), size_of(a.type), std::multiplies<>());
   return bytes == 0 || std::memcmp(a.elements().data, b.elements().data, static_cast<std::size_t>(bytes)) == 0;
 }
 
 }  // namespace
+
+void send_as_blocks(Outgoing& weight, const KeptBlocks& blocks) {
+  const std::int64_t row_bytes = bytes_of(blocks.format, weight.sizes[1]);
+  weight.type = info_of(blocks.format).element;
+  if (is_quantized(blocks.format)) {
+    weight.type = kernels::Type::u8;
+    weight.sizes[1] = row_bytes;
+    weight.blocks = blocks.format;
+  }
+  weight.elements = [copy_to = blocks.copy_to, size = weight.sizes[0] * row_bytes]() -> HostElements {
+    const Allocation bytes = Backend<Host>::allocate("save", size, 1);
+    copy_to(bytes.data);
+    return {bytes.storage, bytes.data};
+  };
+}
 
 void write_parameters(const std::string& path, const std::vector<Outgoing>& parameters, const Naming& naming,
                       const Metadata& metadata) {

@@ -15,6 +15,8 @@ struct Naming {
   std::function<std::string(const std::string&)> name_of = nullptr;
   /// How the names of the file's tensors start that the model need not take. The empty one allows any.
   std::vector<std::string> ignored = {};
+  /// Whether a layer may lack its bias in the file, and then has none.
+  bool optional_biases = false;
 };
 
 /// A `name_of` that replaces each first text by the second, wherever it is whole parts of the path, one pair after

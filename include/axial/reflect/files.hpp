@@ -3,15 +3,23 @@
 
 #include <axial/io/save.hpp>
 #include <axial/reflect/audit.hpp>
+#include <axial/reflect/layer_files.hpp>
 #include <axial/reflect/members.hpp>
 
 namespace axial {
 namespace detail {
 
+/// What all walks of one load share.
+struct Load {
+  Audit audit;
+  std::optional<WeightFormat> format;
+  Ties<std::optional<std::string>> ties;
+};
+
 /// Walks over a model to check all headers, or to read. It changes the model only by its list of `changes`.
 class Loading {
  public:
-  Loading(Audit& audit, bool reads) : audit_(audit), reads_(reads) {}
+  Loading(Load& load, bool reads) : load_(load), audit_(load.audit), reads_(reads) {}
 
   /// An empty list takes as many items as the file has.
   template <class List>
@@ -22,7 +30,7 @@ class Loading {
     } else {
       if (!list.empty()) return true;
       const auto sample = std::make_unique<Item>();
-      Loading checking(audit_, false);
+      Loading checking(load_, false);
       const Audit::Action check_item = [&](const std::string& place) { detail::walk(checking, place, *sample); };
       const std::size_t count = audit_.count_items(path, &signature_of<Item>, check_item);
       if (reads_) {
@@ -56,12 +64,11 @@ class Loading {
       };
       const auto bias = Parts::has_bias ? audit_.find_bias(join_path(path, "bias"), weight, check_size) : std::nullopt;
       if (!weight || !reads_) return;
-      const auto load_part = [&](std::string_view part, auto type) {
-        return detail::as_parameter(
-            join_path(path, std::string(part)),
-            audit_.file().load<typename decltype(type)::type>(part == "weight" ? *weight : *bias));
-      };
-      replace(x, detail::make_linear<X>(load_part, bias.has_value()));
+      LayerSource<X> source = LayerReader<X>::source(audit_.file(), *weight, path, false);
+      if (bias) source.bias = [&] { return audit_.file().load<typename Parts::Bias>(*bias); };
+      X layer = load_.ties.layer(weight, bias, source, detail::kept_format(source, load_.format));
+      if (Parts::has_bias && !bias) Parts::note_lack_of_bias(layer);
+      replace(x, std::move(layer));
     } else {
       audit_.skip(path, other_field<X>());
     }
@@ -81,7 +88,7 @@ class Loading {
   void read_items(const std::string& path, List& list, std::size_t count) {
     const auto items = std::make_shared<List>(count);
     for (std::size_t i = 0; i < count; ++i) {
-      Loading reading(audit_, true);
+      Loading reading(load_, true);
       detail::walk(reading, join_path(path, std::to_string(i)), (*items)[i]);
       reading.commit();
     }
@@ -93,23 +100,28 @@ class Loading {
     changes_.emplace_back([&x, loaded = std::make_shared<X>(std::move(value))] { x = std::move(*loaded); });
   }
 
+  Load& load_;
   Audit& audit_;
   bool reads_;
   std::vector<std::function<void()>> changes_;
 };
 
 template <class Model>
-void load_model(Model& model, const TensorFile& file, const Naming& naming) {
-  Audit audit(file, naming);
-  Loading checking(audit, false);
+void load_model(Model& model, const TensorFile& file, const Naming& naming, std::optional<WeightFormat> format) {
+  detail::check_asked_format("load_parameters", format);
+  Load load{Audit(file, naming), format, {}};
+  Loading checking(load, false);
   detail::walk(checking, "", model);
-  if (audit.start_over()) detail::walk(checking, "", model);
-  audit.finish();
-  Loading reading(audit, true);
+  if (load.audit.start_over()) detail::walk(checking, "", model);
+  load.audit.finish();
+  Loading reading(load, true);
   detail::walk(reading, "", model);
-  audit.finish();
+  load.audit.finish();
   reading.commit();
 }
+
+/// Turns the `weight` of an `nn::QuantizedLinear` from floats into the `blocks` that it keeps.
+void send_as_blocks(Outgoing& weight, const KeptBlocks& blocks);
 
 /// The names of the `parameters` are their paths.
 void write_parameters(const std::string& path, const std::vector<Outgoing>& parameters, const Naming& naming,
@@ -120,47 +132,54 @@ void write_parameters(const std::string& path, const std::vector<Outgoing>& para
 /// Replaces each parameter by the file's tensor of its name. An empty `std::vector` takes as many items as the file
 /// has. One exception names all tensors that are missing, unexpected or misshapen: a `ShapeError` if all are only
 /// misshapen, and else a `FormatError`. If anything throws, the model stays as it was.
+///
+/// Layers that the `naming` maps to one tensor share it. An `nn::QuantizedLinear` takes the file's own format. With a
+/// `format`, a weight of floats is converted to that as it is read, if its rows fill the blocks.
 template <class Model>
 auto load_parameters([[maybe_unused]] Model& model, [[maybe_unused]] const TensorFile& file,
-                     [[maybe_unused]] const Naming& naming = {}) {
+                     [[maybe_unused]] const Naming& naming = {},
+                     [[maybe_unused]] std::optional<nn::WeightFormat> format = std::nullopt) {
   using Rule = detail::ReflectsWritably<Model>;
   if constexpr (is_error_v<Rule>)
     (void)sizeof(Rule);
   else
-    detail::load_model(model, file, naming);
+    detail::load_model(model, file, naming, format);
 }
 
 /// The same for a new model.
 template <class Model>
-auto load_parameters([[maybe_unused]] const TensorFile& file, [[maybe_unused]] const Naming& naming = {}) {
+auto load_parameters([[maybe_unused]] const TensorFile& file, [[maybe_unused]] const Naming& naming = {},
+                     [[maybe_unused]] std::optional<nn::WeightFormat> format = std::nullopt) {
   std::remove_const_t<Model> model{};
   using Rule = detail::ReflectsWritably<decltype(model)>;
   if constexpr (is_error_v<Rule>)
     (void)sizeof(Rule);
   else
-    detail::load_model(model, file, naming);
+    detail::load_model(model, file, naming, format);
   return model;
 }
 
-/// The same two for a `path` that `SafeTensors` or `Npz` opens.
+/// The same two for a `path` that `SafeTensors`, `Npz` or `Gguf` opens.
 template <class Model>
 auto load_parameters([[maybe_unused]] Model& model, [[maybe_unused]] const std::string& path,
-                     [[maybe_unused]] const Naming& naming = {}) {
+                     [[maybe_unused]] const Naming& naming = {},
+                     [[maybe_unused]] std::optional<nn::WeightFormat> format = std::nullopt) {
   using Rule = detail::ReflectsWritably<Model>;
   if constexpr (is_error_v<Rule>)
     (void)sizeof(Rule);
   else
-    detail::load_model(model, detail::open_tensor_file(path), naming);
+    detail::load_model(model, detail::open_tensor_file(path), naming, format);
 }
 
 template <class Model>
-auto load_parameters([[maybe_unused]] const std::string& path, [[maybe_unused]] const Naming& naming = {}) {
+auto load_parameters([[maybe_unused]] const std::string& path, [[maybe_unused]] const Naming& naming = {},
+                     [[maybe_unused]] std::optional<nn::WeightFormat> format = std::nullopt) {
   std::remove_const_t<Model> model{};
   using Rule = detail::ReflectsWritably<decltype(model)>;
   if constexpr (is_error_v<Rule>)
     (void)sizeof(Rule);
   else
-    detail::load_model(model, detail::open_tensor_file(path), naming);
+    detail::load_model(model, detail::open_tensor_file(path), naming, format);
   return model;
 }
 
@@ -173,9 +192,11 @@ auto save_parameters([[maybe_unused]] const std::string& path, [[maybe_unused]] 
     (void)sizeof(Rule);
   } else {
     std::vector<detail::Outgoing> parameters;
-    detail::read_parameters(model, [&](const std::string& own, const auto& shape, const auto& fetch) {
-      parameters.push_back(detail::outgoing<element_t<decltype(fetch())>>(own, shape, fetch));
-    });
+    detail::read_parameters(
+        model, [&](const std::string& own, const auto& shape, const auto& fetch, const detail::KeptBlocks* blocks) {
+          parameters.push_back(detail::outgoing<element_t<decltype(fetch())>>(own, shape, fetch));
+          if (blocks) detail::send_as_blocks(parameters.back(), *blocks);
+        });
     detail::write_parameters(path, parameters, naming, metadata);
   }
 }

@@ -1,8 +1,8 @@
 // Walking over the fields of a model.
 #pragma once
 
-#include <axial/nn/prepared_conv.hpp>
 #include <axial/nn/recurrent.hpp>
+#include <axial/reflect/layers.hpp>
 #include <boost/hana/accessors.hpp>
 #include <boost/hana/at.hpp>
 #include <boost/hana/concept/struct.hpp>
@@ -64,53 +64,6 @@ struct Members<nn::Stacked<Layer>> {
   }
 };
 
-/// The parameters of a linear layer, which a convolution is too.
-template <class X>
-struct LinearParts {
-  static constexpr bool exist = false;
-};
-template <class In, class Out, class T, class Space>
-struct LinearParts<nn::Linear<In, Out, T, Space>> {
-  static constexpr bool exist = true;
-  static constexpr bool has_bias = true;
-  using Weight = Tensor<T, Space, Out, WeightInput<In, Out>>;
-  using Bias = Tensor<T, Space, Out>;
-
-  static bool has_weight(const nn::Linear<In, Out, T, Space>& layer) { return layer.weight_ != nullptr; }
-  /// Whether it was loaded from a file that has no bias for it.
-  static bool lacks_bias(const nn::Linear<In, Out, T, Space>& layer) { return layer.lacks_bias_; }
-  static void note_lack_of_bias(nn::Linear<In, Out, T, Space>& layer) { layer.lacks_bias_ = true; }
-};
-template <class In, class Out, class T, class Space>
-struct LinearParts<nn::LinearWithoutBias<In, Out, T, Space>> : LinearParts<nn::Linear<In, Out, T, Space>> {
-  static constexpr bool has_bias = false;
-};
-template <class In, class Out, class Windows, class T, class Space>
-struct LinearParts<nn::PreparedConv<In, Out, Windows, T, Space>> {
-  using Layer = nn::PreparedConv<In, Out, Windows, T, Space>;
-  static constexpr bool exist = true;
-  static constexpr bool has_bias = true;
-  using Weight = TensorOf<T, Space, typename Layer::WeightShape>;
-  using Bias = Tensor<T, Space, Out>;
-
-  static bool has_weight(const Layer& layer) { return layer.parts_ != nullptr; }
-  static bool lacks_bias(const Layer& /*layer*/) { return false; }
-  static void note_lack_of_bias(Layer& /*layer*/) {}
-};
-
-/// A linear layer with the parameters that `make(name, mp_identity<Type>)` gives.
-template <class Layer, class Make>
-Layer make_linear(const Make& make, [[maybe_unused]] bool with_bias) {
-  using Parts = LinearParts<Layer>;
-  const auto weight = make("weight", mp_identity<typename Parts::Weight>{});
-  if constexpr (Parts::has_bias) {
-    if (with_bias) return Layer(weight, make("bias", mp_identity<typename Parts::Bias>{}));
-  }
-  Layer layer(weight);
-  Parts::note_lack_of_bias(layer);
-  return layer;
-}
-
 template <class X>
 struct ListOf {
   static constexpr bool exists = false;
@@ -145,10 +98,6 @@ using Reflects = mp_if_c<is_error_v<X>, X, Require<is_model<X>(), errors::NotAMo
 template <class X>
 using ReflectsWritably =
     FirstError<Reflects<std::remove_const_t<X>>, Require<!std::is_const_v<X>, errors::ConstModel<X>>>;
-
-inline std::string join_path(const std::string& path, const std::string& name) {
-  return path.empty() ? name : path + '.' + name;
-}
 
 /// What `walk` asks of a visitor besides its call.
 struct Visitor {
@@ -199,6 +148,13 @@ struct BiasFinder : Visitor {
   bool has_any = false;
 };
 
+/// How an `nn::QuantizedLinear` keeps its weight.
+struct KeptBlocks {
+  WeightFormat format;
+  /// Writes all of them.
+  std::function<void(void*)> copy_to;
+};
+
 template <class Visit>
 class Reading : public Visitor {
  public:
@@ -218,16 +174,28 @@ class Reading : public Visitor {
   template <class X>
   void operator()([[maybe_unused]] const std::string& path, [[maybe_unused]] const X& x) const {
     if constexpr (is_tensor_v<X>) {
-      visit_(path, x.shape(), [&x]() -> const X& { return x; });
+      visit_(
+          path, x.shape(), [&x]() -> const X& { return x; }, nullptr);
     } else if constexpr (LinearParts<X>::exist) {
-      visit_(join_path(path, "weight"), x.shape(), [&x, path] {
-        if (!LinearParts<X>::has_weight(x) && !path.empty())
-          detail::fail<Error>("Linear", {"the layer has no weight: ", path.c_str()});
+      const auto fetch = [&x, path] {
+        detail::check_has_weight(path, x);
         return x.weight();
-      });
+      };
+      if constexpr (LinearParts<X>::is_quantized) {
+        const KeptBlocks blocks{x.format(), [&x, path](void* out) {
+                                  detail::check_has_weight(path, x);
+                                  LayerBlocks::unpack(x, 0, x.byte_count() > 0 ? detail::dims(x.shape()).size(0) : 0,
+                                                      out);
+                                }};
+        visit_(join_path(path, "weight"), x.shape(), fetch, &blocks);
+      } else {
+        visit_(join_path(path, "weight"), x.shape(), fetch, nullptr);
+      }
       if constexpr (LinearParts<X>::has_bias) {
-        if (omits_biases_.value_or(false)) return;
-        visit_(join_path(path, "bias"), shape_t<typename LinearParts<X>::Bias>{x.shape()}, [&x] { return x.bias(); });
+        if (omits_biases_.value_or(LinearParts<X>::lacks_bias(x))) return;
+        visit_(
+            join_path(path, "bias"), shape_t<typename LinearParts<X>::Bias>{x.shape()}, [&x] { return x.bias(); },
+            nullptr);
       }
     }
   }
@@ -238,7 +206,8 @@ class Reading : public Visitor {
   std::optional<bool> omits_biases_;
 };
 
-/// Calls `visit(path, shape, fetch)` for each parameter, which `fetch()` gives.
+/// Calls `visit(path, shape, fetch, blocks)` for each parameter, which `fetch()` gives. `blocks` is a pointer to its
+/// `KeptBlocks`, or null.
 template <class Model, class Visit>
 void read_parameters(const Model& model, const Visit& visit) {
   Reading<Visit> reading(visit);

@@ -24,6 +24,8 @@ template <class T, class Space, class... Axes>
 void take_base(const Tensor<T, Space, Axes...>*);
 template <class In, class Out, class T, class Space>
 void take_base(const nn::Linear<In, Out, T, Space>*);
+template <class In, class Out, class Space>
+void take_base(const nn::QuantizedLinear<In, Out, Space>*);
 template <class Layer>
 void take_base(const Unrolling<Layer>*);
 

@@ -21,7 +21,38 @@ struct InSpace<std::array<X, N>, To> {
   using type = std::array<typename InSpace<X, To>::type, N>;
 };
 
-struct Moving : Visitor {
+/// The rows of a `weight` on the host, in a `format` that holds its values.
+template <class Weight>
+ReadRows rows_of(Weight weight, WeightFormat format) {
+  return [kept = std::make_shared<const Weight>(std::move(weight)), format](std::int64_t first, std::int64_t count,
+                                                                            void* out) {
+    const std::int64_t inputs = detail::dims(kept->shape()).size(1);
+    kernels::cpu::convert(out, kernels::info_of(format).element, kept->data() + first * inputs,
+                          kernel_type<element_t<Weight>>, count * inputs);
+  };
+}
+
+/// The layer `in`, at `path`, as the source of the same layer in another space. It refers to `in`.
+template <class Out, class In>
+LayerSource<Out> layer_as_source(const std::string& path, const In& in) {
+  using Space = space_t<typename LinearParts<Out>::Weight>;
+  LayerSource<Out> source{path, "to", in.shape(), LinearParts<In>::packed(in).format, nullptr, nullptr};
+  if constexpr (LinearParts<In>::is_quantized) {
+    source.rows = [&in](WeightFormat /*format*/) -> ReadRows {
+      return [&in](std::int64_t first, std::int64_t count, void* out) { LayerBlocks::unpack(in, first, count, out); };
+    };
+  } else if constexpr (detail::takes_rows<Out>(WeightFormat::f16)) {
+    source.rows = [&in](WeightFormat format) { return detail::rows_of(detail::send<Host>(in.weight()), format); };
+  }
+  if constexpr (!detail::takes_rows<Out>(WeightFormat::f32))
+    source.weight = [&in] { return axial::to<Space>(in.weight()); };
+  if (LinearParts<In>::has_bias && !LinearParts<In>::lacks_bias(in))
+    source.bias = [&in] { return axial::to<Space>(in.bias()); };
+  return source;
+}
+
+class Moving : public Visitor {
+ public:
   template <class Out, class In>
   static bool enter(const std::string& /*path*/, Out& out, const In& in) {
     out.resize(in.size());
@@ -29,22 +60,23 @@ struct Moving : Visitor {
   }
 
   template <class Out, class In>
-  void operator()([[maybe_unused]] const std::string& path, Out& out, const In& in) const {
+  void operator()([[maybe_unused]] const std::string& path, Out& out, const In& in) {
     if constexpr (std::is_same_v<Out, In>) {
       out = in;
     } else if constexpr (is_tensor_v<Out>) {
       out = detail::as_parameter(path, axial::to<space_t<Out>>(in));
     } else {
-      using Space = space_t<typename LinearParts<Out>::Weight>;
-      const auto move_part = [&](const char* part, auto type) {
-        if constexpr (std::is_same_v<typename decltype(type)::type, typename LinearParts<Out>::Weight>)
-          return detail::as_parameter(join_path(path, part), axial::to<Space>(in.weight()));
-        else
-          return detail::as_parameter(join_path(path, part), axial::to<Space>(in.bias()));
-      };
-      out = detail::make_linear<Out>(move_part, !LinearParts<In>::lacks_bias(in));
+      detail::check_has_weight(path, in);
+      const SharedWeight parts = LinearParts<In>::packed(in);
+      const LayerSource<Out> source = detail::layer_as_source<Out>(path, in);
+      const void* const bias = !source.bias ? nullptr : (parts.bias ? parts.bias : parts.weight).get();
+      out = ties_.layer(parts.weight.get(), bias, source, detail::kept_format(source, std::nullopt));
+      if (LinearParts<In>::lacks_bias(in)) LinearParts<Out>::note_lack_of_bias(out);
     }
   }
+
+ private:
+  Ties<const void*> ties_;
 };
 
 template <class Make>
@@ -54,20 +86,34 @@ struct Filling : Visitor {
     if constexpr (is_tensor_v<X>) {
       x = detail::as_parameter(path, make(path, mp_identity<X>{}));
     } else if constexpr (LinearParts<X>::exist) {
+      using Parts = LinearParts<X>;
       const auto make_part = [&](const char* part, auto type) {
         return detail::as_parameter(join_path(path, part), make(join_path(path, part), type));
       };
-      x = detail::make_linear<X>(make_part, true);
+      const auto weight = make_part("weight", mp_identity<typename Parts::Weight>{});
+      const auto layer = [&](const auto&... bias) {
+        if constexpr (Parts::is_quantized) {
+          const WeightFormat own = kernels::info_of(x.format()).is_writable ? x.format() : WeightFormat::f32;
+          return X(weight, bias..., detail::fitting_format(format.value_or(own), weight.shape(), WeightFormat::f32));
+        } else {
+          return X(weight, bias...);
+        }
+      };
+      if constexpr (Parts::has_bias)
+        x = layer(make_part("bias", mp_identity<typename Parts::Bias>{}));
+      else
+        x = layer();
     }
   }
 
   const Make& make;
+  std::optional<WeightFormat> format;
 };
 
 /// Sets each parameter to `make(path, mp_identity<Type>)`.
 template <class Model, class Make>
-void fill_parameters(Model& model, const Make& make) {
-  const Filling<Make> filling{{}, make};
+void fill_parameters(Model& model, std::optional<WeightFormat> format, const Make& make) {
+  const Filling<Make> filling{{}, make, format};
   detail::walk(filling, "", model);
 }
 
@@ -81,10 +127,12 @@ template <class Model>
 std::vector<ParameterRow> parameter_rows([[maybe_unused]] const Model& model) {
   std::vector<ParameterRow> rows;
   if constexpr (is_model<Model>()) {
-    detail::read_parameters(model, [&](const std::string& path, const auto& shape, const auto& fetch) {
-      rows.push_back({path, detail::element_name<element_t<decltype(fetch())>>() + axial::to_string(shape),
-                      detail::element_count(shape)});
-    });
+    detail::read_parameters(
+        model, [&](const std::string& path, const auto& shape, const auto& fetch, const KeptBlocks* blocks) {
+          const std::string type =
+              blocks ? kernels::name_of(blocks->format) : detail::element_name<element_t<decltype(fetch())>>();
+          rows.push_back({path, type + axial::to_string(shape), detail::element_count(shape)});
+        });
   }
   return rows;
 }
@@ -102,34 +150,37 @@ auto to([[maybe_unused]] const Model& model) {
     return detail::reject<Rule>(sizeof(Rule), __func__);
   } else {
     typename detail::InSpace<Model, Space>::type moved{};
-    const detail::Moving moving{};
+    detail::Moving moving;
     detail::walk(moving, "", moved, model);
     return moved;
   }
 }
 
-/// Calls `visit(path, tensor)` for each parameter, in order. Those of layers are copies.
+/// Calls `visit(path, tensor)` for each parameter, in order. Those of layers are copies, and floats.
 template <class Model, class Visit>
 auto for_each_parameter([[maybe_unused]] const Model& model, [[maybe_unused]] Visit visit) {
   using Rule = detail::Reflects<Model>;
   if constexpr (is_error_v<Rule>)
     (void)sizeof(Rule);
   else
-    detail::read_parameters(
-        model, [&](const std::string& path, const auto& /*shape*/, const auto& fetch) { visit(path, fetch()); });
+    detail::read_parameters(model, [&](const std::string& path, const auto& /*shape*/, const auto& fetch,
+                                       const detail::KeptBlocks* /*blocks*/) { visit(path, fetch()); });
 }
 
 /// Gives each parameter normal values of that standard deviation, or zeros if it holds no floats. `sizes` is a shape
-/// with the run-time axes of all of them. A `std::vector` keeps its length.
+/// with the run-time axes of all of them. A `std::vector` keeps its length. An `nn::QuantizedLinear` gets the `format`,
+/// or keeps its own, if floats convert to that and its rows fill the blocks. Otherwise it gets `f32`.
 template <class Model, class Sizes = Shape<>>
 auto randomize_parameters([[maybe_unused]] Model& model, [[maybe_unused]] std::uint64_t seed,
-                          [[maybe_unused]] double deviation, [[maybe_unused]] const Sizes& sizes = {}) {
+                          [[maybe_unused]] double deviation, [[maybe_unused]] const Sizes& sizes = {},
+                          [[maybe_unused]] std::optional<nn::WeightFormat> format = std::nullopt) {
   using Rule = detail::ReflectsWritably<Model>;
   if constexpr (is_error_v<Rule>) {
     (void)sizeof(Rule);
   } else {
+    detail::check_asked_format("randomize_parameters", format);
     std::uint64_t next = seed << 32;
-    detail::fill_parameters(model, [&](const std::string& /*path*/, auto type) {
+    detail::fill_parameters(model, format, [&](const std::string& /*path*/, auto type) {
       using X = typename decltype(type)::type;
       if constexpr (detail::is_traced_v<X>)
         return detail::given<element_t<X>, space_t<X>>(shape_t<X>{sizes});
@@ -143,9 +194,9 @@ auto randomize_parameters([[maybe_unused]] Model& model, [[maybe_unused]] std::u
 
 /// Gives each parameter of a model in `Trace` or `Sketch` its shape, and its path as its name in graphs.
 template <class Model, class Sizes = Shape<>>
-auto declare_parameters(Model& model, const Sizes& sizes = {}) {
+auto declare_parameters(Model& model, const Sizes& sizes = {}, std::optional<nn::WeightFormat> format = std::nullopt) {
   (void)sizeof(detail::ReflectsWritably<Model>);
-  axial::randomize_parameters(model, 0, 0, sizes);
+  axial::randomize_parameters(model, 0, 0, sizes, format);
 }
 
 /// The number of elements in all parameters.

@@ -75,6 +75,8 @@ struct Pipeline {
 Tokenizer::Tokenizer(const ModelFolder& folder, bool lowers_case)
     : pipeline_(std::make_shared<tokens::Pipeline>(tokens::describe(folder, lowers_case))) {}
 
+Tokenizer::Tokenizer(const axial::Gguf& file) : pipeline_(std::make_shared<tokens::Pipeline>(tokens::describe(file))) {}
+
 std::vector<int> Tokenizer::encode(const std::vector<TextPart>& parts) const {
   std::vector<int> ids;
   pipeline_->append_ids(parts, ids);

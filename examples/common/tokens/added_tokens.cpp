@@ -44,12 +44,15 @@ AddedTokens::AddedTokens(const Settings& root, const Table& table, const Normali
     const std::optional<int> known = table.find(token.content);
     const std::int64_t given = known ? *known : settings.get<std::int64_t>("id");
     const int id = naming_file(root.file(), [&] { return checked_id(given); });
-    const bool is_normalized = settings.get("normalized", !token.is_special);
-    std::string text = is_normalized ? normalizer(token.content) : token.content;
+    token.is_normalized = settings.get("normalized", !token.is_special);
+    // Of two with one id, the later counts.
     by_id_[id] = std::move(token);
+  }
+  for (const auto& [id, token] : by_id_) {
+    std::string text = token.is_normalized ? normalizer(token.content) : token.content;
     if (text.empty()) continue;
     spans_words_ = spans_words_ || text.find(' ') != std::string::npos;
-    Search& search = is_normalized ? normalized_ : raw_;
+    Search& search = token.is_normalized ? normalized_ : raw_;
     search.first_bytes.set(static_cast<unsigned char>(text[0]));
     search.tokens.push_back({std::move(text), id});
   }

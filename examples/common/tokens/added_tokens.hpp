@@ -26,6 +26,8 @@ class AddedTokens {
   struct Token {
     std::string content;
     bool is_special = false;
+    /// It is sought after normalising, in its own normal form.
+    bool is_normalized = false;
     /// It takes the white space on that side with it.
     bool strips_left = false;
     bool strips_right = false;

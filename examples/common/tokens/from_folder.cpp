@@ -52,6 +52,17 @@ json added_token(const Settings& owner, const std::string& key, bool is_special)
   return token;
 }
 
+/// The tokens that tokenizer_config.json lists by their ids.
+std::vector<json> listed_tokens(const Settings& config) {
+  std::vector<json> tokens;
+  const Settings list = config.at("added_tokens_decoder");
+  for (const std::string& id : list.keys()) {
+    tokens.push_back(added_token(list, id, false));
+    tokens.back()["id"] = json::parse(id, nullptr, false);
+  }
+  return tokens;
+}
+
 /// Without a tokenizer.json, the added tokens are spread over three files.
 class LooseTokens {
  public:
@@ -78,14 +89,7 @@ class LooseTokens {
     return token["content"];
   }
 
-  /// Call it last, as what "added_tokens_decoder" says goes before the rest.
-  json finish() {
-    const Settings decoder = config_.at("added_tokens_decoder");
-    for (const std::string& id : decoder.keys()) {
-      json token = added_token(decoder, id, false);
-      token["id"] = json::parse(id, nullptr, false);
-      add(token);
-    }
+  json all() const {
     json list = json::array();
     for (const auto& [content, token] : tokens_) {
       if (token.contains("id") || table_.find(content)) list.push_back(token);
@@ -122,7 +126,7 @@ json read_vocab_txt(const ModelFolder& folder, Table& table) {
   root["model"] = {{"type", "WordPiece"}, {"unk_token", needed("unk_token", "[UNK]")[0]}};
   root["post_processor"] = {
       {"type", "BertProcessing"}, {"cls", needed("cls_token", "[CLS]")}, {"sep", needed("sep_token", "[SEP]")}};
-  root["added_tokens"] = added.finish();
+  root["added_tokens"] = added.all();
   return root;
 }
 
@@ -138,7 +142,7 @@ json read_vocab_json(const ModelFolder& folder, Table& table) {
   for (const char* role : {"unk_token", "bos_token", "eos_token", "pad_token"}) added.add_role(role, "<|endoftext|>");
   return {{"model", {{"type", "BPE"}}},
           {"pre_tokenizer", {{"type", "ByteLevel"}, {"add_prefix_space", false}}},
-          {"added_tokens", added.finish()}};
+          {"added_tokens", added.all()}};
 }
 
 std::string read_merges_txt(const std::string& path) {
@@ -160,6 +164,9 @@ void overrule(json& root, const Settings& config) {
   copy("strip_accents", "normalizer", "BertNormalizer", "strip_accents");
   copy("tokenize_chinese_chars", "normalizer", "BertNormalizer", "handle_chinese_chars");
   copy("add_prefix_space", "pre_tokenizer", "ByteLevel", "add_prefix_space");
+  json& added = root["added_tokens"];
+  if (!added.is_null() && !added.is_array()) return;
+  for (json& token : listed_tokens(config)) added.push_back(std::move(token));
 }
 
 }  // namespace

@@ -1,7 +1,9 @@
 // The examples' tokenizer as a program, for tokenizer_test.py. It answers each line of JSON with another.
+#include <axial/io/gguf_file.hpp>
 #include <common/arguments.hpp>
 #include <common/tokenizer.hpp>
 #include <common/utf8.hpp>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 namespace {
@@ -33,7 +35,9 @@ int main(int argc, char** argv) {
   return examples::run_program("tokenize", "usage: tokenize MODEL\n", [&] {
     if (argc != 2) throw examples::UsageError("expected one model");
     std::ios::sync_with_stdio(false);
-    const examples::Tokenizer tokenizer{examples::ModelFolder(argv[1])};
+    const auto tokenizer = std::filesystem::path(argv[1]).extension() == ".gguf"
+                               ? examples::Tokenizer(axial::Gguf(argv[1]))
+                               : examples::Tokenizer(examples::ModelFolder(argv[1]));
     for (std::string line; std::getline(std::cin, line);) {
       const json request = json::parse(line);
       std::cout << answer(tokenizer, request[0], request[1]).dump() << '\n';

@@ -9,6 +9,7 @@ import json
 import os
 import random
 import shutil
+import struct
 import subprocess
 import sys
 import tempfile
@@ -83,6 +84,16 @@ def qwen2() -> Json:
     return {**base, "normalizer": {"type": "NFC"}, "pre_tokenizer": split(QWEN2)}
 
 
+def gguf_value(value: Any) -> tuple[int, bytes]:
+    """The number of its type in GGUF, and its bytes."""
+    if isinstance(value, list):
+        items = [gguf_value(item) for item in value]
+        return 9, struct.pack("<IQ", items[0][0], len(items)) + b"".join(data for _, data in items)
+    if isinstance(value, str):
+        return 8, struct.pack("<Q", len(value.encode())) + value.encode()
+    return (7, bytes([value])) if isinstance(value, bool) else (5, struct.pack("<i", value))
+
+
 def run(model: Path | str, requests: list[tuple[str, Any]]) -> subprocess.CompletedProcess[bytes]:
     lines = "".join(json.dumps(request) + "\n" for request in requests)
     return subprocess.run([PROGRAM, model], input=lines.encode(), capture_output=True, check=False)
@@ -94,6 +105,20 @@ class Tokenize(unittest.TestCase):
         self.addCleanup(shutil.rmtree, path)
         for name, content in files.items():
             (path / name).write_bytes((content if isinstance(content, str) else json.dumps(content)).encode())
+        return path
+
+    def gguf(self, description: Json, **keys: Any) -> Path:
+        added = {token["id"]: token for token in description["added_tokens"]}
+        ids = description["model"]["vocab"] | {token["content"]: id for id, token in added.items()}
+        types = [1 if id not in added else 3 if added[id]["special"] else 4 for id in range(len(ids))]
+        merges = description["model"]["merges"]
+        keys = {"model": "gpt2", "tokens": sorted(ids, key=ids.get), "token_type": types, "merges": merges, **keys}
+        data = b"GGUF" + struct.pack("<IQQ", 3, 0, len(keys))
+        for key, value in keys.items():
+            kind, body = gguf_value(value)
+            data += gguf_value(f"tokenizer.ggml.{key}")[1] + struct.pack("<I", kind) + body
+        path = self.folder({}) / "model.gguf"
+        path.write_bytes(data + bytes(-len(data) % 32))
         return path
 
     def ask(self, model: Path | str, verb: str, arguments: list[Any]) -> list[Any]:
@@ -166,8 +191,10 @@ class Tokenize(unittest.TestCase):
     def test_tokenizer_config_overrules(self) -> None:
         config = {"do_lower_case": False, "strip_accents": True, "tokenize_chinese_chars": False}
         flags = {"lowercase": False, "strip_accents": True, "handle_chinese_chars": False}
+        base = with_added(bert(), ("<think>", "special"))
+        config["added_tokens_decoder"] = {token["id"]: token for token in base["added_tokens"]}
         folder = self.folder({"tokenizer.json": bert(), "tokenizer_config.json": config})
-        self.check({**bert(), "normalizer": {**bert()["normalizer"], **flags}}, 300, folder)
+        self.check({**base, "normalizer": {**bert()["normalizer"], **flags}}, 300, folder)
 
     def test_vocab_txt(self) -> None:
         files = {"vocab.txt": Path(MINILM, "vocab.txt").read_bytes().decode()}
@@ -184,6 +211,25 @@ class Tokenize(unittest.TestCase):
         description = {**smollm(), "pre_tokenizer": byte_level(), "added_tokens": smollm()["added_tokens"][:1]}
         self.check(description, model=self.folder(files))
         self.assertIn(b"needs merges.txt", run(self.folder({"vocab.json": model["vocab"]}), [("plain", "a")]).stderr)
+
+    def test_gguf(self) -> None:
+        for family, description in [("smollm", smollm()), ("llama-bpe", llama3()), ("qwen2", qwen2())]:
+            self.check(description, 500, self.gguf(description, pre=family, bos_token_id=1))
+        frame = {"type": "BertProcessing", "cls": ["a", 1], "sep": ["b", 2]}
+        description = {**smollm(), "pre_tokenizer": byte_level(), "post_processor": frame}
+        keys = {"add_bos_token": True, "bos_token_id": 1, "add_eos_token": True, "eos_token_id": 2}
+        self.check(description, 500, self.gguf(description, pre="gpt-2", **keys))
+
+    def test_refuses_other_gguf_by_name(self) -> None:
+        small = {"added_tokens": [], "model": {"vocab": {"a": 0, "aa": 1}, "merges": ["a a"]}}
+        for keys, cause in [
+            ({"model": "llama"}, '"tokenizer.ggml.model" is "llama"'),
+            ({}, "tokenizer.ggml.pre"),
+            ({"pre": "tekken"}, '"tokenizer.ggml.pre" is "tekken"'),
+            ({"pre": "qwen2", "add_space_prefix": True}, "add_space_prefix is not supported"),
+            ({"pre": "qwen2", "token_type": [1]}, "1 entries for 2 tokens"),
+        ]:
+            self.assertIn(cause, run(self.gguf(small, **keys), []).stderr.decode())
 
     def test_typed_text_stays_text_but_joins_the_markup(self) -> None:
         reference = Tokenizer.from_file(f"{SMOLLM}/tokenizer.json")

@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 
 SAMPLE = """the The THE quick tokenizer unaffable don't DON'T I'm we've they'LL it'S he'd 'tis o'clock it’s x'ſ
-naïve Café ÅNGSTRÖM Straße ẞ İstanbul ıI ǅ ΟΔΥΣΣΕΥΣ σοφός Привет ЁЖ йод שָׁלוֹם مَرْحَبًا नमस्ते क़ि বাংলা தமிழ் สวัสดี 你好世界 豈 𠀀𪜀
-こんにちは ｶﾞ がぎ 한국어 Việt ﬁﬂ Ｆｕｌｌ ﷺ Å Ω 0 7 42 2024 1234567890 3.14159 1,000,000 1e-9 0x1F ٣٤٥ ४२ ½ x² Ⅻ ①
+naïve Café ÅNGSTRÖM Straße ẞ İstanbul ıI ǅ ΟΔΥΣΣΕΥΣ σοφός Привет ЁЖ йод שָׁלוֹם مَرْحَبًا नमस्ते क़ि বাংলা தமிழ் สวัสดี
+你好世界 豈 𠀀𪜀 こんにちは ｶﾞ がぎ 한국어 Việt ﬁﬂ Ｆｕｌｌ ﷺ Å Ω 0
+7 42 2024 1234567890 3.14159 1,000,000 1e-9 0x1F ٣٤٥ ४२ ½ x² Ⅻ ①
 😀 👍🏽 👨‍👩‍👧‍👦 🇩🇪 ❤️ 1️⃣ 𝔘𝔫𝔦 $9.99 €5 50% a@b.c https://example.com/a?b=c#d snake_case camelCase ##ing f(x)->y[0];
 std::vector<int>{} </div> "quoted" «so» ¿qué? ... … — -- != <= `~^| \\n ≠ Ġ Ċ"""
 WORDS = SAMPLE.split()

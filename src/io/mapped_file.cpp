@@ -45,8 +45,8 @@ void MappedFile::read(std::string_view part, const std::function<void(std::strin
 
 void MappedFile::release(std::string_view part) const {
   if (part.empty()) return;
-  // Linux maps 64 KiB around each page that is read, so the neighbours go too. That loses nothing: they are read again.
-  const auto around = std::max(static_cast<std::size_t>(sysconf(_SC_PAGESIZE)), std::size_t{64} << 10);
+  // Reading one page may map all the others of its page table, so those go too. They can still be read again.
+  constexpr std::size_t around = std::size_t{2} << 20;
   const auto start = static_cast<std::size_t>(part.data() - bytes().data());
   const std::size_t first = start - std::min(start, reinterpret_cast<std::uintptr_t>(part.data()) % around);
   const std::size_t end = start + part.size() + -reinterpret_cast<std::uintptr_t>(part.data() + part.size()) % around;

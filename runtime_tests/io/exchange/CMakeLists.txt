@@ -13,11 +13,12 @@ endif()
 target_link_libraries(fuzzer PRIVATE axial::axial)
 target_compile_options(fuzzer PRIVATE -O0)
 
-# These take the Python that AXIAL_PYTHON names, which has NumPy, ml_dtypes, safetensors, and perhaps PyTorch.
+# These take the Python that AXIAL_PYTHON names, which has NumPy, ml_dtypes, safetensors, gguf, and perhaps PyTorch.
 set(python sh -c "[ -n \"$AXIAL_PYTHON\" ] || exit 77 && exec \"$AXIAL_PYTHON\" -B \"$@\"" -)
 add_test(NAME exchange.files COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/files_test.py $<TARGET_FILE:files>)
+add_test(NAME exchange.gguf COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/gguf_test.py $<TARGET_FILE:files>)
 add_test(NAME exchange.dlpack COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/dlpack_test.py)
-set_tests_properties(exchange.files exchange.dlpack PROPERTIES SKIP_RETURN_CODE 77
+set_tests_properties(exchange.files exchange.gguf exchange.dlpack PROPERTIES SKIP_RETURN_CODE 77
   ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/examples/embedding:${PROJECT_SOURCE_DIR}/examples/embedding)
 
 add_test(NAME example.serve COMMAND serve)

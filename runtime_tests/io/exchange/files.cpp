@@ -1,9 +1,13 @@
-// Axial's side of files_test.py.
+// Axial's side of files_test.py and gguf_test.py.
 //   files read FILE NAME float|integer RANK   prints a tensor's sizes, and then its elements
 //   files narrow FILE FORMAT                  the same for the array "a" of rank 3, as that NarrowFloat
 //   files write FILE                          saves some tensors in the format that the name's ending gives
-#include <axial/io.hpp>
+//   files layer FILE NAME                     prints the weight of a quantised layer from a GGUF file
+//   files keys FILE                           prints the keys of a GGUF file, with their types and values
+//   files peak FILE NAME                      prints the bytes of that layer in Q4_0, and the memory that loading took
+#include <axial/gguf.hpp>
 #include <filesystem>
+#include <fstream>
 #include <iostream>
 
 #include "support/axes.hpp"
@@ -19,9 +23,10 @@ void print(const X& x) {
 
 template <class X>
 void print(const std::filesystem::path& path, const std::string& name) {
-  print(path.extension() == ".npy"   ? load_npy<X>(path)
-        : path.extension() == ".npz" ? Npz(path).load<X>(name)
-                                     : SafeTensors(path).load<X>(name));
+  print(path.extension() == ".npy"    ? load_npy<X>(path)
+        : path.extension() == ".npz"  ? Npz(path).load<X>(name)
+        : path.extension() == ".gguf" ? Gguf(path).load<X>(name)
+                                      : SafeTensors(path).load<X>(name));
 }
 
 void read_narrow(const std::filesystem::path& path, const std::string& name) {
@@ -62,6 +67,44 @@ void write(const std::filesystem::path& path) {
     save_safetensors(path, tensors, {{"author", "test"}});
 }
 
+using Layer = nn::QuantizedLinear<Column, Row>;
+
+template <class T>
+void print_value(const Gguf& file, const std::string& key) {
+  const bool is_array = file.type_of(key).find("array") == 0;
+  for (const T& value : is_array ? file.value<std::vector<T>>(key) : std::vector<T>{file.value<T>(key)})
+    std::cout << ' ' << value;
+}
+
+void print_keys(const Gguf& file) {
+  std::cout.precision(17);
+  for (const std::string& key : file.keys()) {
+    const auto has = [&](const char* word) { return file.type_of(key).find(word) != std::string::npos; };
+    std::cout << key << ' ' << file.type_of(key);
+    if (has("int")) print_value<std::int64_t>(file, key);
+    if (has("float")) print_value<double>(file, key);
+    if (has("bool")) print_value<bool>(file, key);
+    if (has("string")) print_value<std::string>(file, key);
+    std::cout << '\n';
+  }
+}
+
+std::int64_t peak_bytes() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  std::int64_t kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes * 1024;
+}
+
+void print_peak(const std::string& path, const std::string& name) {
+  const ThreadLimit one(1);
+  const std::int64_t before = peak_bytes();
+  const auto layer = Gguf(path).load<Layer>(name, nn::WeightFormat::q4_0);
+  std::cout << layer.byte_count() << ' ' << peak_bytes() - before;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -70,6 +113,12 @@ int main(int argc, char** argv) try {
     write(words.at(1));
   else if (words.at(0) == "narrow")
     read_narrow(words.at(1), words.at(2));
+  else if (words.at(0) == "layer")
+    print(cast<double>(Gguf(words.at(1)).load<Layer>(words.at(2)).weight()));
+  else if (words.at(0) == "keys")
+    print_keys(Gguf(words.at(1)));
+  else if (words.at(0) == "peak")
+    print_peak(words.at(1), words.at(2));
   else
     (words.at(3) == "float" ? read<double> : read<std::int64_t>)(words[1], words[2], std::stoi(words.at(4)));
 } catch (const FormatError& error) {

@@ -247,7 +247,7 @@ class Files(unittest.TestCase):
             self.check_refuses("a.npz", content, cause)
 
     def test_names_what_a_failed_download_leaves(self):
-        for name in ["a.npy", "a.npz", "a.safetensors", "a.json"]:
+        for name in ["a.npy", "a.npz", "a.safetensors", "a.json", "a.gguf"]:
             self.check_refuses(name, b"version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "Git LFS pointer")
             self.check_refuses(name, b"<!DOCTYPE html>\n<html><body>Not found</body></html>", "HTML")
 

@@ -8,14 +8,8 @@
 #include <new>
 #include <vector>
 
-#if __has_include(<sanitizer/asan_interface.h>)
-#include <sanitizer/asan_interface.h>
-#else
-#define ASAN_POISON_MEMORY_REGION(address, size) ((void)(address), (void)(size))
-#define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)(address), (void)(size))
-#endif
-
 #include "common/cache_limit.hpp"
+#include "poison.hpp"
 
 namespace axial::detail::kernels::cpu {
 namespace {

@@ -7,13 +7,13 @@
 
 namespace axial::detail::kernels::cpu {
 
-/// Uninitialised, aligned working memory from the cache.
-template <class T>
+/// Uninitialised, aligned memory. By default it is working memory from the cache.
+template <class T, auto Allocate = allocate, auto Release = release>
 class Scratch {
  public:
   Scratch() = default;
   explicit Scratch(std::int64_t count)
-      : bytes_(static_cast<std::size_t>(count) * sizeof(T)), data_(count > 0 ? allocate(bytes_) : nullptr) {}
+      : bytes_(static_cast<std::size_t>(count) * sizeof(T)), data_(count > 0 ? Allocate(bytes_) : nullptr) {}
   Scratch(Scratch&& other) noexcept : bytes_(other.bytes_), data_(std::exchange(other.data_, nullptr)) {}
   Scratch& operator=(Scratch&& other) noexcept {
     std::swap(bytes_, other.bytes_);
@@ -23,7 +23,7 @@ class Scratch {
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch() {
-    if (data_) release(data_, bytes_);
+    if (data_) Release(data_, bytes_);
   }
 
   T* data() const { return static_cast<T*>(data_); }

@@ -206,6 +206,18 @@ TEST_CASE("rows are those of the weight") {
   }
 }
 
+TEST_CASE("weights that come and go in any order leave each other alone") {
+  // Together they fill more than one of the blocks that weights share.
+  const auto value_of = [](std::size_t i) { return static_cast<float>(i); };
+  const auto outputs_of = [](std::size_t i) { return static_cast<std::int64_t>(16 + i * 7 % 13 * 150); };
+  std::vector<Quantized> layers(24);
+  for (std::size_t i = 0; i < 60; ++i)
+    layers[i * 5 % 24] = Quantized(full<Half>(sizes(outputs_of(i), 1024), Half(value_of(i))), Format::f16);
+  for (std::size_t i = 36; i < 60; ++i)
+    CHECK(to_vector(layers[i * 5 % 24](ones(grid(1, 1024)))) ==
+          Floats(static_cast<std::size_t>(outputs_of(i)), 1024 * value_of(i)));
+}
+
 TEST_CASE("sizes of 0 work") {
   for (const Format format : all_formats) {
     const Quantized no_inputs = drawn_layer(format, 3, 0);

@@ -3,6 +3,7 @@
 
 #include "epilogue.hpp"
 #include "matrix.hpp"
+#include "weight_memory.hpp"
 
 namespace axial::detail::kernels::cpu {
 
@@ -30,7 +31,7 @@ class Panels {
   }
 
  private:
-  Scratch<std::byte> memory_;
+  WeightMemory memory_;
   Type type_ = type_of<T>;
   std::int64_t depth_ = 0;
   std::int64_t block_depth_ = 1;

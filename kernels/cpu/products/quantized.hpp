@@ -5,6 +5,7 @@
 
 #include "epilogue.hpp"
 #include "matrix.hpp"
+#include "weight_memory.hpp"
 
 namespace axial::detail::kernels::cpu {
 
@@ -26,7 +27,7 @@ class QuantizedPanels {
   std::uint8_t* panel(std::int64_t output) const { return memory_.data() + output * row_bytes(); }
 
  private:
-  Scratch<std::uint8_t> memory_;
+  WeightMemory memory_;
   WeightFormat format_ = WeightFormat::q8_0;
   std::int64_t inputs_ = 0;
 };

@@ -66,8 +66,9 @@ template <class T>
 template <class T>
 class Head {
  public:
-  Head(const Attention& call, Axes outer, const Positions& positions)
+  Head(const Attention& call, Axes outer, const Positions& positions, std::int64_t next_head)
       : call_(call),
+        next_head_(next_head),
         rows_(call.domain, call.query_axes & ~outer,
               {call.out.strides, call.queries.strides, call.bias.strides, call.mask.strides, positions.strides}),
         columns_(call.domain, call.value_axes & ~outer, {call.out.strides, call.values.strides}) {}
@@ -138,8 +139,11 @@ class Head {
     for (std::int64_t i = 0; i < size; ++i) queries[i] *= scale;
   }
 
-  static PairRows pair_rows(const Matrix& matrix) {
-    return {matrix.data, matrix.rows.count, matrix.rows.stride, matrix.columns.count};
+  /// What is read after the `matrix` lies `distance` elements from `then`.
+  static PairRows pair_rows(const Matrix& matrix, const Matrix& then, std::int64_t distance) {
+    const std::uintptr_t next =
+        reinterpret_cast<std::uintptr_t>(then.data) + static_cast<std::uintptr_t>(distance * size_of(then.type));
+    return {matrix.data, matrix.rows.count, matrix.rows.stride, matrix.columns.count, next};
   }
 
   /// The loops that read these rows of keys and of values, if there are any.
@@ -164,11 +168,13 @@ class Head {
     const Matrix weights = dense_matrix(scores, count, seen, seen);
     const Matrix keys = keys_.column_range(span.first, seen);
     const Matrix values = values_.row_range(span.first, seen);
-    const PairLoops<T>* const loops = count <= few_queries ? loops_for(keys.transposed(), values) : nullptr;
+    // A single query shares its keys with none, and the general product serves it best.
+    const PairLoops<T>* const loops =
+        1 < count && count <= few_queries ? loops_for(keys.transposed(), values) : nullptr;
 
     scale_queries(scaled, 0, count * depth);
     if (loops)
-      loops->score(scores, queries, count, pair_rows(keys.transposed()));
+      loops->score(scores, queries, count, pair_rows(keys.transposed(), values, 0));
     else
       multiply<T>(weights, scaled, keys);
     apply_options(weights, 0, span.first, count * seen);
@@ -180,7 +186,7 @@ class Head {
       normalize_loops<T>().normalize(line);
     }
     if (loops)
-      loops->combine(queries + count * depth, scores, count, pair_rows(values));
+      loops->combine(queries + count * depth, scores, count, pair_rows(values, keys, next_head_));
     else
       multiply<T>(results, weights, values);
     if (!all_finite(static_cast<const T*>(results.data), count * width, 1)) {
@@ -324,6 +330,8 @@ class Head {
   }
 
   const Attention& call_;
+  /// From the keys of one head to those of the next, in most cases.
+  std::int64_t next_head_;
   OffsetLists rows_;
   OffsetLists columns_;
   const std::int64_t* at_ = nullptr;
@@ -368,7 +376,7 @@ void attend_to_all(const Attention& call) {
                           : threads_for(heads * cost_of_head(call, queries, keys));
   const auto attend = [&](const Window& window, const Share& share) {
     with_computed_float(call.out.type, [&](auto zero) {
-      Head<decltype(zero)> head(call, outer, positions);
+      Head<decltype(zero)> head(call, outer, positions, nest.column_stride(key_slot));
       Cursor cursor = nest.start();
       nest.for_each_point(cursor, window, [&] { head.attend(cursor, share); });
     });

@@ -133,23 +133,25 @@ struct PairBlock {
   std::int64_t width;
   /// From one row of scores or weights to the next.
   std::int64_t pitch;
-  /// How far ahead to fetch, in bytes. The processor's own fetching stops at each page.
-  std::uintptr_t lead;
+  /// What to fetch meanwhile, `step` times as fast as the block is read.
+  Upcoming upcoming;
+
+  template <std::size_t Bytes>
+  HWY_INLINE void fetch() {
+#pragma GCC unroll 4
+    for (std::size_t done = 0; done < Bytes; done += 64) Upcoming{upcoming.address + done, 0}.fetch();
+    upcoming.address += upcoming.step * Bytes;
+  }
 };
 
 template <class T, class S, int Queries, int Keys>
-HWY_INLINE void score_tile(const PairBlock<T, S>& block, std::int64_t first) {
+HWY_INLINE void score_tile(PairBlock<T, S>& block, std::int64_t first) {
   Vec<T> sums[Queries][Keys];
 #pragma GCC unroll 12
   for (int i = 0; i < Queries * Keys; ++i) sums[i / Keys][i % Keys] = splat(T{0});
   const S* const keys = block.pairs + first * block.stride;
-  // So many steps of the loop below take as many bytes as the tile has.
-  Upcoming upcoming = upcoming_at(keys, Keys * lanes<T>, block.lead);
   for (std::int64_t d = 0; d < block.width; d += lanes<T>) {
-#pragma GCC unroll 4
-    for (std::size_t bytes = 0; bytes < Keys * lanes<T> * sizeof(S); bytes += 64)
-      Upcoming{upcoming.address + bytes, 0}.fetch();
-    upcoming.address += upcoming.step;
+    block.template fetch<Keys * lanes<T> * sizeof(S)>();
     Vec<T> queries[Queries];
 #pragma GCC unroll 3
     for (int q = 0; q < Queries; ++q) queries[q] = load(block.in + q * block.width + d);
@@ -166,24 +168,20 @@ HWY_INLINE void score_tile(const PairBlock<T, S>& block, std::int64_t first) {
 
 template <class T, class S, int Queries>
 HWY_NOINLINE void score_block(const PairBlock<T, S>& given) {
-  const PairBlock<T, S> block = given;  // a store of a vector may alias anything else
+  PairBlock<T, S> block = given;  // a store of a vector may alias anything else
   std::int64_t key = 0;
   for (; key + tile_vectors <= block.count; key += tile_vectors) score_tile<T, S, Queries, tile_vectors>(block, key);
   for (; key < block.count; ++key) score_tile<T, S, Queries, 1>(block, key);
 }
 
 template <class T, class S, int Queries, int Vectors>
-HWY_INLINE void combine_tile(const PairBlock<T, S>& block, std::int64_t column) {
+HWY_INLINE void combine_tile(PairBlock<T, S>& block, std::int64_t column) {
   Vec<T> sums[Queries][Vectors];
 #pragma GCC unroll 12
   for (int i = 0; i < Queries * Vectors; ++i) sums[i / Vectors][i % Vectors] = splat(T{0});
   const S* const values = block.pairs + column;
-  Upcoming upcoming = upcoming_at(values, block.stride, block.lead);
   for (std::int64_t key = 0; key < block.count; ++key) {
-#pragma GCC unroll 4
-    for (std::size_t bytes = 0; bytes < Vectors * lanes<T> * sizeof(S); bytes += 64)
-      Upcoming{upcoming.address + bytes, 0}.fetch();
-    upcoming.address += upcoming.step;
+    block.template fetch<Vectors * lanes<T> * sizeof(S)>();
     Vec<T> weights[Queries];
 #pragma GCC unroll 3
     for (int q = 0; q < Queries; ++q) weights[q] = splat(block.in[q * block.pitch + key]);
@@ -203,11 +201,28 @@ HWY_INLINE void combine_tile(const PairBlock<T, S>& block, std::int64_t column) 
 
 template <class T, class S, int Queries>
 HWY_NOINLINE void combine_block(const PairBlock<T, S>& given) {
-  const PairBlock<T, S> block = given;
+  PairBlock<T, S> block = given;
   constexpr std::int64_t step = tile_vectors * lanes<T>;
   std::int64_t column = 0;
   for (; column + step <= block.width; column += step) combine_tile<T, S, Queries, tile_vectors>(block, column);
   for (; column < block.width; column += lanes<T>) combine_tile<T, S, Queries, 1>(block, column);
+}
+
+/// The block to fetch while the one at `key` is used, as the processor's own fetching stops at each page. Rows that lie
+/// apart are fetched here at once, and leave nothing to do.
+template <class S>
+HWY_INLINE Upcoming fetch_after(const PairRows& pairs, std::int64_t key) {
+  const std::int64_t later = key + 2 * block_pairs;
+  const bool is_own = later < pairs.count;
+  const std::int64_t rows = is_own ? later : (later - pairs.count) / block_pairs * block_pairs;
+  Upcoming row = upcoming_at(static_cast<const S*>(pairs.data), pairs.stride);
+  row.address = (is_own ? row.address : pairs.next) + static_cast<std::uintptr_t>(rows) * row.step;
+  if (pairs.stride == pairs.width) return {row.address, 1};
+  for (std::int64_t i = 0; i < block_pairs; ++i, row.address += row.step) {
+    for (std::uintptr_t done = 0; done < static_cast<std::uintptr_t>(pairs.width) * sizeof(S); done += 64)
+      Upcoming{row.address + done, 0}.fetch();
+  }
+  return {reinterpret_cast<std::uintptr_t>(&pairs), 0};
 }
 
 /// `Scores` tells whether it is `out` or `in` that has a column for each of the `pairs`.
@@ -219,15 +234,15 @@ void multiply_pairs(T* out, const T* in, std::int64_t count, const PairRows& pai
                                                Scores ? score_block<T, S, 3> : combine_block<T, S, 3>};
   if constexpr (!Scores) std::fill_n(out, count * pairs.width, T{0});
   const std::int64_t even_share = divide_up(count, divide_up(count, tile_queries));
-  const auto lead = static_cast<std::uintptr_t>(block_pairs * pairs.stride) * sizeof(S);
   for (std::int64_t key = 0; key < pairs.count; key += block_pairs) {
+    const Upcoming upcoming = fetch_after<S>(pairs, key);
     for (std::int64_t query = 0; query < count; query += even_share) {
       const std::int64_t by_key = query * pairs.count + key;
       const std::int64_t by_column = query * pairs.width;
       loops[std::min(even_share, count - query) - 1](
           {out + (Scores ? by_key : by_column), in + (Scores ? by_column : by_key),
            static_cast<const S*>(pairs.data) + key * pairs.stride, std::min(block_pairs, pairs.count - key),
-           pairs.stride, pairs.width, pairs.count, lead});
+           pairs.stride, pairs.width, pairs.count, upcoming});
     }
   }
 }

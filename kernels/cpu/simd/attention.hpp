@@ -20,6 +20,8 @@ struct PairRows {
   std::int64_t count;
   std::int64_t stride;
   std::int64_t width;
+  /// The address of the rows that are likely to be read after these. It is only fetched, so it may lie anywhere.
+  std::uintptr_t next;
 };
 
 /// The two products of a few queries, for one type of keys and values. Each of those comes from memory once. All other

@@ -187,7 +187,7 @@ void add_attention(Table& table) {
       add_attention(table, wide_window, element, {{1, 1, 17, 150, 8, 8}, "abcf", "abce", "ade"});
     }
     // On the host, few queries of whole vectors have loops of their own.
-    for (const std::int64_t queries : {1, 5, 7})
+    for (const std::int64_t queries : {2, 5, 7})
       add_attention(table, wide_window, element,
                     {{1, 1, queries, 45, 16, queries == 5 ? 80 : 16}, "abcf", "abce", "ade+"});
     if (!is_single(element)) continue;

@@ -106,6 +106,18 @@ TEST_CASE("a GGUF file gives its tensors, with the slowest axis first") {
   CHECK(refusal("future").find(R"(tensor "future": its type with the number 999 is not supported)") == 0);
 }
 
+TEST_CASE("an empty weight takes no time, whatever its other size") {
+  for (const std::uint32_t type : {1, 8}) {
+    const TemporaryFile bytes(
+        g::file({}, {g::tensor("wide", {1ULL << 50, 0}, type), g::tensor("tall", {0, 1ULL << 50}, type)}));
+    for (const char* name : {"wide", "tall"}) {
+      const auto layer = Gguf(bytes.path()).load<nn::QuantizedLinear<Column, Row>>(name);
+      CHECK(layer.blocks().empty());
+      CHECK(detail::element_count(layer.weight().shape()) == 0);
+    }
+  }
+}
+
 TEST_CASE("a broken GGUF file is refused with its cause") {
   const std::string data(64, '\0');
   const std::string good = g::file({g::key("k", g::string, g::text("v"))}, {g::tensor("w", {16}, 0)}, data);

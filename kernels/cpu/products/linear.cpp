@@ -142,7 +142,7 @@ void run(const UnpackWeight& call) {
   std::visit(
       [&](const auto& layer) {
         const Type type = type_of<typename std::decay_t<decltype(layer)>::Computed>;
-        if (out.data)
+        if (out.data && weight.inputs * weight.outputs > 0)
           layer.weight.unpack({out.data, out.type, {weight.inputs, out.strides[0]}, {weight.outputs, out.strides[1]}});
         if (call.bias.data && layer.bias.data())
           move_run(call.bias.data, call.bias.type, 1, layer.bias.data(), type, 1, weight.outputs);
@@ -152,6 +152,7 @@ void run(const UnpackWeight& call) {
 
 void run(const UnpackBlocks& call) {
   const PackedWeight& weight = weight_at(call.packed);
+  if (weight.inputs * call.count == 0) return;
   if (const auto* layer = std::get_if<QuantizedLayer>(&weight.layer))
     return layer->weight.unpack_rows(call.out, call.first, call.count);
   std::get<Layer<float>>(weight.layer)

@@ -1,4 +1,5 @@
 #include <axial/io.hpp>
+#include <axial/io/file_rows.hpp>
 #include <cstring>
 
 #include "support/reference.hpp"
@@ -91,6 +92,19 @@ TEST_CASE("codes of six bits are read across the pieces of a large file") {
   const Floats values = load_line<float>("F6_E2M3", data.size() / 3 * 4, data);
   CHECK(Floats(values.begin(), values.begin() + 4) == Floats{1, 2, 7.5, -0.125});
   CHECK(std::memcmp(values.data(), values.data() + 4, (values.size() - 4) * sizeof(float)) == 0);
+}
+
+TEST_CASE("a row of six-bit codes may start and end within a byte") {
+  // The codes 1 to 4, twice over, which are eighths.
+  const TemporaryFile bytes(file_of("F6_E2M3", "[8,1]", "\x81\x30\x10\x81\x30\x10"));
+  const SafeTensors file(bytes.path());
+  CHECK(detail::FileRows::format(file, "w") == detail::kernels::WeightFormat::bf16);
+  const auto read = detail::FileRows::open(file, "w", detail::kernels::WeightFormat::f32);
+  for (const int first : {5, 0, 3, 2}) {
+    Floats values(2);
+    read(first, 1, values.data());
+    CHECK(values == Floats{static_cast<float>(first % 4 + 1) / 8, 0});
+  }
 }
 
 TEST_CASE("integers convert to any type that holds them") {

@@ -57,7 +57,7 @@ TEST_CASE("a quantised layer takes the format of any kind of file") {
   CHECK((ready.blocks() == std::vector<std::uint8_t>(blocks.begin(), blocks.end())));
   CHECK(to_vector(ready.bias()) == Floats{3});
 
-  // Several slabs of rows, and floats that are read twice, as they fit 16 bits.
+  // It takes several slabs of rows.
   const auto weight = whole_numbers(5000);
   const TemporaryFile file("");
   const auto check_loads = [&](WeightFormat own) {
@@ -73,6 +73,11 @@ TEST_CASE("a quantised layer takes the format of any kind of file") {
   check_loads(WeightFormat::f16);
   save_npz(file.path(), {{"weight", cast<double>(weight)}}, Compression::deflate);
   check_loads(WeightFormat::f32);
+
+  const TemporaryFile turned(std::string("\x93NUMPY\1\0\x38\0", 10) +
+                             "{'descr': '<f4', 'fortran_order': True, 'shape': (2, 2)}" +
+                             gguf_bytes::raw(1.F, 2.F, 3.F, 4.F));
+  CHECK(to_vector(detail::NpyFile(turned.path()).load<Blocked>("").weight()) == Floats{1, 3, 2, 4});
 }
 
 TEST_CASE("a weight that cannot be quantised stays as it is, or is named") {
@@ -164,6 +169,21 @@ TEST_CASE("a float layer keeps the 16 bits of its file, with the same results") 
       CHECK((to_vector(layer(x)) == to_vector(wide(x))));
     }
   }
+}
+
+TEST_CASE("a recurrent layer keeps the 16 bits of its file") {
+  using Layer = nn::Gru<Depth, Heads>;
+  nn::Gru<Depth, Heads, Half> halves;
+  randomize_parameters(halves, 1, 1);
+  const TemporaryFile file("");
+  save_parameters(file.path(), halves);
+  const auto loaded = load_parameters<Layer>(file.path());
+  save_parameters(file.path(), loaded);
+  const auto wide = load_parameters<Layer>(file.path());
+  CHECK(packed_of(loaded.hidden()).format == WeightFormat::f16);
+  CHECK(packed_of(wide.hidden()).format == WeightFormat::f32);
+  const auto x = random_normal(Shape<Batch, Time, Depth>{batch_of({3, 1})}, 2);
+  CHECK(to_vector(loaded(x).outputs) == to_vector(wide(x).outputs));
 }
 
 TEST_CASE("a convolution keeps the 16 bits of its file, and may be tied") {

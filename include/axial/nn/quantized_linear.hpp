@@ -2,7 +2,17 @@
 #pragma once
 
 #include <axial/nn/layer_blocks.hpp>
+#include <axial/rules/define_error.hpp>
 #include <axial/tensor/transfer.hpp>
+
+namespace axial::errors {
+
+// clang-format off
+AXIAL_DEFINE_ERROR(NoWeightFormat,
+  "a quantised layer needs a format. Pass one last, such as nn::WeightFormat::q8_0.");
+// clang-format on
+
+}  // namespace axial::errors
 
 namespace axial::nn {
 
@@ -67,6 +77,12 @@ class QuantizedLinear : Linear<In, Out, float, Space> {
       (void)sizeof(detail::Diagnosis<Rule>);
     else
       adopt(shape, blocks, bias, format);
+  }
+
+  template <class Weight, class... Bias,
+            std::enable_if_t<(detail::is_operand_v<Weight> && ... && detail::is_operand_v<Bias>), int> = 0>
+  AXIAL_RAISES explicit QuantizedLinear(const Weight& /*weight*/, const Bias&... /*bias*/) {
+    (void)sizeof(errors::NoWeightFormat<shape_t<Weight>>);
   }
 
   template <class Count, class... More, std::enable_if_t<std::is_integral_v<Count>, int> = 0>
@@ -154,6 +170,11 @@ class QuantizedLinearWithoutBias : public QuantizedLinear<In, Out, Space> {
   QuantizedLinearWithoutBias(const Shape<Out, detail::WeightInput<In, Out>>& shape,
                              const std::vector<std::uint8_t>& blocks, WeightFormat format)
       : QuantizedLinear<In, Out, Space>(shape, blocks, format) {}
+
+  template <class Weight, detail::if_operand<Weight> = 0>
+  AXIAL_RAISES explicit QuantizedLinearWithoutBias(const Weight& /*weight*/) {
+    (void)sizeof(errors::NoWeightFormat<shape_t<Weight>>);
+  }
 
   template <class Count, class... More, std::enable_if_t<std::is_integral_v<Count>, int> = 0>
   AXIAL_RAISES QuantizedLinearWithoutBias(Count /*inputs*/, std::int64_t /*outputs*/, More... /*more*/) {

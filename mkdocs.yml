@@ -30,6 +30,7 @@ nav:
   - Reference:
       - Operations: reference.md
       - Sequence models: sequences.md
+      - Quantised layers: quantized.md
       - The algebra on one page: algebra.md
       - Files: files.md
       - mdspan: mdspan.md

@@ -58,6 +58,7 @@ void measure(const Case& work, int threads);
 void add_kernels(Cases& cases);
 void add_windows(Cases& cases);
 void add_lists(Cases& cases);
+void add_experts(Cases& cases);
 /// `models` has a folder for each.
 void add_models(Cases& cases, const std::string& models);
 void add_resnet(Cases& cases, const std::string& models);

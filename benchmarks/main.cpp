@@ -13,6 +13,7 @@ int main(int argc, char** argv) try {
   bench::add_kernels(cases);
   bench::add_windows(cases);
   bench::add_lists(cases);
+  bench::add_experts(cases);
   if (argc == 5) {
     bench::python_command() = {argv[2], "-B", argv[3]};
     bench::add_models(cases, argv[4]);

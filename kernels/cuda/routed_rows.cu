@@ -49,15 +49,14 @@ AXIAL_DEVICE Pack<T, Width> load_adjacent(const T* first) {
 
 /// One load takes `Width` weights: of neighbouring columns if `AlongColumns`, and else of one column.
 template <class T, int Width, bool AlongColumns>
-__global__ void AXIAL_BLOCK_SIZE(block_size)
-    routed_kernel(const __grid_constant__ RoutedJob job, std::int64_t first_block) {
+__global__ void AXIAL_BLOCK_SIZE(block_size) routed_kernel(const __grid_constant__ RoutedJob job, EarlyStart start) {
   constexpr int wide = AlongColumns ? Width : 1;
   constexpr int deep = AlongColumns ? 1 : Width;
   using Sums = ColumnSums<Computed<T>, wide>;
   __shared__ Sums exchange[routed_teams * routed_teams];
   // Neighbouring threads read neighbouring weights.
   const Team team{AlongColumns ? 3 : 0, 5};
-  const std::int64_t block = first_block + blockIdx.x;
+  const std::int64_t block = start.wait();
   const std::int64_t row = quotient(block, job.blocks);
   const std::int64_t column = team.number(block - row * job.blocks.value) * wide;
   const Route route = job.rows[row];
@@ -69,8 +68,8 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
   if (is_good && column < job.columns) {
     const T* left = static_cast<const T*>(job.left);
     const T* right = static_cast<const T*>(job.right);
-    const std::int64_t start = route.right + id * job.id_stride +
-                               (job.column_lists ? job.column_lists[job.columns + column] : column * job.right_stride);
+    const std::int64_t origin = route.right + id * job.id_stride +
+                                (job.column_lists ? job.column_lists[job.columns + column] : column * job.right_stride);
     constexpr int step = warp_size * deep;
     for (std::int64_t first = team.member() * deep; first < job.depth; first += routed_share * step) {
       Pack<T, Width> weights[routed_share] = {};
@@ -79,7 +78,7 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
       for (int i = 0; i < routed_share; ++i) {
         const std::int64_t k = first + i * step;
         if (k >= job.depth) continue;
-        weights[i] = load_adjacent<Width>(right + (start + k * job.right_step));
+        weights[i] = load_adjacent<Width>(right + (origin + k * job.right_step));
         inputs[i] = load_adjacent<deep>(left + (route.left + k * job.left_step));
       }
       AXIAL_UNROLL
@@ -147,17 +146,17 @@ void multiply_rows(const GroupedProduct& call, const Routes& routes, const Repor
   job.reporter = reporter;
   with_float(call.out.type, [&](auto zero) {
     using T = decltype(zero);
-    const auto start = [&](void (*kernel)(RoutedJob, std::int64_t), std::int64_t team_columns) {
+    const auto run_kernel = [&](void (*kernel)(RoutedJob, EarlyStart), std::int64_t team_columns) {
       job.blocks = divisor_of(divide_up(columns.count, routed_teams * team_columns));
       launch(kernel, job, count * job.blocks.value);
     };
     if (has_whole_packs(call, routes, columns, depth))
-      start(routed_kernel<T, widest<T>, true>, widest<T>);
+      run_kernel(routed_kernel<T, widest<T>, true>, widest<T>);
     else if (has_whole_packs(call, routes, depth, columns) && job.left_step == 1 &&
              are_rows_aligned(routes, call.left, &Route::left))
-      start(routed_kernel<T, widest<T>, false>, 1);
+      run_kernel(routed_kernel<T, widest<T>, false>, 1);
     else
-      start(depth.is_adjacent() ? routed_kernel<T, 1, false> : routed_kernel<T, 1, true>, 1);
+      run_kernel(depth.is_adjacent() ? routed_kernel<T, 1, false> : routed_kernel<T, 1, true>, 1);
   });
 }
 

@@ -38,6 +38,19 @@ inline constexpr Real least_real = std::numeric_limits<Real>::min();
 template <class Real>
 inline constexpr Real impossible_logit = -std::numeric_limits<Real>::infinity();
 
+template <class Key>
+inline constexpr Key sign_of_key = Key{1} << (8 * sizeof(Key) - 1);
+
+/// From the bits of a float to an unsigned key that is ordered as the floats are, and back.
+template <class Key>
+AXIAL_HOST_DEVICE Key key_of_bits(Key bits) {
+  return static_cast<Key>((bits & sign_of_key<Key>) != 0 ? ~bits : bits | sign_of_key<Key>);
+}
+template <class Key>
+AXIAL_HOST_DEVICE Key bits_of_key(Key key) {
+  return static_cast<Key>((key & sign_of_key<Key>) != 0 ? key ^ sign_of_key<Key> : ~key);
+}
+
 /// The first of the `weights` at which their running sum passes `target`, from which it takes those before. If rounding
 /// keeps the sum below that, it is the last one above 0.
 AXIAL_HOST_DEVICE inline std::int64_t weight_at(const double* weights, std::int64_t count, double& target) {
@@ -63,7 +76,7 @@ struct Token {
 /// | ------------------------ | ------------------------------------------------------------------------ |
 /// | `best()`                 | the `Rank` of the first NaN, or else of the first largest logit          |
 /// | `weigh(largest, scale)`  | sets the weights                                                         |
-/// | `kth_largest(k)`         | that logit, counted from 1                                               |
+/// | `bound_for(k)`           | a number that only the `k` largest logits and their equals reach         |
 /// | `weight_before(rank)`    | the sum of the weights of the tokens that come before `rank`             |
 /// | `token_at(target)`       | the `Rank` of the token at which the latest such sum passed `target`     |
 template <class Real, class Logits>
@@ -80,7 +93,7 @@ AXIAL_HOST_DEVICE Token draw_token(Logits& logits, const SampleRow& row, std::in
   logits.weigh(best.logit, scale > largest_real<Real> ? largest_real<Real>
                            : scale < least_real<Real> ? least_real<Real>
                                                       : static_cast<Real>(scale));
-  const Real lowest = 0 < how.top_k && how.top_k < row.length ? logits.kth_largest(how.top_k) : impossible_logit<Real>;
+  const Real lowest = 0 < how.top_k && how.top_k < row.length ? logits.bound_for(how.top_k) : impossible_logit<Real>;
   double weight = logits.weight_before({lowest, row.length});
   const double nucleus = how.top_p * weight;
   if (nucleus <= 1) return {best.position, RowFlaw::none};

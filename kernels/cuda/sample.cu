@@ -66,8 +66,8 @@ class SharedLogits {
     scale_ = scale;
   }
 
-  /// Finds the bytes of its key from the highest down, by counting the keys that start with those found so far.
-  AXIAL_DEVICE Real kth_largest(std::int64_t k) const {
+  /// Finds the k-th largest key a byte at a time, by counting the keys that start with the bytes found so far.
+  AXIAL_DEVICE Real bound_for(std::int64_t k) const {
     auto wanted = static_cast<unsigned>(k);
     Key found = 0;
     Key known = 0;
@@ -75,7 +75,7 @@ class SharedLogits {
       for (int i = thread_number(); i < 256; i += team_.size()) memory_.counts[i] = 0;
       __syncthreads();
       for_each(thread_number(), length_, team_.size(), [&](T element, int /*position*/) {
-        const Key key = key_of(element);
+        const Key key = key_of_bits(bit_cast<Key>(element));
         if ((key & known) == found) atomicAdd(&memory_.counts[key >> shift & 255], 1U);
       });
       __syncthreads();
@@ -93,7 +93,7 @@ class SharedLogits {
       known = static_cast<Key>(known | Key{255} << shift);
       __syncthreads();
     }
-    return bit_cast<T>(static_cast<Key>((found & sign) != 0 ? found ^ sign : ~found));
+    return bit_cast<T>(bits_of_key(found));
   }
 
   AXIAL_DEVICE double weight_before(const Rank<Real>& rank) {
@@ -120,13 +120,6 @@ class SharedLogits {
  private:
   using Key =
       std::conditional_t<sizeof(T) == 8, std::uint64_t, std::conditional_t<sizeof(T) == 4, unsigned, std::uint16_t>>;
-  static constexpr Key sign = Key{1} << (8 * sizeof(T) - 1);
-
-  /// Keys are ordered as their elements are.
-  AXIAL_DEVICE static Key key_of(T element) {
-    const auto bits = bit_cast<Key>(element);
-    return static_cast<Key>((bits & sign) != 0 ? ~bits : bits | sign);
-  }
 
   AXIAL_DEVICE int warps() const { return team_.size() / warp_size; }
 
@@ -186,9 +179,9 @@ class SharedLogits {
 
 template <class T>
 __global__ void AXIAL_BLOCK_SIZE(most_sampling_threads<T>)
-    sample_kernel(const __grid_constant__ SampleJob job, std::int64_t first_block) {
+    sample_kernel(const __grid_constant__ SampleJob job, EarlyStart start) {
   __shared__ typename SharedLogits<T>::Memory memory;
-  const SampleRow row = job.rows[first_block + blockIdx.x];
+  const SampleRow row = job.rows[start.wait()];
   SharedLogits<T> logits(job, row, memory);
   const Token token = draw_token<Computed<T>>(logits, row, job.steps ? job.steps[row.steps] : 0);
   if (thread_number() != 0) return;

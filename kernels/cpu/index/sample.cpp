@@ -29,17 +29,15 @@ class BlockedLogits {
 
   Rank<T> best() const {
     std::int64_t position = 0;
-    run(Reduce{Reduction::argmax, line(), axis_bit(0), {}, {&position, Type::i64, {}}, elements()});
+    const Domain line{1, {{length_, nullptr, nullptr, 0}}};
+    run(Reduce{
+        Reduction::argmax, line, axis_bit(0), {}, {&position, Type::i64, {}}, {logits_.data(), type_of<T>, {1}}});
     return {logits_[position], position};
   }
 
   void weigh(T largest, T scale) { sample_loops<T>().weigh(weights_.data(), logits_.data(), blocks_, largest, scale); }
 
-  T kth_largest(std::int64_t k) const {
-    const Scratch<std::int64_t> positions(k);
-    run(TopK{line(), 0, true, k, {positions.data(), Type::i64, {1}}, elements()});
-    return logits_[positions[k - 1]];
-  }
+  T bound_for(std::int64_t k) const { return sample_loops<T>().bound_for(logits_.data(), blocks_, k); }
 
   double weight_before(const Rank<T>& rank) {
     rank_ = rank;
@@ -60,9 +58,6 @@ class BlockedLogits {
 
  private:
   using Block = std::array<double, logit_block>;
-
-  Domain line() const { return {1, {{length_, nullptr, nullptr, 0}}}; }
-  Operand elements() const { return {logits_.data(), type_of<T>, {1}}; }
 
   void sum_blocks(std::int64_t begin, std::int64_t end, bool takes_equal) {
     sample_loops<T>().sum_above(sums_.data() + begin, weights_.data() + begin * logit_block,

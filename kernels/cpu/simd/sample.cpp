@@ -1,5 +1,6 @@
 #include "simd/sample.hpp"
 
+#include "common/sampling.hpp"
 #include "simd/target.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -42,8 +43,30 @@ void sum_above(double* sums, const T* weights, const T* logits, std::int64_t blo
   (takes_equal ? sum_blocks<T, true> : sum_blocks<T, false>)(sums, weights, logits, blocks, bound);
 }
 
+// A bisection over all numbers of `T`, which takes at most a pass for each bit, whatever `k` is.
 template <class T>
-constexpr SampleLoops<T> loops_of{&weigh<T>, &sum_above<T>};
+T bound_for(const T* logits, std::int64_t blocks, std::int64_t k) {
+  using Key = hwy::MakeUnsigned<T>;
+  const hn::RebindToSigned<Tag<T>> counters;
+  Key low = key_of_bits(bit_cast<Key>(-std::numeric_limits<T>::infinity()));
+  Key high = key_of_bits(bit_cast<Key>(std::numeric_limits<T>::infinity()));
+  while (low < high) {
+    const Key middle = high - (high - low) / 2;
+    const Vec<T> bound = splat(bit_cast<T>(bits_of_key(middle)));
+    // A mask is -1 where it is true.
+    auto below = hn::Zero(counters);
+#pragma GCC unroll 4
+    for (std::int64_t i = 0; i < blocks * logit_block; i += lanes<T>)
+      below = hn::Sub(below, hn::BitCast(counters, hn::VecFromMask(Tag<T>(), hn::Lt(load(logits + i), bound))));
+    const std::int64_t count = blocks * logit_block - hn::GetLane(hn::SumOfLanes(counters, below));
+    if (count >= k) low = middle;
+    if (count <= k) high = count == k ? middle : middle - 1;
+  }
+  return bit_cast<T>(bits_of_key(low));
+}
+
+template <class T>
+constexpr SampleLoops<T> loops_of{&weigh<T>, &sum_above<T>, &bound_for<T>};
 
 ForFloats<SampleLoops> loops() { return {loops_of<float>, loops_of<double>}; }
 

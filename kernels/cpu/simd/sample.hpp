@@ -14,6 +14,8 @@ struct SampleLoops {
   void (*weigh)(T* weights, const T* logits, std::int64_t blocks, T largest, T scale);
   /// Writes for each block the sum of the weights whose logits are above `bound`, or equal to it too if `takes_equal`.
   void (*sum_above)(double* sums, const T* weights, const T* logits, std::int64_t blocks, T bound, bool takes_equal);
+  /// A number that only the `k` largest logits reach, and those that equal one of them. None may be NaN.
+  T (*bound_for)(const T* logits, std::int64_t blocks, std::int64_t k);
 };
 
 /// `T` is `float` or `double`.

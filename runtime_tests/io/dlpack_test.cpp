@@ -29,6 +29,12 @@ TEST_CASE("an exported tensor outlives its source") {
   CHECK(to_vector(cast<float>(from_dlpack<View<Half, Host, Depth, Row>>(managed))) == Floats{1, 4, 2, 5, 3, 6});
 }
 
+TEST_CASE("a signed byte is exchanged as one") {
+  DLManagedTensor* managed = to_dlpack(line<std::int8_t>({-1}));
+  CHECK(Ints{managed->dl_tensor.dtype.code, managed->dl_tensor.dtype.bits} == Ints{kDLInt, 8});
+  CHECK(*from_dlpack<View<std::int8_t, Host, Row>>(managed).data() == -1);
+}
+
 TEST_CASE("the last view calls the deleter, and a refusal leaves that to the caller") {
   float values[] = {0, 1, 2, 3};
   std::int64_t count = 3;

@@ -58,6 +58,7 @@ void write(const std::filesystem::path& path) {
                                          {"half", cast<Half>(ragged)},
                                          {"flags", line<bool>({true, false})},
                                          {"bytes", line<std::uint8_t>({0, 255})},
+                                         {"signed", line<std::int8_t>({-128, 127})},
                                          {"größe", full<std::int64_t>(Shape<>{}, -(1LL << 40))},
                                          {"none", zeros<double>(grid(0, 3))},
                                          {"large", large}};

@@ -172,6 +172,7 @@ class Files(unittest.TestCase):
             "half": ragged.astype(np.float16),
             "flags": np.array([True, False]),
             "bytes": np.array([0, 255], np.uint8),
+            "signed": np.array([-128, 127], np.int8),
             "größe": np.array(-(1 << 40)),
             "none": np.zeros((0, 3)),
             "large": large,

@@ -115,6 +115,12 @@ TEST_CASE("porting.md: NumPy, PyTorch and einops") {
     GIVES("[0, -1, 2, -1]", k % 3);
     GIVES("[0, 2, 2, 2]", (k % 3 + 3) % 3);
   }
+  SUBCASE("multinomial") {
+    const auto logits = four();
+    const double t = 0.5, p = 0.9;
+    const int k = 1, seed = 0, step = 0;
+    CHECK(item(sample<A>(logits, SampleOptions{t, k, p, seed, step})) == item(argmax<A>(logits)));
+  }
   SUBCASE("topk") {
     const int k = 2;
     {

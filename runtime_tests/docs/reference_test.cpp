@@ -237,6 +237,30 @@ TEST_CASE_FIXTURE(Start, "the examples of reference.md give what their comments 
     CHECK(shape_text(y) == "[Batch=2, Time=3{3,2}, Heads:2, Out:5]");
   }
 
+  SUBCASE("each token goes to its own experts") {
+    struct Expert : Static<4> {};
+    struct Choice : Static<2> {};
+    const auto scores = random_normal(Shape<Batch, Time, Expert>{batch}, 1);
+    const auto w = ones(Shape<Expert, Hidden, Out>{});
+
+    Labels<Expert, Batch, Time, Choice> ids = top_k<Expert, Choice>(scores).indices;
+    Data<Batch, Time, Choice, Out> inner = grouped_dot<Hidden>(x, w, ids);
+    Data<Batch, Time, Choice, Hidden> y = grouped_dot<Out>(inner, w, ids);
+
+    CHECK(item(mean<AllAxes>(y)) == 30);
+  }
+
+  SUBCASE("a token is drawn from each row of logits") {
+    const auto logits = from_values(Shape<Batch, Vocab>{batch}, {0, 9, 0, 0, 0, 0, 0, 9});
+
+    SampleOptions options;
+    options.temperature = 0.8;
+    options.top_p = 0.9;
+    Labels<Vocab, Batch> tokens = sample<Vocab>(logits, options);
+
+    CHECK(value_text(tokens) == "[1, 3]");
+  }
+
   SUBCASE("rules give a shape or an error") {
     static_assert(std::is_same_v<rules::Reduce<Shape<Batch, Time>, Time>, Shape<Batch>>);
     static_assert(is_error_v<rules::Reduce<Shape<Batch, Time>, Hidden>>);

@@ -1,3 +1,4 @@
+#include <axial/graph.hpp>
 #include <axial/nn.hpp>
 
 #include "support/reference.hpp"
@@ -57,6 +58,21 @@ TEST_CASE("the threads change no bit of a grouped product") {
     const ThreadLimit one_thread(1);
     CHECK(to_vector(grouped_dot<Channel>(x, w, ids)) == together);
   }
+}
+
+TEST_CASE("a picture counts the terms of the valid tokens, and shows a wrong axis") {
+  const Graph graph;
+  const Shape<Batch, Time, Choice, Hidden> sizes{batch_of({3, 1})};
+  const auto w = placeholder("w", Shape<Expert, Hidden, Depth>{Size<Expert>{7}});
+  const auto ids = placeholder<Index<Expert>>("ids", Shape<Batch, Time, Choice>{sizes});
+  const auto y = grouped_dot<Hidden>(placeholder("x", Shape<Batch, Time, Hidden>{sizes}), w, ids);
+  CHECK(graph.totals().flops == 2 * 4 * 2 * 6 * 3);
+  sample<Depth>(y, SampleOptions{}, placeholder<int>("steps", Shape<Batch>{sizes}));
+  CHECK(graph.totals().operations == 2);
+  const auto sketched = placeholder<float, Sketch>("x", sizes);
+  grouped_dot<Hidden>(sketched, sketched, sample<Hidden>(sketched));
+  sample<Depth>(sketched);
+  CHECK(graph.errors().size() == 2);
 }
 
 TEST_SUITE_END();

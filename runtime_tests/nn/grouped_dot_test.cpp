@@ -47,6 +47,21 @@ TEST_CASE("both products of an expert equal those with gathered weights, for rag
                  reference::dot(table(x), table(gather(w, for_sequences)), {"Channel"})) == "");
 }
 
+TEST_CASE("grouped_dot takes packed tokens, and weights with a batch axis") {
+  const Shape<Batch, Time, Expert, Hidden, Depth> sizes{batch_of({3, 1}), Size<Expert>{2}};
+  const auto x = sample(Shape<Batch, Time, Hidden>{sizes}, 1);
+  const auto w = sample(Shape<Batch, Expert, Hidden, Depth>{sizes}, 2);
+  const auto ids = routed(Shape<Batch, Time>{sizes}, 2);
+  const auto check = [](const auto& rows, const auto& weights, const auto& chosen) {
+    CHECK(mismatch(grouped_dot<Hidden>(rows, weights, chosen), table(dot<Hidden>(rows, gather(weights, chosen)))) ==
+          "");
+  };
+  check(x, w, ids);
+  check(copy_time_flattened(x), select<Batch>(w, 1), copy_time_flattened(ids));
+  // Only the weights have the axis over which the lengths may vary.
+  check(select<Batch>(x, 1), w, select<Batch>(ids, 1));
+}
+
 TEST_CASE("the threads change no bit of a grouped product") {
   const Shape<Row, Choice, Expert, Channel, Column> sizes{grid(200, 128), Size<Expert>{40}, Size<Channel>{128}};
   const auto x = random_normal(Shape<Row, Channel>{sizes}, 1);

@@ -2,6 +2,7 @@
 #include <axial/nn.hpp>
 #include <cmath>
 
+#include "mirror.hpp"
 #include "support/reference.hpp"
 
 TEST_SUITE_BEGIN("cache");
@@ -128,6 +129,21 @@ TEST_CASE("rope turns by a table, with each form of offset") {
         "rope: Feature<4> has size 4, and so needs 2 frequencies, one for each pair, but the table has 4");
   CHECK_THROWS_AS((rope<Time, Four>(x, RopePairs::halves, 0, RopeFrequencies{{1, inf}})), Error);
   CHECK_THROWS_AS((rope<Time, Four>(x, RopePairs::halves, 0, RopeFrequencies{{1, 1}, junk})), Error);
+}
+
+TEST_CASE("a space without the decoder's calls composes them") {
+  const auto decode = [](const auto& x) {
+    nn::KvCache<Half, space_t<decltype(x)>, Batch, Time, Hidden> cache({Size<Batch>{2}, Size<Time>{6}});
+    const RopeFrequencies turns{{1, 0.3, 0.1}, 1.5};
+    cache.append(rope<Time, Hidden>(x, RopePairs::interleaved, 7, turns), x);
+    cache.add_rows(cache);
+    cache.drop_rows({0, 3});
+    const auto turned = rope<Time, Hidden>(x, RopePairs::halves, cache.lengths_tensor(), turns);
+    cache.append(turned, x);
+    return cache.template attend<Hidden>(turned, sliding_window(4));
+  };
+  const auto x = sample(Shape<Batch, Time, Hidden>{batch_of({3, 2})}, 1);
+  CHECK(mismatch(to<Host>(decode(to<Mirror>(x))), table(decode(x)), 2e-3) == "");
 }
 
 TEST_CASE("the tables of frequencies are those of transformers") {

@@ -8,8 +8,8 @@ namespace {
 
 using nlohmann::json;
 
-/// The values of tokenizer.ggml.token_type that mark added tokens.
-enum TokenType { unknown_type = 2, control_type = 3, user_defined_type = 4 };
+/// The values of tokenizer.ggml.token_type that mark added or unused tokens.
+enum TokenType { unknown_type = 2, control_type = 3, user_defined_type = 4, unused_type = 5 };
 
 json byte_level(bool splits) { return {{"type", "ByteLevel"}, {"add_prefix_space", false}, {"use_regex", splits}}; }
 
@@ -59,6 +59,8 @@ json read_tokens(const axial::Gguf& file, Table& table) {
   }
   json added = json::array();
   for (std::size_t id = 0; id < spellings.size(); ++id) {
+    // These only fill the table up to the rows of the model, with names such as [PAD151700].
+    if (types[id] == unused_type) continue;
     table.add(spellings[id], static_cast<std::int64_t>(id));
     const bool is_special = types[id] == unknown_type || types[id] == control_type;
     if (is_special || types[id] == user_defined_type)

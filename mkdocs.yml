@@ -27,6 +27,7 @@ nav:
       - Embedding text: minilm.md
       - Transcribing speech: whisper.md
       - Model folders and tokenizers: model_folders.md
+      - Chatting with a language model: chat.md
   - Reference:
       - Operations: reference.md
       - Sequence models: sequences.md

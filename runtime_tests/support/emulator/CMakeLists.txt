@@ -73,6 +73,14 @@ add_test(NAME runtime.cuda.minilm COMMAND ${embed_test} $<TARGET_FILE:emulated_e
 add_test(NAME runtime.cuda.minilm.half COMMAND ${embed_test} $<TARGET_FILE:emulated_embed> --cuda --half ${one_test})
 set_tests_properties(runtime.cuda.minilm runtime.cuda.minilm.half PROPERTIES SKIP_RETURN_CODE 77 COST 200)
 
+add_emulated(chat_steps examples/chat/cuda.cu chat_engine doctest::doctest)
+target_sources(emulated_chat_steps PRIVATE ../../models/chat/steps_test.cpp)
+target_compile_options(emulated_chat_steps PRIVATE -O0)
+add_test(NAME runtime.cuda.chat.models COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/runtime_tests/models/chat/tiny_models.py tiny)
+add_test(NAME runtime.cuda.chat COMMAND emulated_chat_steps)
+set_tests_properties(runtime.cuda.chat.models PROPERTIES FIXTURES_SETUP tiny_models)
+set_tests_properties(runtime.cuda.chat PROPERTIES FIXTURES_REQUIRED tiny_models ENVIRONMENT "AXIAL_TINY=tiny;OMP_NUM_THREADS=1")
+
 # Under the sanitizers, its encoder would take an hour.
 if(TARGET transcribe AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
   add_emulated(transcribe examples/whisper/cuda.cu transcribe_main)

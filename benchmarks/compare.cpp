@@ -6,7 +6,10 @@
 #include <axial/backend/host/space.hpp>
 #include <cmath>
 #include <cstdio>
+#include <iostream>
+#include <regex>
 #include <thread>
+#include <utility>
 
 namespace bench {
 namespace {
@@ -86,15 +89,6 @@ std::string duration(double seconds) {
                           : formatted("%.3g s", seconds);
 }
 
-}  // namespace
-
-void check(const std::string& side, const std::vector<float>& found, const std::vector<float>& expected,
-           double tolerance) {
-  if (!std::equal(found.begin(), found.end(), expected.begin(), expected.end(),
-                  [&](float a, float b) { return std::abs(a - b) <= tolerance; }))
-    throw std::runtime_error("the result of " + side + " is wrong");
-}
-
 void print_head() {
   std::printf(
       "| Work | Threads | Axial | Its speed over that of | Targets missed |\n| --- | ---: | ---: | --- | --- |\n");
@@ -131,6 +125,34 @@ void measure(const Case& work, int threads) {
   std::printf("| %s | %d | %s | %s | %s |\n", work.name.c_str(), threads, duration(median(sides[0].times)).c_str(),
               others.c_str(), missed.c_str());
   (void)std::fflush(stdout);
+}
+
+}  // namespace
+
+void check(const std::string& side, const std::vector<float>& found, const std::vector<float>& expected,
+           double tolerance) {
+  if (!std::equal(found.begin(), found.end(), expected.begin(), expected.end(),
+                  [&](float a, float b) { return std::abs(a - b) <= tolerance; }))
+    throw std::runtime_error("the result of " + side + " is wrong");
+}
+
+bool measure_matching(const Cases& cases, const std::string& pattern) {
+  const std::regex filter(pattern, std::regex::icase);
+  bool all_ran = true;
+  bool has_head = false;
+  for (const Case& work : cases) {
+    for (int threads = 1; threads <= (work.gain < 0 ? 1 : 2); ++threads) {
+      if (!std::regex_search(work.name + "; " + std::to_string(threads), filter)) continue;
+      if (!std::exchange(has_head, true)) print_head();
+      try {
+        measure(work, threads);
+      } catch (const std::exception& error) {
+        std::cerr << "bench: " << work.name << ": " << error.what() << '\n';
+        all_ran = false;
+      }
+    }
+  }
+  return all_ran;
 }
 
 }  // namespace bench

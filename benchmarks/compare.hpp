@@ -51,9 +51,9 @@ Side side(std::string name, Work work) {
 void check(const std::string& side, const std::vector<float>& found, const std::vector<float>& expected,
            double tolerance);
 
-/// Prints the head of the table, and the row for a case.
-void print_head();
-void measure(const Case& work, int threads);
+/// Prints a table of the cases whose name, with "; 1" or "; 2" for the threads after it, matches the regular
+/// expression. Tells whether all of them ran.
+bool measure_matching(const Cases& cases, const std::string& pattern);
 
 void add_kernels(Cases& cases);
 void add_windows(Cases& cases);

@@ -8,8 +8,8 @@ namespace bench {
 /// Empty if there is no Python with the peers.
 std::vector<std::string>& python_command();
 
-/// Adds the sides that peers/serve.py has for `request`, whose words have tabs between them. Their results must be
-/// those `expected`; without any, the script checks them.
+/// Adds the sides that the script, such as peers/serve.py, has for `request`, whose words have tabs between them. Their
+/// results must be those `expected`; without any, the script checks them.
 void add_python_sides(std::vector<Side>& sides, int threads, const std::string& request,
                       const std::vector<float>& expected = {}, double tolerance = 0);
 

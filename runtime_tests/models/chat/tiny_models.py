@@ -4,6 +4,7 @@ usage: tiny_models.py FOLDER
 """
 
 import json
+import math
 import random
 import struct
 import sys
@@ -135,15 +136,25 @@ def shapes_of(config: Json) -> dict[str, list[int]]:
     return shapes
 
 
+def random_elements(name: str, shape: list[int], dtype: str) -> bytearray:
+    """Each is one of 256 values with 8 bits, so all float types hold it exactly."""
+    step = 2.0 ** (-6 - shape[-1].bit_length() // 2)
+    values = [0.5 + byte // 2 / 128 if "norm" in name else (byte - 128) * step for byte in range(256)]
+    codes = [struct.pack("<e" if dtype == "F16" else "<f", x)[2 if dtype == "BF16" else 0 :] for x in values]
+    source = random.Random(name)
+    picks = b"".join(source.randbytes(shape[-1]) for _ in range(math.prod(shape[:-1])))
+    width = len(codes[0])
+    elements = bytearray(len(picks) * width)
+    for place in range(width):
+        elements[place::width] = picks.translate(bytes(code[place] for code in codes))
+    return elements
+
+
 def write_weights(path: Path, config: Json, dtype: str) -> None:
-    """The values have 8 bits, so each float type holds them exactly."""
     header, data = {}, bytearray()
     for name, shape in shapes_of(config).items():
-        step = 2.0 ** (-6 - shape[-1].bit_length() // 2)
-        values = [0.5 + byte // 2 / 128 if "norm" in name else (byte - 128) * step for byte in range(256)]
-        codes = [struct.pack("<e" if dtype == "F16" else "<f", x)[2 if dtype == "BF16" else 0 :] for x in values]
         start = len(data)
-        data += b"".join(map(codes.__getitem__, random.Random(name).randbytes(shape[0] * [*shape, 1][1])))
+        data += random_elements(name, shape, dtype)
         header[name] = {"dtype": dtype, "shape": shape, "data_offsets": [start, len(data)]}
     text = json.dumps(header).encode()
     text += b" " * (-len(text) % 8)

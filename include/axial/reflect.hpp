@@ -6,7 +6,8 @@
 #include <axial/rules/usage.hpp>
 #include <axial/shape/methods.hpp>
 
-#include <axial/gguf.hpp>
+#include <axial/io.hpp>
+#include <axial/nn.hpp>
 #include <axial/reflect/files.hpp>
 #include <axial/reflect/parameters.hpp>
 #include <axial/reflect/shape_map.hpp>

@@ -1,6 +1,7 @@
 // A libFuzzer target for the format that AXIAL_FUZZ names. Its first argument is the corpus, which it seeds.
 #include <unistd.h>
 
+#include <axial/gguf.hpp>
 #include <axial/reflect.hpp>
 #include <filesystem>
 #include <fstream>

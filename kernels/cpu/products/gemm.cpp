@@ -177,6 +177,9 @@ void stream_panels(const Matrix& c, const Matrix& a, const Panels<T>& b, const E
   // A tile of one row spans several panels.
   const std::int64_t step = std::max(rows <= 2 ? 8 * loops.lanes : 0, loops.panel_width);
   const std::int64_t part_columns = round_up(divide_up(columns, divide_up(tasks, row_parts)), step);
+  // Parts of long rows may compete for a few sets of the caches, and those a multiple of 4 KiB apart surely do. For
+  // others, a task must be wide to pay for a copy.
+  const bool copies_left = part_columns >= 2 * wide_columns || a.rows.stride * std::int64_t{sizeof(T)} % 4096 == 0;
 
   parallel_for(threads, row_parts * divide_up(columns, part_columns), [&](std::int64_t task) {
     const std::int64_t row = task % row_parts * part_rows;
@@ -187,8 +190,8 @@ void stream_panels(const Matrix& c, const Matrix& a, const Panels<T>& b, const E
     for (std::int64_t k = 0; k < depth; k += b.block_depth()) {
       const std::int64_t deep = std::min(b.block_depth(), depth - k);
       Matrix left = a.row_range(row, count).column_range(k, deep);
-      if (deep < depth && count > strip_rows) {
-        // Parts of long rows may compete for a few sets of the caches. An odd number of cache lines apart, none do.
+      if (copies_left && deep < depth && count > strip_rows) {
+        // An odd number of cache lines apart, no rows compete.
         const std::int64_t stride = (divide_up(deep * std::int64_t{sizeof(T)}, 64) | 1) * 64 / std::int64_t{sizeof(T)};
         const Matrix copy = dense_matrix(scratch.reserve(count * stride), count, deep, stride);
         move_matrix(copy, std::exchange(left, copy));

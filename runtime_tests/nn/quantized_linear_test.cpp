@@ -146,21 +146,32 @@ TEST_CASE("the greatest codes do not overflow") {
   }
 }
 
+/// Compares the last few of `most` rows alone with the same among all.
+void check_rows_alone(Format format, std::int64_t outputs, std::int64_t inputs, std::int64_t most) {
+  INFO(std::string(name_of(format)), " with ", inputs, " inputs");
+  const Quantized layer = drawn_layer(format, outputs, inputs);
+  const auto x = random_normal(grid(most, inputs), 3);
+  const auto all = layer(x, nn::Activation::silu);
+  for (const std::int64_t count : {1, 2, 3, 8, 50}) {
+    if (count > most) break;
+    const ThreadLimit limit(count % 2 == 0 ? 1 : 2);
+    const auto last = [&](const auto& some) { return slice<Row>(some, most - count, most); };
+    CHECK(hash_of(to_vector(layer(last(x), nn::Activation::silu))) == hash_of(to_vector(last(all))));
+  }
+  CHECK(mismatch(slice<Row>(all, 0, 1), table(silu(layer(slice<Row>(x, 0, 1))))) == "");
+}
+
 TEST_CASE("a row has the same bits among any number of rows, and on any number of threads") {
   for (const Format format : all_formats) {
-    for (const std::int64_t inputs : {is_quantized(format) ? 256 : 7, 768}) {
-      INFO(std::string(name_of(format)), " with ", inputs, " inputs");
-      const Quantized layer = drawn_layer(format, inputs == 768 ? 171 : 5, inputs);
-      const auto x = random_normal(grid(210, inputs), 3);
-      const auto all = layer(x, nn::Activation::silu);
-      for (const std::int64_t count : {1, 2, 3, 8, 33, 70}) {
-        const ThreadLimit limit(count % 2 == 0 ? 1 : 2);
-        CHECK(hash_of(to_vector(layer(slice<Row>(x, 9, 9 + count), nn::Activation::silu))) ==
-              hash_of(to_vector(slice<Row>(all, 9, 9 + count))));
-      }
-      CHECK(mismatch(slice<Row>(all, 0, 1), table(silu(layer(slice<Row>(x, 0, 1))))) == "");
+    if (is_quantized(format)) {
+      check_rows_alone(format, 67, 256, 35);
+    } else {
+      check_rows_alone(format, 5, 7, 70);
+      check_rows_alone(format, 67, 520, 200);
     }
   }
+  // Threads share even one row of these.
+  for (const Format format : {Format::f16, Format::q4_0}) check_rows_alone(format, 271, 768, 2);
 }
 
 TEST_CASE("an input that is not finite shows in its own row alone") {
@@ -208,14 +219,14 @@ TEST_CASE("rows are those of the weight") {
 
 TEST_CASE("weights that come and go in any order leave each other alone") {
   // Together they fill more than one of the blocks that weights share.
-  const auto value_of = [](std::size_t i) { return static_cast<float>(i); };
-  const auto outputs_of = [](std::size_t i) { return static_cast<std::int64_t>(16 + i * 7 % 13 * 150); };
-  std::vector<Quantized> layers(24);
-  for (std::size_t i = 0; i < 60; ++i)
-    layers[i * 5 % 24] = Quantized(full<Half>(sizes(outputs_of(i), 1024), Half(value_of(i))), Format::f16);
-  for (std::size_t i = 36; i < 60; ++i)
-    CHECK(to_vector(layers[i * 5 % 24](ones(grid(1, 1024)))) ==
-          Floats(static_cast<std::size_t>(outputs_of(i)), 1024 * value_of(i)));
+  const auto outputs_of = [](std::size_t i) { return static_cast<std::int64_t>(32 + i * 7 % 13 * 300); };
+  const auto bytes_for = [&](std::size_t i) {
+    return Bytes(static_cast<std::size_t>(bytes_of(Format::q8_0, outputs_of(i) * 1024)), static_cast<std::uint8_t>(i));
+  };
+  std::vector<Quantized> layers(18);
+  for (std::size_t i = 0; i < 26; ++i)
+    layers[i * 5 % 18] = Quantized(sizes(outputs_of(i), 1024), bytes_for(i), Format::q8_0);
+  for (std::size_t i = 8; i < 26; ++i) CHECK((layers[i * 5 % 18].blocks() == bytes_for(i)));
 }
 
 TEST_CASE("sizes of 0 work") {

@@ -170,6 +170,8 @@ TEST_CASE("a row has the same bits among any number of rows, and on any number o
       check_rows_alone(format, 67, 520, 200);
     }
   }
+  // Many rows that are 4 KiB apart are copied first.
+  check_rows_alone(Format::f32, 35, 1024, 50);
   // Threads share even one row of these.
   for (const Format format : {Format::f16, Format::q4_0}) check_rows_alone(format, 271, 768, 2);
 }

@@ -128,6 +128,17 @@ HWY_INLINE void write_sums(const QuantizedProduct& job, std::int64_t row, std::i
   for (std::int64_t i = 0; i < job.columns - column; ++i) out[i] = bias ? values[i] + bias[i] : values[i];
 }
 
+/// Asks for a group's share of the weights that lie some way after `blocks`.
+template <class Block>
+HWY_INLINE void fetch_ahead(const std::uint8_t* blocks, int group) {
+  constexpr std::uintptr_t lead = 2048;
+  constexpr std::int64_t share = Block::bytes * width * group_size / Block::values;
+  constexpr std::int64_t lines = divide_up(share, 64);
+  Upcoming upcoming = upcoming_at(blocks + group * share, 64, lead);
+#pragma GCC unroll 9
+  for (int line = 0; line < lines; ++line) upcoming.fetch();
+}
+
 /// One row waits for memory, which delivers the most to a few long streams that the processor fetches by itself.
 constexpr int streams = 4;
 
@@ -142,32 +153,28 @@ HWY_INLINE void multiply_row(const QuantizedProduct& job, std::int64_t column, s
   for (const InputGroup* in = job.inputs; in != job.inputs + job.groups; blocks += Block::bytes * width) {
     for (int group = 0; group < Block::values / group_size; ++group, ++in) {
 #pragma GCC unroll 4
-      for (int i = 0; i < streams; ++i)
+      for (int i = 0; i < streams; ++i) {
+        // Its blocks are read from the end first, which the processor does not follow.
+        if constexpr (Block::format == WeightFormat::q6_k) fetch_ahead<Block>(blocks + i * distance, group);
         sums[i] = WeightGroup<Block>({blocks + i * distance}, group).add_product(sums[i], *in);
+      }
     }
   }
 #pragma GCC unroll 4
   for (int i = 0; i < streams; ++i) write_sums(job, 0, column + i * gap, sums[i]);
 }
 
-/// How many bytes ahead the weights are asked for.
-constexpr std::uintptr_t weight_lead = 2048;
-
 /// All rows times the panel at `column`.
 template <class Block>
 HWY_INLINE void multiply_rows(const QuantizedProduct& job, std::int64_t column) {
   constexpr int groups = Block::values / group_size;
-  constexpr std::int64_t group_bytes = Block::bytes * width / groups;
-  constexpr std::int64_t lines = divide_up(group_bytes, 64);
   const std::int64_t rows = job.out_rows.count;
   const std::uint8_t* blocks = panel_at<Block>(job, column);
   Vec<float> sums[most_strip_rows];
   for (std::int64_t row = 0; row < rows; ++row) sums[row] = hn::Zero(Tag<float>());
   for (const InputGroup* in = job.inputs; in != job.inputs + job.groups * rows; blocks += Block::bytes * width) {
     for (int group = 0; group < groups; ++group) {
-      Upcoming upcoming = upcoming_at(blocks + group * group_bytes, 64, weight_lead);
-#pragma GCC unroll 9
-      for (int line = 0; line < lines; ++line) upcoming.fetch();
+      fetch_ahead<Block>(blocks, group);
       const WeightGroup<Block> weights({blocks}, group);
 #pragma GCC unroll 2
       for (Vec<float>* sum = sums; sum != sums + rows; ++sum) *sum = weights.add_product(*sum, *in++);

@@ -17,6 +17,8 @@ join_sources(axial norms kernels/cpu/reductions/normalize*.cpp)
 join_sources(axial shapes src/backend/*.cpp src/backend/host/*.cpp src/backend/trace/*.cpp src/tensor/*.cpp src/ops/*.cpp
              src/ops/*/*.cpp src/nn/*.cpp src/graph/*.cpp src/reflect/*.cpp)
 join_sources(axial files src/io/*.cpp)
+# Only these need libzip, which with its own libraries takes 2 MB of a process.
+join_sources(axial archives src/io/any_file.cpp src/io/npz.cpp)
 add_library(axial::axial ALIAS axial)
 set_target_properties(axial PROPERTIES DEFINE_SYMBOL "" POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
 target_include_directories(axial PRIVATE kernels kernels/cpu src ${PROJECT_BINARY_DIR}/generated)

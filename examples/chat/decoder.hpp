@@ -16,10 +16,14 @@ struct DecoderOptions {
   double repetition_penalty = 1;
 };
 
-struct MemoryUse {
-  std::int64_t weights = 0;
+struct Usage {
+  /// That of the first layer's weights.
+  nn::WeightFormat format{};
+  std::int64_t weight_bytes = 0;
   /// The most that the caches had room for.
-  std::int64_t caches = 0;
+  std::int64_t cache_bytes = 0;
+  /// Those that were read, and not found in a cache.
+  std::size_t prompt_tokens = 0;
 };
 
 /// A row's tokens depend on its prompt and its sampling alone. No row may grow past the model's context.
@@ -42,7 +46,7 @@ class Decoder {
   /// The logarithm of the probability of all `tokens` after the first. It leaves the rows alone.
   virtual double log_likelihood(const Tokens& tokens) = 0;
 
-  virtual MemoryUse bytes() const = 0;
+  virtual const Usage& usage() const = 0;
 };
 
 std::unique_ptr<Decoder> host_decoder(const Checkpoint& checkpoint, const DecoderOptions& options);

@@ -6,27 +6,24 @@
 
 #include "common/precision.hpp"
 #include "decoder.hpp"
-#include "model.hpp"
+#include "weights.hpp"
 
 namespace chat {
-
-template <class Space>
-Model<Space> load_model(const Checkpoint& checkpoint, const std::optional<nn::WeightFormat>& format) {
-  Model<Space> model;
-  model.config = checkpoint.config;
-  model.layers.resize(model.config.windows.size());
-  load_parameters(model, checkpoint.weights, checkpoint.naming, format);
-  return model;
-}
 
 template <class Space, class T>
 class DecoderIn : public Decoder {
  public:
-  /// It reads prompts in chunks of that many tokens, which bounds the temporaries.
+  /// It reads prompts in chunks of at least `chunk` tokens. A large model takes longer ones, while their temporaries
+  /// are small beside its weights.
   DecoderIn(const Checkpoint& checkpoint, const DecoderOptions& options, std::size_t chunk)
       : model_(load_model<Space>(checkpoint, options.format)),
         penalty_(static_cast<float>(options.repetition_penalty)),
-        chunk_(chunk) {}
+        chunk_(chunk) {
+    usage_.weight_bytes = weight_bytes(model_);
+    usage_.format = model_.layers.front().attention.query.format();
+    const std::int64_t token_bytes = 4 * (3 * model_.config.inner + 8 * model_.config.hidden);
+    while (chunk_ < 512 && 100 * static_cast<std::int64_t>(chunk_) * token_bytes < usage_.weight_bytes) chunk_ *= 2;
+  }
 
   int join(const Tokens& prompt, const SampleOptions& sampling) override {
     if (rows_.empty()) return resume(prompt, sampling);
@@ -94,16 +91,7 @@ class DecoderIn : public Decoder {
     return total;
   }
 
-  MemoryUse bytes() const override {
-    std::int64_t weights = model_.words.byte_count() + (model_.config.is_tied ? 0 : model_.output.byte_count());
-    for (const auto& [a, f] : model_.layers) {
-      weights += a.query.byte_count() + a.key.byte_count() + a.value.byte_count() + a.output.byte_count() +
-                 f.gate.byte_count() + f.up.byte_count() + f.down.byte_count();
-    }
-    const auto layers = static_cast<std::int64_t>(model_.layers.size());
-    return {weights,
-            most_slots_ * layers * 2 * model_.config.heads.value * model_.config.depth.value * std::int64_t{sizeof(T)}};
-  }
+  const Usage& usage() const override { return usage_; }
 
  protected:
   /// Turns the work of a step into what is called for each step, until the batch changes.
@@ -148,7 +136,9 @@ class DecoderIn : public Decoder {
 
   void make_room(std::size_t tokens, std::size_t rows) {
     for (auto& cache : caches_) cache.reserve(room_for(tokens));
-    most_slots_ = std::max(most_slots_, caches_.front().capacity() * static_cast<std::int64_t>(rows));
+    const auto slots = caches_.front().capacity() * static_cast<std::int64_t>(rows * caches_.size());
+    const std::int64_t slot_bytes = 2 * model_.config.heads.value * model_.config.depth.value * std::int64_t{sizeof(T)};
+    usage_.cache_bytes = std::max(usage_.cache_bytes, slots * slot_bytes);
   }
 
   /// The repetition penalty for each token that a row has, and else 1.
@@ -172,7 +162,8 @@ class DecoderIn : public Decoder {
 
   /// Reads the row's tokens from `from` on, and adds the next one. No other row takes part, so none can change how the
   /// prompt is cut or rounded.
-  Row read(Row row, std::size_t from, Caches& caches) const {
+  Row read(Row row, std::size_t from, Caches& caches) {
+    usage_.prompt_tokens += row.tokens.size() - from;
     States<Space> states;
     for (; from < row.tokens.size(); from += chunk_)
       states = model_(ids_of(row.tokens, from, std::min(from + chunk_, row.tokens.size())), caches);
@@ -205,7 +196,7 @@ class DecoderIn : public Decoder {
   std::size_t chunk_;
   std::vector<Row> rows_;
   Caches caches_;
-  std::int64_t most_slots_ = 0;
+  Usage usage_;
   Ids<Space> latest_;
   Scores penalties_;
   /// Empty from a change of the batch to the next step.

@@ -142,15 +142,17 @@ class Session {
     rusage used{};
     getrusage(RUSAGE_SELF, &used);
     const auto megabytes = [](std::int64_t bytes) { return static_cast<double>(bytes) / 1e6; };
-    std::cerr << "chat: memory: " << megabytes(decoder().bytes().weights) << " MB of weights, "
-              << megabytes(decoder().bytes().caches) << " MB of cache, " << megabytes(used.ru_maxrss * 1024)
+    std::cerr << "chat: memory: " << megabytes(decoder().usage().weight_bytes) << " MB of weights, "
+              << megabytes(decoder().usage().cache_bytes) << " MB of cache, " << megabytes(used.ru_maxrss * 1024)
               << " MB resident at most\n";
   }
 
  private:
   Decoder& decoder() {
-    if (!decoder_)
-      decoder_ = (options_.cuda ? cuda_decoder : host_decoder)(checkpoint_, decoding_of(options_, checkpoint_));
+    if (decoder_) return *decoder_;
+    decoder_ = (options_.cuda ? cuda_decoder : host_decoder)(checkpoint_, decoding_of(options_, checkpoint_));
+    if (options_.format && decoder_->usage().format != *options_.format)
+      std::cerr << "chat: --quantize leaves weights that are quantised already, or whose width is no multiple of 32\n";
     return *decoder_;
   }
 

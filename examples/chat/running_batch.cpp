@@ -7,11 +7,10 @@ namespace chat {
 namespace {
 
 template <class Work>
-auto timed(Timing& timing, std::size_t tokens, Work work) {
+auto timed(double& seconds, Work work) {
   const auto start = std::chrono::steady_clock::now();
   auto result = work();
-  timing.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  timing.tokens += tokens;
+  seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return result;
 }
 
@@ -22,21 +21,20 @@ RunningBatch::RunningBatch(Decoder& decoder, std::set<int> ends, std::int64_t co
 
 void RunningBatch::join(Request request) {
   drop_ended();
-  const int first =
-      timed(prompts_, request.prompt.size(), [&] { return decoder_.join(request.prompt, request.sampling); });
+  const int first = timed(prompt_seconds_, [&] { return decoder_.join(request.prompt, request.sampling); });
   take(rows_.emplace_back(Row{std::move(request)}), first);
 }
 
 void RunningBatch::resume(Request request) {
-  const int first =
-      timed(prompts_, request.prompt.size(), [&] { return decoder_.resume(request.prompt, request.sampling); });
+  const int first = timed(prompt_seconds_, [&] { return decoder_.resume(request.prompt, request.sampling); });
   rows_.clear();
   take(rows_.emplace_back(Row{std::move(request)}), first);
 }
 
 void RunningBatch::step() {
   drop_ended();
-  const Tokens drawn = timed(steps_, rows_.size(), [&] { return decoder_.step(); });
+  const Tokens drawn = timed(steps_.seconds, [&] { return decoder_.step(); });
+  steps_.tokens += drawn.size();
   for (std::size_t i = 0; i < drawn.size(); ++i) take(rows_[i], drawn[i]);
 }
 

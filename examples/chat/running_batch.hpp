@@ -41,8 +41,8 @@ class RunningBatch {
   /// The number of requests that have not ended.
   std::size_t size() const;
 
-  const Timing& prompts() const { return prompts_; }
-  const Timing& steps() const { return steps_; }
+  Timing prompts() const { return {decoder_.usage().prompt_tokens, prompt_seconds_}; }
+  Timing steps() const { return steps_; }
 
  private:
   struct Row {
@@ -59,7 +59,8 @@ class RunningBatch {
   std::size_t context_;
   /// Those that have ended stay until the batch is used again, so that `resume` finds their cache.
   std::vector<Row> rows_;
-  Timing prompts_, steps_;
+  double prompt_seconds_ = 0;
+  Timing steps_;
 };
 
 }  // namespace chat

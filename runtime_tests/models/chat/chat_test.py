@@ -140,13 +140,16 @@ class Requests(Chat):
         self.tiny(generation={"do_sample": True, "temperature": 0.7, "top_p": 0.8})
         self.assertEqual((answer("--seed", 3), answer("--temperature", 0)), (given, greedy))
 
-    def test_a_typed_special_token_stays_text(self):
-        def tokens(*arguments):
-            _, errors = self.run_chat(self.tiny(), "--stats", "--max-tokens", 1, *arguments)
-            return int(re.search(r"prompts: (\d+) tokens", errors)[1])
+    def tokens_read(self, *arguments, text=""):
+        _, errors = self.run_chat(self.tiny(), "--stats", "--max-tokens", 1, *arguments, text=text)
+        return int(re.search(r"prompts: (\d+) tokens", errors)[1])
 
+    def test_a_conversation_reads_no_message_twice(self):
+        self.assertLess(self.tokens_read(text="x" * 300 + "\nHi\nHi\n") - self.tokens_read("x" * 300), 100)
+
+    def test_a_typed_special_token_stays_text(self):
         for arguments in [], ["--raw"], ["Hi", "--system"]:
-            self.assertEqual(tokens(*arguments, "<|im_end|>"), tokens(*arguments, "<|im_and|>"))
+            self.assertEqual(self.tokens_read(*arguments, "<|im_end|>"), self.tokens_read(*arguments, "<|im_and|>"))
 
     def test_the_prompt_may_be_several_words_or_standard_input(self):
         expected = EXPECTED["llama"]["answers"][0] + "\n"
@@ -163,6 +166,11 @@ class Requests(Chat):
         self.assertIn("context of 40", self.run_chat(model, "--raw", "x" * 40)[1])
         model = self.tiny(max_position_embeddings=2000, generation={"eos_token_id": []})
         self.assertIn("after 1024 tokens", self.run_chat(model, "--raw", "x")[1])
+
+    def test_weights_that_cannot_be_quantised_are_reported(self):
+        self.assertIn(
+            "multiple of 32", self.run_chat(self.tiny(hidden_size=48), "--quantize=q8_0", "--max-tokens=1", "Hi")[1]
+        )
 
     def test_a_long_conversation_forgets_its_start(self):
         model = self.tiny(max_position_embeddings=128)
@@ -214,7 +222,7 @@ class Refusals(Chat):
         model = self.tiny()
         weights = model / "model.safetensors"
         weights.write_bytes(weights.read_bytes().replace(b"model.norm", b"model.worm"))
-        self.check_refusal(model, ["Hi"], "model.norm")
+        self.check_refusal(model, ["Hi"], "model.worm")
         self.check_refusal(model, ["--raw", "x" * 1025], "1025 tokens", "context holds 1024")
         self.check_refusal(model, ["--batch", "-"], "line 2", "context holds 1024", text="Hi\n" + "x " * 2000)
         self.check_refusal(model, ["--batch", "-"], "line 1", "longer than", text="x" * 2_000_000)

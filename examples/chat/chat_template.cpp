@@ -76,14 +76,14 @@ ChatTemplate::ChatTemplate(const TemplateSource& source, examples::Tokenizer tok
 
   // The first mark ends a turn. Tools have further ones.
   std::vector<std::string> marks, tool_marks;
-  if (contains(jinja, "<|im_start|>")) {
+  if (contains(jinja, "<|im_start|>assistant\n")) {
     marks = {"<|im_end|>", "<|im_start|>"};
     before_system_ = "<|im_start|>system\n";
     after_system_ = after_answer_ = "<|im_end|>\n";
     before_question_ = "<|im_start|>user\n";
     after_question_ = "<|im_end|>\n<|im_start|>assistant\n";
     default_system_ = literal_between(jinja, before_system_, "<|im_end|>");
-  } else if (contains(jinja, "<|start_header_id|>")) {
+  } else if (contains(jinja, "<|start_header_id|>assistant<|end_header_id|>\n\n")) {
     marks = {"<|eot_id|>", "<|start_header_id|>", "<|end_header_id|>"};
     tool_marks = {"<|eom_id|>", "<|python_tag|>"};
     const std::string dates = dates_in(jinja);
@@ -100,14 +100,18 @@ ChatTemplate::ChatTemplate(const TemplateSource& source, examples::Tokenizer tok
     after_answer_ = source.last_token;
     is_system_in_last_question_ = true;
   }
-  for (const std::string& mark : marks_in(jinja)) {
+  const std::vector<std::string> found = marks_in(jinja);
+  if (marks.empty()) {
+    refuse("the chat template is unknown. It " +
+           (found.empty() ? "starts with " + source.text.substr(0, 80) : "ends with the mark " + found.back()));
+  }
+  for (const std::string& mark : found) {
     if (std::count(marks.begin(), marks.end(), mark) + std::count(tool_marks.begin(), tool_marks.end(), mark) == 0)
       refuse("the chat template has the unknown mark " + mark);
   }
   if (contains(jinja, "think>")) refuse("the chat template has the unknown mark <think>");
-  if (!marks.empty() && !default_system_ && contains(jinja, "You are "))
+  if (default_system_.value_or("").empty() && contains(jinja, "You are "))
     refuse("the chat template has its system prompt in an unknown place");
-  if (marks.empty()) refuse("the chat template is unknown. It starts with: " + source.text.substr(0, 80));
 
   if (contains(jinja, "bos_token") && !source.first_token.empty()) marks.push_back(opening_ = source.first_token);
   for (const std::string& mark : marks) {

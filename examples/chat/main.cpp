@@ -33,14 +33,15 @@ const std::string& whole_text(const examples::Line& line, const std::string& nam
   return line.text;
 }
 
-/// The lines of a file, with a line end between them.
-std::string read_text(const std::string& path) {
+/// The lines of a file, with a line end between them. It stops reading a text that is too long.
+std::string read_text(const std::string& path, std::size_t most_bytes = SIZE_MAX) {
   examples::LineReader reader(path);
   std::string text;
   std::size_t count = 0;
   for (examples::Line line; reader.read(line);) {
     if (count++ > 0) text += '\n';
     text += whole_text(line, name_of_line(path, count));
+    if (text.size() > most_bytes) throw TooLong("the prompt is longer than " + std::to_string(most_bytes) + " bytes");
   }
   return text;
 }
@@ -244,7 +245,7 @@ void run(const Options& options) {
   else if (options.batch)
     session.answer_lines(*options.batch);
   else if (options.prompt)
-    session.answer(*options.prompt == "-" ? read_text("-") : *options.prompt);
+    session.answer(*options.prompt == "-" ? read_text("-", examples::longest_line) : *options.prompt);
   else
     session.converse();
   if (options.stats) session.print_statistics();

@@ -226,6 +226,7 @@ class Refusals(Chat):
         self.check_refusal(model, ["--raw", "x" * 1025], "1025 tokens", "context holds 1024")
         self.check_refusal(model, ["--batch", "-"], "line 2", "context holds 1024", text="Hi\n" + "x " * 2000)
         self.check_refusal(model, ["--batch", "-"], "line 1", "longer than", text="x" * 2_000_000)
+        self.check_refusal(model, ["-"], "prompt is longer than", text="x\n" * 600_000)
 
     def test_unknown_settings_are_named(self):
         for changes, word in (
@@ -252,6 +253,7 @@ class Refusals(Chat):
         for template, word in (
             (None, "no chat template"),
             ("### Human: {{ messages[0].content }}", "### Human"),
+            ("<|user|>{{ messages[0].content }}<|assistant|>", "<|assistant|>"),
             (tiny_models.CHATML + "<|im_sep|>", "<|im_sep|>"),
             (tiny_models.CHATML + "<think>", "<think>"),
             ("{% set system = 'You are kind.' %}" + tiny_models.BARE_CHATML, "system prompt"),

@@ -28,16 +28,17 @@ std::size_t capacity_for(std::size_t bytes) {
 }
 
 // Aligning by hand is several times faster than the aligned operator new. The byte before the block holds the shift.
-void* obtain(std::size_t capacity) {
+void* obtain(std::size_t capacity, [[maybe_unused]] std::size_t bytes) {
   obtained.fetch_add(1, std::memory_order_relaxed);
   auto* raw = static_cast<unsigned char*>(::operator new(capacity + alignment));
   const std::size_t shift = alignment - reinterpret_cast<std::uintptr_t>(raw) % alignment;
   unsigned char* block = raw + shift;
   block[-1] = static_cast<unsigned char>(shift);
 #ifdef MADV_HUGEPAGE
+  // A huge page is resident as a whole, so none may reach past the bytes that were asked for.
   if (capacity >= 2 * huge_page) {
     const std::size_t skip = -reinterpret_cast<std::uintptr_t>(block) % huge_page;
-    madvise(block + skip, (capacity - skip) / huge_page * huge_page, MADV_HUGEPAGE);
+    madvise(block + skip, (bytes - skip) / huge_page * huge_page, MADV_HUGEPAGE);
   }
 #endif
   ASAN_POISON_MEMORY_REGION(block, capacity + alignment - shift);
@@ -157,7 +158,7 @@ void* obtain_small(std::size_t bytes) {
   if (own.counts[size] > 0) return own.blocks[size][--own.counts[size]];
   // Only a thread that allocates keeps blocks. It may do so here, while it may not fail as it frees one.
   if (own.state == SmallBlocks::unused) static thread_local const SmallBlocksCloser closer;
-  return obtain(SmallBlocks::capacity_of(size));
+  return obtain(SmallBlocks::capacity_of(size), bytes);
 }
 
 bool keep_small(void* block, std::size_t bytes) noexcept {
@@ -170,13 +171,14 @@ bool keep_small(void* block, std::size_t bytes) noexcept {
   return true;
 }
 
-void* obtain_large(std::size_t capacity) {
+void* obtain_large(std::size_t bytes) {
+  const std::size_t capacity = capacity_for(bytes);
   if (void* block = cache().take(capacity)) return block;
   try {
-    return obtain(capacity);
+    return obtain(capacity, bytes);
   } catch (const std::bad_alloc&) {
     cache().clear();
-    return obtain(capacity);
+    return obtain(capacity, bytes);
   }
 }
 
@@ -184,7 +186,7 @@ void* obtain_large(std::size_t capacity) {
 
 void* allocate(std::size_t bytes) {
   if (bytes > SIZE_MAX / 4) throw std::bad_alloc();
-  void* block = bytes < smallest_cached ? obtain_small(bytes) : obtain_large(capacity_for(bytes));
+  void* block = bytes < smallest_cached ? obtain_small(bytes) : obtain_large(bytes);
   ASAN_UNPOISON_MEMORY_REGION(block, bytes);
   return block;
 }

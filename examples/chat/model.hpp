@@ -45,7 +45,8 @@ struct FeedForward {
   BOOST_HANA_DEFINE_STRUCT(FeedForward, (Gain<Space>, gain), (Linear<Space, Hidden, Inner>, gate),
                            (Linear<Space, Hidden, Inner>, up), (Linear<Space, Inner, Hidden>, down));
 
-  States<Space> operator()(const States<Space>& x, const Config& config) const {
+  template <class X>
+  X operator()(const X& x, const Config& config) const {
     const auto y = rms_norm<Hidden>(x, gain, config.epsilon);
     return down(gate(y, nn::Activation::silu) * up(y));
   }
@@ -70,15 +71,16 @@ struct Model {
     States<Space> x = words.rows(ids);
     for (std::size_t i = 0; i < layers.size(); ++i) {
       x += layers[i].attention(x, seen, caches[i], config.windows[i], config);
-      x += layers[i].feed_forward(x, config);
+      if (i + 1 < layers.size()) x += layers[i].feed_forward(x, config);
     }
     return x;
   }
 
-  /// The scores of the token that follows each state.
+  /// The scores of the token that follows each state. Nothing else needs the last layer's feed-forward part.
   template <class X>
-  auto logits(const X& states) const {
-    return output(rms_norm<Hidden>(states, gain, config.epsilon));
+  auto logits(X x) const {
+    x += layers.back().feed_forward(x, config);
+    return output(rms_norm<Hidden>(x, gain, config.epsilon));
   }
 };
 

@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -156,6 +157,18 @@ class Requests(Chat):
         self.assertEqual(self.output(self.tiny(), "--max-tokens=16", *PROMPTS[0].split()), expected)
         self.assertEqual(self.output(self.tiny(), "--max-tokens=16", "-", text=PROMPTS[0] + "\n"), expected)
         self.assertEqual(self.output(self.tiny(), "--max-tokens=16", text="\ufeff" + PROMPTS[0] + "\r\n"), expected)
+
+    def test_a_template_may_ask_for_the_date_or_be_one_of_several(self):
+        def answer(template, *arguments):
+            model = self.edited("tokenizer_config.json", chat_template=template)
+            return self.output(model, "--max-tokens", 16, "Hi", *arguments)
+
+        dates = time.strftime("Cutting Knowledge Date: May 2021\nToday Date: %d %b %Y\n\n")
+        several = [{"name": "default", "template": tiny_models.LLAMA3}, {"name": "tool_use", "template": "?"}]
+        self.assertEqual(
+            answer(tiny_models.LLAMA31 + "{# strftime_now #}", "--system", "Be brief"),
+            answer(several, "--system", dates + "Be brief"),
+        )
 
     def test_no_lines_give_no_answers(self):
         self.assertEqual(self.output(self.tiny(), "--batch", "-") + self.output(self.tiny()), "")

@@ -54,6 +54,8 @@ def add_sizes(writer: gguf.GGUFWriter, config: Json, depth: int) -> None:
     writer.add_key_length(depth)
     writer.add_value_length(depth)
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    if config["model_type"] == "mistral" and config.get("sliding_window"):
+        writer.add_sliding_window(config["sliding_window"])
     rope = rope_of(config)
     writer.add_rope_dimension_count(depth)
     writer.add_rope_freq_base(rope["rope_theta"])

@@ -96,7 +96,7 @@ VARIANTS: dict[str, Json] = {
     },
 }
 # GGUF files have no keys for the settings of the others.
-AS_GGUF = ["llama", "llama_with_biases", "llama3", "mistral_without_window", "qwen2"]
+AS_GGUF = ["llama", "llama_with_biases", "llama3", "mistral", "qwen2"]
 
 
 def tokenizer() -> Json:

@@ -201,8 +201,6 @@ Config config_of(const Gguf& file) {
   const auto architecture = file.value<std::string>("general.architecture");
   if (architecture != "llama" && architecture != "qwen2")
     throw std::runtime_error(file.path() + ": the architecture is " + architecture + ", but only llama and qwen2 run");
-  if (file.has_key("split.count") && file.value<std::int64_t>("split.count") > 1)
-    throw std::runtime_error(file.path() + ": this is a part of a model. Join the parts with llama-gguf-split --merge");
   const ArchitectureKeys keys(file, architecture);
   if (keys.get<std::int64_t>("expert_count", 0) > 0)
     keys.refuse("expert_count", "this model has no mixture of experts");

@@ -2,59 +2,55 @@
 
 #include <algorithm>
 #include <ctime>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
+
+#include "jinja.hpp"
 
 namespace chat {
 namespace {
 
-constexpr std::size_t nowhere = std::string::npos;
+using Texts = std::vector<std::string>;
 
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != nowhere; }
+constexpr const char* usual_date = "26 Jul 2024";
+constexpr const char* date_format = "%d %b %Y";
 
-/// The rest of the first string of the `jinja` code that has `start`, and later `end`, up to that.
-std::optional<std::string> literal_between(const std::string& jinja, const std::string& start, const std::string& end) {
-  for (std::size_t at = jinja.find(start); at != nowhere; at = jinja.find(start, at + 1)) {
-    const std::size_t opening = jinja.find_last_of("'\"", at);
-    if (opening == nowhere) continue;
-    std::string text;
-    for (std::size_t i = at + start.size(); i < jinja.size() && jinja[i] != jinja[opening]; ++i) {
-      if (jinja.compare(i, end.size(), end) == 0) return text;
-      const bool is_escaped = jinja[i] == '\\';
-      text += is_escaped ? jinja[++i] : jinja[i];
-    }
+bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string::npos; }
+
+/// What lies between `start` and `end` in the first of the `pieces` that has both.
+std::optional<std::string> between(const Texts& pieces, const std::string& start, const std::string& end) {
+  for (const std::string& piece : pieces) {
+    const std::size_t from = piece.find(start);
+    const std::size_t to = from == std::string::npos ? from : piece.find(end, from + start.size());
+    if (to != std::string::npos) return piece.substr(from + start.size(), to - from - start.size());
   }
   return std::nullopt;
 }
 
-/// A string may have a line end as it is, or as an escape.
-std::string with_line_ends(std::string jinja) {
-  for (std::size_t at = jinja.find("\\n"); at != nowhere; at = jinja.find("\\n", at)) jinja.replace(at, 2, "\n");
-  return jinja;
+/// The template's fixed text, without the names by which it finds the parts of a message.
+Texts written_by(const std::string& jinja) {
+  Texts pieces = fixed_text_of(jinja);
+  const auto is_name = [](const std::string& piece) {
+    return piece == "role" || piece == "content" || piece == "equalto";
+  };
+  pieces.erase(std::remove_if(pieces.begin(), pieces.end(), is_name), pieces.end());
+  return pieces;
 }
 
-/// The marks such as `<|im_end|>` in the order of the text.
-std::vector<std::string> marks_in(const std::string& jinja) {
-  std::vector<std::string> marks;
-  for (std::size_t at = jinja.find("<|"); at != nowhere; at = jinja.find("<|", at + 1)) {
-    const std::size_t end = jinja.find_first_of("> \n", at);
-    if (end != nowhere && jinja[end] == '>') marks.push_back(jinja.substr(at, end + 1 - at));
-  }
-  return marks;
+/// The rest of `piece` from the first place on where none of the `known` texts stands.
+std::string_view unknown_rest(std::string_view piece, const Texts& known) {
+  const auto starts_it = [&](const std::string& text) { return !text.empty() && piece.substr(0, text.size()) == text; };
+  for (Texts::const_iterator found; (found = std::find_if(known.begin(), known.end(), starts_it)) != known.end();)
+    piece.remove_prefix(found->size());
+  return piece;
 }
 
-/// Llama 3.1 and 3.2 start the system's turn with two dates.
-std::string dates_in(const std::string& jinja) {
-  const auto knowledge = literal_between(jinja, "Cutting Knowledge Date: ", "\n");
-  if (!knowledge) return {};
-  std::string today = "26 Jul 2024";
-  if (contains(jinja, "strftime_now")) {
-    const std::time_t now = std::time(nullptr);
-    std::tm local{};
-    char text[32];
-    today.assign(text, std::strftime(text, sizeof text, "%d %b %Y", localtime_r(&now, &local)));
-  }
-  return "Cutting Knowledge Date: " + *knowledge + "\nToday Date: " + today + "\n\n";
+std::string today() {
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  char text[32];
+  return {text, std::strftime(text, sizeof text, date_format, localtime_r(&now, &local))};
 }
 
 std::string_view trimmed(std::string_view text) {
@@ -67,53 +63,62 @@ std::string_view trimmed(std::string_view text) {
 
 ChatTemplate::ChatTemplate(const TemplateSource& source, examples::Tokenizer tokenizer)
     : tokenizer_(std::move(tokenizer)) {
-  const std::string jinja = with_line_ends(source.text);
+  const std::string& jinja = source.text;
   const auto refuse = [&](const std::string& why) {
     throw std::runtime_error(source.file + ": " + why +
                              ". The known chat templates are ChatML, Llama 3 and Mistral NeMo; --raw needs none");
   };
   if (jinja.empty()) refuse("there is no chat template");
+  const Texts pieces = written_by(jinja);
+  const std::string whole = std::accumulate(pieces.begin(), pieces.end(), std::string());
 
-  // The first mark ends a turn. Tools have further ones.
-  std::vector<std::string> marks, tool_marks;
-  if (contains(jinja, "<|im_start|>assistant\n")) {
+  // The first mark ends a turn. The template must write what is `needed`, and nothing but what is `known`.
+  Texts marks, needed, known;
+  if (contains(whole, "<|im_start|>")) {
     marks = {"<|im_end|>", "<|im_start|>"};
     before_system_ = "<|im_start|>system\n";
     after_system_ = after_answer_ = "<|im_end|>\n";
     before_question_ = "<|im_start|>user\n";
     after_question_ = "<|im_end|>\n<|im_start|>assistant\n";
-    default_system_ = literal_between(jinja, before_system_, "<|im_end|>");
-  } else if (contains(jinja, "<|start_header_id|>assistant<|end_header_id|>\n\n")) {
+    default_system_ = between(pieces, before_system_, "<|im_end|>");
+    needed = {after_answer_, "<|im_start|>assistant\n"};
+    known = {before_system_ + default_system_.value_or("")};
+  } else if (contains(whole, "<|start_header_id|>")) {
     marks = {"<|eot_id|>", "<|start_header_id|>", "<|end_header_id|>"};
-    tool_marks = {"<|eom_id|>", "<|python_tag|>"};
-    const std::string dates = dates_in(jinja);
-    before_system_ = "<|start_header_id|>system<|end_header_id|>\n\n" + dates;
+    before_system_ = "<|start_header_id|>system<|end_header_id|>\n\n";
     after_system_ = after_answer_ = "<|eot_id|>";
     before_question_ = "<|start_header_id|>user<|end_header_id|>\n\n";
     after_question_ = "<|eot_id|><|start_header_id|>assistant<|end_header_id|>\n\n";
-    if (!dates.empty()) default_system_ = "";
-  } else if (contains(jinja, "\"[INST]\" + system_message + \"\n\n\"")) {
+    needed = {after_answer_, "<|start_header_id|>assistant<|end_header_id|>\n\n"};
+    // Llama 3.1 and 3.2 start the system's turn with two dates.
+    if (const auto date = between(pieces, "Cutting Knowledge Date: ", "\n")) {
+      known = {"Cutting Knowledge Date: " + *date + '\n', "Today Date: ", usual_date, date_format};
+      before_system_ += known[0] + known[1] + (contains(jinja, "strftime_now") ? today() : usual_date) + "\n\n";
+      default_system_ = "";
+    }
+  } else if (contains(whole, "[INST]\n\n[/INST]") && contains(jinja, "loop.last")) {
     marks = {source.last_token, "[INST]", "[/INST]"};
     after_system_ = "\n\n";
     before_question_ = "[INST]";
     after_question_ = "[/INST]";
     after_answer_ = source.last_token;
     is_system_in_last_question_ = true;
+  } else {
+    refuse("the chat template is unknown. It starts with: " + jinja.substr(0, 80));
   }
-  const std::vector<std::string> found = marks_in(jinja);
-  if (marks.empty()) {
-    refuse("the chat template is unknown. It " +
-           (found.empty() ? "starts with " + source.text.substr(0, 80) : "ends with the mark " + found.back()));
+  known.insert(known.end(), marks.begin(), marks.end());
+  known.insert(known.end(), {"system", "user", "assistant", "\n", source.first_token});
+  for (const std::string& piece : pieces) {
+    if (const std::string_view rest = unknown_rest(piece, known); !rest.empty())
+      refuse("the chat template writes the unknown text \"" + std::string(rest.substr(0, 80)) + '"');
   }
-  for (const std::string& mark : found) {
-    if (std::count(marks.begin(), marks.end(), mark) + std::count(tool_marks.begin(), tool_marks.end(), mark) == 0)
-      refuse("the chat template has the unknown mark " + mark);
+  for (const std::string& text : needed) {
+    if (!contains(whole, text)) refuse("the chat template does not write \"" + text + '"');
   }
-  if (contains(jinja, "think>")) refuse("the chat template has the unknown mark <think>");
-  if (default_system_.value_or("").empty() && contains(jinja, "You are "))
-    refuse("the chat template has its system prompt in an unknown place");
 
-  if (contains(jinja, "bos_token") && !source.first_token.empty()) marks.push_back(opening_ = source.first_token);
+  const bool opens =
+      contains(jinja, "bos_token") || (whole.rfind(source.first_token, 0) == 0 && source.first_token != marks[1]);
+  if (opens && !source.first_token.empty()) marks.push_back(opening_ = source.first_token);
   for (const std::string& mark : marks) {
     if (!tokenizer_.find(mark)) refuse("the chat template has the mark " + mark + ", which is no token");
   }

@@ -26,7 +26,7 @@ struct Conversation {
   std::vector<std::string> messages;
 };
 
-/// ChatML, or the template of Llama 3 or Mistral NeMo. It is recognised by its marks, and never run.
+/// ChatML, or the template of Llama 3 or Mistral NeMo. It is recognised by its fixed text, and never run.
 class ChatTemplate {
  public:
   /// Throws `std::runtime_error` for any other template.

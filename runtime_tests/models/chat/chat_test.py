@@ -170,6 +170,14 @@ class Requests(Chat):
             answer(several, "--system", dates + "Be brief"),
         )
 
+    def test_a_template_may_have_comments_errors_and_branches_for_tools(self):
+        more = """{# It's no text. #}
+            {%- if tools %}{% for t in tools %}{{ "{%}}" }}{% endfor %} Call one!{% endif -%}
+            {% if messages[0]['role'] == "bot" %}{{ raise_exception('Unknown role') }}{% endif %}
+        """
+        model = self.edited("tokenizer_config.json", chat_template=more + tiny_models.CHATML)
+        self.check_answer(model, EXPECTED["llama"])
+
     def test_no_lines_give_no_answers(self):
         self.assertEqual(self.output(self.tiny(), "--batch", "-") + self.output(self.tiny()), "")
 
@@ -269,7 +277,11 @@ class Refusals(Chat):
             ("<|user|>{{ messages[0].content }}<|assistant|>", "<|assistant|>"),
             (tiny_models.CHATML + "<|im_sep|>", "<|im_sep|>"),
             (tiny_models.CHATML + "<think>", "<think>"),
-            ("{% set system = 'You are kind.' %}" + tiny_models.BARE_CHATML, "system prompt"),
+            ("{% set system = 'You are kind.' %}" + tiny_models.BARE_CHATML, "You are kind."),
+            (tiny_models.CHATML.replace("m.content", "'Q: ' + m.content"), "Q: "),
+            (tiny_models.CHATML.replace("assistant", "bot"), "bot"),
+            (tiny_models.BARE_CHATML.replace("<|im_end|>\\n", "<|im_end|>"), "does not write"),
+            (tiny_models.LLAMA3 + "{% if tools %}a{% else %}Answer:{% endif %}", "Answer:"),
         ):
             with self.subTest(word):
                 model = self.edited("tokenizer_config.json", chat_template=template)

@@ -47,6 +47,24 @@ TEST_CASE("floats attend to a cache of 16 bits through a window, also in a graph
   }
 }
 
+TEST_CASE_TEMPLATE("one query gets the same bits alone and in a batch, in a cache of any capacity", T, Half, float) {
+  const auto attend = [](const auto& past, std::int64_t capacity) {
+    nn::KvCache<T, Cuda, Batch, Time, Depth40> cache({Size<Batch>{size<Batch>(past)}, Size<Time>{capacity}});
+    const auto keys = to<Cuda>(past);
+    cache.append(keys, keys);
+    // In a graph, the parts are counted for the whole capacity.
+    auto step = cuda_capture([&](const auto& q) { return cache.template attend<Depth40>(q); }, last<Time>(keys));
+    return to<Host>(step(last<Time>(keys)));
+  };
+  const Ints counts{100, 300, 1, 513};
+  const auto past = sample(Input{batch_of(counts)}, 1);
+  const auto together = attend(past, 4200);
+  for (const std::int64_t row : {0, 1}) {
+    const auto alone = attend(slice<Batch>(past, row, row + 1), row == 0 ? 100 : 513);
+    CHECK(to_vector(alone) == to_vector(select<Batch>(together, row)));
+  }
+}
+
 TEST_CASE("a query beyond the range of the cache's type, and NaN before the window") {
   const auto attend = [](const auto& q, const auto& k) {
     ShortCache<space_t<decltype(q)>> cache(k.shape());

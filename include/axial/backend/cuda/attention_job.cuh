@@ -51,6 +51,12 @@ struct Partial {
   Real total;
 };
 
+/// What a sum is multiplied by at the end. Every kernel takes this, so that one part gives the bits of no parts.
+template <class Real>
+AXIAL_DEVICE Real share_of(Real total) {
+  return total == 0 ? 1 : 1 / total;
+}
+
 /// The sequences of packed queries and keys.
 struct PackedHeads {
   Divisor count;
@@ -76,6 +82,8 @@ struct AttentionJob : Form {
   Divisor row_tiles{};
   Divisor column_tiles{};
   Divisor parts{};
+  /// The fewest tiles of keys in a part.
+  std::int64_t least_span = 1;
   std::int64_t causal_size = 0;
   /// At most the size of the keys' axis.
   std::int64_t window = 0;
@@ -95,7 +103,7 @@ struct AttentionJob : Form {
     if (partials)
       partials[offset] = result;
     else
-      out[offset] = static_cast<Q>(result.total == 0 ? result.sum : result.sum / result.total);
+      out[offset] = static_cast<Q>(result.sum * share_of(result.total));
   }
 
   /// The first key of a query whose keys end before `end`. It may be negative.
@@ -145,8 +153,8 @@ struct AttentionBlock {
     __syncthreads();
     const std::int64_t seen = most_visible<Queries>(rows);
     const std::int64_t start = Job::has_window && seen >= 0 ? first_visible(job, rows) : 0;
-    const std::int64_t span =
-        quotient(divide_up(larger<std::int64_t>(seen - start, 0), Keys) + job.parts.value - 1, job.parts);
+    const std::int64_t tiles = divide_up(larger<std::int64_t>(seen - start, 0), Keys);
+    const std::int64_t span = larger(quotient(tiles + job.parts.value - 1, job.parts), job.least_span);
     first_key = start + part * span * Keys;
     end_key = smaller(first_key + span * Keys, seen);
     return seen >= 0;
@@ -238,7 +246,7 @@ __global__ void AXIAL_BLOCK_SIZE(block_size) join_kernel(const __grid_constant__
     sum += fn::Weighted::scalar(partial.sum, weight);
     total += partial.total * weight;
   }
-  job.out[index] = static_cast<T>(total == 0 ? sum : sum / total);
+  job.out[index] = static_cast<T>(sum * share_of(total));
 }
 
 /// The size of a kernel's blocks.
@@ -255,14 +263,24 @@ struct AttentionTiling {
 template <class Job>
 void launch_attention(void (*kernel)(Job, EarlyStart), Job job, const AttentionTiling& tiling) {
   constexpr std::int64_t most_parts = 64;
+  // The limits of a decoder's step. With more heads, the parts of short sequences would cost more than their keys.
+  constexpr std::int64_t step_rows = 16, step_heads = 1024, step_parts = 32, step_part_keys = 128;
   job.row_tiles = divisor_of(divide_up(job.rows.count(), tiling.queries));
   job.column_tiles = divisor_of(divide_up(job.columns.count(), tiling.columns));
   const std::int64_t blocks = job.heads.count() * job.packed.count.value * job.row_tiles.value * job.column_tiles.value;
   const std::int64_t room = 2 * target().processors / blocks;
   const std::int64_t keys =
       Job::has_window ? smaller(job.window + job.causal_size - 1, job.keys.size()) : job.keys.size();
-  const bool cuts = job.row_tiles.value == 1 && keys > 2 * tiling.keys && room > 1;
-  job.parts = divisor_of(cuts ? smaller(smaller(room, most_parts), divide_up(keys, tiling.keys)) : 1);
+  std::int64_t parts = 1;
+  if (job.rows.count() <= step_rows && blocks <= step_heads) {
+    // Where a sequence is cut then depends on its own length alone, so its batch mates change no bit.
+    job.least_span = divide_up(step_part_keys, tiling.keys);
+    parts = smaller(step_parts, divide_up(keys, job.least_span * tiling.keys));
+  } else if (job.row_tiles.value == 1 && keys > 2 * tiling.keys) {
+    parts = smaller(smaller(room, most_parts), divide_up(keys, tiling.keys));
+  }
+  const bool cuts = parts > 1;
+  job.parts = divisor_of(cuts ? parts : 1);
   const Buffer partials =
       cuts ? Buffer(static_cast<std::size_t>(job.parts.value * job.out_count) * sizeof *job.partials) : Buffer();
   job.partials = partials.data<Partial<Computed<typename Job::T>>>();

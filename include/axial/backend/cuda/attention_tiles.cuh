@@ -228,7 +228,7 @@ class QueryStack {
     for (int r = 0; r < 2; ++r) {
       if (rows[own_row(r)].visible < 0 || (spoiled >> own_row(r) & 1) != 0) continue;
       const std::int64_t first = rows[own_row(r)].out + lane % 4 * 2;
-      const float share = totals_[r] == 0 ? 1 : 1 / totals_[r];
+      const float share = share_of(totals_[r]);
       const float top = Job::has_bias ? tops_[r] : tops_[r] * job.scale;
       AXIAL_UNROLL
       for (int j = 0; j < Width / 8; ++j) {

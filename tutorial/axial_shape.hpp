@@ -511,14 +511,21 @@ struct NotAQueryAxis {
 template <class Option>
 struct BadOption {
   static_assert(detail::is_allowed<Option>::value, AXIAL_SENTENCE(
-    "axial: this is no option here, or it comes twice. attention takes causal<Query>, scale(s), bias(b), mask(m) and within_sequences.",
+    "axial: this is no option here, or it comes twice. attention takes causal<Query>, sliding_window(n), scale(s), bias(b), mask(m) and within_sequences.",
     "% is no option here, or comes twice", Option));
+};
+
+template <class Queries>
+struct WindowNotCausal {
+  static_assert(detail::is_allowed<Queries>::value, AXIAL_SENTENCE(
+    "axial: a sliding window ends at each query's own position, so it needs causal<Query>. Add that, with the queries' time axis; for a window on both sides, use mask(m).",
+    "a sliding window over the queries % needs causal<Query>", Queries));
 };
 
 template <class Option>
 struct BadCacheOption {
   static_assert(detail::is_allowed<Option>::value, AXIAL_SENTENCE(
-    "axial: this is no option of KvCache::attend. It takes scale(s), bias(b) and mask(m), and is causal by itself.",
+    "axial: this is no option of KvCache::attend. It takes sliding_window(n), scale(s), bias(b) and mask(m), and is causal by itself.",
     "% is no option of KvCache::attend", Option));
 };
 
@@ -599,6 +606,13 @@ struct BadCache {
     "% is no shape of a KvCache", OfShape));
 };
 
+template <class Axis>
+struct StaticCacheRows {
+  static_assert(detail::is_allowed<Axis>::value, AXIAL_SENTENCE(
+    "axial: this cache has a static batch axis, so no row can join or leave it. Declare it over a run-time one, such as Batch.",
+    "% is static, so no row can join or leave the cache", Axis));
+};
+
 template <class Option>
 struct BadSearchOption {
   static_assert(detail::is_allowed<Option>::value, AXIAL_SENTENCE(
@@ -625,6 +639,13 @@ struct ConstModel {
   static_assert(detail::is_writable<Type>::value, AXIAL_SENTENCE(
     "axial: a const model cannot take parameters. Remove the const, or make a new one with load_parameters<Model>(file).",
     "the model % cannot take parameters", Type));
+};
+
+template <class Type>
+struct NotAGgufValue {
+  static_assert(detail::is_allowed<Type>::value, AXIAL_SENTENCE(
+    "axial: a GGUF key holds no such value. Ask for bool, a number, std::string, or a std::vector of one of those.",
+    "a GGUF key holds no %", Type));
 };
 
 template <class Type>
@@ -672,7 +693,7 @@ struct IdsAsNumbers {
 template <class Type>
 struct NotAnElementType {
   static_assert(detail::is_element<Type>::value, AXIAL_SENTENCE(
-    "axial: no tensor holds this type. Use float, double, Half, BFloat16, int32_t, int64_t, uint8_t, bool or Index<A>; a tensor of floats is Data<Axes...>.",
+    "axial: no tensor holds this type. Use float, double, Half, BFloat16, int32_t, int64_t, int8_t, uint8_t, bool or Index<A>; a tensor of floats is Data<Axes...>.",
     "no tensor holds %", Type));
 };
 
@@ -837,15 +858,16 @@ using AllErrors = ErrorList<
     errors::SliceOfStaticAxis, errors::BadStaticSlice, errors::StaticAxisResized, errors::BadAmount, errors::NotSizeOne,
     errors::WrongCount, errors::WrongRole, errors::PackedAxis, errors::BadResampling, errors::NotPacked,
     errors::CannotPack, errors::KeyAxisInQueries, errors::NotAQueryAxis, errors::BadOption, errors::BadCacheOption,
-    errors::KeysNotNamed, errors::NotPackedAlike, errors::RaggedWeight, errors::LayerFromSizes, errors::WrongWeight,
-    errors::NotAWindow, errors::BadWindow, errors::AxesDiffer, errors::BadLossOption, errors::OddSize, errors::BadCache,
-    errors::BadSearchOption, errors::WrongState, errors::NotAModel, errors::ConstModel, errors::NotAnIndex,
-    errors::NoSubscript, errors::SizeByNumber, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers,
-    errors::NotAnElementType, errors::MixedElementTypes, errors::WrongElementType, errors::NotCallable,
-    errors::NotForDevice, errors::NeedsBools, errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda,
-    errors::NotOnHost, errors::NoConversion, errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly,
-    errors::WriteToTemporary, errors::ParameterAssigned, errors::NotAScalar, errors::NotACondition, errors::NotATensor,
-    errors::NumberForTensor, errors::NotEvaluated>;
+    errors::WindowNotCausal, errors::StaticCacheRows, errors::KeysNotNamed, errors::NotPackedAlike,
+    errors::RaggedWeight, errors::LayerFromSizes, errors::WrongWeight, errors::NotAWindow, errors::BadWindow,
+    errors::AxesDiffer, errors::BadLossOption, errors::OddSize, errors::BadCache, errors::BadSearchOption,
+    errors::WrongState, errors::NotAModel, errors::ConstModel, errors::NotAnIndex, errors::NoSubscript,
+    errors::SizeByNumber, errors::NotIds, errors::IdsDiffer, errors::IdsAsNumbers, errors::NotAnElementType,
+    errors::MixedElementTypes, errors::WrongElementType, errors::NotCallable, errors::NotForDevice, errors::NeedsBools,
+    errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion,
+    errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly, errors::WriteToTemporary, errors::ParameterAssigned,
+    errors::NotAScalar, errors::NotACondition, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated,
+    errors::NotAGgufValue>;
 
 /// `AXIAL_DEFINE_ERROR` declares a function of this type beside an error, where argument-dependent lookup finds it.
 template <template <class...> class Error>
@@ -3015,6 +3037,7 @@ AXIAL_BEGIN_SENTENCES
 //   core     a function of <axial/core.hpp>
 //   maker    one that starts from a shape, for which users may write numbers
 //   more     a function of <axial/axial.hpp>
+//   serving  a function of <axial/nn.hpp>
 
 AXIAL_USAGE(core, size, "size<Axis>(x)")
 AXIAL_USAGE(core, lengths, "lengths<Axis>(x)")
@@ -3222,6 +3245,9 @@ AXIAL_USAGE(more, gaussian_blur_2d, "gaussian_blur_2d<Height, Width>(image)")
 AXIAL_USAGE(more, beam_search, "beam_search<Labels>(scores, beam_size)")
 AXIAL_USAGE(more, select_src_beams, "select_src_beams(state, src_beams)")
 AXIAL_USAGE(more, filter_ended_scores, "filter_ended_scores(scores, ended, end_label)")
+
+AXIAL_USAGE(serving, sample, "sample<Vocab>(logits, options), with a SampleOptions or a vector of them")
+AXIAL_USAGE(serving, grouped_dot, "grouped_dot<In>(x, weights, ids)")
 AXIAL_END_SENTENCES
 #undef AXIAL_USAGE
 
@@ -3251,6 +3277,7 @@ int answer(const op::item_tag*);
 #define AXIAL_METHOD_maker(name) unused_##name
 #define AXIAL_METHOD_core(name) name
 #define AXIAL_METHOD_more(name) name
+#define AXIAL_METHOD_serving(name) name
 
 // Each further macro or function on the way to the assertions would cost three lines on clang.
 // clang-format off
@@ -3290,6 +3317,7 @@ struct Methods {
 //   core     a function of <axial/core.hpp>
 //   maker    one that starts from a shape, for which users may write numbers
 //   more     a function of <axial/axial.hpp>
+//   serving  a function of <axial/nn.hpp>
 
 AXIAL_USAGE(core, size, "size<Axis>(x)")
 AXIAL_USAGE(core, lengths, "lengths<Axis>(x)")
@@ -3497,6 +3525,9 @@ AXIAL_USAGE(more, gaussian_blur_2d, "gaussian_blur_2d<Height, Width>(image)")
 AXIAL_USAGE(more, beam_search, "beam_search<Labels>(scores, beam_size)")
 AXIAL_USAGE(more, select_src_beams, "select_src_beams(state, src_beams)")
 AXIAL_USAGE(more, filter_ended_scores, "filter_ended_scores(scores, ended, end_label)")
+
+AXIAL_USAGE(serving, sample, "sample<Vocab>(logits, options), with a SampleOptions or a vector of them")
+AXIAL_USAGE(serving, grouped_dot, "grouped_dot<In>(x, weights, ids)")
 // Functions and methods of NumPy and PyTorch that have another name here: what their users expect, and what to write.
 
 AXIAL_FOREIGN(Invalid, astype, "cast<T>(x)")
@@ -3542,6 +3573,7 @@ AXIAL_FOREIGN(Invalid, view, "split<Whole, Parts...>(x) or merge<Parts...>(x)")
 #undef AXIAL_METHOD_maker
 #undef AXIAL_METHOD_core
 #undef AXIAL_METHOD_more
+#undef AXIAL_METHOD_serving
 #undef AXIAL_FOREIGN
 
 }  // namespace axial::detail

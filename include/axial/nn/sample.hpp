@@ -85,13 +85,25 @@ using if_sampled = std::enable_if_t<sizeof...(Steps) <= 1, if_operand<X>>;
 /// `steps` is optional: a tensor of integers with some of the other axes, which are added to `options.step`. A captured
 /// function needs it, so that its replays draw anew.
 template <class Vocab, class X, class... Steps, detail::if_sampled<X, Steps...> = 0>
-auto sample(const X& logits, [[maybe_unused]] const SampleOptions& options = {}, const Steps&... steps) {
+auto sample(const X& logits, [[maybe_unused]] const SampleOptions& options, const Steps&... steps) {
   using Rule = detail::Sampled<X, Vocab, Steps...>;
   const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Steps...>), __func__, logits, steps...);
   else
     return detail::sampled<Rule, Vocab>(logits, options, steps...);
+}
+
+/// The same with the default options. As the logits are a pack, it loses to a user's own function with defaults.
+template <class Vocab, class... X, detail::if_lone_operand<X...> = 0>
+auto sample(const X&... logits) {
+  using Logits = detail::mp_front<detail::mp_list<X...>>;
+  using Rule = detail::Sampled<Logits, Vocab>;
+  const detail::AsOne<Logits> one(__func__);
+  if constexpr (is_error_v<Rule>)
+    return detail::reject<Rule>(sizeof(detail::Raised<Rule, X...>), __func__, logits...);
+  else
+    return detail::sampled<Rule, Vocab>(logits..., SampleOptions{});
 }
 
 /// The same with a vector of `options`: one for each element of the result, in row-major order. A row's token then

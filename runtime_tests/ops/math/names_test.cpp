@@ -1,5 +1,6 @@
 // Names that the standard library and users have too.
 #include <algorithm>
+#include <axial/nn.hpp>
 #include <cmath>
 
 #include "support/reference.hpp"
@@ -53,12 +54,30 @@ int argsort(const X& /*x*/, bool /*descending*/ = false) {
   return 1;
 }
 
+template <class A, class X>
+int sample(const X& /*logits*/, double /*temperature*/ = 1) {
+  return 1;
+}
+
+template <class A, class X, class W, class Ids>
+int grouped_dot(const X& /*x*/, const W& /*w*/, const Ids& /*ids*/) {
+  return 1;
+}
+
+template <class X>
+int sliding_window(X /*size*/) {
+  return 1;
+}
+
 TEST_CASE("a user's own generic function wins over Axial's") {
   auto x = line({1});
   CHECK(softplus(x) + softplus(std::as_const(x)) + softplus(line({1})) + softplus(lazy(x)) == 4);
   CHECK(sign(x) + sign(std::as_const(x)) + sign(line({1})) == 3);
   CHECK(log1p(x) == 1);
   CHECK(sort<Row>(x) + sort<Row>(line({1})) + argsort<Row>(x) == 3);
+  CHECK(sample<Row>(x) + sample<Row>(x, 0.5F) + grouped_dot<Row>(x, x, x) == 3);
+  using axial::sliding_window, own_functions::sliding_window;
+  CHECK(sliding_window(4) == 1);
 }
 
 }  // namespace own_functions

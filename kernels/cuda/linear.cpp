@@ -112,8 +112,15 @@ Weight pack(const PackBlocks& call) {
 void unpack(const UnpackWeight& call) {
   const Layer& layer = reachable_layer(call.packed);
   const std::int64_t outputs = layer.stored.outputs;
-  if (call.weight.data && layer.weight.data())
-    layer.decode(call.weight.data, even_walk(outputs, call.weight.strides[1]), 0);
+  if (call.weight.data && layer.weight.data()) {
+    const std::int64_t inputs = layer.stored.inputs;
+    const std::int64_t pitch = pitch_of(inputs, layer.type);
+    const Buffer decoded(static_cast<std::size_t>(outputs * pitch * size_of(layer.type)));
+    layer.decode(decoded.data(), even_walk(outputs, pitch), 0);
+    unpack_rows({call.weight.data, layer.type, even_walk(outputs, call.weight.strides[1]),
+                 even_walk(inputs, call.weight.strides[0])},
+                decoded.data(), {});
+  }
   if (call.bias.data && layer.bias.data())
     copy_on_device(call.bias.data, layer.bias.data(), static_cast<std::size_t>(outputs * size_of(layer.type)));
 }

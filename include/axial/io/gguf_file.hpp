@@ -26,7 +26,7 @@ class Gguf : public TensorFile {
   /// `std::vector` of one of those. Integers convert to any number that holds them, and floats to any float. Throws
   /// `FormatError` for a missing key or another type.
   template <class T>
-  T value(std::string_view key) const {
+  AXIAL_RAISES T value(std::string_view key) const {
     if constexpr (detail::mp_similar<T, std::vector<int>>::value)
       return values<typename T::value_type>(key, true);
     else
@@ -35,13 +35,13 @@ class Gguf : public TensorFile {
 
   /// The same, or `otherwise` if the key is missing.
   template <class T>
-  T value(std::string_view key, const detail::mp_identity_t<T>& otherwise) const {
+  AXIAL_RAISES T value(std::string_view key, const detail::mp_identity_t<T>& otherwise) const {
     return has_key(key) ? value<T>(key) : otherwise;
   }
 
  private:
   template <class T>
-  std::vector<T> values(std::string_view key, bool is_array) const {
+  AXIAL_RAISES std::vector<T> values(std::string_view key, bool is_array) const {
     if constexpr (std::is_same_v<T, bool>) {
       return flags(key, is_array);
     } else if constexpr (std::is_integral_v<T>) {

@@ -9,6 +9,7 @@
 
 #include <axial/backend/combine.hpp>
 #include <cmath>
+#include <limits>
 
 #include "simd/common-inl.hpp"
 
@@ -77,8 +78,9 @@ HWY_INLINE T extreme_of_row(const T* in, std::int64_t count) {
       has_nan = hn::Or(has_nan, hn::Or(hn::IsNaN(a), hn::IsNaN(b)));
     }
     const Vec<T> both = better_of<Largest>(partial[0], partial[1]);
-    if (hn::AllFalse(Tag<T>(), has_nan))
-      return hn::GetLane(Largest ? hn::MaxOfLanes(Tag<T>(), both) : hn::MinOfLanes(Tag<T>(), both));
+    const T found = hn::GetLane(Largest ? hn::MaxOfLanes(Tag<T>(), both) : hn::MinOfLanes(Tag<T>(), both));
+    // Highway's emulated vectors start from the most extreme finite value, and give that if all lanes are beyond it.
+    if (hn::AllFalse(Tag<T>(), has_nan) && std::abs(found) != std::numeric_limits<T>::max()) return found;
   }
   for (std::int64_t i = 0; i < count; ++i) best = combine(kind, best, in[i]);
   return best;

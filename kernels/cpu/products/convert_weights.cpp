@@ -10,20 +10,20 @@
 namespace axial::detail::kernels::cpu {
 namespace {
 
-constexpr int group = 32;
+constexpr int block_size = 32;
 
 /// The first of the values of the greatest magnitude. A NaN is the greatest of all.
 int farthest_of(const float* values) {
   const auto magnitude = [&](int i) { return bit_cast<std::int32_t>(values[i]) & INT32_MAX; };
   std::int32_t greatest = 0;
-  for (int i = 0; i < group; ++i) greatest = std::max(greatest, magnitude(i));
+  for (int i = 0; i < block_size; ++i) greatest = std::max(greatest, magnitude(i));
   int first = 0;
   while (magnitude(first) != greatest) ++first;
   return first;
 }
 
 void write_q8_0(std::uint8_t* __restrict codes, const float* __restrict values, float inverse) {
-  for (int i = 0; i < group; ++i) {
+  for (int i = 0; i < block_size; ++i) {
     // Twice the value, cut off, tells whether to round away from zero.
     const auto twice = static_cast<int>(2 * (values[i] * inverse));
     codes[i] = static_cast<std::uint8_t>(twice - twice / 2);
@@ -33,13 +33,14 @@ void write_q8_0(std::uint8_t* __restrict codes, const float* __restrict values, 
 void write_q4_0(std::uint8_t* __restrict codes, const float* __restrict values, float inverse) {
   // Clamping before the sum keeps a compiler from fusing it with the product, which would round differently.
   const auto code = [&](int i) { return static_cast<int>(std::min(values[i] * inverse, 7.0F) + 8.5F); };
-  for (int i = 0; i < group / 2; ++i) codes[i] = static_cast<std::uint8_t>(code(i) | code(i + group / 2) << 4);
+  for (int i = 0; i < block_size / 2; ++i)
+    codes[i] = static_cast<std::uint8_t>(code(i) | code(i + block_size / 2) << 4);
 }
 
 std::int64_t quantize(std::uint8_t* out, WeightFormat format, const float* values, std::int64_t count) {
   const std::int64_t bytes = info_of(format).block_bytes;
   const bool is_q8 = format == WeightFormat::q8_0;
-  for (std::int64_t first = 0; first < count; first += group, out += bytes) {
+  for (std::int64_t first = 0; first < count; first += block_size, out += bytes) {
     const std::int64_t farthest = first + farthest_of(values + first);
     const float scale = is_q8 ? std::abs(values[farthest]) / 127 : values[farthest] / -8;
     const Half stored(scale);

@@ -66,6 +66,7 @@ struct Combining {
 
   /// With NaN noted apart, a comparison needs no branch.
   AXIAL_INLINE static void join(Part& part, bool& has_nan, T stored) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8_t is a number
     const auto value = static_cast<Part>(static_cast<Computed<T>>(stored));
     if constexpr (compares) {
       part = Kind == Reduction::max ? std::max(part, value) : std::min(part, value);

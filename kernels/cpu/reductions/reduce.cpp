@@ -151,6 +151,7 @@ void accumulate(const Reduce& call, std::int64_t count) {
   const Scratch<Wide> totals(spacing * part_count);
   Wide nothing{};
   with_type(call.in.type,
+            // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8_t is a number
             [&](auto element) { nothing = static_cast<Wide>(identity<Computed<decltype(element)>>(kind)); });
   for_results(spacing * part_count, [&](std::int64_t first, std::int64_t some) {
     move_run(&totals[first], type_of<Wide>, 1, &nothing, type_of<Wide>, 0, some);

@@ -49,16 +49,18 @@ TEST_CASE("a graph of a grouped product follows its ids, for any number of token
 #ifdef AXIAL_EMULATED
 TEST_CASE("few tokens take one launch and no wait, and many reach cuBLAS") {
   const auto w = to<Cuda>(random_normal(three_experts(), 1));
-  const auto many = to<Cuda>(random_normal(grid(60, 8), 2));
-  const auto few = to<Cuda>(random_normal(grid(8, 8), 2));
+  const auto many_tokens = to<Cuda>(random_normal(grid(60, 8), 2));
+  const auto few_tokens = to<Cuda>(random_normal(grid(8, 8), 2));
   const auto many_ids = experts_for(60);
   const auto few_ids = experts_for(8);
   const CudaDeferredChecks deferred;
-  const auto step = [&] { return std::pair(grouped_dot<Column>(few, w, few_ids), sample<Column>(few, {1, 4, 0.9})); };
+  const auto step = [&] {
+    return std::pair(grouped_dot<Column>(few_tokens, w, few_ids), sample<Column>(few_tokens, {1, 4, 0.9}));
+  };
   step();
   const emulator::Record small = record_of(step);
   CHECK(Ints{all_launches(small), small.uploads, small.waits} == Ints{2, 0, 0});
-  const emulator::Record large = record_of([&] { grouped_dot<Column>(many, w, many_ids); });
+  const emulator::Record large = record_of([&] { grouped_dot<Column>(many_tokens, w, many_ids); });
   CHECK(Ints{large.products, large.waits} == Ints{1, 1});
 }
 #endif

@@ -73,7 +73,7 @@ using Layer = nn::QuantizedLinear<Column, Row>;
 template <class T>
 void print_value(const Gguf& file, const std::string& key) {
   const bool is_array = file.type_of(key).find("array") == 0;
-  for (const T& value : is_array ? file.value<std::vector<T>>(key) : std::vector<T>{file.value<T>(key)})
+  for (const auto& value : is_array ? file.value<std::vector<T>>(key) : std::vector<T>{file.value<T>(key)})
     std::cout << ' ' << value;
 }
 

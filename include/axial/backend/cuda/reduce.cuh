@@ -71,6 +71,7 @@ __global__ void AXIAL_BLOCK_SIZE(block_size)
       AXIAL_UNROLL
       for (int lane = 0; lane < width; ++lane) {
         if ((masks[i] >> lane & 1) == 0) continue;
+        // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8_t is a number
         auto value = static_cast<Value>(packs[i][0].lanes[lane]);
         if constexpr (InputCount == 2) value = fn::Multiply::scalar(value, static_cast<Value>(packs[i][1].lanes[lane]));
         auto& total = totals[ByColumns ? lane : 0];

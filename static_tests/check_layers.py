@@ -19,6 +19,7 @@ LAYERS = [
     ["ops"],
     ["nn", "io", "graph", "custom"],
     ["reflect"],
+    ["grad"],
 ]
 DEPTHS = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer}
 # Of the spaces, these see only their own.

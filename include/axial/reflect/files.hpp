@@ -17,7 +17,7 @@ struct Load {
 };
 
 /// Walks over a model to check all headers, or to read. It changes the model only by its list of `changes`.
-class Loading {
+class Loading : public Visitor {
  public:
   Loading(Load& load, bool reads) : load_(load), audit_(load.audit), reads_(reads) {}
 

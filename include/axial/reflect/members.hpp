@@ -64,6 +64,11 @@ struct Members<nn::Stacked<Layer>> {
   }
 };
 
+/// Whether `X` has tensors that files hold, but that are not trained. Its `Members` then have a `visit_state` like
+/// `visit`, and `reset_state(x)`.
+template <class X>
+inline constexpr bool has_state_v = false;
+
 template <class X>
 struct ListOf {
   static constexpr bool exists = false;
@@ -115,6 +120,12 @@ struct Visitor {
   static void within_recurrent(const Layer& /*layer*/, const Visit& visit) {
     visit();
   }
+
+  /// `visit()` goes through the state of the `layers`.
+  template <class Visit, class... Layers>
+  static void within_state(const Visit& visit, const Layers&... /*layers*/) {
+    visit();
+  }
 };
 
 /// Calls `f(path, x, others...)` for each tensor, linear layer and other field, in step in all the models.
@@ -136,6 +147,8 @@ void walk(F& f, const std::string& path, X& x, Others&... others) {
     f.within_recurrent(x, [&] { Members<Type>::visit(walk_part, x, others...); });
   } else {
     Members<Type>::visit(walk_part, x, others...);
+    if constexpr (has_state_v<Type>)
+      f.within_state([&] { Members<Type>::visit_state(walk_part, x, others...); }, x, others...);
   }
 }
 

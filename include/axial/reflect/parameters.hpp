@@ -81,6 +81,12 @@ class Moving : public Visitor {
 
 template <class Make>
 struct Filling : Visitor {
+  template <class Visit, class Layer>
+  static void within_state(const Visit& visit, Layer& layer) {
+    visit();
+    Members<Layer>::reset_state(layer);
+  }
+
   template <class X>
   void operator()([[maybe_unused]] const std::string& path, [[maybe_unused]] X& x) const {
     if constexpr (is_tensor_v<X>) {

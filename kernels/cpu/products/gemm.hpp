@@ -22,6 +22,8 @@ class Panels {
   void unpack(const Matrix& part, std::int64_t first = 0) const;
 
   Type type() const { return type_; }
+  /// The number of elements, with the zeros that fill the last panel.
+  std::int64_t count() const { return depth_ * padded_columns_; }
   std::int64_t block_depth() const { return block_depth_; }
   /// The rows that the block starting at `row` holds.
   std::int64_t rows_from(std::int64_t row) const { return std::min(block_depth_, depth_ - row); }

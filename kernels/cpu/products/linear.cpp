@@ -1,4 +1,5 @@
 // The packed weight of `nn::Linear` and `nn::QuantizedLinear`, and all calls that take one.
+#include <axial/backend/host/panels.hpp>
 #include <cstring>
 #include <variant>
 
@@ -101,7 +102,41 @@ void pack_bias(Scratch<T>& out, const Operand& bias, std::int64_t outputs) {
   if (bias.data) move_run(out.reserve(outputs), type_of<T>, 1, bias.data, bias.type, bias.strides[1], outputs);
 }
 
+/// Calls `f(layer)` for a weight that is not quantised.
+template <class F>
+auto with_float_layer(const PackedWeight& weight, const F& f) {
+  const auto* const doubles = std::get_if<Layer<double>>(&weight.layer);
+  return doubles ? f(*doubles) : f(std::get<Layer<float>>(weight.layer));
+}
+
 }  // namespace
+
+PanelElements elements_of(const void* packed) {
+  return with_float_layer(weight_at(packed), [](const auto& layer) -> PanelElements {
+    const bool is_wide = layer.weight.type() == type_of<typename std::decay_t<decltype(layer)>::Computed>;
+    return {is_wide ? layer.weight.panel(0, 0) : nullptr, layer.weight.count(), layer.bias.data()};
+  });
+}
+
+Weight widened_copy(const void* packed, const void* biased) {
+  const PackedWeight& weight = weight_at(packed);
+  auto copy = std::make_shared<PackedWeight>();
+  copy->inputs = weight.inputs;
+  copy->outputs = weight.outputs;
+  with_float_layer(weight, [&](const auto& layer) {
+    using T = typename std::decay_t<decltype(layer)>::Computed;
+    Layer<T>& wide = copy->layer.emplace<Layer<T>>();
+    wide.weight.reserve(weight.inputs, weight.outputs, type_of<T>);
+    if (const std::int64_t count = layer.weight.count(); count > 0)
+      convert(wide.weight.panel(0, 0), type_of<T>, layer.weight.panel(0, 0), layer.weight.type(), count);
+    T* const bias = wide.bias.reserve(weight.outputs);
+    if (const T* const given = std::get<Layer<T>>(weight_at(biased).layer).bias.data())
+      std::copy_n(given, weight.outputs, bias);
+    else
+      std::fill_n(bias, weight.outputs, T{});
+  });
+  return copy;
+}
 
 Weight run(const PackWeight& call) {
   auto packed = std::make_shared<PackedWeight>();

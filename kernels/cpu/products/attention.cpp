@@ -1,11 +1,8 @@
 // Attention, a strip of queries at a time: only that strip's scores exist, so memory grows linearly with the length.
-#include <axial/backend/matrix_roles.hpp>
-#include <cmath>
-#include <limits>
-
+#include "simd/attention.hpp"
+#include "attention_scores.hpp"
 #include "gemm.hpp"
 #include "move.hpp"
-#include "simd/attention.hpp"
 #include "simd/normalize.hpp"
 
 namespace axial::detail::kernels::cpu {
@@ -19,33 +16,10 @@ constexpr std::int64_t few_queries = 8;
 // The keys whose weighted values are summed at a time. Rows of a power of two would collide in the cache.
 constexpr std::int64_t block_keys = 240;
 
-/// How many queries attend at a time: whole panels of the product.
-std::int64_t strip_queries() {
-  static const std::int64_t count = round_up(48, product_loops<float>().panel_width);
-  return count;
-}
-
 /// The strips of each head that one task takes: `first`, `first + step` and so on.
 struct Share {
   std::int64_t first;
   std::int64_t step;
-};
-
-/// The keys from `first` up to `end`.
-struct KeySpan {
-  std::int64_t first;
-  std::int64_t end;
-
-  std::int64_t count() const { return end - first; }
-};
-
-/// An operand that moves by 1 along the causal axis has a query's position as its offset.
-struct Positions {
-  std::int64_t strides[max_joint_rank] = {};
-
-  explicit Positions(int axis) {
-    if (axis >= 0) strides[axis] = 1;
-  }
 };
 
 /// Whether a row of scores for each query wastes fewer lanes than a column does.
@@ -54,19 +28,11 @@ bool is_better_by_rows(std::int64_t queries, std::int64_t keys, std::int64_t dep
   return queries < strip_queries() && keys > 4 * queries && depth >= 16;
 }
 
-template <class T>
-[[gnu::always_inline]] inline bool all_finite(const T* values, std::int64_t count, std::int64_t stride) {
-  int others = 0;
-#pragma omp simd reduction(| : others)
-  for (std::int64_t i = 0; i < count; ++i) others |= static_cast<int>(values[i * stride] * 0 != 0);
-  return others == 0;
-}
-
 /// The queries that share one set of keys and values.
 template <class T>
 class Head {
  public:
-  Head(const Attention& call, Axes outer, const Positions& positions, std::int64_t next_head)
+  Head(const Attention& call, Axes outer, const CausalPositions& positions, std::int64_t next_head)
       : call_(call),
         next_head_(next_head),
         rows_(call.domain, call.query_axes & ~outer,
@@ -81,9 +47,9 @@ class Head {
     if (rows_.count() <= share.first * strip_queries() || columns_.count() == 0) return;
     const std::int64_t length = length_at(domain, call_.key_axis, cursor.point);
     const std::int64_t positions = call_.causal_axis < 0 ? 1 : length_at(domain, call_.causal_axis, cursor.point);
-    skipped_ = window_start(length - positions + 1);
-    const std::int64_t key_count = length - skipped_;
-    head_start_ = key_count - positions + 1;
+    const std::int64_t first_end = length - positions + 1;
+    const std::int64_t skipped = first_end > call_.window ? first_end - call_.window : 0;
+    const std::int64_t key_count = length - skipped;
     const std::int64_t depth = length_at(domain, call_.depth_axis, cursor.point);
     const auto along = [](const Operand& operand, int axis, std::int64_t count) {
       return Offsets{count, operand.strides[axis]};
@@ -92,10 +58,20 @@ class Head {
     queries_ = matrix(call_.queries, query_slot, rows_[query_slot], along(call_.queries, call_.depth_axis, depth));
     keys_ = matrix(call_.keys, key_slot, along(call_.keys, call_.depth_axis, depth),
                    along(call_.keys, call_.key_axis, length))
-                .column_range(skipped_, key_count);
+                .column_range(skipped, key_count);
     values_ = matrix(call_.values, value_slot, along(call_.values, call_.key_axis, length), columns_[1])
-                  .row_range(skipped_, key_count);
-    scale_ = static_cast<T>(call_.has_scale ? call_.scale : 1 / std::sqrt(static_cast<double>(depth)));
+                  .row_range(skipped, key_count);
+    scale_ = static_cast<T>(scale_for(call_, depth));
+    const auto like_scores = [&](const Operand& operand, Slot slot) {
+      return matrix(operand, slot, rows_[slot], along(operand, call_.key_axis, length))
+          .column_range(skipped, key_count);
+    };
+    if (call_.bias.data) options_.bias = like_scores(call_.bias, bias_slot);
+    if (call_.mask.data) options_.mask = like_scores(call_.mask, mask_slot);
+    options_.is_causal = call_.causal_axis >= 0;
+    options_.positions = rows_[position_slot];
+    options_.head_start = at_[position_slot] + first_end - skipped;
+    options_.window = call_.window;
 
     if (is_better_by_rows(rows_.count(), key_count, depth)) return attend_by_rows();
     prepare_for_columns();
@@ -107,27 +83,6 @@ class Head {
  private:
   Matrix matrix(const Operand& operand, Slot slot, const Offsets& rows, const Offsets& columns) const {
     return {address(operand, at_[slot]), operand.type, rows, columns};
-  }
-
-  std::int64_t offset(Slot slot, std::int64_t row) const { return at_[slot] + rows_[slot][row]; }
-
-  /// The first key of a window that ends before the key `end`.
-  std::int64_t window_start(std::int64_t end) const { return end > call_.window ? end - call_.window : 0; }
-
-  /// The keys that the query in `row` may see.
-  KeySpan visible(std::int64_t row) const {
-    const std::int64_t end = std::max<std::int64_t>(offset(position_slot, row) + head_start_, 0);
-    return {window_start(end), end};
-  }
-
-  /// The keys that any of the `count` queries from `first` on may see.
-  KeySpan visible(std::int64_t first, std::int64_t count) const {
-    KeySpan all = visible(first);
-    for (std::int64_t row = first + 1; call_.causal_axis >= 0 && row < first + count; ++row) {
-      const KeySpan own = visible(row);
-      all = {std::min(all.first, own.first), std::max(all.end, own.end)};
-    }
-    return all;
   }
 
   /// Copies the queries from `first` on to `scaled`, which lies within `size` elements, and scales them.
@@ -159,7 +114,7 @@ class Head {
     const std::int64_t count = rows_.count();
     const std::int64_t depth = queries_.columns.count;
     const std::int64_t width = values_.columns.count;
-    const KeySpan span = visible(0, count);
+    const KeySpan span = options_.visible(0, count);
     const std::int64_t seen = span.count();
     T* const queries = memory_.reserve(count * (depth + width + seen));
     T* const scores = queries + count * (depth + width);
@@ -177,7 +132,7 @@ class Head {
       loops->score(scores, queries, count, pair_rows(keys.transposed(), values, 0));
     else
       multiply<T>(weights, scaled, keys);
-    apply_options(weights, 0, span.first, count * seen);
+    options_.apply(weights, 0, span.first, count * seen, bias_memory_);
     for (std::int64_t i = 0; i < count; ++i) {
       Line<T> line{};
       line.kind = Normalization::softmax;
@@ -246,7 +201,7 @@ class Head {
   void attend_by_columns(std::int64_t first, std::int64_t count) {
     const std::int64_t depth = queries_.columns.count;
     const std::int64_t width = values_.columns.count;
-    const KeySpan span = visible(first, count);
+    const KeySpan span = options_.visible(first, count);
     const std::int64_t seen = span.count();
     const std::int64_t padded = round_up(count, product_loops<T>().lanes);
     T* const factors = memory_.reserve((2 + depth + seen + width) * padded);
@@ -260,7 +215,7 @@ class Head {
     if (count < padded) std::fill_n(queries.data, depth * padded, T{0});
     scale_queries(by_query(queries), first, depth * padded);
     multiply_columns(scores, key_rows_.row_range(span.first, seen), queries.data, false);
-    apply_options(by_query(scores), first, span.first, seen * padded);
+    options_.apply(by_query(scores), first, span.first, seen * padded, bias_memory_);
     attention_loops<T>().exponentiate(scores, factors);
     for (std::int64_t key = span.first; key == span.first || key < span.end; key = round_up(key + 1, block_keys))
       multiply_columns(results, value_block(key, span.end), scores.data + (key - span.first) * padded,
@@ -270,46 +225,6 @@ class Head {
         mend(by_query(results).row_range(i, 1), by_query(scores).row_range(i, 1), span.first, factors[i]);
     }
     move_matrix(out_.row_range(first, count), by_query(results));
-  }
-
-  /// Adds the bias to the scores of the queries from `first` on, and hides the keys that they may not see. The matrix
-  /// has a row for each query and a column for each key from `first_key` on, and lies within `size` elements.
-  void apply_options(const Matrix& matrix, std::int64_t first, std::int64_t first_key, std::int64_t size) {
-    constexpr T hidden = -std::numeric_limits<T>::infinity();
-    T* const scores = static_cast<T*>(matrix.data);
-    const std::int64_t count = matrix.rows.count;
-    const std::int64_t seen = matrix.columns.count;
-    if (call_.bias.data) {
-      T* const bias = bias_memory_.reserve(size);
-      if (count * seen < size) std::fill_n(bias, size, T{0});
-      const Offsets keys{skipped_ + first_key + seen, call_.bias.strides[call_.key_axis]};
-      move_matrix({bias, type_of<T>, matrix.rows, matrix.columns},
-                  this->matrix(call_.bias, bias_slot, rows_[bias_slot], keys)
-                      .row_range(first, count)
-                      .column_range(skipped_ + first_key, seen));
-#pragma omp simd
-      for (std::int64_t i = 0; i < size; ++i) scores[i] = bias[i] == hidden ? hidden : scores[i] + bias[i];
-    }
-    if (!call_.mask.data && call_.causal_axis < 0) return;
-    const std::int64_t step = matrix.columns.stride;
-    for (std::int64_t i = 0; i < count; ++i) {
-      T* const row = scores + matrix.rows[i];
-      const KeySpan own = visible(first + i);
-      const std::int64_t begin = own.first - first_key;
-      const std::int64_t end = own.end - first_key;
-      for (std::int64_t j = 0; j < begin; ++j) row[j * step] = hidden;
-      if (call_.mask.data) {
-        const std::int64_t stride = call_.mask.strides[call_.key_axis];
-        const bool* const mask =
-            static_cast<const bool*>(call_.mask.data) + offset(mask_slot, first + i) + (skipped_ + first_key) * stride;
-        for (std::int64_t j = begin; j < end; ++j) {
-          // A branch on a mask is hard to predict.
-          const T choices[] = {hidden, row[j * step]};
-          row[j * step] = choices[mask[j * stride]];
-        }
-      }
-      for (std::int64_t j = end; j < seen; ++j) row[j * step] = hidden;
-    }
   }
 
   /// Unless one query's `result` is finite, sums it again without the keys of weight 0: that does not cancel a NaN or
@@ -340,10 +255,8 @@ class Head {
   Matrix keys_{};
   Matrix values_{};
   T scale_ = 1;
-  /// The keys before the first query's window. `keys_` and `values_` leave them out, and keys are counted from there.
-  std::int64_t skipped_ = 0;
-  /// Where the keys of the first query end. Those of the last query end with the sequence.
-  std::int64_t head_start_ = 0;
+  /// It counts keys from the first query's window on, where `keys_` and `values_` start.
+  ScoreOptions options_{};
   /// A row for each key. If they are a copy, they follow the blocks of values in `head_memory_`.
   Matrix key_rows_{};
   Scratch<T> head_memory_;
@@ -359,11 +272,8 @@ double cost_of_head(const Attention& call, double queries, double keys) {
 
 void attend_to_all(const Attention& call) {
   const Domain& domain = call.domain;
-  const Axes summed = axis_bit(call.key_axis) | axis_bit(call.depth_axis);
-  const Axes causal = call.causal_axis < 0 ? 0 : axis_bit(call.causal_axis);
-  const Axes outer =
-      attention_roles(all_axes(domain), call.query_axes, call.value_axes, summed, causal, ParentsIn{domain}).outer;
-  const Positions positions(call.causal_axis);
+  const Axes outer = head_axes(call);
+  const CausalPositions positions(call.causal_axis);
   const Nest nest(domain, outer,
                   {call.out.strides, call.queries.strides, call.bias.strides, call.mask.strides, positions.strides,
                    call.keys.strides, call.values.strides});

@@ -10,6 +10,7 @@ list(FILTER sources EXCLUDE REGEX "/src/(backend/cuda/[^/]*|ops/cuda_capture.cpp
 add_library(axial ${sources})
 include(cmake/sentences.cmake)
 join_sources(axial support kernels/common/*.cpp kernels/cpu/*.cpp)
+join_sources(axial attention kernels/cpu/products/attention*.cpp)
 join_sources(axial products kernels/cpu/products/[c-q]*.cpp)
 join_sources(axial images kernels/cpu/images/*.cpp)
 join_sources(axial index kernels/cpu/index/*.cpp)

@@ -72,6 +72,92 @@ bool scale(const Columns<T>& given, const T* factors) {
   return hn::AllTrue(Tag<T>(), is_finite);
 }
 
+#if HWY_TARGET != HWY_SCALAR
+/// Four floats from `column` on, of every fourth of the `rows`.
+template <class D>
+HWY_INLINE hn::Vec<D> load_quads(D d, const float* const* rows, std::int64_t column) {
+  if constexpr (hn::MaxLanes(D()) == 4) {
+    return hn::LoadU(d, rows[0] + column);
+  } else {
+    const hn::Half<D> half;
+    return hn::Combine(d, load_quads(half, rows + hn::MaxLanes(D()) / 2, column), load_quads(half, rows, column));
+  }
+}
+
+/// Writes the four vectors that a row for each lane gives from `column` on.
+HWY_INLINE void turn_quads(float* out, std::int64_t pitch, const float* const* rows, std::int64_t column,
+                           Vec<float> factor) {
+  const Tag<float> d;
+  const hn::Repartition<std::uint64_t, Tag<float>> pairs;
+  const auto a = hn::Mul(load_quads(d, rows, column), factor);
+  const auto b = hn::Mul(load_quads(d, rows + 1, column), factor);
+  const auto c = hn::Mul(load_quads(d, rows + 2, column), factor);
+  const auto e = hn::Mul(load_quads(d, rows + 3, column), factor);
+  const auto ab_low = hn::BitCast(pairs, hn::InterleaveLower(d, a, b));
+  const auto ab_high = hn::BitCast(pairs, hn::InterleaveUpper(d, a, b));
+  const auto ce_low = hn::BitCast(pairs, hn::InterleaveLower(d, c, e));
+  const auto ce_high = hn::BitCast(pairs, hn::InterleaveUpper(d, c, e));
+  store(out, hn::BitCast(d, hn::InterleaveLower(pairs, ab_low, ce_low)));
+  store(out + pitch, hn::BitCast(d, hn::InterleaveUpper(pairs, ab_low, ce_low)));
+  store(out + 2 * pitch, hn::BitCast(d, hn::InterleaveLower(pairs, ab_high, ce_high)));
+  store(out + 3 * pitch, hn::BitCast(d, hn::InterleaveUpper(pairs, ab_high, ce_high)));
+}
+#endif
+
+template <class T>
+void turn(const Columns<T>& given, const T* in, std::int64_t count, std::int64_t stride, T factor) {
+  const auto [out, width, pitch] = given;
+  for (std::int64_t first = 0; first < pitch; first += lanes<T>) {
+    const T* rows[lanes<T>];
+#pragma GCC unroll 16
+    for (int i = 0; i < lanes<T>; ++i) rows[i] = in + std::min(first + i, count - 1) * stride;
+    std::int64_t column = 0;
+#if HWY_TARGET != HWY_SCALAR
+    if constexpr (std::is_same_v<T, float>) {
+      for (; column < width; column += 4) turn_quads(out + column * pitch + first, pitch, rows, column, splat(factor));
+    }
+#endif
+    for (; column < width; ++column) {
+      for (int i = 0; i < lanes<T>; ++i) out[column * pitch + first + i] = rows[i][column] * factor;
+    }
+  }
+}
+
+template <class T>
+void differentiate(const Columns<T>& given, T* factors, T* adjoints, T scale, T* unscaled) {
+  const auto [weights, rows, count] = given;
+  const Vec<T> zero = hn::Zero(Tag<T>());
+  // A smaller weight would bring subnormal numbers, which are slow, into the products.
+  constexpr T least =
+      std::numeric_limits<T>::min() / std::numeric_limits<T>::epsilon() / std::numeric_limits<T>::epsilon();
+  T* const means = factors + count;
+  for (std::int64_t i = 0; i < count; i += lanes<T>) store(means + i, zero);
+  for (std::int64_t first = 0; first < rows; first += block_rows) {
+    const std::int64_t end = std::min(rows, first + block_rows) * count;
+    for (std::int64_t i = 0; i < count; i += lanes<T>) {
+      const Vec<T> factor = load(factors + i);
+      Vec<T> sum = zero;
+      for (std::int64_t at = first * count + i; at < end; at += count) {
+        const auto is_hidden = hn::Lt(load(weights + at), splat(least));
+        const Vec<T> weight = hn::IfThenZeroElse(is_hidden, hn::Mul(load(weights + at), factor));
+        sum = hn::Add(sum, hn::IfThenZeroElse(is_hidden, hn::Mul(weight, load(adjoints + at))));
+        store(weights + at, weight);
+      }
+      store(means + i, hn::Add(load(means + i), sum));
+    }
+  }
+  for (std::int64_t row = 0; row < rows; ++row) {
+    for (std::int64_t i = 0; i < count; i += lanes<T>) {
+      const std::int64_t at = row * count + i;
+      const Vec<T> weight = load(weights + at);
+      const Vec<T> adjoint =
+          hn::IfThenZeroElse(hn::Eq(weight, zero), hn::Mul(weight, hn::Sub(load(adjoints + at), load(means + i))));
+      store(adjoints + at, hn::Mul(adjoint, splat(scale)));
+      if (unscaled) store(unscaled + at, adjoint);
+    }
+  }
+}
+
 // A tile of up to three queries by four vectors, and what it is made from, fill the 16 registers of AVX2.
 inline constexpr int tile_queries = 3;
 inline constexpr int tile_vectors = 4;
@@ -256,7 +342,8 @@ constexpr PairLoops<T> pair_loops() {
 }
 
 template <class T>
-constexpr AttentionLoops<T> loops_of{&exponentiate<T>, &scale<T>, pair_loops<T, T>(), pair_loops<T, Half>(),
+constexpr AttentionLoops<T> loops_of{&exponentiate<T>,         &scale<T>,          &turn<T>,
+                                     &differentiate<T>,        pair_loops<T, T>(), pair_loops<T, Half>(),
                                      pair_loops<T, BFloat16>()};
 
 ForFloats<AttentionLoops> loops() { return {loops_of<float>, loops_of<double>}; }

@@ -39,6 +39,12 @@ struct AttentionLoops {
   void (*exponentiate)(const Columns<T>& scores, T* factors);
   /// Multiplies each column by its factor. Returns whether all results are finite.
   bool (*scale)(const Columns<T>& columns, const T* factors);
+  /// Makes each of `count` rows, times `factor`, a column of `out`. The last one fills the other columns. It may read
+  /// each row up to a whole vector, and write as many rows.
+  void (*turn)(const Columns<T>& out, const T* rows, std::int64_t count, std::int64_t stride, T factor);
+  /// Finishes the softmax that `exponentiate` began. Then it makes the `adjoints` of the weights those of the scores,
+  /// times `scale`. They are 0 where the weight is. `unscaled`, unless null, gets them without `scale`.
+  void (*differentiate)(const Columns<T>& weights, T* factors, T* adjoints, T scale, T* unscaled);
   PairLoops<T> plain;
   PairLoops<T> halves;
   PairLoops<T> bfloats;

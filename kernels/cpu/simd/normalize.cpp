@@ -1,4 +1,4 @@
-// Softmax and the norms, of one line or of many side by side.
+// Softmax and the norms, of one line or of many side by side, and their adjoints.
 #include "simd/normalize.hpp"
 
 #include "simd/target.hpp"
@@ -144,6 +144,12 @@ void softmax(const Line<T>& line) {
   sweep<T>(Logarithm ? line.in : line.out, line.count, rescale, upcoming_at(line.out, 0));
 }
 
+/// `squares` is the sum of the squared distances from a point that misses the mean by `rest`. `share` is 1 / count.
+HWY_INLINE double divisor_of(Normalization kind, double squares, double share, double rest, double epsilon) {
+  return kind == Normalization::l2 ? std::max(std::sqrt(squares), epsilon)
+                                   : std::sqrt(std::max(squares * share - rest * rest, 0.0) + epsilon);
+}
+
 template <class T>
 void norm(const Line<T>& line) {
   const double share = 1 / static_cast<double>(line.count);
@@ -159,9 +165,7 @@ void norm(const Line<T>& line) {
     rest = centers ? moments.first.total * share : 0;
     squares = moments.second.total;
   }
-  const double scale =
-      1 / (line.kind == Normalization::l2 ? std::max(std::sqrt(squares), line.epsilon)
-                                          : std::sqrt(std::max(squares * share - rest * rest, 0.0) + line.epsilon));
+  const double scale = 1 / divisor_of(line.kind, squares, share, rest, line.epsilon);
   Rescale<T> rescale{line.out, center, static_cast<T>(scale), static_cast<T>(-rest * scale), line.gain, line.bias};
   sweep(line.in, line.count, rescale, upcoming_at(line.in + line.count, 0));
 }
@@ -312,8 +316,173 @@ void normalize_columns(const LineTile<T>& given) {
   }
 }
 
+/// As `sweep`, for a pass that reads several lines by itself: `pass(i, seen)`.
+template <class T, class Pass>
+HWY_INLINE void visit_vectors(std::int64_t count, Pass& pass) {
+  for (std::int64_t i = 0; i < count;) {
+    const std::int64_t end = std::min(count, i + sum_block);
+    for (; i + lanes<T> <= end; i += lanes<T>) pass(i, 0);
+    if (i < end) pass(count - lanes<T>, lanes<T> - (end - i));
+    i = end;
+    pass.flush();
+  }
+}
+
+/// Writes or adds all lanes but the first `seen`.
 template <class T>
-constexpr NormalizeLoops<T> loops_of{&normalize<T>, &normalize_columns<T>};
+HWY_INLINE void update(T* place, Vec<T> value, bool adds, std::int64_t seen) {
+  if (adds) value = hn::Add(value, load(place));
+  if (seen > 0) value = hn::IfThenElse(hn::FirstN(Tag<T>(), static_cast<std::size_t>(seen)), load(place), value);
+  store(place, value);
+}
+
+/// `a * b`, but 0 where `a` is: a hidden entry gives and gets nothing, even if its adjoint is infinite.
+template <class T>
+HWY_INLINE Vec<T> weighted(Vec<T> a, Vec<T> b) {
+  return hn::IfThenZeroElse(hn::Eq(a, splat(T{0})), hn::Mul(a, b));
+}
+
+/// The sum of the result's adjoint, which a softmax weights with its result.
+template <class T>
+struct SoftmaxTotal {
+  const LineAdjoint<T>& line;
+  Sum<T> sum;
+
+  HWY_INLINE void operator()(std::int64_t i, std::int64_t seen) {
+    Vec<T> term = load(line.out_adjoint + i);
+    if (line.kind == Normalization::softmax) term = weighted<T>(load(line.source + i), term);
+    sum.partial[0] = hn::Add(sum.partial[0], replace_first(seen, term, T{0}));
+  }
+  HWY_INLINE void flush() { sum.flush(); }
+};
+
+template <class T>
+struct SoftmaxBack {
+  const LineAdjoint<T>& line;
+  T total;
+
+  HWY_INLINE void operator()(std::int64_t i, std::int64_t seen) {
+    const Vec<T> out = load(line.source + i);
+    const Vec<T> adjoint = load(line.out_adjoint + i);
+    update(line.in_adjoint + i,
+           line.kind == Normalization::softmax ? weighted<T>(out, hn::Sub(adjoint, splat(total)))
+                                               : hn::NegMulAdd(exp_of_negative(out), splat(total), adjoint),
+           line.adds, seen);
+  }
+  HWY_INLINE void flush() {}
+};
+
+template <class T>
+HWY_INLINE Vec<T> times_gain(const LineAdjoint<T>& line, std::int64_t i, Vec<T> x) {
+  return line.gain ? hn::Mul(x, load(line.gain + i)) : x;
+}
+
+/// The `Moments` of the input. With h the result's adjoint times the gain, the sums of h and of `h * (x - center)`.
+template <class T>
+struct NormTotals {
+  const LineAdjoint<T>& line;
+  Moments<T> moments;
+  Sum<T> plain;
+  Sum<T> mixed;
+
+  HWY_INLINE void operator()(std::int64_t i, std::int64_t seen) {
+    const Vec<T> x = load(line.source + i);
+    const Vec<T> h = replace_first(seen, times_gain(line, i, load(line.out_adjoint + i)), T{0});
+    moments(x, i, 0, seen);
+    plain.partial[0] = hn::Add(plain.partial[0], h);
+    mixed.partial[0] = hn::MulAdd(h, hn::Sub(x, splat(moments.center)), mixed.partial[0]);
+  }
+  HWY_INLINE void flush() {
+    moments.flush();
+    plain.flush();
+    mixed.flush();
+  }
+};
+
+/// With `y = (x - center) * scale + shift`, the input's adjoint is `(h - mean - y * slope) * scale`.
+template <class T>
+struct NormBack {
+  const LineAdjoint<T>& line;
+  T center;
+  T scale;
+  T shift;
+  T mean;
+  T slope;
+
+  HWY_INLINE void operator()(std::int64_t i, std::int64_t seen) {
+    const Vec<T> y = hn::MulAdd(hn::Sub(load(line.source + i), splat(center)), splat(scale), splat(shift));
+    const Vec<T> adjoint = load(line.out_adjoint + i);
+    const Vec<T> rest = hn::NegMulAdd(y, splat(slope), hn::Sub(times_gain(line, i, adjoint), splat(mean)));
+    if (line.in_adjoint) update(line.in_adjoint + i, hn::Mul(rest, splat(scale)), line.adds, seen);
+    if (line.gain_adjoint) update(line.gain_adjoint + i, hn::Mul(adjoint, y), true, seen);
+    if (line.bias_adjoint) update(line.bias_adjoint + i, adjoint, true, seen);
+  }
+  HWY_INLINE void flush() {}
+};
+
+template <class T>
+HWY_NOINLINE void adjoin_vectors(const LineAdjoint<T>& given) {
+  const LineAdjoint<T> line = given;  // a store of a vector may alias anything else
+  if (line.kind == Normalization::softmax || line.kind == Normalization::log_softmax) {
+    if (!line.in_adjoint) return;
+    SoftmaxTotal<T> total{line, {}};
+    visit_vectors<T>(line.count, total);
+    SoftmaxBack<T> back{line, static_cast<T>(total.sum.total)};
+    return visit_vectors<T>(line.count, back);
+  }
+  const double share = 1 / static_cast<double>(line.count);
+  const double centering = line.kind == Normalization::layer_norm ? share : 0;
+  NormBack<T> back{line, 0, 0, 0, 0, 0};
+  // As in `norm`, a large mean takes a second pass.
+  for (int pass = 0;; ++pass) {
+    NormTotals<T> totals{line, {back.center, {}, {}}, {}, {}};
+    visit_vectors<T>(line.count, totals);
+    const double rest = totals.moments.first.total * centering;
+    const double squares = totals.moments.second.total;
+    if (pass == 0 && !(2 * rest * rest <= squares * share && std::isfinite(squares))) {
+      back.center = static_cast<T>(rest);
+      continue;
+    }
+    const double divisor = divisor_of(line.kind, squares, share, rest, line.epsilon);
+    const double scale = 1 / divisor;
+    // Below epsilon, the divisor of `l2` is a constant.
+    const double weight = line.kind != Normalization::l2 ? share : divisor > line.epsilon ? 1 : 0;
+    back.scale = static_cast<T>(scale);
+    back.shift = static_cast<T>(-rest * scale);
+    back.mean = static_cast<T>(totals.plain.total * centering);
+    back.slope = static_cast<T>((totals.mixed.total - rest * totals.plain.total) * scale * weight);
+    return visit_vectors<T>(line.count, back);
+  }
+}
+
+template <class T>
+void adjoin(const LineAdjoint<T>& line) {
+  if (line.count >= lanes<T>) return adjoin_vectors(line);
+  if (line.count == 0) return;
+  // A short line becomes the end of a vector.
+  T vectors[6][lanes<T>] = {};
+  const T* const given[6] = {line.in_adjoint, line.gain_adjoint, line.bias_adjoint,
+                             line.source,     line.gain,         line.out_adjoint};
+  T* staged[6] = {};
+  for (int i = 0; i < 6; ++i) {
+    if (given[i]) staged[i] = std::copy_backward(given[i], given[i] + line.count, vectors[i] + lanes<T>);
+  }
+  LineAdjoint<T> padded = line;
+  padded.in_adjoint = staged[0];
+  padded.gain_adjoint = staged[1];
+  padded.bias_adjoint = staged[2];
+  padded.source = staged[3];
+  padded.gain = staged[4];
+  padded.out_adjoint = staged[5];
+  adjoin_vectors<T>(padded);
+  T* const results[3] = {line.in_adjoint, line.gain_adjoint, line.bias_adjoint};
+  for (int i = 0; i < 3; ++i) {
+    if (results[i]) std::copy_n(staged[i], line.count, results[i]);
+  }
+}
+
+template <class T>
+constexpr NormalizeLoops<T> loops_of{&normalize<T>, &normalize_columns<T>, &adjoin<T>};
 
 ForFloats<NormalizeLoops> loops() { return {loops_of<float>, loops_of<double>}; }
 

@@ -17,6 +17,23 @@ struct Line {
   double epsilon;
 };
 
+/// The same for its adjoints. Those of the gain and the bias are added to. They, `gain` and `in_adjoint` may be null,
+/// and `in_adjoint` may be `out_adjoint`.
+template <class T>
+struct LineAdjoint {
+  Normalization kind;
+  std::int64_t count;
+  double epsilon;
+  /// The result of a softmax, or the input of a norm.
+  const T* source;
+  const T* gain;
+  const T* out_adjoint;
+  T* in_adjoint;
+  bool adds;
+  T* gain_adjoint;
+  T* bias_adjoint;
+};
+
 /// A multiple of every vector's lanes.
 inline constexpr std::int64_t column_step = 16;
 
@@ -40,6 +57,7 @@ template <class T>
 struct NormalizeLoops {
   void (*normalize)(const Line<T>& line);
   void (*normalize_columns)(const LineTile<T>& tile);
+  void (*adjoin)(const LineAdjoint<T>& line);
 };
 
 /// `T` is `float` or `double`.

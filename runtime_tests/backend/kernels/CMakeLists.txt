@@ -2,7 +2,7 @@
 set(cases element.cpp grid.cpp main.cpp table.cpp trial.cpp)
 foreach(family append attention cell copy draw filter functions linear list_packed lookup map normalize product reduce rotate
                scan top_k windows
-               draw_tokens grouped_product)
+               draw_tokens grouped_product normalize_adjoint)
   list(APPEND cases cases/${family}.cpp)
 endforeach()
 join_tests(cases cases.cpp)

@@ -1,7 +1,7 @@
 // What the suite needs of a backend. Each program links one driver.
 #pragma once
 
-#include <axial/backend/calls.hpp>
+#include <axial/backend/adjoint_calls.hpp>
 #include <exception>
 #include <memory>
 #include <string>
@@ -48,6 +48,9 @@ class Driver {
   virtual bool has_fused_calls() const { return false; }
   /// Whether it runs those of the `ImageFamilies`, for floats and any windows.
   virtual bool has_image_calls() const { return false; }
+  /// Whether it runs these two calls of a backward pass, for `float` and `double`.
+  virtual bool has_attention_adjoint() const { return false; }
+  virtual bool has_normalize_adjoint() const { return false; }
   /// Whether `Convolve` must take dense images.
   virtual bool has_convolutions() const { return false; }
   /// Whether the weights of attention, and a product before its activation, may be rounded to 16 bits.
@@ -81,6 +84,8 @@ class Driver {
   virtual bool run(const Convolve& /*call*/) { throw LeftOut{}; }
   virtual Weight run(const PackFilter& /*call*/) { throw LeftOut{}; }
   virtual void run(const ApplyFilter& /*call*/) { throw LeftOut{}; }
+  virtual void run(const AttentionAdjoint& /*call*/) { throw LeftOut{}; }
+  virtual bool run(const NormalizeAdjoint& /*call*/) { throw LeftOut{}; }
 };
 
 /// Null, after saying why, if this machine cannot run the backend.

@@ -1,6 +1,7 @@
 // Runs the cases on the compiled CPU kernels.
 #include <strings.h>
 
+#include <axial/backend/host/adjoints.hpp>
 #include <axial/backend/host/evaluator.hpp>
 #include <axial/backend/host/kernels.hpp>
 #include <cstdio>
@@ -57,6 +58,8 @@ class HostDriver final : public Driver {
   }
 
   bool has_image_calls() const override { return true; }
+  bool has_attention_adjoint() const override { return true; }
+  bool has_normalize_adjoint() const override { return true; }
 
   using Driver::run;
   void run(const Copy& call) override { cpu::run(call); }
@@ -80,6 +83,8 @@ class HostDriver final : public Driver {
   void run(const SlideWindows& call, Windowing /*kind*/) override { cpu::run(call); }
   Weight run(const PackFilter& call) override { return cpu::run(call); }
   void run(const ApplyFilter& call) override { cpu::run(call); }
+  void run(const AttentionAdjoint& call) override { cpu::run(call); }
+  bool run(const NormalizeAdjoint& call) override { return cpu::run(call); }
 };
 
 }  // namespace

@@ -26,6 +26,10 @@ Table all_cases() {
   for (const auto add : {add_cells, add_packings, add_windows}) add(table);
   table.begin_optional(&Driver::has_image_calls);
   for (const auto add : {add_image_windows, add_filters}) add(table);
+  table.begin_optional(&Driver::has_attention_adjoint);
+  add_attention_adjoints(table);
+  table.begin_optional(&Driver::has_normalize_adjoint);
+  add_normalization_adjoints(table);
   return table;
 }
 

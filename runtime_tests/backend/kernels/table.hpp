@@ -84,5 +84,7 @@ void add_packings(Table& table);
 void add_windows(Table& table);
 void add_image_windows(Table& table);
 void add_filters(Table& table);
+void add_attention_adjoints(Table& table);
+void add_normalization_adjoints(Table& table);
 
 }  // namespace suite

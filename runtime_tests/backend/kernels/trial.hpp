@@ -82,8 +82,9 @@ class Trial {
   /// Runs the call, and fetches what it wrote.
   template <class Call, class... More>
   auto run(const Call& call, const More&... more) {
-    constexpr std::size_t family = boost::mp11::mp_find<Families, Call>::value;
-    static_assert(family < boost::mp11::mp_size<Families>::value, "add the call to kernels::Families");
+    using Calls = boost::mp11::mp_push_back<Families, AttentionAdjoint, NormalizeAdjoint>;
+    constexpr std::size_t family = boost::mp11::mp_find<Calls, Call>::value;
+    static_assert(family < boost::mp11::mp_size<Calls>::value, "add the call to kernels::Families");
     if constexpr (std::is_void_v<decltype(driver_.run(call, more...))>) {
       driver_.run(call, more...);
       fetch(family);

@@ -1,5 +1,6 @@
 // The axes are a for the batch, b for the heads, c for the queries, d for the keys, e for the depth and f for a value.
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 #include "../table.hpp"
@@ -39,7 +40,7 @@ struct Packing {
 class AttentionCheck {
  public:
   AttentionCheck(Trial& trial, const Options& options, const Element& element, const Geometry& is,
-                 const Packing& packing)
+                 const Packing& packing, const char* bias = "bcd")
       : trial_(trial),
         options_(options),
         grid_(is.grid),
@@ -49,12 +50,19 @@ class AttentionCheck {
         queries_(trial.input("queries", element, grid_, is.in)),
         keys_(trial.input("keys", element, grid_, is.other)),
         values_(trial.input("values", element, grid_, value_storage(is.other).c_str())),
-        bias_(trial.input("bias", element, grid_, options.has_bias ? "bcd" : "")),
+        bias_(trial.input("bias", element, grid_, options.has_bias ? bias : "")),
         mask_(trial.input("mask", element_of(type_of<bool>), grid_, options.has_mask ? "adc" : "")),
         out_(trial.output("out", element, grid_, is.out)) {}
 
   void run() const {
     if (options_.has_mask || options_.has_bias) hide_a_key_of_nan();
+    trial_.run(make_call());
+    for (const Point& query : grid_.only(axes_of("abc"))) expect_result(query);
+    out_.allow_rest();
+  }
+
+ protected:
+  Attention make_call() const {
     Attention call{};
     call.domain = grid_.domain();
     call.key_axis = key_axis;
@@ -79,12 +87,9 @@ class AttentionCheck {
       call.sequences.longest_queries = *std::max_element(packing_.queries.begin(), packing_.queries.end());
       call.sequences.longest_keys = *std::max_element(packing_.keys.begin(), packing_.keys.end());
     }
-    trial_.run(call);
-    for (const Point& query : grid_.only(axes_of("abc"))) expect_result(query);
-    out_.allow_rest();
+    return call;
   }
 
- private:
   std::string value_storage(std::string keys) const {
     keys[keys.find_first_of("eE")] = static_cast<char>('a' + column_axis_);
     return keys;
@@ -113,19 +118,31 @@ class AttentionCheck {
     return {end - first > options_.window ? end - options_.window : first, end};
   }
 
+  bool is_hidden(const Point& key) const {
+    return (options_.has_mask && mask_(key) == 0) || (options_.has_bias && bias_(key) == -infinity);
+  }
+
+  Number scale_at(const Point& query) const {
+    return options_.has_scale ? given_scale : 1 / std::sqrt(static_cast<Number>(grid_.length(depth_axis, query)));
+  }
+
+  /// But for a factor. The point is that of a query and a key.
+  Number weight_of(const Point& key) const {
+    const std::int64_t depth = grid_.length(depth_axis, key);
+    Number score = 0;
+    for (Point term = key; term.at[depth_axis] < depth; ++term.at[depth_axis]) score += queries_(term) * keys_(term);
+    return std::exp(scale_at(key) * score + (options_.has_bias ? bias_(key) : 0));
+  }
+
   void expect_result(const Point& query) const {
-    const std::int64_t depth = grid_.length(depth_axis, query);
     const std::int64_t width = grid_.length(column_axis_, query);
-    const Number scale = options_.has_scale ? given_scale : 1 / std::sqrt(static_cast<Number>(depth));
     std::vector<Number> storage(static_cast<std::size_t>(width));
     Number* const sums = storage.data();
     Number total = 0;
     const auto [first, end] = keys_for(query);
     for (Point key = query.with(key_axis, first); key.at[key_axis] < end; ++key.at[key_axis]) {
-      if ((options_.has_mask && mask_(key) == 0) || (options_.has_bias && bias_(key) == -infinity)) continue;
-      Number score = 0;
-      for (Point term = key; term.at[depth_axis] < depth; ++term.at[depth_axis]) score += queries_(term) * keys_(term);
-      const Number weight = std::exp(scale * score + (options_.has_bias ? bias_(key) : 0));
+      if (is_hidden(key)) continue;
+      const Number weight = weight_of(key);
       total += weight;
       for (Point entry = key; entry.at[column_axis_] < width; ++entry.at[column_axis_])
         sums[entry.at[column_axis_]] += weight * values_(entry);
@@ -150,6 +167,127 @@ class AttentionCheck {
   Array bias_;
   Array mask_;
   Array out_;
+};
+
+/// The adjoints that a case asks for, and the storage of its bias.
+struct Wanted {
+  const char* letters = "qkvb";
+  const char* bias = "bcd";
+
+  bool has(char letter) const { return std::strchr(letters, letter) != nullptr; }
+};
+
+/// Each adjoint is stored as its operand is, but with all batch axes.
+class AttentionAdjointCheck : AttentionCheck {
+ public:
+  AttentionAdjointCheck(Trial& trial, const Options& options, const Element& element, const Geometry& is,
+                        const Packing& packing, const Wanted& wanted)
+      : AttentionCheck(trial, options, element, is, packing, wanted.bias),
+        wanted_(wanted),
+        out_adjoint_(trial.input("out_adjoint", element, grid_, is.out)),
+        query_sums_(trial.output("query_adjoint", element, grid_, with_batch_axes(is.in).c_str())),
+        key_sums_(trial.output("key_adjoint", element, grid_, with_batch_axes(is.other).c_str())),
+        value_sums_(trial.output("value_adjoint", element, grid_, with_batch_axes(value_storage(is.other)).c_str())),
+        bias_sums_(trial.input("bias_adjoint", element, grid_, options.has_bias ? wanted.bias : "")) {}
+
+  void run() {
+    if (options_.has_mask || options_.has_bias) hide_a_key_of_nan();
+    for (const Point& query : grid_.only(axes_of("abc"))) add_terms(query);
+    AttentionAdjoint call{};
+    static_cast<Attention&>(call) = make_call();
+    call.out_adjoint = out_adjoint_.operand();
+    if (wanted_.has('q')) call.query_adjoint = query_sums_.array.operand();
+    if (wanted_.has('k')) call.key_adjoint = key_sums_.array.operand();
+    if (wanted_.has('v')) call.value_adjoint = value_sums_.array.operand();
+    if (wanted_.has('b') && options_.has_bias) call.bias_adjoint = bias_sums_.array.operand();
+    trial_.run(call);
+    if (call.query_adjoint.data) query_sums_.expect(false);
+    if (call.key_adjoint.data) key_sums_.expect(false);
+    if (call.value_adjoint.data) value_sums_.expect(false);
+    if (call.bias_adjoint.data) bias_sums_.expect(true);
+  }
+
+ private:
+  /// What an adjoint should be, and the size of its terms, which bounds its error.
+  struct Sums {
+    Array array;
+    std::vector<Number> storage;
+
+    explicit Sums(const Array& adjoint) : array(adjoint), storage(2 * adjoint.memory.size / adjoint.element.size) {}
+
+    Number* at(const Point& point) { return storage.data() + 2 * array.byte_at(point) / array.element.size; }
+
+    void add(const Point& point, Number term, Number magnitude) {
+      at(point)[0] += term;
+      at(point)[1] += magnitude;
+    }
+
+    void expect(bool was_added) {
+      for (const Point& point : array.grid) {
+        const Number before = was_added ? array(point) : 0;
+        array.expect(point, before + at(point)[0], 16 * array.element.epsilon * (at(point)[1] + std::fabs(before)));
+      }
+      array.allow_rest();
+    }
+  };
+
+  std::string with_batch_axes(std::string storage) const {
+    for (const char* letter : {"a", "b"}) {
+      if ((axes_of(letter) & (query_axes_ | axes_of(storage.c_str()))) == 0) storage.insert(0, letter);
+    }
+    return storage;
+  }
+
+  void add_terms(const Point& query) {
+    struct Seen {
+      Point key;
+      Number weight;
+      Number adjoint;
+    };
+    const std::int64_t depth = grid_.length(depth_axis, query);
+    const std::int64_t width = grid_.length(column_axis_, query);
+    std::vector<Seen> seen;
+    Number total = 0;
+    const auto [first, end] = keys_for(query);
+    for (Point key = query.with(key_axis, first); key.at[key_axis] < end; ++key.at[key_axis]) {
+      if (is_hidden(key)) continue;
+      Number adjoint = 0;
+      for (Point entry = key; entry.at[column_axis_] < width; ++entry.at[column_axis_])
+        adjoint += out_adjoint_(entry) * values_(entry);
+      seen.push_back({key, weight_of(key), adjoint});
+      total += seen.back().weight;
+    }
+    if (seen.empty()) spoil(query);
+    Number mean = 0;
+    for (const Seen& one : seen) mean += one.weight / total * one.adjoint;
+    const Number scale = scale_at(query);
+    for (const Seen& one : seen) {
+      const Number weight = one.weight / total;
+      const Number adjoint = weight * (one.adjoint - mean);
+      const Number magnitude = weight * (std::fabs(one.adjoint) + std::fabs(mean) + std::sqrt(Number(width)));
+      bias_sums_.add(one.key, adjoint, magnitude);
+      for (Point term = one.key; term.at[depth_axis] < depth; ++term.at[depth_axis]) {
+        query_sums_.add(term, scale * adjoint * keys_(term), scale * magnitude);
+        key_sums_.add(term, scale * adjoint * queries_(term), scale * magnitude);
+      }
+      for (Point entry = one.key; entry.at[column_axis_] < width; ++entry.at[column_axis_])
+        value_sums_.add(entry, weight * out_adjoint_(entry), weight);
+    }
+  }
+
+  /// Nothing may come of a query that sees no key. Only its own entries are spoilt, and none that heads share.
+  void spoil(const Point& query) const {
+    for (const Point& entry : grid_.line(column_axis_, query)) out_adjoint_.set(entry, not_a_number);
+    if (queries_.grid.only(axes_of("ab")).count() < grid_.only(axes_of("ab")).count()) return;
+    for (const Point& term : grid_.line(depth_axis, query)) queries_.set(term, not_a_number);
+  }
+
+  const Wanted& wanted_;
+  Array out_adjoint_;
+  Sums query_sums_;
+  Sums key_sums_;
+  Sums value_sums_;
+  Sums bias_sums_;
 };
 
 void add_attention(Table& table, const Options& options, const Element& element, const Geometry& is,
@@ -204,6 +342,52 @@ void add_attention(Table& table) {
     add_attention(table, all_options[0], element,
                   {Grid{7, 1, 100, 100, 6, 2}.ragged('c', {7, 0, 1, 3, 2, 9, 1}).ragged('d', {3, 1, 0, 9, 2, 5, 8}),
                    "abcf", "abce", "ade"});
+  }
+}
+
+void add_attention_adjoints(Table& table) {
+  const Grid ragged = Grid{3, 2, 9, 7, 4, 3}.ragged('c', {9, 0, 3}).ragged('d', {5, 7, 0});
+  const Geometry geometries[] = {{{1, 1, 0, 3, 4, 2}, "abcf", "abce", "ade"},
+                                 {{1, 1, 2, 0, 4, 2}, "abcf", "abce", "ade"},
+                                 {{1, 1, 2, 3, 4, 0}, "abcf", "abce", "ade"},
+                                 {{1, 1, 1, 1, 1, 1}, "abcf", "abce", "ade"},
+                                 {{1, 1, 1, 19, 33, 5}, "abcf", "abce", "ade"},
+                                 {{2, 2, 4, 9, 3, 2}, "abcf", "acbe+", "ade+"},
+                                 {{1, 2, 7, 5, 3, 4}, "acbf", "ebCa", "abeD*"},
+                                 {{2, 1, 3, 4, 5, 1}, "abce", "abce", "ade"},
+                                 {ragged, "abcf", "abce", "ade"},
+                                 // The host reads rows of whole vectors in place.
+                                 {{2, 2, 5, 6, 16, 1}, "acbe", "acbe", "adbe"},
+                                 // Queries that lack a batch axis, and ragged ones whose keys lack it.
+                                 {{2, 2, 3, 4, 3, 2}, "abcf", "bce", "abde"},
+                                 {Grid{3, 2, 5, 4, 3, 2}.ragged('c', {5, 0, 2}), "abcf", "abce", "bde"}};
+  for (const Element& element : elements()) {
+    if (!element.is_float || is_short_float(element.type)) continue;
+    const auto add = [&](const Options& options, const Geometry& is, const Packing& packing = {}, Wanted wanted = {}) {
+      table.add("AttentionAdjoint", element, packing.keys.empty() ? "padded" : "packed", is,
+                [&options, &element, is, packing, wanted](Trial& trial) {
+                  AttentionAdjointCheck(trial, options, element, is, packing, wanted).run();
+                });
+      table.note(std::string(options.name) + ", of " + wanted.letters + (options.has_bias ? " on " : "") +
+                 (options.has_bias ? wanted.bias : ""));
+    };
+    for (const Options& options : all_options) {
+      for (const Geometry& is : geometries) add(options, is);
+      add(options, {{1, 2, 12, 11, 3, 2}, "abcf", "abce", "ade"}, {{8, 0, 1, 3}, {5, 2, 4, 0}});
+      add(options, {{1, 2, 9, 9, 8, 8}, "acbf", "acbe", "adbe"}, {{2, 6, 1}, {2, 6, 1}});
+    }
+    const Options& causal = all_options[1];
+    const Options& all = all_options[4];
+    for (const char* letters : {"q", "k", "v", "b"}) add(all, {ragged, "abcf", "abce", "abde"}, {}, {letters});
+    for (const char* bias : {"d", "ad", "dc", "acDb+", "bc"})
+      add(all, {ragged, "abcf", "abce", "abde"}, {}, {"qkvb", bias});
+    // Several strips of queries and blocks of keys, and windows that start within a block.
+    add(causal, {{1, 1, 70, 110, 2, 3}, "abcf", "abce", "ade+"});
+    add(wide_window, {{1, 1, 130, 200, 1, 1}, "abcf", "abce", "ade"});
+    if (!is_single(element)) continue;
+    add(all, {{1, 1, 3, 4, 70, 130}, "abcf", "abce", "ade"});
+    // The first strip sees no key.
+    add(all, {{1, 1, 100, 20, 2, 2}, "abcf", "abce", "ade"});
   }
 }
 

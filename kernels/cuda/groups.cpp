@@ -46,9 +46,10 @@ Divisor divisor_of(std::int64_t value) {
   return {value, static_cast<std::uint64_t>(((Long{1} << (63 + shift)) + divisor - 1) / divisor), shift};
 }
 
-Groups regroup(const Domain& domain, const Operand* const* operands, int operand_count) {
+Groups regroup(const Domain& domain, const Operand* const* operands, int operand_count, Axes axes) {
   SmallVector<int> order;
   for (int axis = 0; axis < domain.rank; ++axis) {
+    if ((axes & axis_bit(axis)) == 0) continue;
     if (domain.axes[axis].size != 1 || domain.axes[axis].lengths) order.push_back(axis);
   }
   const auto reach = [&](int axis) { return std::abs(operands[0]->strides[axis]); };

@@ -46,8 +46,8 @@ struct Groups {
   }
 };
 
-/// Groups axes by their strides at run time, in the memory order of the first operand.
-Groups regroup(const Domain& domain, const Operand* const* operands, int operand_count);
+/// Groups `axes` by their strides at run time, in the memory order of the first operand.
+Groups regroup(const Domain& domain, const Operand* const* operands, int operand_count, Axes axes = ~Axes{0});
 
 /// The number of positions on `axes`, padding included.
 std::int64_t count_of(const Domain& domain, Axes axes = ~Axes{0});

@@ -18,10 +18,12 @@
 #ifdef __CUDA_ARCH__
 #define AXIAL_UNROLL _Pragma("unroll")
 #define AXIAL_UNROLL_TWICE _Pragma("unroll 2")
+#define AXIAL_UNROLL_FOUR_TIMES _Pragma("unroll 4")
 #define AXIAL_NO_UNROLL _Pragma("unroll 1")
 #else
 #define AXIAL_UNROLL
 #define AXIAL_UNROLL_TWICE
+#define AXIAL_UNROLL_FOUR_TIMES
 #define AXIAL_NO_UNROLL
 #endif
 

@@ -13,6 +13,24 @@ inline constexpr int reduce_share = 4;
 /// Few results of much input are cut into parts, until there are about this many blocks.
 inline constexpr std::int64_t busy_blocks = 1024;
 
+/// A *tile* is the results of one block's teams. Each part of each tile has a block.
+struct ReductionCut {
+  Team team;
+  std::int64_t tiles;
+  std::int64_t parts;
+  std::int64_t part_size;
+};
+
+/// For so many steps of the loops that are kept, and of those that are gone.
+inline ReductionCut cut_reduction(std::int64_t kept, std::int64_t gone, bool by_columns) {
+  const Team team = by_columns ? Team::along_columns(kept, gone, reduce_share, block_size)
+                               : Team::along_rows(gone, reduce_share, block_size);
+  const std::int64_t tiles = divide_up(kept, block_size / team.size());
+  const std::int64_t round = std::int64_t{reduce_share} * team.size();
+  const std::int64_t rounds = larger<std::int64_t>(divide_up(divide_up(gone, round), divide_up(busy_blocks, tiles)), 2);
+  return {team, tiles, larger<std::int64_t>(divide_up(gone, rounds * round), 1), rounds * round};
+}
+
 /// The packs lie along the `Kept` loops if `ByColumns`, and else along those that are `Gone`.
 template <class R, class T, int InputCount, bool ByColumns, class Kept, class Gone>
 struct ReduceJob {
@@ -127,13 +145,7 @@ void reduce(const Domain& domain, const Operand* const* operands) {
   using Gone = StaticLoops<L, L::domain.all() & ~kept_axes, by_columns ? 1 : width>;
   const auto kept = Kept::bind(domain, operands);
   const auto gone = Gone::bind(domain, operands);
-  const Team team = by_columns ? Team::along_columns(kept.count(), gone.count(), reduce_share, block_size)
-                               : Team::along_rows(gone.count(), reduce_share, block_size);
-  const std::int64_t tiles = divide_up(kept.count(), block_size / team.size());
-  const std::int64_t round = std::int64_t{reduce_share} * team.size();
-  const std::int64_t rounds =
-      larger<std::int64_t>(divide_up(divide_up(gone.count(), round), divide_up(busy_blocks, tiles)), 2);
-  const std::int64_t parts = larger<std::int64_t>(divide_up(gone.count(), rounds * round), 1);
+  const auto [team, tiles, parts, part_size] = cut_reduction(kept.count(), gone.count(), by_columns);
   const std::int64_t count = count_of(domain, kept_axes);
   const Buffer totals =
       parts > 1 ? Buffer(static_cast<std::size_t>(count * parts) * sizeof(typename R::Total)) : Buffer();
@@ -143,7 +155,7 @@ void reduce(const Domain& domain, const Operand* const* operands) {
       gone,
       team,
       divisor_of(parts),
-      rounds * round,
+      part_size,
       {},
       static_cast<typename R::Out*>(operands[0]->data),
       totals.data<typename R::Total>()};

@@ -99,27 +99,32 @@ auto line_job(const Call& call, int threads) {
       static_cast<const T*>(call.in.data)};
 }
 
-/// The domain is not empty.
-template <class T, class L, int Axis>
-void scan(const Scan& call) {
-  auto job = cuda::line_job<T, T, L, Axis>(call, warp_size);
+template <class T, class Job>
+void launch_scan(const Job& job, const Scan& call) {
+  const std::int64_t size = call.domain.axes[call.axis].size;
   const std::int64_t lines = job.lines.count();
   const std::int64_t round = scan_share * job.team.size();
   // Each part adds up the totals of those before it, so they cannot be too many.
   const std::int64_t room =
       smaller<std::int64_t>(target().processors * 1024 / (lines * job.team.size()), 128 * job.team.size());
   const std::int64_t part_size =
-      larger<std::int64_t>(divide_up(job.line.size(), larger<std::int64_t>(room, 1) * round), 4) * round;
-  const std::int64_t parts = job.line.size() < shortest_cut_scan ? 1 : divide_up(job.line.size(), part_size);
+      larger<std::int64_t>(divide_up(size, larger<std::int64_t>(room, 1) * round), 4) * round;
+  const std::int64_t parts = size < shortest_cut_scan ? 1 : divide_up(size, part_size);
   const Buffer totals = parts > 1 ? Buffer(static_cast<std::size_t>(lines * parts) * sizeof(Wide<T>)) : Buffer();
   const auto run = [&](bool writes) {
-    cuda::launch(scan_kernel<T, decltype(job)>,
-                 {job, call.exclusive, call.reversed, writes, divisor_of(lines), parts,
-                  parts > 1 ? part_size : job.line.size(), totals.data<Wide<T>>()},
+    cuda::launch(scan_kernel<T, Job>,
+                 {job, call.exclusive, call.reversed, writes, divisor_of(lines), parts, parts > 1 ? part_size : size,
+                  totals.data<Wide<T>>()},
                  divide_up(lines * parts, block_size / job.team.size()));
   };
   if (parts > 1) run(false);
   run(true);
+}
+
+/// The domain is not empty.
+template <class T, class L, int Axis>
+void scan(const Scan& call) {
+  cuda::launch_scan<T>(cuda::line_job<T, T, L, Axis>(call, warp_size), call);
 }
 
 }  // namespace axial::detail::kernels::cuda

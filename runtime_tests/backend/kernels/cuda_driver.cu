@@ -5,6 +5,7 @@
 #include <axial/backend/cuda/compiled.hpp>
 #include <cstdio>
 
+#include "cuda/any_layout.cuh"
 #include "cuda/attention.cuh"
 #include "cuda/elementwise.cuh"
 #include "cuda/fused.cuh"
@@ -37,6 +38,8 @@ class CudaDriver final : public Driver {
 
   bool picks_kernels() const override { return true; }
   bool has_fused_calls() const override { return true; }
+  bool has_attention_adjoint() const override { return true; }
+  bool has_normalize_adjoint() const override { return true; }
   // A build for a GPU may lack cuDNN.
   bool has_convolutions() const override { return is_emulated; }
   bool rounds_between_steps() const override { return true; }
@@ -55,8 +58,9 @@ class CudaDriver final : public Driver {
   }
 
   bool run(const Reduce& call) override {
-    bool found = false;
-    with_type(call.in.type, [&](auto zero) { found = run_reduce<decltype(zero)>(call); });
+    bool found = true;
+    typed_or([&] { with_type(call.in.type, [&](auto zero) { found = run_reduce<decltype(zero)>(call); }); },
+             [&] { fold_anywhere(call.kind, call.domain, call.gone, call.out, call.in); });
     return found;
   }
 
@@ -65,7 +69,8 @@ class CudaDriver final : public Driver {
   }
 
   void run(const Product& call) override {
-    with_type(call.out.type, [&](auto zero) { run_product<decltype(zero)>(call); });
+    typed_or([&] { with_type(call.out.type, [&](auto zero) { run_product<decltype(zero)>(call); }); },
+             [&] { fold_anywhere(Reduction::sum, call.domain, call.summed, call.out, call.left, &call.right); });
   }
 
   Weight run(const PackWeight& call) override { return gpu::pack(call); }
@@ -83,17 +88,24 @@ class CudaDriver final : public Driver {
   BadId run(const Gather& call) override {
     LookupRunner runner = nullptr;
     with_type(call.direct.type, [&](auto zero) { runner = gpu::gather<gpu::Word<decltype(zero)>, LookupLayout>; });
-    return run_lookup(call, runner);
+    BadId bad{};
+    typed_or([&] { bad = run_lookup(call, runner); }, [&] { run_anywhere(call); });
+    return bad;
   }
 
   BadId run(const Scatter& call) override {
     BadId bad{};
-    with_type(call.direct.type, [&](auto zero) { bad = run_scatter<decltype(zero)>(call); });
+    typed_or([&] { with_type(call.direct.type, [&](auto zero) { bad = run_scatter<decltype(zero)>(call); }); },
+             [&] { run_anywhere(call); });
     return bad;
   }
 
   void run(const Scan& call) override {
-    with_type(call.in.type, [&](auto zero) { run_scan<decltype(zero)>(call); });
+    typed_or([&] { with_type(call.in.type, [&](auto zero) { run_scan<decltype(zero)>(call); }); },
+             [&] {
+               leave_out_unless(is_long_float(call.in.type));
+               run_anywhere(call);
+             });
   }
 
   void run(const TopK& call) override {
@@ -117,6 +129,8 @@ class CudaDriver final : public Driver {
     gpu::run(call, resident.table(lengths, call.sequences));
   }
 
+  void run(const AttentionAdjoint& call) override { run_anywhere(call); }
+  bool run(const NormalizeAdjoint& call) override { return run_anywhere(call); }
   void run(const CellStep& call) override { gpu::run(call); }
   BadId run(const GroupedProduct& call) override { return gpu::run(call, {}); }
   BadRow run(const DrawTokens& call) override { return gpu::run(call, {}); }

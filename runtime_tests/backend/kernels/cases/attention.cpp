@@ -258,6 +258,11 @@ class AttentionAdjointCheck : AttentionCheck {
       total += seen.back().weight;
     }
     if (seen.empty()) spoil(query);
+    for (const Point& entry : grid_.line(column_axis_, query)) {
+      Number result = 0;
+      for (const Seen& one : seen) result += one.weight / total * values_(entry.with(key_axis, one.key.at[key_axis]));
+      out_.set(entry, result);
+    }
     Number mean = 0;
     for (const Seen& one : seen) mean += one.weight / total * one.adjoint;
     const Number scale = scale_at(query);

@@ -1,5 +1,6 @@
 # The target axial::cuda, where there is a CUDA Toolkit.
-file(GLOB AXIAL_CUDA_SOURCES CONFIGURE_DEPENDS kernels/cuda/*.cpp kernels/cuda/*.cu src/backend/cuda/*.cpp src/ops/cuda_capture.cpp)
+file(GLOB AXIAL_CUDA_SOURCES CONFIGURE_DEPENDS kernels/cuda/*.cpp kernels/cuda/*.cu src/backend/cuda/*.cpp src/ops/cuda_capture.cpp
+     src/grad/cuda/*.cu)
 list(FILTER AXIAL_CUDA_SOURCES EXCLUDE REGEX "cudnn\\.cpp$")
 
 set(AXIAL_CUDA AUTO CACHE STRING "Build axial::cuda: ON, OFF, or AUTO for where it can be built")

@@ -48,10 +48,10 @@ struct Layer {
     for (std::int64_t first = begin; first < end; first += step) move(first, std::min(step, end - first), slab.data());
   }
 
-  void decode(void* out, const Walk& rows, std::int64_t first) const {
+  void decode(void* out, Type out_type, const Walk& rows, std::int64_t first) const {
     StoredWeight rest = stored;
     rest.data += first * stored.pitch;
-    decode_rows(out, type, rows, rest, {nullptr, even_walk(rows.count, 1), {}});
+    decode_rows(out, out_type, rows, rest, {nullptr, even_walk(rows.count, 1), {}});
   }
 };
 
@@ -72,7 +72,7 @@ void multiply_decoded(const WalkedMatrix& out, const WalkedMatrix& in, const Lay
   for (std::int64_t first = 0; first < outputs; first += step) {
     const std::int64_t count = std::min(step, outputs - first);
     const Walk columns = even_walk(count, pitch);
-    layer.decode(decoded.data(), columns, first);
+    layer.decode(decoded.data(), Type::f32, columns, first);
     multiply_walked({static_cast<float*>(out.data) + first, Type::f32, out.rows, even_walk(count, 1)}, in,
                     {decoded.data(), Type::f32, even_walk(layer.stored.inputs, 1), columns},
                     {finish.bias ? static_cast<const float*>(finish.bias) + first : nullptr, finish.activation});
@@ -114,12 +114,14 @@ void unpack(const UnpackWeight& call) {
   const std::int64_t outputs = layer.stored.outputs;
   if (call.weight.data && layer.weight.data()) {
     const std::int64_t inputs = layer.stored.inputs;
-    const std::int64_t pitch = pitch_of(inputs, layer.type);
-    const Buffer decoded(static_cast<std::size_t>(outputs * pitch * size_of(layer.type)));
-    layer.decode(decoded.data(), even_walk(outputs, pitch), 0);
-    unpack_rows({call.weight.data, layer.type, even_walk(outputs, call.weight.strides[1]),
-                 even_walk(inputs, call.weight.strides[0])},
-                decoded.data(), {});
+    // A backward pass wants the weight of a 16-bit layer as floats.
+    const Type type = call.weight.type;
+    const std::int64_t pitch = pitch_of(inputs, type);
+    const Buffer decoded(static_cast<std::size_t>(outputs * pitch * size_of(type)));
+    layer.decode(decoded.data(), type, even_walk(outputs, pitch), 0);
+    unpack_rows(
+        {call.weight.data, type, even_walk(outputs, call.weight.strides[1]), even_walk(inputs, call.weight.strides[0])},
+        decoded.data(), {});
   }
   if (call.bias.data && layer.bias.data())
     copy_on_device(call.bias.data, layer.bias.data(), static_cast<std::size_t>(outputs * size_of(layer.type)));

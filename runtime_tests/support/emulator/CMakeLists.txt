@@ -32,7 +32,7 @@ target_compile_definitions(emulated_cuda INTERFACE AXIAL_EMULATED)
 axial_warnings(emulated_cuda)
 join_sources(emulated_cuda all ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cpp ${PROJECT_SOURCE_DIR}/src/backend/cuda/*.cpp
              ${PROJECT_SOURCE_DIR}/src/ops/cuda_capture.cpp)
-join_sources(emulated_cuda kernels ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cu)
+join_sources(emulated_cuda kernels ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cu ${PROJECT_SOURCE_DIR}/src/grad/cuda/*.cu)
 join_sources(emulated_cuda emulator *.cpp)
 
 emulated(sources ${all_tests})

@@ -4,8 +4,6 @@
 
 namespace axial::detail::training {
 
-void check_limit(double limit) { check_option(limit >= 0, "clip_by_global_norm", "the limit", limit, "at least 0"); }
-
 std::vector<const char*> SgdStep::kinds(const Options& options) {
   check_not_negative(name, "momentum", options.momentum);
   check_option(options.momentum > 0 || !options.nesterov, name, "momentum", options.momentum, "above 0 for nesterov");

@@ -13,10 +13,12 @@ template <class Model>
 using Changes = FirstError<ReflectsWritably<Model>, typename Trained<std::remove_const_t<Model>>::Rule>;
 
 void check_limit(double limit);
+void check_factor(const char* operation, double factor);
 
 template <class X>
 auto sum_of_squares(const X& x) {
-  if constexpr (std::is_floating_point_v<element_t<X>> && std::is_same_v<shape_t<X>, Shape<Entry>>)
+  // A product needs no temporary, but on a GPU it may round its operands.
+  if constexpr (std::is_floating_point_v<element_t<X>> && std::is_same_v<X, View<const element_t<X>, Host, Entry>>)
     return axial::dot<Entry>(x, x);
   else
     return detail::reduced<Shape<>, kernels::Computed<element_t<X>>, kernels::Reduction::sum>(
@@ -100,6 +102,7 @@ auto scale([[maybe_unused]] Model& gradient, [[maybe_unused]] double factor) {
   if constexpr (is_error_v<Rule>) {
     (void)sizeof(Rule);
   } else {
+    detail::training::check_factor(__func__, factor);
     detail::training::check_parameters(__func__, gradient);
     detail::training::multiply(gradient, factor, nullptr);
   }
@@ -113,6 +116,7 @@ auto add_to([[maybe_unused]] Model& total, [[maybe_unused]] const std::remove_co
   if constexpr (is_error_v<Rule>) {
     (void)sizeof(Rule);
   } else {
+    detail::training::check_factor(__func__, factor);
     detail::training::check_parameters(__func__, total, gradient);
     const auto add = [&](const std::string& /*path*/, const auto& sum, const auto& x) {
       using Real = detail::kernels::Computed<element_t<decltype(x)>>;

@@ -66,18 +66,15 @@ struct Trained<Model, mp_list<Parts...>> {
 /// The one axis of a flat view.
 struct Entry : Dynamic {};
 
-template <class Space, class T>
-View<T, Space, Entry> flat_view(T* data, std::int64_t count) {
-  return axial::wrap<Space>(data, Shape<Entry>{Size<Entry>{count}});
-}
+inline Shape<Entry> flat_shape(std::int64_t count) { return Shape<Entry>{Size<Entry>{count}}; }
 
-/// A view of the valid elements of the tensor `x`, which must outlive it. A ragged one keeps its axes.
+/// A view of the valid elements of the tensor `x`. A ragged one keeps its axes.
 template <class X>
 auto flat(X& x) {
   if constexpr (mp_any_of<AxesOf<X>, IsRagged>::value)
-    return axial::wrap<space_t<X>>(x.data(), x.shape());
+    return detail::view_of(x, x.shape(), detail::strides_of(x));
   else
-    return training::flat_view<space_t<X>>(x.data(), detail::element_count(x.shape()));
+    return detail::view_of(x, flat_shape(detail::element_count(x.shape())), {1});
 }
 
 /// Whether the weight of `X` is computed with in its packed panels. Any other layer is unpacked, and packed again.
@@ -141,8 +138,8 @@ class Opened<Layer, true> {
     if constexpr (!std::is_const_v<Layer>) LayerBlocks::share(layer, layer.shape(), parts_);
   }
 
-  auto weight() { return training::flat_view<Host>(static_cast<T*>(elements_.weight), elements_.weight_count); }
-  auto bias() { return training::flat_view<Host>(static_cast<T*>(elements_.bias), outputs_); }
+  auto weight() { return axial::wrap(static_cast<T*>(elements_.weight), flat_shape(elements_.weight_count)); }
+  auto bias() { return axial::wrap(static_cast<T*>(elements_.bias), flat_shape(outputs_)); }
   void close() {}
 
  private:
@@ -157,8 +154,14 @@ bool has_trained_bias(const Layer& layer) {
   return LinearParts<Layer>::has_bias && !LinearParts<Layer>::lacks_bias(layer);
 }
 
+/// It passes over what is not trained, such as running statistics.
+struct TrainedVisitor : Visitor {
+  template <class... Arguments>
+  static void within_state(const Arguments&... /*arguments*/) {}
+};
+
 template <bool Writes, class F>
-struct FlatVisitor : Visitor {
+struct FlatVisitor : TrainedVisitor {
   template <class X, class... Others>
   void operator()([[maybe_unused]] const std::string& path, [[maybe_unused]] X& x,
                   [[maybe_unused]] const Others&... others) const {
@@ -211,7 +214,7 @@ void check_same_shape(const char* operation, const std::string& path, const Dims
 [[noreturn]] void fail_on_empty(const char* operation, const std::string& path, bool is_layer);
 
 /// Throws unless all float parameters have values, and the second model, if any, has the sizes of the first.
-struct Checking : Visitor {
+struct Checking : TrainedVisitor {
   template <class List, class... Given>
   bool enter([[maybe_unused]] const std::string& path, [[maybe_unused]] const List& own, const Given&... given) const {
     ((own.size() == given.size() ? void() : training::fail_on_lengths(operation, path, own.size(), given.size())), ...);

@@ -21,7 +21,7 @@ struct Listed {
 
 Listed listed(std::string path, const Dims& dims, kernels::Type type, bool may_pack);
 
-struct Listing : Visitor {
+struct Listing : TrainedVisitor {
   template <class X>
   void operator()([[maybe_unused]] const std::string& path, [[maybe_unused]] X& x) {
     if constexpr (is_trained_v<X>) {
@@ -76,7 +76,7 @@ class Buffer {
     if constexpr (can_pack) {
       if (!matrix_) return axial::wrap(Opened<Packed>(packed_, false).weight().data(), flat.shape());
     }
-    return axial::wrap<Space>(matrix_->data(), flat.shape());
+    return detail::view_of(*matrix_, flat.shape(), flat.strides());
   }
 
   /// Calls `f(name, member)`. A packed `buffer` has a name that ends in ".weight", which a walk adds to that of a

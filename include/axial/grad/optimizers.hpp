@@ -80,7 +80,7 @@ struct AdamWStep {
     const auto real = [](double value) { return static_cast<Real>(value); };
     const auto first = buffers[0].like(x);
     const auto second = buffers[1].like(x);
-    axial::assign(first, axial::lazy(first) * real(beta1) + gradient * real(1 - beta1));
+    axial::assign(first, gradient * real(1 - beta1) + axial::lazy(first) * real(beta1));
     axial::assign(second, axial::lazy(second) * real(beta2) + gradient * real(1 - beta2) * gradient);
     const auto spread = axial::sqrt(axial::lazy(second)) * real(spread_scale) + real(epsilon);
     axial::assign(x, axial::lazy(x) * real(decays ? kept_share : 1) - axial::lazy(first) * real(step_size) / spread);
@@ -169,16 +169,20 @@ class Optimizer {
   Kept state_;
 };
 
+/// All of an optimiser is state: files hold it, and nothing trains it.
 struct OptimizerMembers {
   static constexpr bool exist = true;
 
+  template <class... Arguments>
+  static void visit(const Arguments&... /*arguments*/) {}
+
   template <class F, class X>
-  static void visit(const F& f, X& x) {
+  static void visit_state(const F& f, X& x) {
     X::Kept::visit(f, x.state_);
   }
 
   template <class F, class Out, class In>
-  static void visit(const F& f, Out& out, const In& in) {
+  static void visit_state(const F& f, Out& out, const In& in) {
     out.options_ = in.options_;
     Out::Kept::visit(f, out.state_, in.state_);
   }
@@ -195,8 +199,8 @@ class Sgd : public detail::training::Optimizer<Model, detail::training::SgdStep>
   /// An optimiser without a model, to be assigned to.
   Sgd() = default;
 
-  AXIAL_RAISES explicit Sgd(const Model& model, SgdOptions options = {})
-      : detail::training::Optimizer<Model, detail::training::SgdStep>(model, std::move(options)) {
+  AXIAL_RAISES explicit Sgd(const Model& model, const SgdOptions& options = {})
+      : detail::training::Optimizer<Model, detail::training::SgdStep>(model, options) {
     (void)sizeof(detail::training::Changes<Model>);
   }
 };
@@ -208,8 +212,8 @@ class AdamW : public detail::training::Optimizer<Model, detail::training::AdamWS
   /// An optimiser without a model, to be assigned to.
   AdamW() = default;
 
-  AXIAL_RAISES explicit AdamW(const Model& model, AdamWOptions options = {})
-      : detail::training::Optimizer<Model, detail::training::AdamWStep>(model, std::move(options)) {
+  AXIAL_RAISES explicit AdamW(const Model& model, const AdamWOptions& options = {})
+      : detail::training::Optimizer<Model, detail::training::AdamWStep>(model, options) {
     (void)sizeof(detail::training::Changes<Model>);
   }
 };
@@ -220,5 +224,9 @@ template <class Model>
 struct detail::Members<optim::Sgd<Model>> : detail::training::OptimizerMembers {};
 template <class Model>
 struct detail::Members<optim::AdamW<Model>> : detail::training::OptimizerMembers {};
+template <class Model>
+inline constexpr bool detail::has_state_v<optim::Sgd<Model>> = true;
+template <class Model>
+inline constexpr bool detail::has_state_v<optim::AdamW<Model>> = true;
 
 }  // namespace axial

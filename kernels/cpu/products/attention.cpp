@@ -73,6 +73,7 @@ class Head {
     options_.head_start = at_[position_slot] + first_end - skipped;
     options_.window = call_.window;
 
+    if (suits_in_place()) return attend_in_place();
     if (is_better_by_rows(rows_.count(), key_count, depth)) return attend_by_rows();
     prepare_for_columns();
     for (std::int64_t first = share.first * strip_queries(); first < rows_.count();
@@ -180,20 +181,44 @@ class Head {
   }
 
   /// `c = a * b`, perhaps plus `c`. The rows of `b` lie like those of `c`.
-  static void multiply_columns(const Columns<T>& c, const Matrix& a, const T* b, bool accumulate) {
-    BlockProduct<T> product{};
-    product.a = static_cast<const T*>(a.data);
-    product.a_rows = a.rows;
-    product.c = c.data;
-    product.c_rows = {c.rows, c.count};
-    product.rows = c.rows;
-    product.depth = a.columns.count;
-    product.columns = c.count;
-    product.b = b;
-    product.b_row_stride = c.count;
-    product.b_panel_stride = product_loops<T>().panel_width;
-    product.accumulate = accumulate;
-    product_loops<T>().multiply(product);
+  static void multiply_columns(const Columns<T>& c, const Matrix& a, T* b, bool accumulate) {
+    multiply_in_place(product_loops<T>(), dense_matrix(c.data, c.rows, c.count, c.count), a,
+                      dense_matrix(b, a.columns.count, c.count, c.count), accumulate);
+  }
+
+  /// Whether the head is so small that copying its operands would take as long as its products.
+  bool suits_in_place() const {
+    const ProductLoops<T>& loops = product_loops<T>();
+    return 1 < rows_.count() && rows_.count() <= strip_queries() && 0 < keys_.columns.count &&
+           keys_.columns.count <= 64 && has_whole_vectors(loops, queries_) &&
+           has_whole_vectors(loops, keys_.transposed()) && has_whole_vectors(loops, values_) &&
+           has_whole_vectors(loops, out_);
+  }
+
+  /// Each query has a column of scores, and then a row of weights. So keys, values and results stay where they lie.
+  void attend_in_place() {
+    const ProductLoops<T>& products = product_loops<T>();
+    const AttentionLoops<T>& loops = attention_loops<T>();
+    const std::int64_t count = rows_.count();
+    const std::int64_t depth = queries_.columns.count;
+    const std::int64_t seen = keys_.columns.count;
+    const std::int64_t padded = round_up(count, products.lanes);
+    const std::int64_t pitch = round_up(seen, products.lanes);
+    T* const factors = memory_.reserve((2 + depth + seen + pitch) * padded);
+    const Columns<T> queries{factors + 2 * padded, depth, padded};
+    const Columns<T> scores{queries.data + depth * padded, seen, padded};
+    const Matrix weights = dense_matrix(scores.data + seen * padded, count, seen, pitch);
+
+    loops.turn(queries, static_cast<const T*>(queries_.data), count, queries_.rows.stride, scale_);
+    multiply_columns(scores, keys_.transposed(), queries.data, false);
+    options_.apply(dense_matrix(scores.data, seen, count, padded).transposed(), 0, 0, seen * padded, bias_memory_);
+    loops.exponentiate(scores, factors);
+    loops.scale(scores, factors);
+    loops.turn({static_cast<T*>(weights.data), count, pitch}, scores.data, seen, padded, 1);
+    multiply_in_place(products, out_, weights, values_, false);
+    // A NaN or an infinity in a value reaches every query, so the first one shows it.
+    if (all_finite(static_cast<const T*>(out_.data), out_.columns.count, 1)) return;
+    for (std::int64_t i = 0; i < count; ++i) mend(out_.row_range(i, 1), weights.row_range(i, 1), 0, 1);
   }
 
   /// Each of `count` queries has a column of scores. So no step works across the lanes of a vector, and neither few

@@ -132,9 +132,8 @@ class HeadAdjoint {
 
   /// The `matrix` or a copy, as either factor of a product.
   Matrix readable(const Matrix& matrix, Scratch<T>& memory, bool must_be_dense) const {
-    const std::int64_t width = matrix.columns.count;
-    const bool suits = matrix.columns.is_adjacent() && width == whole_vectors(width) && !matrix.rows.list &&
-                       (!must_be_dense || matrix.rows.stride == width);
+    const bool suits =
+        has_whole_vectors(products_, matrix) && (!must_be_dense || matrix.rows.stride == matrix.columns.count);
     return suits ? matrix : copy_of(matrix, memory);
   }
 
@@ -159,33 +158,13 @@ class HeadAdjoint {
       move_matrix(adjoint, sums);
   }
 
-  /// `c = a * b`, perhaps plus `c`.
-  void multiply(const Matrix& c, const Matrix& a, const Matrix& b, bool accumulate) const {
-    BlockProduct<T> product;
-    product.a = static_cast<const T*>(a.data);
-    product.a_rows = a.rows;
-    product.c = static_cast<T*>(c.data);
-    product.c_rows = c.rows;
-    product.first_row = 0;
-    product.rows = c.rows.count;
-    product.depth = b.rows.count;
-    product.columns = c.columns.count;
-    product.b = b.data;
-    product.b_row_stride = b.rows.stride;
-    product.b_panel_stride = products_.panel_width;
-    product.bias = nullptr;
-    product.accumulate = accumulate;
-    product.streams_b = false;
-    products_.multiply(product);
-  }
-
   /// Writes the product of each of the `pairs` with each of the `rows`, times `factor`. The rows become lanes in
   /// `room`.
   void compare(const Columns<T>& out, const Matrix& pairs, const Matrix& rows, T factor, T* room) const {
     const Columns<T> turned{room, rows.columns.count, out.count};
     loops_.turn(turned, static_cast<const T*>(rows.data), rows.rows.count, rows.rows.stride, factor);
-    multiply(dense_matrix(out.data, out.rows, out.count, out.count), pairs,
-             dense_matrix(room, turned.rows, out.count, out.count), false);
+    multiply_in_place(products_, dense_matrix(out.data, out.rows, out.count, out.count), pairs,
+                      dense_matrix(room, turned.rows, out.count, out.count), false);
   }
 
   /// Fills the `strip` for the queries from `first` on, and finishes their adjoint.
@@ -238,8 +217,8 @@ class HeadAdjoint {
         const Matrix by_key = strip.rows(strip.score_adjoints, block);
         const Columns<T> by_query{room, strip.count(), whole_vectors(block.count())};
         loops_.turn(by_query, static_cast<const T*>(by_key.data), block.count(), by_key.rows.stride, 1);
-        multiply(sums, dense_matrix(room, strip.count(), block.count(), by_query.count),
-                 factor_for(keys_.row_range(block.first, block.count())), block.first > strip.span.first);
+        multiply_in_place(products_, sums, dense_matrix(room, strip.count(), block.count(), by_query.count),
+                          factor_for(keys_.row_range(block.first, block.count())), block.first > strip.span.first);
       });
     };
     if (strip.span.count() == 0) clear(sums);
@@ -260,15 +239,15 @@ class HeadAdjoint {
 
   void add_to_values(const Strip& strip, const KeySpan& block) const {
     if (!value_sums_.data) return;
-    multiply(value_sums_.row_range(block.first, block.count()), strip.rows(strip.weights.data, block),
-             strip.out_adjoint, !is_one_strip_);
+    multiply_in_place(products_, value_sums_.row_range(block.first, block.count()),
+                      strip.rows(strip.weights.data, block), strip.out_adjoint, !is_one_strip_);
   }
 
   /// And to the bias.
   void add_to_keys(const Strip& strip, const KeySpan& block) const {
     if (key_sums_.data) {
-      multiply(key_sums_.row_range(block.first, block.count()), strip.rows(strip.score_adjoints, block), strip.queries,
-               !is_one_strip_);
+      multiply_in_place(products_, key_sums_.row_range(block.first, block.count()),
+                        strip.rows(strip.score_adjoints, block), strip.queries, !is_one_strip_);
     }
     if (!strip.bias_adjoints) return;
     add(head_->bias_adjoint.row_range(strip.first, strip.count()).column_range(block.first, block.count()),

@@ -54,6 +54,36 @@ template <class T>
   return others == 0;
 }
 
+/// Whether the rows are evenly spaced, and each is whole vectors of `T`.
+template <class T>
+bool has_whole_vectors(const ProductLoops<T>& loops, const Matrix& matrix) {
+  return matrix.type == type_of<T> && matrix.columns.is_adjacent() && !matrix.rows.list &&
+         (matrix.columns.count & (loops.lanes - 1)) == 0;
+}
+
+/// `c = a * b`, perhaps plus `c`, without packing. The rows of all three are contiguous. Those of `b` are evenly
+/// spaced, and may be read up to a whole vector.
+template <class T>
+void multiply_in_place(const ProductLoops<T>& loops, const Matrix& c, const Matrix& a, const Matrix& b,
+                       bool accumulate) {
+  BlockProduct<T> product;
+  product.a = static_cast<const T*>(a.data);
+  product.a_rows = a.rows;
+  product.c = static_cast<T*>(c.data);
+  product.c_rows = c.rows;
+  product.first_row = 0;
+  product.rows = c.rows.count;
+  product.depth = b.rows.count;
+  product.columns = c.columns.count;
+  product.b = b.data;
+  product.b_row_stride = b.rows.stride;
+  product.b_panel_stride = loops.panel_width;
+  product.bias = nullptr;
+  product.accumulate = accumulate;
+  product.streams_b = false;
+  loops.multiply(product);
+}
+
 /// The options of a call, for one head.
 struct ScoreOptions {
   /// Both have a row for each query and a column for each key, or no data.

@@ -333,6 +333,11 @@ void add_attention(Table& table) {
     for (const std::int64_t queries : {2, 5, 7})
       add_attention(table, wide_window, element,
                     {{1, 1, queries, 45, 16, queries == 5 ? 80 : 16}, "abcf", "abce", "ade+"});
+    // The host reads and writes short sequences of whole vectors where they lie.
+    const Grid short_ones = Grid{3, 2, 9, 11, 16, 1}.ragged('c', {9, 2, 3}).ragged('d', {5, 11, 0});
+    for (const Options* options : {&all_options[0], &all_options[5]}) {
+      if (!is_short_float(element.type)) add_attention(table, *options, element, {short_ones, "acbe", "acbe", "adbe"});
+    }
     if (!is_single(element)) continue;
     // Several tiles of queries and of keys.
     add_attention(table, causal, element, {{1, 1, 50, 70, 2, 3}, "abcf", "abce", "ade"});

@@ -388,6 +388,7 @@ struct NormTotals {
   HWY_INLINE void operator()(std::int64_t i, std::int64_t seen) {
     const Vec<T> x = load(line.source + i);
     const Vec<T> h = replace_first(seen, times_gain(line, i, load(line.out_adjoint + i)), T{0});
+    upcoming_at(line.in_adjoint, 0, static_cast<std::uintptr_t>(i) * sizeof(T)).fetch();
     moments(x, i, 0, seen);
     plain.partial[0] = hn::Add(plain.partial[0], h);
     mixed.partial[0] = hn::MulAdd(h, hn::Sub(x, splat(moments.center)), mixed.partial[0]);
@@ -412,6 +413,8 @@ struct NormBack {
   HWY_INLINE void operator()(std::int64_t i, std::int64_t seen) {
     const Vec<T> y = hn::MulAdd(hn::Sub(load(line.source + i), splat(center)), splat(scale), splat(shift));
     const Vec<T> adjoint = load(line.out_adjoint + i);
+    upcoming_at(line.source + i, 0, static_cast<std::uintptr_t>(line.count) * sizeof(T)).fetch();
+    upcoming_at(line.out_adjoint + i, 0, static_cast<std::uintptr_t>(line.count) * sizeof(T)).fetch();
     const Vec<T> rest = hn::NegMulAdd(y, splat(slope), hn::Sub(times_gain(line, i, adjoint), splat(mean)));
     if (line.in_adjoint) update(line.in_adjoint + i, hn::Mul(rest, splat(scale)), line.adds, seen);
     if (line.gain_adjoint) update(line.gain_adjoint + i, hn::Mul(adjoint, y), true, seen);

@@ -23,6 +23,9 @@ enum Followed {
   followed_count
 };
 
+/// A head that costs less is not worth sharing among threads, which meet twice for every few strips.
+constexpr double least_shared_cost = 2e6;
+
 /// The heads of a call, in *groups*. Heads that add to the same element of an adjoint are in one group, and are taken
 /// in order.
 class HeadGroups {
@@ -83,9 +86,13 @@ class HeadGroups {
     return 2000 + 4 * (queries + keys) * depth + product_cost(queries * keys * (5 * depth + 64));
   }
 
-  double cost_of_group(Cursor& cursor) const {
+  /// That of its heads which cost `least` or more.
+  double cost_of_group(Cursor& cursor, double least = 0) const {
     double cost = 0;
-    for_each_head(cursor, [&] { cost += cost_of_head(cursor.point); });
+    for_each_head(cursor, [&] {
+      const double own = cost_of_head(cursor.point);
+      cost += own < least ? 0 : own;
+    });
     return cost;
   }
 
@@ -149,7 +156,8 @@ class GroupAdjoint {
 
   void run(Cursor& cursor, bool shares_heads) {
     groups_.for_each_head(cursor, [&] {
-      head_.run(matrices_at(cursor), shares_heads ? threads_for(groups_.cost_of_head(cursor.point) / 8) : 1);
+      const bool is_shared = shares_heads && groups_.cost_of_head(cursor.point) >= least_shared_cost;
+      head_.run(matrices_at(cursor), is_shared ? threads_for(groups_.cost_of_head(cursor.point) / 8) : 1);
     });
   }
 
@@ -235,8 +243,11 @@ void run_groups(const HeadGroups& groups) {
   const int threads = threads_for(total);
   // A group that is a large part of the work gets all threads to itself, unless equal groups come out even.
   const bool is_even = count % threads == 0 && largest * static_cast<double>(count) < 1.1 * total;
-  const double large = is_even ? total : std::max(total / (2 * threads), 1e7);
-  const bool has_large = threads > 1 && largest > large;
+  const double large = std::max(total / (2 * threads), least_shared_cost);
+  const bool may_have_large = threads > 1 && !is_even && largest > large;
+  const auto is_large = [&](Cursor& cursor) {
+    return may_have_large && groups.cost_of_group(cursor, least_shared_cost) > large;
+  };
 
   const std::int64_t tasks = threads == 1 ? 1 : 8 * std::int64_t{threads};
   const std::int64_t parts = std::min(sequences, tasks);
@@ -246,13 +257,13 @@ void run_groups(const HeadGroups& groups) {
     const std::int64_t part = task % parts;
     groups.for_each_group(sequences * part / parts, sequences * (part + 1) / parts, windows.data()[task / parts],
                           [&](Cursor& cursor) {
-                            if (!has_large || groups.cost_of_group(cursor) <= large) adjoint.run(cursor, false);
+                            if (!is_large(cursor)) adjoint.run(cursor, false);
                           });
   });
-  if (!has_large) return;
+  if (!may_have_large) return;
   GroupAdjoint<T> adjoint(groups);
   groups.for_each_group(0, sequences, {}, [&](Cursor& cursor) {
-    if (groups.cost_of_group(cursor) > large) adjoint.run(cursor, true);
+    if (is_large(cursor)) adjoint.run(cursor, true);
   });
 }
 

@@ -24,6 +24,15 @@ struct PlainSpace {
   static constexpr bool has_image_calls = false;
   /// Whether its backend runs the `DecoderFamilies`, even without the other fused calls.
   static constexpr bool has_decoder_calls = false;
+  /// Whether its backend runs `Draw` and `DrawMask`, even without the other fused calls.
+  static constexpr bool has_random_calls = false;
+
+  /// The space in whose memory its elements are, if that is another.
+  using Inner = void;
+  /// Checks that a user's code may have the elements by their address, and that they may be moved to the space `To`.
+  using Exposes = Ok;
+  template <class To>
+  using MovesTo = Ok;
 
   /// Its `DLDeviceType`, and the number of the device that holds `data`.
   static constexpr int dlpack_device = 1;

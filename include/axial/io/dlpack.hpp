@@ -73,6 +73,7 @@ template <class Managed = DLManagedTensor, class X, detail::if_shaped<X> = 0>
 AXIAL_RAISES Managed* to_dlpack([[maybe_unused]] X&& x) {
   using Rule = detail::FirstError<
       detail::Dense<detail::TensorOf<element_t<X>, Host, shape_t<X>>>,
+      typename detail::SpaceTraits<space_t<X>>::Exposes,
       detail::Require<detail::is_tensor_v<detail::Plain<X>> || detail::is_view_v<detail::Plain<X>>,
                       detail::mp_if_c<is_error_v<detail::Plain<X>>, Invalid, errors::NotATensor<detail::Plain<X>>>>>;
   if constexpr (is_error_v<Rule>) {

@@ -192,7 +192,8 @@ struct ToMdspan {
       typename mp_if_c<!std::is_void_v<Wanted>, mp_identity<Wanted>,
                        mp_if_c<is_error_v<Operand> || std::is_void_v<Library>, mp_identity<Invalid>, Usual>>::type;
   using T = typename MdspanTraits<M>::Element;
-  using Rule = FirstError<Operand, Require<!std::is_void_v<Library>, errors::NoMdspan<S>>, FitsMdspan<M, S>,
+  using Rule = FirstError<Operand, typename SpaceTraits<space_t<X>>::Exposes,
+                          Require<!std::is_void_v<Library>, errors::NoMdspan<S>>, FitsMdspan<M, S>,
                           Require<std::is_same_v<const T, const element_t<X>> && reaches_v<M, space_t<X>>,
                                   errors::ElementsDiffer<Plain<X>, T>>,
                           Require<std::is_const_v<T> || is_writable_v<X>, errors::ReadOnly<S>>,

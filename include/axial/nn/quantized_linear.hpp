@@ -28,11 +28,13 @@ class QuantizedLinear : Linear<In, Out, float, Space> {
   template <class Weight>
   using TakesWeight =
       detail::FirstError<typename Plain::template FitsAxes<Weight>, detail::SameSpace<Tensor<float, Space>, Weight>,
-                         detail::OfKind<element_t<Weight>, detail::fn::Floats>>;
+                         detail::OfKind<element_t<Weight>, detail::fn::Floats>,
+                         typename detail::SpaceTraits<Space>::Exposes>;
   template <class Bias>
   using TakesBias =
       detail::FirstError<detail::Fits<detail::Dense<Bias>, Shape<Out>>, detail::SameSpace<Tensor<float, Space>, Bias>,
-                         detail::OfKind<element_t<Bias>, detail::fn::Floats>>;
+                         detail::OfKind<element_t<Bias>, detail::fn::Floats>,
+                         typename detail::SpaceTraits<Space>::Exposes>;
 
  public:
   /// A layer without a weight, to be assigned to. Calling it throws.

@@ -28,7 +28,7 @@ kernels::Draw uniform_call(kernels::Type type, std::uint64_t seed, double low, d
 /// The values of a `Draw` or a `DrawMask` that lacks only its result.
 template <class T, class Space, class S, class Call>
 TensorOf<T, Space, S> drawn(const char* operation, const S& shape, Call call) {
-  using Where = mp_if_c<has_fused_calls_v<Space>, Space, Host>;
+  using Where = mp_if_c<has_fused_calls_v<Space> || SpaceTraits<Space>::has_random_calls, Space, Host>;
   auto out = detail::uninitialized<T, Where>(operation, shape);
   call.out = out.data();
   call.count = detail::element_count(shape);

@@ -32,8 +32,9 @@ class BasicSpan {
   BasicSpan(Space /*space*/, T* data, [[maybe_unused]] const Shape<Axes...>& shape,
             [[maybe_unused]] const std::int64_t* strides)
       : data_(data) {
-    if constexpr (is_error_v<detail::Runs<Space>>)
-      (void)sizeof(detail::Runs<Space>);
+    using Rule = detail::FirstError<detail::Runs<Space>, typename detail::SpaceTraits<Space>::Exposes>;
+    if constexpr (is_error_v<Rule>)
+      (void)sizeof(Rule);
     else
       (take<Space, Axes>(shape, strides), ...);
   }

@@ -106,7 +106,7 @@ using Storable = FirstError<Holdable<T, Space>, Runs<Space>>;
 
 /// Checks `x(indices...)`.
 template <class X, class... Indices>
-using ElementAccess = FirstError<rules::Element<shape_t<X>, Indices...>,
+using ElementAccess = FirstError<rules::Element<shape_t<X>, Indices...>, typename SpaceTraits<space_t<X>>::Exposes,
                                  Require<SpaceTraits<space_t<X>>::is_host_addressable, errors::NotOnHost<space_t<X>>>>;
 
 template <class X, class... Others>

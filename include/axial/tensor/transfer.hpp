@@ -9,20 +9,24 @@ namespace axial {
 /// A copy of `x` in `Space`.
 template <class Space, class X, detail::if_shaped<X> = 0>
 auto to([[maybe_unused]] const X& x) {
-  using Rule = detail::FirstError<detail::Dense<X>, detail::Storable<element_t<X>, Space>, detail::Dense<X>>;
+  using From = detail::SpaceTraits<space_t<X>>;
+  using Rule = detail::FirstError<detail::Dense<X>, detail::Storable<element_t<X>, Space>,
+                                  typename From::template MovesTo<Space>, detail::Dense<X>>;
+  constexpr bool leaves = std::is_same_v<Space, Host> || std::is_same_v<Space, typename From::Inner>;
+  constexpr bool enters =
+      std::is_same_v<space_t<X>, Host> || std::is_same_v<space_t<X>, typename detail::SpaceTraits<Space>::Inner>;
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else if constexpr (std::is_same_v<Space, space_t<X>>) {
     return detail::TensorLike<X, Rule>(x);
   } else if constexpr (detail::is_view_v<X>) {
     return axial::to<Space>(detail::TensorLike<X, Rule>(x));
-  } else if constexpr (!std::is_same_v<Space, Host> && !std::is_same_v<space_t<X>, Host> &&
-                       !detail::is_traced_v<Space>) {
+  } else if constexpr (!leaves && !enters && !detail::is_traced_v<Space>) {
     return axial::to<Space>(axial::to<Host>(x));
   } else {
     if (!x.data()) detail::fail_on_moved_from("to");
     auto out = detail::uninitialized<element_t<X>, Space>("to", x.shape());
-    detail::Backend<detail::mp_if<std::is_same<Space, Host>, space_t<X>, Space>>::transfer(out, x);
+    detail::Backend<detail::mp_if_c<leaves, space_t<X>, Space>>::transfer(out, x);
     return out;
   }
 }

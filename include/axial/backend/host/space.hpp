@@ -37,6 +37,7 @@ template <>
 struct SpaceTraits<Host> : PlainSpace {
   static constexpr bool has_image_calls = true;
   static constexpr bool has_decoder_calls = true;
+  static constexpr bool has_random_calls = true;
 };
 
 template <>

@@ -27,6 +27,12 @@ struct CallCheck {
                  Holdable<Result, Space>>;
 };
 
+/// What the space of a `CallCheck` asks besides of the function, for the operands `Xs...`.
+template <class Check, class... Xs>
+struct SpaceAsks {
+  using type = Ok;
+};
+
 /// The rule of the user's `F` applied to `Xs...`. It asks about `F` last, as that compiles the body of a generic one.
 template <class F, class... Xs>
 struct UserMapping {
@@ -36,7 +42,7 @@ struct UserMapping {
   using Given = FirstError<Shapes, mp_apply<SameSpace, Operands>, Holdable<OwnElement<Xs>, Space>...,
                            Require<can_call_v<Space, F>, errors::NotForDevice<Space>>>;
   using Called = mp_if_c<is_error_v<Given>, mp_identity<Given>, CallCheck<F, Space, ParameterFor<Xs>...>>;
-  using Rule = FirstError<typename Called::type, Shapes>;
+  using Rule = FirstError<typename Called::type, typename SpaceAsks<Called, Xs...>::type, Shapes>;
   static constexpr bool is_lazy = (is_expression_v<Xs> || ...);
 };
 

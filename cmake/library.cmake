@@ -6,7 +6,7 @@ find_package(AxialZip REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS kernels/common/*.cpp kernels/cpu/*.cpp src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/(backend/cuda/[^/]*|ops/cuda_capture.cpp)$")
+list(FILTER sources EXCLUDE REGEX "/src/((backend|grad)/cuda/[^/]*|ops/cuda_capture.cpp)$")
 add_library(axial ${sources})
 include(cmake/sentences.cmake)
 join_sources(axial support kernels/common/*.cpp kernels/cpu/*.cpp)
@@ -17,6 +17,7 @@ join_sources(axial index kernels/cpu/index/*.cpp)
 join_sources(axial norms kernels/cpu/reductions/normalize*.cpp)
 join_sources(axial shapes src/backend/*.cpp src/backend/host/*.cpp src/backend/trace/*.cpp src/tensor/*.cpp src/ops/*.cpp
              src/ops/*/*.cpp src/nn/*.cpp src/graph/*.cpp src/reflect/*.cpp)
+join_sources(axial gradients src/grad/*.cpp)
 join_sources(axial files src/io/*.cpp)
 # Only these need libzip, which with its own libraries takes 2 MB of a process.
 join_sources(axial archives src/io/any_file.cpp src/io/npz.cpp)

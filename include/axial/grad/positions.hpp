@@ -19,7 +19,7 @@ class Positions {
   kernels::Axes all_axes() const { return kernels::axis_bit(rank()) - 1; }
 
   /// That of a ragged or packed axis, with its `values`; null if it has none.
-  const Table& table(int axis) const { return tables_.data()[axis]; }
+  const Table& table(int axis) const;
 
   bool is_empty() const;
   std::int64_t valid_count() const;
@@ -43,7 +43,7 @@ class Positions {
 
  private:
   template <class LengthAt>
-  void set_lengths(int axis, const LengthAt& length_at);
+  void set_lengths(int axis, const LengthAt& length_for);
 
   kernels::Domain domain_;
   std::array<Table, max_joint_rank> tables_;

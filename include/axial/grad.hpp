@@ -1,0 +1,15 @@
+// Gradients, and what training needs besides.
+#pragma once
+
+// First, because compilers print every include level above an error.
+#include <axial/grad/errors.hpp>
+#include <axial/rules/errors.hpp>
+#include <axial/rules/usage.hpp>
+#include <axial/shape/methods.hpp>
+
+#include <axial/grad/checkpoint.hpp>
+#include <axial/grad/custom_gradient.hpp>
+#include <axial/grad/optimizers.hpp>
+#include <axial/grad/steering.hpp>
+#include <axial/grad/value_and_grad.hpp>
+#include <axial/reflect.hpp>

@@ -220,27 +220,36 @@ TEST_CASE("layers that were tied, kept in 16 bits or loaded without a bias are t
   CHECK(to_vector(model[2](zeros(Shape<Column>{grid(1, 1)}))) == Floats{0});
 }
 
-TEST_CASE("large layers, and empty ones, get the same bits on any number of threads and in place") {
+TEST_CASE("large, tied and empty layers get the same bits on any number of threads, and in place") {
   // A large weight of whole numbers is kept in 16 bits.
   const Dense whole(round(random_normal(grid(300, 700), 1)));
+  const auto layers = [&](std::uint64_t seed) {
+    Layers all(8, dense(100, 100, seed));
+    all.insert(all.begin(), {whole, dense(0, 3, seed), dense(3, 0, seed)});
+    return all;
+  };
   const auto train = [&](int threads) {
     const ThreadLimit limit(threads);
-    Layers model{whole, dense(0, 3, 2), dense(3, 0, 3)};
+    Layers model = layers(2);
     optim::AdamW optimizer(model, {0.5, 0.9, 0.999, 1e-30, 0});
     const void* place = nullptr;
     for (int step = 0; step < 3; ++step) {
       place = detail::LayerBlocks::packed(model[0]).weight.get();
-      Layers gradient{whole, dense(0, 3, 4), dense(3, 0, 5)};
+      Layers gradient = layers(3);
       clip_by_global_norm(gradient, 1);
       optimizer.step(model, gradient);
     }
     CHECK(detail::LayerBlocks::packed(model[0]).weight.get() == place);
-    return model[0].weight();
+    return model;
   };
-  const auto alone = train(1);
-  CHECK((to_vector(train(2)) == to_vector(alone)));
-  // A gradient that stays the same moves each entry by the rate.
-  CHECK(item(max<Row, Column>(abs(alone - (whole.weight() - 1.5 * sign(whole.weight()))))) < 1e-5);
+  const Layers alone = train(1);
+  const Layers shared = train(2);
+  for (const std::size_t i : {0, 3, 6, 10}) {
+    CHECK((to_vector(shared[i].weight()) == to_vector(alone[i].weight())));
+    // A gradient that stays the same moves each entry by the rate.
+    const auto expected = layers(2)[i].weight() - 1.5 * sign(layers(3)[i].weight());
+    CHECK(item(max<Row, Column>(abs(alone[i].weight() - expected))) < 1e-5);
+  }
 }
 
 TEST_CASE("training resumes from one file to the same bits") {

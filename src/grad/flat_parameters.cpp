@@ -1,3 +1,4 @@
+#include <axial/backend/host/tasks.hpp>
 #include <axial/grad/flat_parameters.hpp>
 
 namespace axial::detail::training {
@@ -9,6 +10,20 @@ SharedWeight plain_panels(SharedWeight parts, bool needs_bias, bool for_writing)
   // that has let go of the weight.
   if (is_plain && (!for_writing || kernels::Weight(parts.weight).use_count() == 3)) return {parts.weight, nullptr};
   return {kernels::cpu::widened_copy(parts.weight.get(), (parts.bias ? parts.bias : parts.weight).get()), nullptr};
+}
+
+void Jobs::add(bool is_on_host, std::int64_t elements, std::function<void()> job) {
+  // From here on, the kernels take several threads themselves.
+  constexpr std::int64_t large = 1 << 17;
+  if (!is_on_host || elements >= large) return job();
+  waiting_.push_back(std::move(job));
+  elements_ += elements;
+}
+
+void Jobs::finish() {
+  // An element costs at least as much as two copies of one.
+  kernels::cpu::parallel_for(kernels::cpu::threads_for(2 * static_cast<double>(elements_)),
+                             static_cast<std::int64_t>(waiting_.size()), [&](std::int64_t i) { waiting_.data()[i](); });
 }
 
 void fail_on_lengths(const char* operation, const std::string& path, std::size_t own, std::size_t given) {

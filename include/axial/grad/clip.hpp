@@ -5,6 +5,7 @@
 #include <axial/grad/flat_parameters.hpp>
 #include <axial/ops/create.hpp>
 #include <axial/ops/math/dot.hpp>
+#include <deque>
 
 namespace axial {
 namespace detail::training {
@@ -28,12 +29,16 @@ auto sum_of_squares(const X& x) {
 template <class Model>
 auto norm_of(const char* operation, const Model& gradient, const optim::PathFilter& frozen) {
   training::check_parameters(operation, gradient);
-  Tensor<double, typename Trained<Model>::Space> total;
-  const auto add = [&](const std::string& /*path*/, const auto& x) {
-    total += axial::cast<double>(axial::lazy(training::sum_of_squares(x)));
-  };
-  training::read_flat(frozen, add, gradient);
-  return axial::eval(axial::cast<typename Trained<Model>::Real>(axial::sqrt(axial::lazy(total))));
+  using Real = typename Trained<Model>::Real;
+  using Space = typename Trained<Model>::Space;
+  // They are added in the order of the parameters, whichever thread is done first.
+  std::deque<std::optional<Tensor<Real, Space>>> sums;
+  training::read_flat([&](const std::string& path) { return AllBut{frozen}(path) ? &sums.emplace_back() : nullptr; },
+                      [](auto* sum, const auto& x) { *sum = detail::narrowed<Real>(training::sum_of_squares(x)); },
+                      gradient);
+  Tensor<double, Space> total;
+  for (const auto& sum : sums) total += axial::cast<double>(axial::lazy(*sum));
+  return axial::eval(axial::cast<Real>(axial::sqrt(axial::lazy(total))));
 }
 
 /// `x = values`, an expression in the type in which `x` is computed.
@@ -45,14 +50,14 @@ void store(const X& x, const Values& values) {
 /// `factor` is a number, or a tensor without axes.
 template <class Model, class Factor>
 void multiply(Model& gradient, const Factor& factor, const optim::PathFilter& frozen) {
-  const auto change = [&](const std::string& /*path*/, const auto& x) {
+  const auto change = [&](bool /*picked*/, const auto& x) {
     using Real = kernels::Computed<element_t<decltype(x)>>;
     if constexpr (is_operand_v<Factor>)
       training::store(x, detail::widened(x) * axial::cast<Real>(axial::lazy(factor)));
     else
       training::store(x, detail::widened(x) * static_cast<Real>(factor));
   };
-  training::change_flat(frozen, change, gradient);
+  training::change_flat(AllBut{frozen}, change, gradient);
 }
 
 }  // namespace detail::training
@@ -118,11 +123,11 @@ auto add_to([[maybe_unused]] Model& total, [[maybe_unused]] const std::remove_co
   } else {
     detail::training::check_factor(__func__, factor);
     detail::training::check_parameters(__func__, total, gradient);
-    const auto add = [&](const std::string& /*path*/, const auto& sum, const auto& x) {
+    const auto add = [&](bool /*picked*/, const auto& sum, const auto& x) {
       using Real = detail::kernels::Computed<element_t<decltype(x)>>;
       detail::training::store(sum, detail::widened(sum) + detail::widened(x) * static_cast<Real>(factor));
     };
-    detail::training::change_flat(nullptr, add, total, gradient);
+    detail::training::change_flat(detail::training::AllBut{nullptr}, add, total, gradient);
   }
 }
 

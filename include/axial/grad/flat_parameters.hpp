@@ -148,10 +148,13 @@ class Opened<Layer, true> {
   std::int64_t outputs_;
 };
 
-/// Whether the bias of a `layer` is a parameter, as it is for `for_each_parameter`.
-template <class Layer>
-bool has_trained_bias(const Layer& layer) {
-  return LinearParts<Layer>::has_bias && !LinearParts<Layer>::lacks_bias(layer);
+/// Whether `x` has a bias that is a parameter, as it is for `for_each_parameter`.
+template <class X>
+bool has_trained_bias([[maybe_unused]] const X& x) {
+  if constexpr (LinearParts<X>::exist)
+    return LinearParts<X>::has_bias && !LinearParts<X>::lacks_bias(x);
+  else
+    return false;
 }
 
 /// It passes over what is not trained, such as running statistics.
@@ -160,32 +163,50 @@ struct TrainedVisitor : Visitor {
   static void within_state(const Arguments&... /*arguments*/) {}
 };
 
-template <bool Writes, class F>
+/// The work on each tensor or layer. A small one is not worth the host's threads, so those share out whole jobs.
+class Jobs {
+ public:
+  /// It may run the `job`, on so many `elements`, at once.
+  void add(bool is_on_host, std::int64_t elements, std::function<void()> job);
+  void finish();
+
+ private:
+  std::vector<std::function<void()>> waiting_;
+  std::int64_t elements_ = 0;
+};
+
+template <bool Writes, class Pick, class F>
 struct FlatVisitor : TrainedVisitor {
   template <class X, class... Others>
   void operator()([[maybe_unused]] const std::string& path, [[maybe_unused]] X& x,
-                  [[maybe_unused]] const Others&... others) const {
-    using First = mp_if_c<Writes, X, const X>;
-    if constexpr (is_trained_v<X> && is_tensor_v<X>) {
-      if (takes(path)) f(path, training::flat<First>(x), training::flat(others)...);
-    } else if constexpr (is_trained_v<X>) {
-      const std::string weight = join_path(path, "weight");
-      const std::string bias = join_path(path, "bias");
-      const bool takes_weight = takes(weight);
-      const bool takes_bias = training::has_trained_bias(x) && takes(bias);
-      if (!takes_weight && !takes_bias) return;
-      [&](auto first, auto... later) {
-        if (takes_weight) f(weight, first.weight(), later.weight()...);
-        if (takes_bias) f(bias, first.bias(), later.bias()...);
-        if constexpr (Writes) first.close();
-      }(Opened<First>(x, takes_bias), Opened<const Others>(others, takes_bias)...);
+                  [[maybe_unused]] const Others&... others) {
+    if constexpr (is_trained_v<X>) {
+      using First = mp_if_c<Writes, X, const X>;
+      using Picked = decltype(pick(path));
+      const Picked weight = pick(is_tensor_v<X> ? path : join_path(path, "weight"));
+      const Picked bias = training::has_trained_bias(x) ? pick(join_path(path, "bias")) : Picked{};
+      if (!weight && !bias) return;
+      jobs.add(std::is_same_v<space_t<ValuesOf<X>>, Host>, detail::element_count(x.shape()),
+               [this, weight, bias, &x, &others...] { this->run<First>(weight, bias, x, others...); });
     }
   }
 
-  bool takes(const std::string& path) const { return !skips || !skips(path); }
+  template <class X, class Picked, class... Others>
+  void run(Picked weight, [[maybe_unused]] Picked bias, X& x, const Others&... others) const {
+    if constexpr (is_tensor_v<std::remove_const_t<X>>) {
+      f(weight, training::flat(x), training::flat(others)...);
+    } else {
+      [&](auto first, auto... later) {
+        if (weight) f(weight, first.weight(), later.weight()...);
+        if (bias) f(bias, first.bias(), later.bias()...);
+        if constexpr (Writes) first.close();
+      }(Opened<X>(x, bool(bias)), Opened<const Others>(others, bool(bias))...);
+    }
+  }
 
-  const optim::PathFilter& skips;
+  const Pick& pick;
   const F& f;
+  Jobs jobs;
 };
 
 /// `walk`, in which only the parts that are declared const are const. The visitor must not write.
@@ -194,20 +215,30 @@ void walk_declared(F& f, const Model& model, const Others&... others) {
   detail::walk(f, "", const_cast<Model&>(model), others...);
 }
 
-/// Calls `f(path, values)` for each float parameter but those that it `skips`.
-template <class Model, class F>
-void read_flat(const optim::PathFilter& skips, const F& f, const Model& model) {
-  const FlatVisitor<false, F> visitor{{}, skips, f};
+/// For each float parameter, asks `pick(path)` for a pointer or a bool. Unless that is null or false, it calls
+/// `f(picked, values)`, from any thread and in any order.
+template <class Pick, class F, class Model>
+void read_flat(const Pick& pick, const F& f, const Model& model) {
+  FlatVisitor<false, Pick, F> visitor{{}, pick, f, {}};
   training::walk_declared(visitor, model);
+  visitor.jobs.finish();
 }
 
-/// The same, where `f` writes the values. It also gets those of the `others`, in the same order. A layer at a time is
-/// unpacked.
-template <class Model, class F, class... Others>
-void change_flat(const optim::PathFilter& skips, const F& f, Model& model, const Others&... others) {
-  const FlatVisitor<true, F> visitor{{}, skips, f};
+/// The same, where `f` writes the values. It also gets those of the `others`, in the same order. A thread unpacks one
+/// layer at a time.
+template <class Pick, class F, class Model, class... Others>
+void change_flat(const Pick& pick, const F& f, Model& model, const Others&... others) {
+  FlatVisitor<true, Pick, F> visitor{{}, pick, f, {}};
   detail::walk(visitor, "", model, others...);
+  visitor.jobs.finish();
 }
+
+/// Picks all parameters but the `frozen` ones.
+struct AllBut {
+  bool operator()(const std::string& path) const { return !frozen || !frozen(path); }
+
+  const optim::PathFilter& frozen;
+};
 
 [[noreturn]] void fail_on_lengths(const char* operation, const std::string& path, std::size_t own, std::size_t given);
 void check_same_shape(const char* operation, const std::string& path, const Dims& own, const Dims& given);

@@ -113,12 +113,14 @@ class Optimizer {
       training::check_parameters(Step::name, model, gradient);
       state_.check(Step::name, training::list_parameters(model));
       const Step rule(options_, count);
-      const Ledger& ledger = state_.ledger();
-      training::change_flat([&](const std::string& path) { return ledger.plan(path).is_frozen; },
-                            [&](const std::string& path, const auto& x, const auto& slope) {
-                              this->update(rule, ledger.plan(path), x, slope);
-                            },
-                            model, gradient);
+      const auto pick = [&](const std::string& path) {
+        const Plan& plan = state_.ledger().plan(path);
+        return plan.is_frozen ? nullptr : &plan;
+      };
+      const auto change = [&](const Plan* plan, const auto& x, const auto& slope) {
+        this->update(rule, *plan, x, slope);
+      };
+      training::change_flat(pick, change, model, gradient);
       state_.count_step();
     }
   }

@@ -4,6 +4,7 @@
 `time N RUNS` the seconds that it takes.
 """
 
+import itertools
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -45,10 +46,29 @@ def along_rows(kind: str, rows: str, columns: str) -> Iterator[Side]:
     yield "PyTorch", work
 
 
+def adamw(width: str, blocks: str) -> Iterator[Side]:
+    n = int(width)
+    sizes = ([(n, n)] * 4 + [(4 * n, n), (n, 4 * n)]) * int(blocks)
+    parameters = [x for size in sizes for x in [torch.randn(size), torch.ones(size[0])]]
+    for x in parameters:
+        x.grad = torch.randn_like(x) if x.dim() == 2 else torch.ones_like(x)
+    optimizer = torch.optim.AdamW(parameters, fused=True)
+    limits = (0.9999**count for count in itertools.count(1))
+
+    def step() -> torch.Tensor:
+        torch.nn.utils.clip_grad_norm_(parameters, next(limits), foreach=True)
+        optimizer.step()
+        return parameters[1]
+
+    assert (step() - (1 - 1e-5 - 1e-3)).abs().max() < 1e-6
+    yield "PyTorch", step
+
+
 def main() -> None:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     jobs: dict[str, Callable[..., Iterator[Side]]] = {
+        "adamw": adamw,
         "swap": swap,
         "images": images.sides,
         "minilm": minilm.sides,

@@ -73,6 +73,11 @@ std::int64_t Positions::valid_count() const {
   return total;
 }
 
+void Positions::for_each(const std::function<void(const Point&)>& visit) const {
+  Point point{};
+  for_each_point(domain_, all_axes(), all_axes(), point, [&] { visit(point); });
+}
+
 Axes Positions::ragged_axes() const {
   Axes axes = 0;
   for (int axis = 0; axis < rank(); ++axis) axes |= domain_.axes[axis].lengths ? axis_bit(axis) : 0;

@@ -3,6 +3,7 @@
 
 #include <axial/backend/domain.hpp>
 #include <axial/shape/dims.hpp>
+#include <functional>
 
 namespace axial::detail::tape {
 
@@ -23,6 +24,8 @@ class Positions {
 
   bool is_empty() const;
   std::int64_t valid_count() const;
+  /// Visits the valid ones, in row-major order.
+  void for_each(const std::function<void(const Point&)>& visit) const;
 
   /// The axes that have padding, and those that their lengths vary over.
   kernels::Axes ragged_axes() const;

@@ -13,6 +13,14 @@ struct AttentionStep {
   std::array<Slot, 4> slots;
   std::array<Array, 6> kept;
 
+  /// Without a depth the values are still averaged, but a kernel takes no size of 0. One entry of 0 scores the same.
+  void give_depth_of_zeros() {
+    positions = positions.only(~axis_bit(call.depth_axis));
+    call.domain = positions.domain();
+    slots[query_place] = slots[key_place] = {};
+    kept[query_place] = kept[key_place] = {{}, pass.zero(computed_as(call.out.type))};
+  }
+
   void operator()(const Array& adjoint) const {
     if (positions.is_empty()) return;
     std::array<Array, 6> values;
@@ -50,13 +58,15 @@ void record(const Site& site, const kernels::Attention& call) {
                          entry.input(3, call.bias)};
   if (!entry.has_gradient()) return;
   const Positions positions(site.joint);
-  entry.push(call.out, positions.only(~(axis_bit(call.key_axis) | (axis_bit(call.depth_axis) & ~call.value_axes))),
-             AttentionStep{entry.pass(),
-                           call,
-                           positions,
-                           slots,
-                           {entry.keep(0, call.queries), entry.keep(1, call.keys), entry.keep(2, call.values),
-                            entry.keep(3, call.bias), entry.keep(4, call.mask), entry.keep_result(call.out)}});
+  const Axes summed_depth = axis_bit(call.depth_axis) & ~call.value_axes;
+  AttentionStep step{entry.pass(),
+                     call,
+                     positions,
+                     slots,
+                     {entry.keep(0, call.queries), entry.keep(1, call.keys), entry.keep(2, call.values),
+                      entry.keep(3, call.bias), entry.keep(4, call.mask), entry.keep_result(call.out)}};
+  if (summed_depth != 0 && positions.size(call.depth_axis) == 0) step.give_depth_of_zeros();
+  entry.push(call.out, positions.only(~(axis_bit(call.key_axis) | summed_depth)), std::move(step));
 }
 
 }  // namespace axial::detail::tape

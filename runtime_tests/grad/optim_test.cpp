@@ -1,6 +1,5 @@
 // Optimisers, schedules and clipping. The literals of PyTorch are from print_optim_expected.py.
-#include <axial/grad/optimizers.hpp>
-#include <axial/reflect.hpp>
+#include <axial/grad.hpp>
 #include <cmath>
 
 #include "support/reference.hpp"
@@ -29,6 +28,9 @@ struct Zoo {
 struct Checkpoint {
   BOOST_HANA_DEFINE_STRUCT(Checkpoint, (Zoo<Host>, model), (optim::AdamW<Zoo<Host>>, optimizer));
 };
+
+using Quantised = std::vector<nn::QuantizedLinear<Column, Row>>;
+static_assert(std::is_same_v<detail::training::Changes<Quantised>, errors::NotDifferentiable<Quantised>>);
 
 /// The sizes of its layers fill no panel.
 Zoo<Host> zoo(std::uint64_t seed) {

@@ -8,8 +8,11 @@ SharedWeight plain_panels(SharedWeight parts, bool needs_bias, bool for_writing)
   const bool is_plain = elements.weight && !parts.bias && (elements.bias || !needs_bias);
   // The owners are the layer, `parts` and this temporary. Dropping it orders the writes after the reads of any thread
   // that has let go of the weight.
-  if (is_plain && (!for_writing || kernels::Weight(parts.weight).use_count() == 3)) return {parts.weight, nullptr};
-  return {kernels::cpu::widened_copy(parts.weight.get(), (parts.bias ? parts.bias : parts.weight).get()), nullptr};
+  if (!is_plain || (for_writing && kernels::Weight(parts.weight).use_count() != 3))
+    parts.weight = kernels::cpu::widened_copy(parts.weight.get(), (parts.bias ? parts.bias : parts.weight).get());
+  parts.bias = nullptr;
+  parts.format = WeightFormat::f32;
+  return parts;
 }
 
 void Jobs::add(bool is_on_host, std::int64_t elements, std::function<void()> job) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axial/backend/host/panels.hpp>
+#include <axial/grad/errors.hpp>
 #include <axial/ops/math/reduce.hpp>
 #include <axial/ops/math/update.hpp>
 #include <axial/reflect/members.hpp>
@@ -59,8 +60,9 @@ struct Trained<Model, mp_list<Parts...>> {
   /// The types in which they are computed, and the widest of those.
   using Reals = mp_unique<mp_list<RealOf<Parts>...>>;
   using Real = mp_if<mp_contains<Reals, double>, double, float>;
-  static_assert(!(LinearParts<Parts>::is_quantized || ...), "axial: a quantised layer cannot be trained.");
-  using Rule = FirstError<Reflects<Model>, SameSpace<Tensor<Real, Space>, ValuesOf<Parts>...>, Runs<Space>>;
+  using Rule =
+      FirstError<Reflects<Model>, Require<!(LinearParts<Parts>::is_quantized || ...), errors::NotDifferentiable<Model>>,
+                 SameSpace<Tensor<Real, Space>, ValuesOf<Parts>...>, Runs<Space>>;
 };
 
 /// The one axis of a flat view.

@@ -130,7 +130,7 @@ class Optimizer {
 
   /// That of the next step.
   double rate() const { return options_.rate(steps()); }
-  void set_rate(optim::Schedule rate) { options_.rate = std::move(rate); }
+  void set_rate(const optim::Schedule& rate) { options_.rate = rate; }
 
   const Options& options() const { return options_; }
 

@@ -32,6 +32,7 @@ nav:
       - Operations: reference.md
       - Sequence models: sequences.md
       - Quantised layers: quantized.md
+      - Optimisers: optimizers.md
       - The algebra on one page: algebra.md
       - Files: files.md
       - mdspan: mdspan.md

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <axial/grad/kept.hpp>
+#include <optional>
 #include <tuple>
 
 namespace axial {
@@ -45,7 +46,7 @@ template <class Results, class F, class... Xs>
 struct Rerun {
   F f;
   std::tuple<Xs...> arguments;
-  mp_transform<shape_t, Results> shapes = {};
+  mp_transform<std::optional, mp_transform<shape_t, Results>> shapes = {};
   std::array<Array, mp_size<Results>::value> adjoints = {};
 
   void operator()() {
@@ -57,7 +58,7 @@ struct Rerun {
       mp_for_each<mp_iota<mp_size<Results>>>([&](auto place) {
         const auto& result = std::get<place>(results);
         if constexpr (takes_gradient_v<Plain<decltype(result)>>) {
-          detail::derive<shape_t<decltype(result)>>("checkpoint", std::get<place>(shapes), result.shape());
+          detail::derive<shape_t<decltype(result)>>("checkpoint", *std::get<place>(shapes), result.shape());
           const Sink sink = sink_of("checkpoint", tape::erased("checkpoint", result));
           if (sink && adjoints[place].operand.data) sink(std::exchange(adjoints[place], {}));
         }

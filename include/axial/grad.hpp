@@ -13,3 +13,8 @@
 #include <axial/grad/steering.hpp>
 #include <axial/grad/value_and_grad.hpp>
 #include <axial/reflect.hpp>
+
+// The second is for a compiler that has been given the CUDA backend by hand, as that of the emulator is.
+#if defined(__CUDACC__) || defined(AXIAL_DEVICE)
+#include <axial/grad/cuda_kernels.cuh>
+#endif

@@ -209,9 +209,12 @@ class Head {
     const Columns<T> scores{queries.data + depth * padded, seen, padded};
     const Matrix weights = dense_matrix(scores.data + seen * padded, count, seen, pitch);
 
+    fetch_if_small<T>(keys_.transposed());
     loops.turn(queries, static_cast<const T*>(queries_.data), count, queries_.rows.stride, scale_);
+    fetch_if_small<T>(values_);
     multiply_columns(scores, keys_.transposed(), queries.data, false);
     options_.apply(dense_matrix(scores.data, seen, count, padded).transposed(), 0, 0, seen * padded, bias_memory_);
+    fetch_if_small<T>(out_);
     loops.exponentiate(scores, factors);
     loops.scale(scores, factors);
     loops.turn({static_cast<T*>(weights.data), count, pitch}, scores.data, seen, padded, 1);

@@ -188,13 +188,19 @@ class HeadAdjoint {
     strip.score_adjoints = strip.weights.data + size;
     strip.bias_adjoints = head.bias_adjoint.data ? strip.score_adjoints + size : nullptr;
 
+    fetch_if_small<T>(head.keys);
+    fetch_if_small<T>(head.out_adjoint);
     compare(strip.weights, keys_.row_range(span.first, span.count()), strip.queries, scale, room);
+    fetch_if_small<T>(head.values);
     head.options.apply(strip.rows(strip.weights.data, span).transposed(), first, span.first, size, strip.spare_memory);
     loops_.exponentiate(strip.weights, factors);
     if (std::find(factors, factors + count, T{0}) < factors + count) forget_blind_queries(strip, factors);
+    fetch_if_small<T>(head.query_adjoint);
     compare({strip.score_adjoints, span.count(), padded}, values_.row_range(span.first, span.count()),
             strip.out_adjoint, 1, room);
+    fetch_if_small<T>(head.value_adjoint);
     loops_.differentiate(strip.weights, factors, strip.score_adjoints, scale, strip.bias_adjoints);
+    fetch_if_small<T>(head.key_adjoint);
     if (head.query_adjoint.data) finish_queries(strip, room);
   }
 

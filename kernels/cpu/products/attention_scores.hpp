@@ -84,6 +84,20 @@ void multiply_in_place(const ProductLoops<T>& loops, const Matrix& c, const Matr
   loops.multiply(product);
 }
 
+/// Asks memory for a matrix of a few short rows, which the processor would not foresee. g++ would drop a call that
+/// only fetches, unless it is inlined.
+template <class T>
+[[gnu::always_inline]] inline void fetch_if_small(const Matrix& matrix) {
+  constexpr auto line = static_cast<std::int64_t>(64 / sizeof(T));
+  const std::int64_t width = matrix.columns.count;
+  if (!matrix.data || matrix.rows.list || !matrix.columns.is_adjacent() || matrix.rows.count * width > 128 * line)
+    return;
+  for (std::int64_t row = 0; row < matrix.rows.count; ++row) {
+    for (std::int64_t i = 0; i < width; i += line)
+      __builtin_prefetch(static_cast<const T*>(matrix.data) + row * matrix.rows.stride + i);
+  }
+}
+
 /// The options of a call, for one head.
 struct ScoreOptions {
   /// Both have a row for each query and a column for each key, or no data.

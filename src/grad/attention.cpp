@@ -21,6 +21,16 @@ struct AttentionStep {
     kept[query_place] = kept[key_place] = {{}, pass.zero(computed_as(call.out.type))};
   }
 
+  /// The kernel takes any strides and leaves padding alone. So a first gradient goes where it belongs, even if that is
+  /// only a part of its buffer.
+  Array place_for(const Slot& slot, const Positions& part) const {
+    bool is_first = slot && !slot.shadow->adjoint.data && !may_overlap(part, slot.layout);
+    for (int axis = 0; axis < part.rank(); ++axis) is_first &= part.size(axis) == 1 || slot.layout.strides[axis] != 0;
+    if (!is_first) return pass.destination(slot, part);
+    pass.claim(slot, part);
+    return {{}, slot.operand()};
+  }
+
   void operator()(const Array& adjoint) const {
     if (positions.is_empty()) return;
     std::array<Array, 6> values;
@@ -32,7 +42,7 @@ struct AttentionStep {
                                positions.only(~(call.query_axes | (depth & ~call.value_axes))),
                                positions.only(positions.axes_of(call.bias))};
     Array adjoints[4];
-    for (std::size_t i = 0; i < slots.size(); ++i) adjoints[i] = pass.destination(slots[i], parts[i]);
+    for (std::size_t i = 0; i < slots.size(); ++i) adjoints[i] = place_for(slots[i], parts[i]);
     if (slots[bias_place]) pass.engine().fill(parts[bias_place], adjoints[bias_place].operand, 0);
     kernels::AttentionAdjoint back{call,
                                    adjoint.operand,

@@ -1,4 +1,5 @@
 // The gradients of attention and of `grouped_dot`, against those of the plain operations that they stand for.
+#include <algorithm>
 #include <axial/grad.hpp>
 
 #include "support/reference.hpp"
@@ -19,9 +20,9 @@ struct Inputs {
 Inputs<Host> inputs(const Ints& queries, const Ints& keys, std::int64_t heads, std::int64_t depth) {
   const Shape<Batch, Time, Key, Row, Channel, Column> sizes{batch_of(queries), Lengths<Key>{keys}, grid(heads, 16),
                                                             Size<Channel>{depth}};
-  return {sample(Shape<Batch, Time, Row, Channel>{sizes}, 1), sample(Shape<Batch, Key, Channel>{sizes}, 2),
-          sample(Shape<Key, Batch, Column>{sizes}, 3), sample(Shape<Row, Key, Batch>{sizes}, 4),
-          sample(Shape<Column>{sizes}, 5)};
+  return {random_normal(Shape<Batch, Time, Row, Channel>{sizes}, 1),
+          random_normal(Shape<Batch, Key, Channel>{sizes}, 2), random_normal(Shape<Key, Batch, Column>{sizes}, 3),
+          random_normal(Shape<Row, Key, Batch>{sizes}, 4), random_normal(Shape<Column>{sizes}, 5)};
 }
 
 template <class X, class Gain>
@@ -38,8 +39,9 @@ const auto composed = [](const auto& x) {
 };
 
 TEST_CASE("grouped heads and a bias get the gradients of a softmax between two products") {
-  for (const auto& x :
+  for (Inputs<Host> x :
        {inputs({3, 0, 2, 30}, {4, 2, 0, 9}, 2, 5), inputs({2, 1}, {3, 2}, 1, 0), inputs({}, {}, 2, 5)}) {
+    x = {poisoned(x.q, junk), poisoned(x.k, junk), poisoned(x.v, junk), poisoned(x.offsets, junk), x.gain};
     const Inputs<Host> found = grad(fused, x);
     const Inputs<Host> expected = grad(composed, x);
     CHECK(mismatch(found.q, table(expected.q), 1e-4) == "");
@@ -94,6 +96,33 @@ TEST_CASE("a packed batch gets the gradient of the padded one, also from one ten
     const auto x = sample(Shape<Batch, Time, Channel>{batch_of(sequence_lengths), Size<Channel>{3}}, 1);
     CHECK(mismatch(grad(packed, x), table(grad(padded, x))) == "");
   }
+}
+
+TEST_CASE("a query of NaN whose result is not used spoils no gradient") {
+  // The first query weights both keys with 1/2, so their scores get -1/2 and 1/2.
+  const auto q = from_values(Shape<Column, Channel>{Size<Column>{2}, Size<Channel>{1}}, {3, junk});
+  const auto first = [](const auto& keys, const auto& queries, const auto& values) {
+    return select<Column>(attention<Row, Channel>(queries, keys, values), 0) * 1;
+  };
+  CHECK(to_vector(grad(first, ones(Shape<Row, Channel>{rows(2), q.shape()}), q, line<float>({1, 3}))) ==
+        Floats{-1.5, 1.5});
+}
+
+TEST_CASE("queries, keys and values may be parts of one tensor") {
+  const auto parts = [](const auto& x, auto attend) {
+    const auto k = rename<Time, Key>(x);
+    return sum<Batch, Time, Channel>(tanh(attend(select<Row>(x, 2), select<Row>(k, 0), select<Row>(k, 1))));
+  };
+  const auto at_once = [](const auto& q, const auto& k, const auto& v) {
+    return attention<Key, Channel>(q, k, v, scale(1));
+  };
+  const auto in_steps = [](const auto& q, const auto& k, const auto& v) {
+    return dot<Key>(softmax<Key>(dot<Channel>(q, k)), v);
+  };
+  const auto x = sample(Shape<Batch, Time, Row, Channel>{batch_of({3, 0, 2}), rows(4), Size<Channel>{3}}, 1);
+  const auto found = grad(parts, x, at_once);
+  CHECK(mismatch(found, table(grad(parts, x, in_steps))) == "");
+  CHECK(std::all_of(found.data() + 36, found.data() + 72, [](float padding) { return padding == 0; }));
 }
 
 TEST_CASE("attention of 16-bit floats has a gradient") {

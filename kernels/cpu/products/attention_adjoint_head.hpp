@@ -194,7 +194,8 @@ class HeadAdjoint {
     fetch_if_small<T>(head.values);
     head.options.apply(strip.rows(strip.weights.data, span).transposed(), first, span.first, size, strip.spare_memory);
     loops_.exponentiate(strip.weights, factors);
-    if (std::find(factors, factors + count, T{0}) < factors + count) forget_blind_queries(strip, factors);
+    if (!std::all_of(factors, factors + count, [](T factor) { return factor > 0; }))
+      forget_idle_queries(strip, factors);
     fetch_if_small<T>(head.query_adjoint);
     compare({strip.score_adjoints, span.count(), padded}, values_.row_range(span.first, span.count()),
             strip.out_adjoint, 1, room);
@@ -204,12 +205,17 @@ class HeadAdjoint {
     if (head.query_adjoint.data) finish_queries(strip, room);
   }
 
-  /// A query that sees no key has a factor of 0. It must give nothing even if it, or its result's adjoint, is NaN.
-  void forget_blind_queries(Strip& strip, const T* factors) const {
+  /// A query that sees no key, and so has a factor of 0, must give nothing even if it or its row of G is NaN. Nor must
+  /// one with a factor of NaN whose result was not used.
+  void forget_idle_queries(Strip& strip, T* factors) const {
     strip.queries = copy_of(head_->queries.row_range(strip.first, strip.count()), strip.query_memory);
     strip.out_adjoint = copy_of(head_->out_adjoint.row_range(strip.first, strip.count()), strip.out_memory);
     for (std::int64_t i = 0; i < strip.count(); ++i) {
-      if (factors[i] != 0) continue;
+      const T* const adjoint = row_of(strip.out_adjoint, i);
+      const bool is_used = std::any_of(adjoint, adjoint + strip.out_adjoint.columns.count, [](T x) { return x != 0; });
+      if (factors[i] > 0 || (factors[i] != 0 && is_used)) continue;
+      factors[i] = 0;
+      clear(dense_matrix(strip.weights.data + i, strip.weights.rows, 1, strip.weights.count));
       clear(strip.queries.row_range(i, 1));
       clear(strip.out_adjoint.row_range(i, 1));
     }

@@ -6,6 +6,11 @@
 #define AXIS(A) OR(A, Wrong)
 #define FEATURE(A) OR(A, WrongFeature)
 
+/// The element type of the operands.
+#define REAL element_t<decltype(in.x)>
+/// The tests of gradients give a user's function its derivatives here.
+#define DERIVABLE(f) f
+
 /// What the tests must know of a row.
 enum Needs : std::uint8_t {
   plain = 0,
@@ -21,9 +26,12 @@ enum Needs : std::uint8_t {
 struct Blend {
   float weight;
 
-  AXIAL_HOST_DEVICE float operator()(float a, float b) const { return a > b ? a : weight * b; }
-  template <class A>
-  AXIAL_HOST_DEVICE float operator()(float a, axial::Index<A> id, int offset) const {
-    return a * static_cast<float>(id.value + offset);
+  template <class T>
+  AXIAL_HOST_DEVICE T operator()(T a, T b) const {
+    return a > b ? a : weight * b;
+  }
+  template <class T, class A>
+  AXIAL_HOST_DEVICE T operator()(T a, axial::Index<A> id, int offset) const {
+    return a * static_cast<T>(id.value + offset);
   }
 };

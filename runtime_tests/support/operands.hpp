@@ -3,16 +3,32 @@
 
 #include "marks.hpp"
 
+struct NormalWeights {
+  template <class T, class Space, class S>
+  auto tensor(const S& shape, std::uint64_t seed) const {
+    return to<Space>(random_normal<T>(shape, seed));
+  }
+
+  template <class Space, class Layer, class Sizes>
+  auto layer(Layer made, const Sizes& sizes) const {
+    randomize_parameters(made, 1, 0.7, sizes);
+    return to<Space>(made);
+  }
+};
+
 /// `Frames` has the axes `Batch, Time, Channel`, and `Ids` has an id into `Channel` for each `Batch, Time`.
-template <class Frames, class Ids>
+/// `Source` makes the weights.
+template <class Frames, class Ids, class Source = NormalWeights>
 struct Operands {
   using Space = space_t<Frames>;
+  using T = element_t<Frames>;
   template <class... Axes>
-  using Of = Tensor<float, Space, Axes...>;
+  using Of = Tensor<T, Space, Axes...>;
 
   Frames x;
   Frames y;
   Ids ids;
+  Source source = {};
 
   /// `y` along `Key`.
   auto keys() const { return rename<Time, Key>(y); }
@@ -24,7 +40,7 @@ struct Operands {
   /// With the static `Hidden` for `Channel`.
   auto hidden() const { return dot<Channel>(x, random<Channel, Hidden>(8)); }
 
-  Of<> one() const { return ones<float, Space>(Shape<>{}); }
+  Of<> one() const { return ones<T, Space>(Shape<>{}); }
   Of<Channel> gain() const { return random<Channel>(10); }
   Of<Channel, Column> weight() const { return random<Channel, Column>(9); }
   Of<Channel, Depth, Column> taps() const { return random<Channel, Depth, Column>(11); }
@@ -37,15 +53,13 @@ struct Operands {
 
   template <template <class, class, class, class> class Layer>
   auto layer() const {
-    Layer<Channel, Depth, float, Host> made;
-    randomize_parameters(made, 1, 0.7, sizes());
-    return to<Space>(made);
+    return source.template layer<Space>(Layer<Channel, Depth, T, Host>(), sizes());
   }
 
-  auto conv_layer() const { return nn::PreparedConv<Channel, Column, SlidingSame<Time, Depth>, float, Space>(taps()); }
+  auto conv_layer() const { return nn::PreparedConv<Channel, Column, SlidingSame<Time, Depth>, T, Space>(taps()); }
 
   auto cache() const {
-    nn::KvCache<float, Space, Batch, Time, Channel> filled({Shape<Batch, Channel>{x.shape()}, Size<Time>{30}});
+    nn::KvCache<T, Space, Batch, Time, Channel> filled({Shape<Batch, Channel>{x.shape()}, Size<Time>{30}});
     filled.append(x, y);
     filled.append(y, x);
     return filled;
@@ -55,6 +69,6 @@ struct Operands {
 
   template <class... Axes>
   Of<Axes...> random(std::uint64_t seed) const {
-    return to<Space>(random_normal(Shape<Axes...>{sizes()}, seed));
+    return source.template tensor<T, Space>(Shape<Axes...>{sizes()}, seed);
   }
 };

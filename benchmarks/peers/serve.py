@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
+import gradients
 import images
 import minilm
 import resnet
@@ -70,6 +71,8 @@ def main() -> None:
     jobs: dict[str, Callable[..., Iterator[Side]]] = {
         "adamw": adamw,
         "swap": swap,
+        "attention gradient": gradients.attention,
+        "layer norm gradient": gradients.layer_norm,
         "images": images.sides,
         "minilm": minilm.sides,
         "resnet": resnet.sides,

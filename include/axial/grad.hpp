@@ -8,6 +8,7 @@
 #include <axial/shape/methods.hpp>
 
 #include <axial/grad/checkpoint.hpp>
+#include <axial/grad/ctc_loss.hpp>
 #include <axial/grad/custom_gradient.hpp>
 #include <axial/grad/optimizers.hpp>
 #include <axial/grad/steering.hpp>

@@ -20,6 +20,8 @@ AXIAL_DEFINE_ERROR(NoDerivative, "this function has no derivative. Pass with_der
 AXIAL_DEFINE_ERROR(WrongGradient, "the backward function must return a gradient with the axes, elements and space of each tensor of floats, and several as a std::tuple. sum_to(g, x) undoes a broadcast.");
 AXIAL_DEFINE_ERROR(CapturesReference, "this function is called after the present one has returned, so it may not capture by reference. Pass what it needs as arguments, or capture by value.");
 AXIAL_DEFINE_ERROR(ResultNotTensors, "this function must return a tensor, or under checkpoint() a std::tuple of tensors. Return the parts themselves.");
+AXIAL_DEFINE_ERROR(NoLabelSequence, "the labels of ctc_loss need the other axes of the logits, and exactly one more, along which they lie. Declare it as in struct Letter : Ragged<Batch> {}; select or repeat any further axis.");
+AXIAL_DEFINE_ERROR(BadCtcOption, "this is no option of ctc_loss, which takes one blank, zero_infinity and per_entry. Lengths belong to the axes: see with_lengths<Axis>(x, lengths).");
 
 }  // namespace axial::errors
 // clang-format on

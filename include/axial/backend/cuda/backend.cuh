@@ -378,9 +378,10 @@ struct Backend<Cuda> {
   }
 
   /// The kernels of these need no layout.
-  template <
-      class Call, class... Typed,
-      std::enable_if_t<mp_contains<mp_list<kernels::CellStep, kernels::Draw, kernels::DrawMask>, Call>::value, int> = 0>
+  using Compiled =
+      mp_list<kernels::CellStep, kernels::Draw, kernels::DrawMask, kernels::CtcLosses, kernels::CtcAdjoint>;
+
+  template <class Call, class... Typed, std::enable_if_t<mp_contains<Compiled, Call>::value, int> = 0>
   static void dispatch(const Call& call, const Typed&... /*typed*/) {
     kernels::cuda::run(call);
   }

@@ -7,6 +7,7 @@
 #include <axial/rules/usage.hpp>
 #include <axial/shape/methods.hpp>
 
+#include <axial/grad/batch_norm_layer.hpp>
 #include <axial/grad/checkpoint.hpp>
 #include <axial/grad/ctc_loss.hpp>
 #include <axial/grad/custom_gradient.hpp>

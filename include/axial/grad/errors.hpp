@@ -22,6 +22,7 @@ AXIAL_DEFINE_ERROR(CapturesReference, "this function is called after the present
 AXIAL_DEFINE_ERROR(ResultNotTensors, "this function must return a tensor, or under checkpoint() a std::tuple of tensors. Return the parts themselves.");
 AXIAL_DEFINE_ERROR(NoLabelSequence, "the labels of ctc_loss need the other axes of the logits, and exactly one more, along which they lie. Declare it as in struct Letter : Ragged<Batch> {}; select or repeat any further axis.");
 AXIAL_DEFINE_ERROR(BadCtcOption, "this is no option of ctc_loss, which takes one blank, zero_infinity and per_entry. Lengths belong to the axes: see with_lengths<Axis>(x, lengths).");
+AXIAL_DEFINE_ERROR(NoMode, "this layer takes its input and a mode. Write layer(x, nn::Mode::training) or layer(x, nn::Mode::inference).");
 
 }  // namespace axial::errors
 // clang-format on

@@ -1,9 +1,9 @@
 if(AXIAL_BUILD_BENCHMARKS)
-  add_executable(bench compare.cpp experts.cpp gradients.cpp kernels.cpp lists.cpp main.cpp models.cpp optimizers.cpp
-                       python.cpp resnet.cpp windows.cpp)
+  add_executable(bench compare.cpp ctc.cpp experts.cpp gradients.cpp kernels.cpp lists.cpp main.cpp models.cpp
+                       optimizers.cpp python.cpp resnet.cpp windows.cpp)
   target_link_libraries(bench PRIVATE minilm whisper OpenMP::OpenMP_CXX)
 
-  join_sources(bench all compare.cpp kernels.cpp main.cpp models.cpp optimizers.cpp python.cpp)
+  join_sources(bench all compare.cpp ctc.cpp kernels.cpp main.cpp models.cpp optimizers.cpp python.cpp)
 
   # add_peer(NAME HEADER [LIBRARY]) adds it if it is installed.
   function(add_peer name header)

@@ -61,6 +61,7 @@ void add_lists(Cases& cases);
 void add_experts(Cases& cases);
 void add_optimizers(Cases& cases);
 void add_gradients(Cases& cases);
+void add_ctc(Cases& cases);
 /// `models` has a folder for each.
 void add_models(Cases& cases, const std::string& models);
 void add_resnet(Cases& cases, const std::string& models);

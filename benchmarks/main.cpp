@@ -13,6 +13,7 @@ int main(int argc, char** argv) try {
   bench::add_experts(cases);
   bench::add_optimizers(cases);
   bench::add_gradients(cases);
+  bench::add_ctc(cases);
   if (argc == 5) {
     bench::python_command() = {argv[2], "-B", argv[3]};
     bench::add_models(cases, argv[4]);

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
+import ctc
 import gradients
 import images
 import minilm
@@ -73,6 +74,7 @@ def main() -> None:
         "swap": swap,
         "attention gradient": gradients.attention,
         "layer norm gradient": gradients.layer_norm,
+        "ctc": ctc.sides,
         "images": images.sides,
         "minilm": minilm.sides,
         "resnet": resnet.sides,

@@ -1,4 +1,6 @@
 // The table for NumPy, PyTorch and einops in docs/porting.md.
+#include <axial/grad.hpp>
+
 #include "porting.hpp"
 
 namespace manual::porting {
@@ -196,6 +198,26 @@ TEST_CASE("porting.md: NumPy, PyTorch and einops") {
     static_assert(std::is_same_v<Upper, nn::Bidirectional<nn::Lstm<Merged<Direction, Hidden>, Hidden>>>);
   }
   SUBCASE("reduction=\"none\"") { GIVES("[4, 4, 1, 25]", mse(four(), line_of({1, 1, 1, 1}), per_entry)); }
+
+  // The logits are all equal, so each alignment of three frames has the chance 1 / 64, and each of two 1 / 16.
+  struct Letter : Ragged<Batch> {};
+  const auto logits = zeros(Shape<Batch, Time, Vocab>{Size<Batch>{2}, Lengths<Time>{3, 2}});
+  const auto labels =
+      from_values<Index<Vocab>>(Shape<Batch, Letter>{Size<Batch>{2}, Lengths<Letter>{2, 2}}, {2, 3, 1, 1});
+  SUBCASE("ctc_loss(logits.log_softmax(2), labels, frames, counts, reduction=\"none\")") {
+    GIVES("[2.55, inf]", ctc_loss(logits, labels, 0, per_entry));
+  }
+  SUBCASE("CTCLoss(zero_infinity=True)") {
+    GIVES("0.637", mean<Batch>(ctc_loss(logits, labels, 0, zero_infinity, per_entry) /
+                               cast<float>(maximum(lengths_tensor<Letter>(labels), 1))));
+  }
+  SUBCASE("BatchNorm1d") {
+    using Channel = Row;
+    const nn::BatchNorm<Channel> norm({/*momentum=*/1, /*epsilon=*/0});
+    const auto x = from_values(Shape<Row, Column>{}, {1, 2, 3, 0, 4, 8});
+    GIVES("[[-1.22, 0, 1.22], [-1.22, 0, 1.22]]", norm(x, nn::Mode::training));
+    GIVES("[[-1, 0, 1], [-1, 0, 1]]", norm(x, nn::Mode::inference));
+  }
 }
 
 }  // namespace manual::porting

@@ -1,4 +1,6 @@
 // The examples of docs/sequences.md.
+#include <axial/grad.hpp>
+
 #include "manual.hpp"
 
 namespace manual::sequences {
@@ -65,6 +67,17 @@ TEST_CASE_FIXTURE(Start, "the examples of sequences.md give what their comments 
     CHECK(value_text(at_zero) == "[0, 0, 1, 1]");
   }
 
+  SUBCASE("a BatchNorm keeps running statistics") {
+    nn::BatchNorm<Hidden> norm;
+    Data<Batch, Time, Hidden> trained = norm(x, nn::Mode::training);
+    Data<Hidden> mean = norm.running_mean();  // [0.1, 0.1, 0.1, 0.1, 0.1, 0.1]
+    Data<Batch, Time, Hidden> served = norm(x, nn::Mode::inference);
+
+    CHECK(value_text(mean) == "[0.1, 0.1, 0.1, 0.1, 0.1, 0.1]");
+    CHECK(value_text(max<AllAxes>(trained)) == "0");
+    CHECK(value_text(max<AllAxes>(served)) == "0.949");
+  }
+
   SUBCASE("a loss averages the valid entries") {
     Data<> error = mse(seq, ones(batch));  // (0 + 1 + 4 + 9 + 16) / 5 = 6
 
@@ -74,6 +87,15 @@ TEST_CASE_FIXTURE(Start, "the examples of sequences.md give what their comments 
 
     CHECK(value_text(each) == "[[1.39, 1.39, 1.39], [1.39, 1.39, 0]]");
     CHECK(item(error) == 6);
+
+    struct Letter : Ragged<Batch> {};
+    Labels<Vocab, Batch, Letter> words =
+        from_values<Index<Vocab>>(Shape<Batch, Letter>{Size<Batch>{2}, Lengths<Letter>{1, 2}}, {2, 99, 1, 1});
+    Data<Batch> losses = ctc_loss(logits, words, per_entry);  // [2.37, inf]
+    Data<> finite = ctc_loss(logits, words, zero_infinity);   // (2.37 + 0) / 2
+
+    CHECK(value_text(losses) == "[2.37, inf]");
+    CHECK(value_text(finite) == "1.18");
   }
 
   SUBCASE("label sequences get new lengths") {

@@ -6,6 +6,8 @@
 #include <axial/rules/errors.hpp>
 #include <axial/rules/usage.hpp>
 #include <axial/shape/methods.hpp>
+#include <axial/tensor/tensor.hpp>
+#include <axial/tensor/view.hpp>
 
 #include <axial/grad/batch_norm_layer.hpp>
 #include <axial/grad/checkpoint.hpp>
@@ -13,6 +15,7 @@
 #include <axial/grad/custom_gradient.hpp>
 #include <axial/grad/optimizers.hpp>
 #include <axial/grad/steering.hpp>
+#include <axial/grad/traced.hpp>
 #include <axial/grad/value_and_grad.hpp>
 #include <axial/reflect.hpp>
 

@@ -36,6 +36,8 @@ struct Handle : Block {
 
   std::uint64_t number = next_number();
   std::uint64_t buffer = number;
+  /// An alias shares the `number`, but not this.
+  std::uint64_t identity = number;
   /// Null until it is written.
   FormPtr form;
   /// For a graph that has not seen it made.
@@ -45,25 +47,9 @@ struct Handle : Block {
 
 thread_local std::vector<std::weak_ptr<Recording>> recordings;
 
-std::shared_ptr<Recording> current() {
-  while (!recordings.empty() && recordings.back().expired()) recordings.pop_back();
-  return recordings.empty() ? nullptr : recordings.back().lock();
-}
-
 int find(const std::unordered_map<std::uint64_t, int>& nodes, std::uint64_t number) {
   const auto found = nodes.find(number);
   return found == nodes.end() ? -1 : found->second;
-}
-
-int append(Recording& graph, Node node) {
-  const auto number = static_cast<int>(graph.nodes.size());
-  drop_repeats(node.inputs);
-  graph.nodes.push_back(std::move(node));
-  for (const FormPtr& form : graph.nodes.back().results) {
-    if (!form) continue;
-    for (const Form::Axis& axis : form->axes) graph.nodes_with_axis[axis.name].push_back(number);
-  }
-  return number;
 }
 
 void depend(Node& node, int input) {
@@ -90,6 +76,14 @@ void read(Recording& graph, Node& reader, const Argument& argument) {
   if (writer >= maker) depend(reader, writer);
 }
 
+/// Notes an operand of the operation under way, unless that has made it.
+void note_operand(Recording& graph, const Argument& argument) {
+  if (graph.differentiations == 0) return;
+  const Handle* handle = Handle::of(argument.storage);
+  if (argument.is_number || (handle && handle->form && find(graph.makers, handle->number) != open_node))
+    graph.open_flow.operands.push_back(use_of(graph, argument));
+}
+
 /// Makes `storage` a result of the operation under way.
 void touch(Recording& graph, const Storage& storage) {
   if (std::exchange(graph.makers[Handle::of(storage)->number], open_node) != open_node)
@@ -99,8 +93,10 @@ void touch(Recording& graph, const Storage& storage) {
 void close(Recording& graph) {
   Node node = std::exchange(graph.open, {});
   const std::vector<Storage> touched = std::exchange(graph.touched, {});
+  Flow flow = std::exchange(graph.open_flow, {});
+  flow.calls = std::exchange(graph.calls, 0);
   // What several calls tell of themselves says little of the whole.
-  if (std::exchange(graph.calls, 0) > 1) {
+  if (flow.calls > 1) {
     node.detail.clear();
     node.numbers.clear();
   }
@@ -115,9 +111,15 @@ void close(Recording& graph) {
   for (const Storage& storage : touched) {
     const Handle& handle = *Handle::of(storage);
     graph.makers[handle.number] = number;
-    if (find(graph.writers, handle.buffer) == open_node) graph.writers[handle.buffer] = number;
+    const bool is_written = find(graph.writers, handle.buffer) == open_node;
+    if (is_written) graph.writers[handle.buffer] = number;
+    if (graph.differentiations == 0) continue;
+    if (is_written) flow.written.push_back(handle.buffer);
+    if (!storage.is_sole_owner()) flow.results.push_back({handle.identity, handle.buffer, handle.form, {number}});
   }
-  if (number >= 0) append(graph, std::move(node));
+  if (number < 0) return;
+  flow.node = append(graph, std::move(node));
+  if (graph.differentiations > 0) graph.flows.push_back(std::move(flow));
 }
 
 Node* maker_of(const Handle& handle) {
@@ -148,6 +150,22 @@ void drop_repeats(std::vector<int>& nodes) {
   }
 }
 
+int append(Recording& graph, Node node) {
+  const auto number = static_cast<int>(graph.nodes.size());
+  drop_repeats(node.inputs);
+  graph.nodes.push_back(std::move(node));
+  for (const FormPtr& form : graph.nodes.back().results) {
+    if (!form) continue;
+    for (const Form::Axis& axis : form->axes) graph.nodes_with_axis[axis.name].push_back(number);
+  }
+  return number;
+}
+
+std::shared_ptr<Recording> current() {
+  while (!recordings.empty() && recordings.back().expired()) recordings.pop_back();
+  return recordings.empty() ? nullptr : recordings.back().lock();
+}
+
 std::shared_ptr<Recording> start_recording() {
   auto graph = std::make_shared<Recording>();
   graph->serial = next_number();
@@ -159,6 +177,36 @@ std::shared_ptr<Recording> start_recording() {
 Allocation allocate() {
   auto* handle = new Handle;
   return {Storage(handle), handle};
+}
+
+Use use_of(Recording& graph, const Argument& tensor) {
+  Node reader;
+  read(graph, reader, tensor);
+  const Handle* handle = Handle::of(tensor.storage);
+  if (!handle) return {0, 0, nullptr, std::move(reader.inputs)};
+  return {handle->identity, handle->buffer, handle->form, std::move(reader.inputs)};
+}
+
+Storage alias(const Storage& storage) {
+  const Handle* handle = Handle::of(storage);
+  if (!handle) return storage;
+  Storage other = allocate().storage;
+  Handle& same = *Handle::of(other);
+  same.number = handle->number;
+  same.buffer = handle->buffer;
+  same.form = handle->form;
+  same.name = handle->name;
+  same.is_parameter = handle->is_parameter;
+  return other;
+}
+
+std::uint64_t identity_of(const Storage& storage) { return Handle::of(storage) ? Handle::of(storage)->identity : 0; }
+
+std::string name_of(const Storage& storage) {
+  const Handle* handle = Handle::of(storage);
+  if (!handle) return "";
+  const Node* node = maker_of(*handle);
+  return node ? node->name : handle->name;
 }
 
 OneOperation::OneOperation(const char* name) : recording_(current()) {
@@ -190,6 +238,7 @@ void record(const char* operation, const Work& work, const Arguments& arguments)
     bool reads_tensor = false;
     for (const Argument& argument : arguments) {
       read(*graph, node, argument);
+      if (&argument != &out) note_operand(*graph, argument);
       const Handle* handle = Handle::of(argument.storage);
       if (!handle) continue;
       reads_tensor = reads_tensor || &argument != &out;
@@ -221,6 +270,7 @@ Storage record_view(const Argument& source, FormPtr form) {
   const OneOperation one("view");
   if (const auto graph = current()) {
     read(*graph, graph->open, source);
+    note_operand(*graph, source);
     // A buffer may be written through its views alone.
     if (Handle* whole = Handle::of(source.storage); whole && !whole->form) {
       whole->form = source.form;

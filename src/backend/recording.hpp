@@ -41,7 +41,10 @@ struct Cost {
   }
 };
 
-enum class Kind : std::uint8_t { input, parameter, operation, view, recurrence, fault };
+enum class Kind : std::uint8_t { input, parameter, operation, view, recurrence, fault, gradient };
+
+/// It starts the name of an adjoint.
+inline constexpr const char* gradient_sign = "∇";
 
 struct Node {
   Kind kind = Kind::view;
@@ -62,6 +65,8 @@ struct Node {
   /// For a recurrence, the sequences at each step.
   std::vector<std::int64_t> active;
   bool is_reversed = false;
+  /// Whether it belongs to a backward pass.
+  bool is_backward = false;
 
   bool is_source() const { return kind == Kind::input || kind == Kind::parameter; }
 };
@@ -70,6 +75,29 @@ struct Scope {
   std::string name;
   int parent;
   bool has_ended = false;
+  /// Whether a backward pass runs it again.
+  bool is_checkpoint = false;
+  bool is_backward = false;
+};
+
+/// A tensor or view as a node reads or gives it. A number has no `form`.
+struct Use {
+  std::uint64_t identity = 0;
+  std::uint64_t buffer = 0;
+  FormPtr form = nullptr;
+  /// Those that its elements come from.
+  std::vector<int> nodes = {};
+};
+
+/// What a backward pass must know of a node, besides what a picture shows.
+struct Flow {
+  int node = -1;
+  int calls = 0;
+  /// In the order in which its calls read them, with repeats.
+  std::vector<Use> operands;
+  std::vector<Use> results;
+  /// Buffers.
+  std::vector<std::uint64_t> written;
 };
 
 struct Recording {
@@ -86,10 +114,15 @@ struct Recording {
   /// For each axis, the nodes whose results have it.
   std::unordered_map<Signature, std::vector<int>> nodes_with_axis;
 
+  /// The nodes have flows only while a function is being differentiated.
+  int differentiations = 0;
+  std::vector<Flow> flows;
+
   /// The operation under way.
   int depth = 0;
   int calls = 0;
   Node open;
+  Flow open_flow;
   std::vector<Storage> touched;
 };
 
@@ -98,5 +131,23 @@ void drop_repeats(std::vector<int>& nodes);
 
 /// A recording that takes this thread's operations for as long as it is the latest that lives.
 std::shared_ptr<Recording> start_recording();
+
+/// The one that takes them now, or null.
+std::shared_ptr<Recording> current();
+
+/// Gives the number of the new node.
+int append(Recording& graph, Node node);
+
+/// Reads `tensor`, so that it has a node even if it is an input.
+Use use_of(Recording& graph, const Argument& tensor);
+
+/// Another storage for the same tensor. Only its `identity` tells it apart.
+Storage alias(const Storage& storage);
+
+/// 0 for what is not traced.
+std::uint64_t identity_of(const Storage& storage);
+
+/// What the user has called it, if anything.
+std::string name_of(const Storage& storage);
 
 }  // namespace axial::detail::trace

@@ -16,7 +16,7 @@ class Drawing {
     std::map<int, int> rows;
     for (auto& [key, box] : outline_.boxes) {
       for (const int input : box.inputs) {
-        rows[key] = std::max(rows[key], rows[input] + 1);
+        if (!is_saved(outline_.boxes.at(input), box)) rows[key] = std::max(rows[key], rows[input] + 1);
         // An input is drawn where it is first read.
         if (Box& source = outline_.boxes.at(input); source.kind == Kind::input && source.scope == 0)
           source.scope = tree_.branch(box.scope, 0);
@@ -51,6 +51,21 @@ class Drawing {
   static constexpr const char* red_style = ", color=red, penwidth=2.5, fillcolor=\"#ffe5e5\"";
 
   static std::string red_text(const std::string& text) { return coloured("#b00000", sized(12, wrapped(text, 56))); }
+
+  static constexpr const char* backward_colour = "\"#d9822b\"";
+
+  /// Whether a backward pass reads the `source` from before its start.
+  static bool is_saved(const Box& source, const Box& reader) { return reader.is_backward && !source.is_backward; }
+
+  /// Unless the picture has columns, a backward pass stands beside its function, and runs upwards.
+  std::string arrow(const std::string& from, const std::string& to, const Box& reader, std::string style) const {
+    if (reader.follows_fault)
+      style += ", color=grey";
+    else if (reader.is_backward)
+      style += std::string(", color=") + backward_colour;
+    const bool is_upward = reader.is_backward && !has_columns_;
+    return is_upward ? to + " -> " + from + " [dir=back, " + style + "]\n" : from + " -> " + to + " [" + style + "]\n";
+  }
 
   const trace::Scope& scope(int number) const { return recording_.scopes.data()[number]; }
 
@@ -88,7 +103,17 @@ class Drawing {
     return sized(box.kind == Kind::parameter ? 10 : 11, box.is_source() ? tagged("b", markup) : markup);
   }
 
+  /// As for a parameter, the scope around a gradient says where it is. That of a layer keeps the layer's name.
+  std::string label_of(int key, const Box& box) const {
+    if (!box.is_gradient || !options_.compact || !scope(scope(box.scope).parent).is_backward) return name(key);
+    std::size_t cut = box.name.rfind('.');
+    if (const std::string last = box.name.substr(cut + 1); last == "weight" || last == "bias")
+      cut = box.name.rfind('.', cut - 1);
+    return cut == std::string::npos ? box.name : trace::gradient_sign + box.name.substr(cut + 1);
+  }
+
   std::string heading(int key, const Box& box) const {
+    if (box.kind == Kind::gradient) return escaped(label_of(key, box));
     if (box.is_source()) {
       // The scope around a parameter says where it is.
       const std::size_t cut = options_.compact && box.scope > 0 ? box.name.rfind('.') + 1 : 0;
@@ -96,7 +121,7 @@ class Drawing {
                                       : box.name.substr(cut));
     }
     std::string title = title_of(box) + (box.is_scope ? times(box.runs) : "");
-    if (box.kind == Kind::recurrence)
+    if (box.kind == Kind::recurrence && !box.is_backward)
       title = (box.is_bidirectional ? "bidirectional " : box.is_reversed ? "backward " : "") + title;
     std::vector<std::string> arguments;
     for (const int input : options_.compact ? std::vector<int>() : box.inputs) arguments.push_back(name(input));
@@ -104,7 +129,8 @@ class Drawing {
     for (const std::string& argument : arguments) title += (&argument == arguments.data() ? "(" : ", ") + argument;
     title += arguments.empty() ? "" : ")";
     for (const std::string& view : box.views) title += ", " + view;
-    return (options_.compact && box.name.empty() ? "" : escaped(name(key)) + " = ") + tagged("b", escaped(title));
+    return (options_.compact && box.name.empty() ? "" : escaped(label_of(key, box)) + " = ") +
+           tagged("b", escaped(title));
   }
 
   std::string costs(const Box& box) const {
@@ -136,6 +162,7 @@ class Drawing {
                         : box.follows_fault ? ", color=grey, fontcolor=\"#8c8c8c\", fillcolor=\"#f2f2f2\""
                         : box.kind == Kind::parameter
                             ? ", shape=ellipse, margin=0, color=\"#b8a04a\", fillcolor=\"#fff9e0\""
+                        : box.is_gradient         ? ", color=\"#b35f0f\", fillcolor=\"#ffdfba\""
                         : box.kind == Kind::input ? ", style=filled, fillcolor=\"#dff3e4\""
                         : box.is_scope            ? ", fillcolor=\"#dfe9fb\""
                         : box.kind == Kind::view  ? ", style=\"rounded,dashed,filled\""
@@ -160,11 +187,17 @@ class Drawing {
       }
     }
     // All steps of a recurrence share its parameters, which stand beside it.
-    const char* style = source.kind != Kind::parameter    ? "weight=8"
+    const char* style = is_saved(source, reader)          ? "style=dashed, weight=0"
+                        : source.kind != Kind::parameter  ? "weight=8"
                         : reader.kind == Kind::recurrence ? "minlen=0"
                                                           : "weight=1";
-    const std::string edge = start + " -> " + to + " [" + style + (reader.follows_fault ? ", color=grey]\n" : "]\n");
+    const bool is_across = is_saved(source, reader) && start == id(from);
+    const std::string edge =
+        is_across ? start + " -> " + to + " [style=dashed, constraint=false]\n" : arrow(start, to, reader, style);
     if (written_.insert(edge).second) edges_ += edge;
+    // A backward pass starts beside the result.
+    if (is_across && reader.operation == "ones_like")
+      edges_ += "{rank=same " + start + " -> " + to + " [style=invis]}\n";
   }
 
   /// The operation that threw left no node, so this follows all results that nothing has read.
@@ -188,6 +221,9 @@ class Drawing {
   std::string steps(int key, const Box& box) {
     const auto count = static_cast<int>(box.active.size());
     const int shown = std::min(count, std::max(options_.most_steps, 3));
+    const auto is_for_all_steps = [&](int input) {
+      return outline_.boxes.at(input).kind == Kind::parameter || is_saved(outline_.boxes.at(input), box);
+    };
     std::string row;
     for (int place = 0; place < shown; ++place) {
       const std::string step = id(key) + '_' + std::to_string(place);
@@ -208,13 +244,13 @@ class Drawing {
       row += step + " [peripheries=2, label=<t = " + std::to_string(time) + "<br/>" +
              sized(10, std::to_string(active) + (active == 1 ? " sequence" : " sequences")) + '>' +
              (box.follows_fault ? ", color=grey, fontcolor=grey]\n" : "]\n");
-      edges_ += step + " -> " + id(key) + " [weight=8]\n";
+      edges_ += arrow(step, id(key), box, "weight=8");
       for (const int input : box.inputs) {
-        if (outline_.boxes.at(input).kind != Kind::parameter) connect(input, step, box);
+        if (!is_for_all_steps(input)) connect(input, step, box);
       }
     }
     for (const int input : box.inputs) {
-      if (count == 0 || outline_.boxes.at(input).kind == Kind::parameter) connect(input, id(key), box);
+      if (count == 0 || is_for_all_steps(input)) connect(input, id(key), box);
     }
     return "{rank=same\n" + row + "}\n";
   }
@@ -222,7 +258,9 @@ class Drawing {
   std::string cluster_heading(int number) const {
     const std::string label = escaped(scope(number).name) + times(outline_.repeats.data()[number]);
     return "subgraph cluster" + std::to_string(number) + " {\ngraph [label=<" + tagged("b", label) +
-           ">, labeljust=l, style=\"rounded,filled\", color=\"#b9c4d6\", fillcolor=\"#5b7fbf14\"]\n";
+           ">, style=\"rounded,filled\", " +
+           (scope(number).is_backward ? "labeljust=r, color=\"#e6b98c\", fillcolor=\"#e8890c14\"]\n"
+                                      : "labeljust=l, color=\"#b9c4d6\", fillcolor=\"#5b7fbf14\"]\n");
   }
 
   /// Each scope that has anything to draw, within the one around it.

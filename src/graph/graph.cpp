@@ -72,7 +72,7 @@ Totals Graph::totals() const {
   each.depth = INT32_MAX;
   Totals totals;
   for (const auto& [key, box] : detail::graph::outline_of(*recording_, each).boxes) {
-    totals.operations += box.is_source() ? 0 : 1;
+    totals.operations += box.is_source() || box.is_gradient ? 0 : 1;
     totals.parameters += box.cost.parameters;
     totals.flops += box.cost.flops;
     totals.bytes += box.cost.bytes;

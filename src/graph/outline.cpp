@@ -55,6 +55,7 @@ class Outliner {
     Box& added = outline_.boxes[key];
     static_cast<Node&>(added) = node;
     added.is_final = true;
+    added.is_gradient = node.kind == Kind::gradient;
     for (const int input : node.inputs) {
       Box& source = box(input);
       added.follows_fault = added.follows_fault || source.follows_fault || source.kind == Kind::fault;
@@ -170,13 +171,14 @@ class Outliner {
       whole.kind = Kind::operation;
       whole.operation = scope(number).name;
       whole.scope = scope(number).parent;
+      whole.is_backward = scope(number).is_backward;
       whole.runs = outline_.repeats.data()[number];
       for (const int key : keys) {
         const Box& part = box(key);
         whole.cost += part.cost;
         whole.inputs.insert(whole.inputs.end(), part.inputs.begin(), part.inputs.end());
         if (key != keys.front()) successors[key] = keys.front();
-        if (!whole.sentence.empty() || part.kind == Kind::parameter) continue;
+        if (!whole.sentence.empty() || part.kind == Kind::parameter || part.kind == Kind::gradient) continue;
         whole.results = part.results;
         whole.sentence = part.sentence;
         whole.follows_fault = part.follows_fault;
@@ -204,6 +206,17 @@ class Outliner {
     replace(successors);
   }
 
+  /// Whether the only `reader` of a box can be drawn as a part of it.
+  static bool can_join(const Box& source, const Box& reader) {
+    if (source.is_scope || source.scope != reader.scope || !source.name.empty() ||
+        (source.kind != Kind::operation && source.kind != Kind::view))
+      return false;
+    if (reader.is_backward && source.results.size() > 1) return false;
+    // A broadcast is what a backward pass makes of a sum, so it stays in sight.
+    return reader.is_gradient ||
+           (reader.kind == Kind::view && !(reader.is_backward && reader.operation == "broadcast"));
+  }
+
   void join_neighbours() {
     std::map<int, int> readers;
     for (const auto& entry : outline_.boxes) {
@@ -225,13 +238,12 @@ class Outliner {
         box(layer->second).results.push_back(part.results[0]);
         successors[input] = layer->second;
       }
-      if (own.kind != Kind::view || own.inputs.size() != 1 || readers[own.inputs[0]] != 1) continue;
+      if (own.inputs.size() != 1 || readers[own.inputs[0]] != 1) continue;
       const int source = successors.count(own.inputs[0]) > 0 ? successors[own.inputs[0]] : own.inputs[0];
       Box& viewed = box(source);
-      if (viewed.is_scope || viewed.scope != own.scope || !viewed.name.empty() ||
-          (viewed.kind != Kind::operation && viewed.kind != Kind::view))
-        continue;
-      viewed.views.push_back(own.operation);
+      if (!can_join(viewed, own)) continue;
+      if (!own.is_gradient) viewed.views.push_back(own.operation);
+      viewed.is_gradient = own.is_gradient;
       viewed.results = own.results;
       viewed.name = own.name;
       viewed.is_final = own.is_final;
@@ -243,7 +255,7 @@ class Outliner {
   void drop_parameters() {
     std::map<int, int> successors;
     for (const auto& [key, own] : outline_.boxes) {
-      if (own.kind == Kind::parameter) successors[key] = -1;
+      if (own.kind == Kind::parameter || own.kind == Kind::gradient) successors[key] = -1;
     }
     replace(successors);
   }
@@ -265,6 +277,8 @@ std::string title_of(const Box& box) {
   if (box.is_scope) return box.operation;
   std::string title = box.operation.rfind("operator", 0) == 0 ? box.operation.substr(8) : box.operation;
   if (box.detail.empty() || box.kind == Kind::fault) return title;
+  // The functions that steer a gradient are made of `map_elements`, which says nothing about them.
+  if (title.find("_grad") != std::string::npos || title.find("safe_log") != std::string::npos) return title;
   // Axes are in upper case, and functions are not.
   if (box.detail[0] < 'a') return title + '<' + box.detail + '>';
   return title == "Linear" || title == "eval" || box.detail.find(',') != std::string::npos

@@ -17,6 +17,8 @@ struct Box : trace::Node {
   bool is_bidirectional = false;
   /// Whether nothing reads its result.
   bool is_final = false;
+  /// Whether its result is the gradient that its name says.
+  bool is_gradient = false;
   /// How often it runs; for a scope, how often that is repeated.
   int runs = 1;
   /// The views that have been joined to it.

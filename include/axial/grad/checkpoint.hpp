@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <axial/grad/kept.hpp>
+#include <axial/grad/traced_pass.hpp>
 #include <optional>
 #include <tuple>
 
@@ -91,6 +92,9 @@ Results checkpointed(F& f, Xs&... xs) {
 template <class X>
 using TakesGradient = mp_bool<takes_gradient_v<X>>;
 
+template <class X>
+using IsTracedInGrad = mp_bool<is_in_grad_v<X> && is_traced_v<X>>;
+
 }  // namespace detail::tape
 
 /// `f(xs...)`, as a tensor or a `std::tuple` of tensors. Under `value_and_grad` only `xs` are kept, and the backward
@@ -105,10 +109,14 @@ auto checkpoint(F&& f, Xs&&... xs) {
   } else {
     using Results = decltype(detail::tape::as_tensors(std::declval<Result>()));
     auto results = [&] {
-      if constexpr (detail::mp_any_of<Results, detail::tape::TakesGradient>::value)
+      if constexpr (detail::mp_any_of<Results, detail::tape::TakesGradient>::value) {
         return detail::tape::checkpointed<Results>(f, xs...);
-      else
+      } else {
+        [[maybe_unused]] const detail::mp_if<detail::mp_any_of<Results, detail::tape::IsTracedInGrad>,
+                                             detail::trace::TracedCheckpoint, detail::Absent>
+            scope{};
         return detail::tape::as_tensors(f(static_cast<detail::tape::Passed<Xs>>(xs)...));
+      }
     }();
     if constexpr (detail::tape::is_tuple_v<Result>)
       return results;

@@ -99,6 +99,8 @@ class CustomGradient {
         using Rule = typename GradientsFor<AsList<Returned>, mp_copy_if<mp_list<Xs...>, HasGradient>>::type;
         if constexpr (is_error_v<Rule>)
           return detail::reject<Rule>(sizeof(Raised<Rule, Xs...>), operation, xs...);
+        else if constexpr (is_traced_v<space_t<Result>>)
+          return traced(xs...);
         else
           return recorded(tape::as_tensor(forward_(tape::outside(xs)...)), xs...);
       }
@@ -106,6 +108,15 @@ class CustomGradient {
   }
 
  private:
+  /// One node, which reads all of `xs`, as `backward` may.
+  template <class... Xs>
+  auto traced(const Xs&... xs) const {
+    const trace::OneOperation one("custom_gradient");
+    const auto result = tape::as_tensor(forward_(tape::outside(xs)...));
+    trace::record("custom_gradient", {}, trace::arguments_of(result, xs...));
+    return tape::respaced<Grad<space_t<decltype(result)>>>(result, Access::storage(result));
+  }
+
   template <class Result, class... Xs>
   auto recorded(Result result, const Xs&... xs) const {
     using T = element_t<Result>;

@@ -67,7 +67,8 @@ auto respaced(const X& x, Storage storage) {
 /// `x` as a constant in `Grad`.
 template <class X>
 auto lifted(const X& x) {
-  return tape::respaced<Grad<space_t<X>>>(x, enclose_constant(Access::storage(x)));
+  const Storage& storage = Access::storage(x);
+  return tape::respaced<Grad<space_t<X>>>(x, is_traced_v<X> ? storage : enclose_constant(storage));
 }
 
 /// A read-only view of `x` outside `Grad`.

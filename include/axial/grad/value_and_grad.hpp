@@ -111,11 +111,15 @@ using Differentiates = FirstError<
 
 /// Checks what the function returns.
 template <class X, class Result>
-using Ends = FirstError<
+using Ending = FirstError<
     mp_if_c<is_error_v<Result>, Result, Ok>,
     Require<is_operand_v<Result> && is_float_v<element_t<Result>> && std::is_same_v<space_t<Result>, Grad<SpaceOf<X>>>,
             errors::ResultLeftGrad<Result>>,
     ExtentOf<Result>, Require<rank_v<ExtentOf<Result>> == 0, errors::ResultHasAxes<ExtentOf<Result>>>>;
+
+/// In a `Sketch` the function must run first, so that its picture leads to the mistake.
+template <class X, class Result>
+using Ends = mp_if_c<is_sketched_v<SpaceOf<X>> && !std::is_void_v<Result>, Ok, Ending<X, Result>>;
 
 /// What stands for the results after an error. A model keeps its type, which spares its optimiser a second error.
 template <class X>

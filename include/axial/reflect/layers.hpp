@@ -54,6 +54,9 @@ struct LinearParts<nn::PreparedConv<In, Out, Windows, T, Space>> {
   static bool has_weight(const Layer& layer) { return layer.parts_ != nullptr; }
   static bool lacks_bias(const Layer& /*layer*/) { return false; }
   static void note_lack_of_bias(Layer& /*layer*/) {}
+  /// Without a copy, in a space that narrows no weight.
+  static const auto& kept_weight(const Layer& layer) { return *layer.parts().weight; }
+  static const auto& kept_bias(const Layer& layer) { return layer.parts().bias; }
   static SharedWeight packed(const Layer& layer) { return {layer.parts_, nullptr, layer.format_}; }
   static void share(Layer& layer, const shape_t<Weight>& /*shape*/, const SharedWeight& parts) {
     layer.parts_ = std::static_pointer_cast<const typename Layer::Parts>(parts.weight);

@@ -13,7 +13,7 @@ nav:
   - Home: index.md
   - Tutorial:
       - The course: course.md
-      - Eight lessons: tutorial.md
+      - Nine lessons: tutorial.md
       - Concepts: concepts.md
   - How-to:
       - Using Axial in your project: install.md

@@ -134,9 +134,30 @@ struct Question<16> {
   using Answer = Unanswered;
 };
 
+template <>
+struct Question<17> {
+  // dot<Batch, Time>(x, d_y), for the adjoint d_y[Batch, Time, Out] of y = dot<Hidden>(x, w)
+  using Result = rules::Dot<X, Shape<Batch, Time, Out>, Batch, Time>;
+  using Answer = Unanswered;
+};
+
+template <>
+struct Question<18> {
+  // dot<Out>(w, d_y), for w[Hidden, Out] and the same d_y
+  using Result = rules::Dot<Shape<Hidden, Out>, Shape<Batch, Time, Out>, Out>;
+  using Answer = Unanswered;
+};
+
+template <>
+struct Question<19> {
+  // scatter_add(table.shape(), ids, d_x), for the adjoint d_x of x = gather(table, ids) in question 13
+  using Result = rules::Scatter<Shape<Vocab, Hidden>, Vocab, Shape<Batch, Time>, X>;
+  using Answer = Unanswered;
+};
+
 // The marking. It names a question only by its number, so that no message shows the answer.
 
-constexpr int question_count = 16;
+constexpr int question_count = 19;
 
 template <int Number>
 constexpr bool is_right() {

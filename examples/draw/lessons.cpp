@@ -83,11 +83,23 @@ void searching(Picture& picture) {
   picture.add("next", next, {picture.add("best.src_beams", best.src_beams, {all}), picture.add("state", state)});
 }
 
+void going_back(Picture& picture) {
+  const Shape<Batch, Time> shape{Size<Batch>{2}, Lengths<Time>{3, 1}};
+  const auto ids = from_values<Index<Word>>(shape, {0, 1, 0, 1, 2, 2});
+  const auto d_y = from_values(shape, {1, 2, 3, 4, 99, 99});
+  const Data<Batch> d_bias = sum<Time>(d_y);
+  const Data<Word> d_table = scatter_add(Shape<Word>{}, ids, d_y);
+  const int adjoint = picture.add("d_y", d_y);
+  picture.add("d_table", d_table, {adjoint, picture.add("ids", ids)});
+  picture.add("d_bias", d_bias, {adjoint});
+}
+
 }  // namespace
 
 std::string lesson_picture(const std::string& name) {
   int number = 0;
-  for (const auto lesson : {axes, moving, broadcasting, contracting, regrouping, ragged, attending, searching}) {
+  for (const auto lesson :
+       {axes, moving, broadcasting, contracting, regrouping, ragged, attending, searching, going_back}) {
     if (name != "lesson" + std::to_string(++number)) continue;
     Picture picture;
     lesson(picture);

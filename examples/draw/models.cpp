@@ -1,4 +1,5 @@
 // The examples' own models, in the spaces that only record.
+#include <axial/grad.hpp>
 #include <minilm/model.hpp>
 #include <tagger.hpp>
 #include <whisper/model.hpp>
@@ -54,6 +55,30 @@ void trace_broken() {
   mean<Time>(rms_norm<Hidden>(x + attention<Key, Depth>(heads, keys, keys), gain));
 }
 
+namespace small {
+
+struct Vocab : Static<1000> {};
+struct Hidden : Static<16> {};
+struct Out : Static<8> {};
+
+template <class Space>
+struct Model {
+  BOOST_HANA_DEFINE_STRUCT(Model, (Tensor<float, Space, Vocab, Hidden>, table), (Tensor<float, Space, Hidden, Out>, w),
+                           (Tensor<float, Space, Out>, bias));
+};
+
+void trace_gradient() {
+  const auto loss = [](const auto& model, const auto& ids) {
+    const auto x = named("x", gather(model.table, ids));
+    const auto y = named("y", dot<Hidden>(x, model.w) + model.bias);
+    return named("loss", sum<AllAxes>(tanh(y)));
+  };
+  Model<Trace> traced;
+  declare_parameters(traced);
+  grad(loss, traced, placeholder<Index<Vocab>>("ids", Shape<Batch, Time>{Size<Batch>{2}, Lengths<Time>{5, 3}}));
+}
+
+}  // namespace small
 }  // namespace
 
 bool trace_model(const std::string& name, DrawOptions& options) {
@@ -74,6 +99,9 @@ bool trace_model(const std::string& name, DrawOptions& options) {
   } else if (name == "broken") {
     options.title = "Heads that were never merged";
     trace_broken();
+  } else if (name == "gradient") {
+    options.title = "A function and its backward pass";
+    small::trace_gradient();
   }
   return !options.title.empty();
 }

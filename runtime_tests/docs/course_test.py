@@ -131,7 +131,7 @@ class Learn(InACopy):
         (self.copy / "build/mp11/include").mkdir(parents=True)
         (self.copy / "build/mp11/include/boost").symlink_to(boost)
         shutil.copy(self.copy / "tutorial/solutions/1_axes.cpp", self.copy / "tutorial/exercises")
-        self.assertRegex(self.dev("learn"), r"(?s)^Lesson 1 is solved.*Lesson 2 of 8.*axial: the types differ")
+        self.assertRegex(self.dev("learn"), r"(?s)^Lesson 1 is solved.*Lesson 2 of 9.*axial: the types differ")
 
     @unittest.skipUnless(shutil.which("dpkg-deb"), "this is for Debian and Ubuntu")
     def test_unpacks_mp11_from_its_package(self):
@@ -148,21 +148,21 @@ class Learn(InACopy):
         for name, line in mocks.items():
             (folder / name).write_text(f"#!/usr/bin/env bash\n{line}\n")
             (folder / name).chmod(0o755)
-        self.assertIn("Question 1 of 16", self.dev("learn", "question"))
+        self.assertIn("Question 1 of 19", self.dev("learn", "question"))
 
     def test_marks_the_questions_in_order(self):
         file = self.copy / "tutorial/questions.cpp"
         right, wrong = answers_in("solutions"), answers_in("mistakes")
         file.write_text(answered([*right[:5], wrong[5], right[6]]))
         said = self.dev("learn", "question")
-        self.assertRegex(said, "Question 6 of 16.* has a wrong answer")
+        self.assertRegex(said, "Question 6 of 19.* has a wrong answer")
         self.assertNotIn(right[5], said)
         self.assertEqual(self.dev("learn", "question", "7"), "Question 7 is solved.\n")
         self.assertIn("Hint 1 of 2 for question 6", self.dev("learn", "question", "--hint"))
         file.write_text(answered(["Shape<Bach>"]))
         self.assertRegex(self.dev("learn", "question"), "(?s)does not compile.*Bach")
         file.write_text(answered(right))
-        self.assertIn("All 16 questions are solved", self.dev("learn", "question"))
+        self.assertIn("All 19 questions are solved", self.dev("learn", "question"))
 
     def test_marks_the_puzzles_in_order(self):
         def write(name, body):
@@ -193,7 +193,7 @@ class Learn(InACopy):
         self.assertEqual({task for task in hinted if hinted.count(task) > 1}, tasks)
 
     def test_refuses_bad_input(self):
-        for words in ["0", "9", "puzzle 21", "1 2", "riddle", "--hints", "99999999999999999999"]:
+        for words in ["0", "10", "puzzle 21", "1 2", "riddle", "--hints", "99999999999999999999"]:
             self.assertIn("usage:", self.dev("learn", *words.split(), status=2))
         (self.copy / "tutorial/exercises/1_axes.cpp").unlink()
         self.assertIn("git restore tutorial/exercises/1_axes.cpp", self.dev("learn", status=1))
@@ -285,7 +285,7 @@ class Editor(InACopy):
         return f"{folder}/all.cpp"
 
     def test_shows_one_sentence_for_each_exercise(self):
-        files = {"exercises/1_axes.cpp": 1, "exercises/2_moving.cpp": 1, self.joined("exercises", "[3-8]_*"): 6}
+        files = {"exercises/1_axes.cpp": 1, "exercises/2_moving.cpp": 1, self.joined("exercises", "[3-9]_*"): 7}
         for file, count in files.items():
             errors = self.errors_in(file)
             self.assertEqual(["axial: " in error for error in errors], [True] * count, errors)

@@ -18,6 +18,7 @@ ERRORS = {
     "6_ragged": "RaggedPartNotFirst",
     "7_attention": "KeyAxisInQueries",
     "8_beams": "IdsDiffer",
+    "9_adjoints": "axial: the types differ",
 }
 
 
@@ -45,6 +46,9 @@ class Tutorial(unittest.TestCase):
                 if name == "5_splitting":
                     exercise.write_text(exercise.read_text().replace("Depth : Static<6>", "Depth : Static<3>"))
                     self.assertIn("compiles, but its result is wrong", learn())
+                if name == "9_adjoints":
+                    exercise.write_text(exercise.read_text().replace("sum<Batch>", "sum<Batch, Time>"))
+                    self.assertRegex(learn(), r"(?s)result is wrong.*d_w is .*but it should be\n.*\[\[8, 16\],")
                 shutil.copy(copy / f"solutions/{name}.cpp", exercise)
             self.assertEqual(learn().count("is solved"), len(ERRORS))
             self.assertEqual(learn("5"), "Lesson 5 is solved.\n")

@@ -207,6 +207,18 @@ TEST_CASE("a recurrent layer has one adjoint, whose steps run the other way") {
   CHECK(recurrent == "adjoint of Lstm; adjoint of Lstm; ");
 }
 
+TEST_CASE("running statistics have no adjoint") {
+  nn::BatchNorm<Hidden, float, Trace> norm;
+  declare_parameters(norm);
+  const Graph graph;
+  const auto f = [](const auto& own, const auto& x) {
+    own(x, nn::Mode::training);
+    return sum<AllAxes>(own(x, nn::Mode::inference));
+  };
+  grad(f, norm, frames());
+  CHECK(operations(graph) == "adjoint of BatchNorm; ∇bias = gradient; ∇weight = gradient");
+}
+
 TEST_CASE("a mistake under grad is a red node in a Sketch") {
   const Graph graph;
   const auto x = frames<Sketch>();

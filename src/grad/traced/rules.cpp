@@ -108,6 +108,11 @@ AdjointRule rule_for(const Node& node, const Flow& flow) {
   if (is_among(name, {"flip_gradient", "clip_by_value_with_identity_grad"})) return reading(0, false, 1);
   // It reads a factor that is a tensor first.
   if (name == "scale_gradient") return {Adjoining::whole, "", false, 0, false, 1, true};
+  if (name == "BatchNorm") {
+    AdjointRule rule;
+    rule.has_state = true;
+    return rule;
+  }
   const std::size_t tensors = distinct(operands).size();
   if (flow.calls == 1) {
     if (is_among(name, {"Linear", "QuantizedLinear"})) return rule_for_layer(operands);

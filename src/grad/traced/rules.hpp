@@ -49,6 +49,8 @@ struct AdjointRule {
   double factor = 2;
   /// Whether only the operand that it reads last gets a gradient.
   bool is_for_last = false;
+  /// Whether what it writes to its operands is state, through which no gradient passes.
+  bool has_state = false;
 };
 
 bool holds_floats(const FormPtr& form);

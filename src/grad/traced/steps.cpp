@@ -93,13 +93,14 @@ void Paths::follow(const Flow& flow) {
       places_[whole->identity].form = whole->form;
       places_[result.identity] = {-1, whole->identity, -1, result.form, flow.node, rule};
       value_of(result.identity, made.scope);
-    } else {
+    } else if (!whole || !rule.has_state) {
       targets.push_back(result);
     }
   }
   // A composed operation may write to an operand through a view of its own.
   for (const Use& operand : flow.operands) {
-    if (operand.form && is_written(operand.buffer) && !in_buffer(targets, operand.buffer)) targets.push_back(operand);
+    if (operand.form && !rule.has_state && is_written(operand.buffer) && !in_buffer(targets, operand.buffer))
+      targets.push_back(operand);
   }
   if (targets.empty()) return;
 

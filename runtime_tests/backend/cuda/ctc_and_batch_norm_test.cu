@@ -35,7 +35,7 @@ TEST_CASE("ctc_loss and its gradient agree with the host, also with more labels 
   const Ints lengths{9, 4, 0, 0, 5, 7, 1};
   const auto losses = OF_AB(ctc_loss(a, b, per_entry));
   const auto gradient = OF_AB(grad(DampedCtc{}, a, b));
-  CHECK_SAME(losses, frames<double>(lengths, 4).copy_as_time_major(), words);
+  CHECK_SAME(losses, frames(lengths, 4), words);
   CHECK_SAME(losses, frames({2}, 4), spellings({0}));
   CHECK_SAME(gradient, frames(lengths, 4), words);
   CHECK_SAME(gradient, frames({400}, 4), spellings({260}));

@@ -224,6 +224,8 @@ TEST_CASE("a recording has one operation, whose work follows the valid frames an
   CHECK(size<Batch>(ctc_loss(logits, labels, per_entry)) == 2);
   CHECK(graph.totals().operations == 1);
   CHECK(graph.totals().flops == 5 * 7 * 4 + 6 * (5 * 3 + 2 * 5));
+  const auto gradient = grad([](const auto& x, const auto& y) { return ctc_loss(x, y); }, logits, labels);
+  CHECK(gradient.shape() == logits.shape());
 }
 
 }  // namespace ctc_loss_test

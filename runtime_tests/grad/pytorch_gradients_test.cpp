@@ -90,7 +90,7 @@ std::string unlike(const std::string& name, const reference::Names& fields, cons
     gradients.erase(field);
   }
   for (const auto& [field, values] : gradients) {
-    if (values != Floats(values.size())) return field + " has a gradient in " + name;
+    if (values != Floats(values.size())) return field + " has a gradient";
   }
   return unlike(name, found);
 }

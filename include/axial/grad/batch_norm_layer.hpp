@@ -52,8 +52,7 @@ struct RunningStatistics {
 
   /// A copy that has no gradient, and that a later update cannot change before a backward pass reads it.
   static Values snapshot(const Values& statistic) {
-    const auto outside = beneath(statistic);
-    auto copy = outside;
+    auto copy = axial::to<tape::Beneath<Space>>(beneath(statistic));
     if constexpr (is_grad_v<Space>)
       return tape::lifted(copy);
     else

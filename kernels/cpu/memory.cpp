@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <axial/backend/host/kernels.hpp>
+#include <axial/backend/host/replacing_blocks.hpp>
 #include <cstdint>
 #include <mutex>
 #include <new>
@@ -69,13 +70,25 @@ class Cache {
     const std::lock_guard<std::mutex> lock(mutex_);
     if (capacity > cache_limit()) return false;
     try {
-      entries_.push_back({block, capacity});
+      entries_.push_back({block, capacity, kept_++});
     } catch (const std::bad_alloc&) {
       return false;
     }
     bytes_ += capacity;
     shrink_to(cache_limit());
     return true;
+  }
+
+  /// How many blocks it has been given so far.
+  std::uint64_t kept() {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    return kept_;
+  }
+
+  /// Gives back at least `bytes`, as far as it still has that many among the `first` blocks that it was given.
+  void make_room(std::size_t bytes, std::uint64_t first) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    shrink_to(bytes_ > bytes ? bytes_ - bytes : 0, first);
   }
 
   void set_limit(std::size_t limit) {
@@ -98,11 +111,12 @@ class Cache {
   struct Entry {
     void* block;
     std::size_t capacity;
+    std::uint64_t number;
   };
 
-  void shrink_to(std::size_t limit) {
+  void shrink_to(std::size_t limit, std::uint64_t first = UINT64_MAX) {
     auto oldest = entries_.begin();
-    for (; bytes_ > limit; ++oldest) {
+    for (; bytes_ > limit && oldest->number < first; ++oldest) {
       give_back(oldest->block);
       bytes_ -= oldest->capacity;
     }
@@ -112,6 +126,7 @@ class Cache {
   std::mutex mutex_;
   std::vector<Entry> entries_;
   std::size_t bytes_ = 0;
+  std::uint64_t kept_ = 0;
 };
 
 // Never destroyed, so that static tensors may outlive any other object.
@@ -171,9 +186,13 @@ bool keep_small(void* block, std::size_t bytes) noexcept {
   return true;
 }
 
+/// How many of the first blocks that the cache was given this thread may replace.
+thread_local std::uint64_t replaceable_blocks = 0;
+
 void* obtain_large(std::size_t bytes) {
   const std::size_t capacity = capacity_for(bytes);
   if (void* block = cache().take(capacity)) return block;
+  if (replaceable_blocks > 0) cache().make_room(capacity, replaceable_blocks);
   try {
     return obtain(capacity, bytes);
   } catch (const std::bad_alloc&) {
@@ -202,6 +221,10 @@ void set_cache_limit(std::size_t bytes) {
   keeps_small_blocks = bytes >= SmallBlocks::most_bytes;
   if (!keeps_small_blocks) small_blocks.clear();
 }
+
+void start_replacing_blocks() { replaceable_blocks = cache().kept(); }
+
+void stop_replacing_blocks() { replaceable_blocks = 0; }
 
 std::size_t blocks_obtained() { return obtained; }
 

@@ -1,4 +1,5 @@
 #include <atomic>
+#include <axial/backend/host/replacing_blocks.hpp>
 
 #include "entry.hpp"
 
@@ -60,9 +61,14 @@ void Tape::unwind(std::size_t first) {
 }
 
 Recording::Recording(const Engine& engine)
-    : tape_(std::make_shared<Tape>(engine)), enclosing_(std::exchange(Tape::current(), tape_.get())) {}
+    : tape_(std::make_shared<Tape>(engine)), enclosing_(std::exchange(Tape::current(), tape_.get())) {
+  if (!enclosing_) kernels::cpu::start_replacing_blocks();
+}
 
-Recording::~Recording() { Tape::current() = enclosing_; }
+Recording::~Recording() {
+  Tape::current() = enclosing_;
+  if (!enclosing_) kernels::cpu::stop_replacing_blocks();
+}
 
 void Recording::watch(const Storage& storage, const void* first, std::int64_t count, Type type) {
   Buffer& buffer = *Buffer::of(&storage);

@@ -36,12 +36,13 @@ class Arguments {
     return true;
   }
 
-  bool take(const std::string& name, std::size_t& number) {
+  /// The `least` is 0 or 1.
+  bool take(const std::string& name, std::size_t& number, std::size_t least = 1) {
     std::string text;
     if (!take(name, text)) return false;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc() || *end != '\0' || number == 0)
-      throw UsageError(name + " needs a positive number, not " + text);
+    if (error != std::errc() || *end != '\0' || number < least)
+      throw UsageError(name + (least > 0 ? " needs a positive number, not " : " needs a whole number, not ") + text);
     return true;
   }
 

@@ -2,6 +2,8 @@
 
 #include <utf8proc.h>
 
+#include <cstdlib>
+#include <memory>
 #include <stdexcept>
 
 namespace examples {
@@ -46,6 +48,15 @@ void append_character(std::string& text, char32_t character) {
   utf8proc_uint8_t bytes[4];
   const utf8proc_ssize_t size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(character), bytes);
   text.append(reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(size));
+}
+
+std::string composed_lower_case(std::string_view text) {
+  std::string lower;
+  while (!text.empty()) append_character(lower, utf8proc_tolower(static_cast<utf8proc_int32_t>(take_character(text))));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> composed(
+      utf8proc_NFC(reinterpret_cast<const utf8proc_uint8_t*>(lower.c_str())), std::free);
+  if (!composed) throw std::bad_alloc();
+  return reinterpret_cast<const char*>(composed.get());
 }
 
 std::string Utf8Stream::add(std::string_view bytes) {

@@ -11,6 +11,9 @@ char32_t take_character(std::string_view& text);
 char32_t take_last_character(std::string_view& text);
 void append_character(std::string& text, char32_t character);
 
+/// `text` in lower case, with accents joined to their letters (NFC). Throws `std::runtime_error` if it is no UTF-8.
+std::string composed_lower_case(std::string_view text);
+
 /// Whether a byte is a later one of its character.
 inline bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
 

@@ -1,0 +1,50 @@
+#include "error_rates.hpp"
+
+#include "axes.hpp"
+
+namespace train {
+namespace {
+
+struct Truth : Ragged<Batch> {};
+
+}  // namespace
+
+std::vector<Symbols> pronounce_all(const Learner& learner, const std::vector<Symbols>& words) {
+  constexpr std::size_t batch_size = 128;
+  std::multimap<std::size_t, std::size_t> by_length;
+  for (std::size_t i = 0; i < words.size(); ++i) by_length.emplace(words[i].size(), i);
+  std::vector<Symbols> said(words.size());
+  for (auto next = by_length.begin(), done = next; next != by_length.end();) {
+    std::vector<Symbols> batch;
+    for (; next != by_length.end() && batch.size() < batch_size; ++next) batch.push_back(words[next->second]);
+    for (Symbols& phonemes : learner.pronounce(batch)) said[done++->second] = std::move(phonemes);
+  }
+  return said;
+}
+
+ErrorCounts count_errors(const Learner& learner, const std::vector<Word>& words) {
+  std::vector<Symbols> spellings(words.size()), predictions, truths;
+  std::transform(words.begin(), words.end(), spellings.begin(), [](const Word& word) { return word.letters; });
+  const std::vector<Symbols> said = pronounce_all(learner, spellings);
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    truths.insert(truths.end(), words[i].pronunciations.begin(), words[i].pronunciations.end());
+    predictions.resize(truths.size(), said[i]);
+  }
+  const std::vector<std::int64_t> distances =
+      to_vector(edit_distance<Time, Truth>(ragged<Phoneme, Time>(predictions), ragged<Phoneme, Truth>(truths)));
+
+  ErrorCounts counts;
+  auto first = distances.begin();
+  for (const Word& word : words) {
+    const auto last = first + static_cast<std::ptrdiff_t>(word.pronunciations.size());
+    const auto nearest = std::min_element(first, last);
+    counts.edits += *nearest;
+    counts.phonemes += word.pronunciations[nearest - first].size();
+    counts.wrong_words += *nearest > 0 ? 1 : 0;
+    ++counts.words;
+    first = last;
+  }
+  return counts;
+}
+
+}  // namespace train

@@ -28,6 +28,7 @@ nav:
       - Transcribing speech: whisper.md
       - Model folders and tokenizers: model_folders.md
       - Chatting with a language model: chat.md
+      - Training a model: train.md
   - Reference:
       - Operations: reference.md
       - Sequence models: sequences.md

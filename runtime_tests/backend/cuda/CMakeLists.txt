@@ -11,6 +11,9 @@ foreach(test IN LISTS all_tests)
   endif()
 endforeach()
 
+# These take too long to compile for every run.
+file(GLOB slow_tests CONFIGURE_DEPENDS slow/*.cu)
+
 function(add_cuda_tests target)
   add_executable(${target} ${ARGN})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/runtime_tests)
@@ -27,6 +30,11 @@ if(TARGET axial::cuda)
   # This is for the host code alone.
   target_compile_options(device_tests PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-O0,-O0>)
   compile_only_for(device_tests 90a-real)
+  if(NOT BUILD_TESTING)
+    add_cuda_tests(device_slow_tests ../../support/cuda/main.cpp ${slow_tests})
+    target_link_libraries(device_slow_tests PRIVATE axial::cuda)
+    target_compile_options(device_slow_tests PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-O0,-O0>)
+  endif()
   add_test(NAME cuda.device COMMAND device_tests)
   add_test(NAME cuda.no_device COMMAND device_tests "--test-case=without a GPU*" --no-skip)
   add_test(NAME cuda.minilm COMMAND ${embed_test} $<TARGET_FILE:embed> --cuda)

@@ -46,6 +46,15 @@ foreach(order forward reverse)
   set_tests_properties(runtime.cuda.${order} PROPERTIES ENVIRONMENT "AXIAL_THREAD_ORDER=${order};OMP_NUM_THREADS=1" COST 200)
 endforeach()
 
+# clang-tidy would take minutes over these too.
+emulated(sources ${slow_tests})
+add_cuda_tests(emulated_slow_tests ../cuda/main.cpp ${sources})
+target_link_libraries(emulated_slow_tests PRIVATE emulated_cuda)
+target_compile_options(emulated_slow_tests PRIVATE -O0)
+set_target_properties(emulated_slow_tests PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)
+add_test(NAME emulated.gradients COMMAND emulated_slow_tests)
+set_tests_properties(emulated.gradients PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1)
+
 # add_emulated(NAME SOURCE LIBRARY...) builds a program of the project's against the emulator.
 function(add_emulated name source)
   emulated(sources ${PROJECT_SOURCE_DIR}/${source})

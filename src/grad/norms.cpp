@@ -35,16 +35,16 @@ struct NormStep {
     const auto is_apart = [](const Slot& a, const Slot& b) { return !a || a.shadow != b.shadow; };
     Operand everywhere{};
     std::fill_n(everywhere.strides, positions.rank(), 1);
-    return in && positions.axes_of(in.layout) == positions.axes_of(everywhere) && !may_overlap(positions, in.layout) &&
-           !may_overlap(positions, gain.layout) && !may_overlap(positions, bias.layout) && is_apart(gain, in) &&
-           is_apart(bias, in) && is_apart(gain, bias);
+    return (!in || positions.axes_of(in.layout) == positions.axes_of(everywhere)) &&
+           !may_overlap(positions, in.layout) && !may_overlap(positions, gain.layout) &&
+           !may_overlap(positions, bias.layout) && is_apart(gain, in) && is_apart(bias, in) && is_apart(gain, bias);
   }
 
   bool pull_at_once(const Operand& adjoint, const Operand& x, const Operand& factors) const {
     if (!suits_kernel()) return false;
-    const bool is_first = pass.claim(in, positions);
+    const bool is_first = in && pass.claim(in, positions);
     const auto opened = [&](const Slot& slot) { return slot ? pass.open(slot) : Operand{}; };
-    kernels::NormalizeAdjoint back{call, adjoint, in.operand(), !is_first, opened(gain), opened(bias)};
+    kernels::NormalizeAdjoint back{call, adjoint, opened(in), !is_first, opened(gain), opened(bias)};
     back.in = back.out = x;
     back.gain = factors;
     back.bias = {};

@@ -41,6 +41,8 @@ void check_rows(const Ints& lengths, std::int64_t channels, bool copies) {
     if (has_empty && (loss.needs & no_empty) != 0) continue;
     const std::string name = loss.name;
     CAPTURE(name);
+    // That row takes the last of the channels itself.
+    if (channels == 0 && name == "unstack") continue;
     // A row may refuse a size of 0, but only if it does on the `Host`.
     if (channels == 0 && message_of<Error>([&] {
                            const auto x = cast<float>(transpose<Batch, Time, Channel>(at.x));

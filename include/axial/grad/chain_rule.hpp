@@ -140,9 +140,9 @@ struct Pulled<kernels::Input<T>, First, First, G, true> {
 
 template <int First, int Wanted, class... Arguments>
 struct Branches {
-  static constexpr int first_of(int place) {
+  static constexpr int first_of(int before) {
     int first = First;
-    ((first += place-- > 0 ? Arguments::input_count : 0), ...);
+    ((first += before-- > 0 ? Arguments::input_count : 0), ...);
     return first;
   }
   static constexpr int count = sizeof...(Arguments);

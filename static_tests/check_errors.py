@@ -34,9 +34,13 @@ def mdspan_sentences() -> dict[str, str]:
     return {name: f"axial: {sentence}" for name, sentence in found}
 
 
+def error_structs() -> str:
+    return "".join((INCLUDE / f"axial/{folder}/errors.hpp").read_text() for folder in ["rules", "grad"])
+
+
 def sentences() -> dict[str, str]:
-    header = (INCLUDE / "axial/rules/errors.hpp").read_text()
-    return dict(re.findall(r'struct (\w+) \{\s*static_assert\(.*\s*"(axial: .*)",', header)) | mdspan_sentences()
+    found = re.findall(r'struct (\w+) \{\s*static_assert\(.*\s*"(axial: .*)",', error_structs())
+    return dict(found) | mdspan_sentences()
 
 
 @functools.cache
@@ -190,7 +194,7 @@ def check_fixed(command: list[str], source: Path) -> list[str]:
 
 
 def check_coverage() -> list[str]:
-    header = (INCLUDE / "axial/rules/errors.hpp").read_text()
+    header = error_structs()
     names = re.findall(r"^struct (\w+) \{", header, re.MULTILINE)
     elements = re.findall(r'^  ROW\(.*?"(\w+)"', (INCLUDE / "axial/element/table.hpp").read_text(), re.MULTILINE)
     reference = (HERE.parent / "docs/errors.md").read_text()
@@ -200,7 +204,7 @@ def check_coverage() -> list[str]:
         *(f"NotAnElementType lacks {name}" for name in elements if name not in sentences()["NotAnElementType"]),
         *(f"{name} has no sentence" for name in names if name not in sentences()),
         *(f"{name} has no program" for name in names if not any(PROGRAMS.glob(f"{name}.c[pu]*"))),
-        *(f"{name} is not in AllErrors" for name in names if not re.search(rf"errors::{name}\b", header)),
+        *(f"{name} is not in a list of errors" for name in names if not re.search(rf"errors::{name}\b", header)),
         *(f"{name} is not in docs/errors.md" for name in [*names, *mdspan_sentences()] if f"`{name}`" not in reference),
     ]
 

@@ -2,8 +2,9 @@
 #pragma once
 
 // First, because compilers print every include level above an error.
-#include <axial/grad/errors.hpp>
 #include <axial/rules/errors.hpp>
+
+#include <axial/grad/errors.hpp>
 #include <axial/rules/usage.hpp>
 #include <axial/shape/methods.hpp>
 #include <axial/tensor/tensor.hpp>

@@ -122,10 +122,11 @@ class BatchNorm {
   /// For inference, it normalises with the running statistics.
   template <class X, class... Given, detail::if_operand<X> = 0>
   auto operator()([[maybe_unused]] const X& x, [[maybe_unused]] Given... mode) const {
-    using Rule = detail::FirstError<
-        detail::Require<!is_ragged_v<Channel>, errors::RaggedWeight<Channel>>,
-        detail::PerChannel<X, detail::mp_list<Channel>, Parameter>, detail::Childless<shape_t<X>, Channel>,
-        detail::Require<std::is_same_v<detail::mp_list<Given...>, detail::mp_list<Mode>>, errors::NoMode<Given...>>>;
+    using Rule = detail::FirstError<detail::Require<!is_ragged_v<Channel>, errors::RaggedWeight<Channel>>,
+                                    detail::PerChannel<X, detail::mp_list<Channel>, Parameter>,
+                                    detail::Childless<shape_t<X>, Channel>,
+                                    detail::Require<std::is_same_v<detail::mp_list<Given...>, detail::mp_list<Mode>>,
+                                                    errors::NoMode<detail::mp_list<Given...>>>>;
     const detail::AsOne<X> one(name);
     if constexpr (is_error_v<Rule>)
       return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), name, x, gain_);

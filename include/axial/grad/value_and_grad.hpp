@@ -42,6 +42,21 @@ struct Constant<Space, C, true> {
   const auto& get() const { return value; }
 };
 
+/// Keeps the constants of a `Run` until its backward pass has ended, as a checkpoint may point to one.
+template <class Run>
+class HeldConstants {
+ public:
+  template <class C>
+  decltype(auto) operator()(C&& constant) {
+    const auto given = std::make_shared<const typename Run::template Given<C>>(std::forward<C>(constant));
+    held_.push_back(given);
+    return given->get();
+  }
+
+ private:
+  std::vector<std::shared_ptr<const void>> held_;
+};
+
 /// One differentiation with respect to an `X`.
 template <class X, class Space = SpaceOf<X>, bool = SpaceTraits<Space>::has_elements>
 class Differentiation {
@@ -85,9 +100,6 @@ class Differentiation {
   const LiftedModel<Gradient> lifted_;
 };
 
-template <class F>
-using IfNotGeneric = decltype(&F::operator());
-
 template <class X>
 using Differentiable = FirstError<mp_if_c<is_operand_v<X>, FirstError<Dense<X>, OfKind<element_t<X>, fn::Floats>>,
                                           mp_if<std::is_arithmetic<X>, errors::NumberForTensor<X>, Reflects<X>>>,
@@ -95,19 +107,17 @@ using Differentiable = FirstError<mp_if_c<is_operand_v<X>, FirstError<Dense<X>, 
                                   Require<!is_grad_v<SpaceOf<X>>, errors::NestedGradient<SpaceOf<X>>>, Runs<SpaceOf<X>>,
                                   Require<!tape::holds_quantized<X>(), errors::NotDifferentiable<X>>>;
 
-template <class F, class X, class... Constants>
-struct IsCallable
-    : std::is_invocable<F, decltype(std::declval<Differentiation<X>&>().argument()),
-                        decltype(std::declval<typename Differentiation<X>::template Given<Constants>>().get())...> {};
+/// The spaces of the parameters of a function that is not generic.
+template <class Result, class... Parameters>
+mp_list<SpaceOf<Plain<Parameters>>...> spaces_of(const std::function<Result(Parameters...)>& f);
+template <class F>
+using ParameterSpaces = decltype(tape::spaces_of(std::function(std::declval<F>())));
 
-/// Checks the arguments of a differentiation. It does not ask about a generic `F`, which would compile its body here.
-template <class F, class X, class... Constants>
-using Differentiates = FirstError<
-    Differentiable<X>,
-    Require<std::disjunction_v<mp_bool<is_error_v<Differentiable<X>>>,
-                               mp_bool<std::is_class_v<Plain<F>> && !mp_valid<IfNotGeneric, Plain<F>>::value>,
-                               IsCallable<F, X, Constants...>>,
-            errors::NotGeneric<Grad<SpaceOf<X>>>>>;
+/// Checks the function and the argument of a differentiation.
+template <class F, class X>
+using Differentiates =
+    FirstError<Differentiable<X>, Require<!mp_contains<mp_eval_or<mp_list<>, ParameterSpaces, F>, SpaceOf<X>>::value,
+                                          errors::NotGeneric<Grad<SpaceOf<X>>>>>;
 
 /// Checks what the function returns.
 template <class X, class Result>
@@ -119,7 +129,7 @@ using Ending = FirstError<
 
 /// In a `Sketch` the function must run first, so that its picture leads to the mistake.
 template <class X, class Result>
-using Ends = mp_if_c<is_sketched_v<SpaceOf<X>> && !std::is_void_v<Result>, Ok, Ending<X, Result>>;
+using Ends = mp_if_c<is_sketched_v<SpaceOf<X>>, Ok, Ending<X, Result>>;
 
 /// What stands for the results after an error. A model keeps its type, which spares its optimiser a second error.
 template <class X>
@@ -139,20 +149,18 @@ ValueAndGrad<Invalid, mp_if_c<is_model<X>() && !is_operand_v<X>, X, Invalid>> fa
 /// and without a copy. It gets other constants as they are.
 template <class F, class X, class... Constants>
 auto value_and_grad([[maybe_unused]] F&& f, const X& x, [[maybe_unused]] Constants&&... constants) {
-  using Given = detail::tape::Differentiates<F, X, Constants...>;
+  using Given = detail::tape::Differentiates<F, X>;
   if constexpr (is_error_v<Given>) {
     return detail::tape::failed(x, detail::reject<Given>(sizeof(detail::Raised<Given, X>), __func__, x));
   } else {
-    using Run = detail::tape::Differentiation<X>;
-    Run run(x);
-    using Rule =
-        detail::tape::Ends<X, detail::Plain<decltype(f(
-                                  run.argument(), std::declval<typename Run::template Given<Constants>>().get()...))>>;
+    detail::tape::Differentiation<X> run(x);
+    [[maybe_unused]] detail::tape::HeldConstants<decltype(run)> hold;
+    const auto& result = f(run.argument(), hold(std::forward<Constants>(constants))...);
+    using Rule = detail::tape::Ends<X, detail::Plain<decltype(result)>>;
     if constexpr (is_error_v<Rule>)
       return detail::tape::failed(x, detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x));
     else
-      return run.finish(
-          f(run.argument(), typename Run::template Given<Constants>(std::forward<Constants>(constants)).get()...));
+      return run.finish(result);
   }
 }
 
@@ -160,22 +168,18 @@ auto value_and_grad([[maybe_unused]] F&& f, const X& x, [[maybe_unused]] Constan
 template <class F, class X, class... Constants>
 auto grad([[maybe_unused]] F&& f, const X& x, [[maybe_unused]] Constants&&... constants) {
   // It repeats the function above, as a call would lengthen the message of each error in `f`.
-  using Given = detail::tape::Differentiates<F, X, Constants...>;
+  using Given = detail::tape::Differentiates<F, X>;
   if constexpr (is_error_v<Given>) {
     return detail::tape::failed(x, detail::reject<Given>(sizeof(detail::Raised<Given, X>), __func__, x)).gradient;
   } else {
-    using Run = detail::tape::Differentiation<X>;
-    Run run(x);
-    using Rule =
-        detail::tape::Ends<X, detail::Plain<decltype(f(
-                                  run.argument(), std::declval<typename Run::template Given<Constants>>().get()...))>>;
+    detail::tape::Differentiation<X> run(x);
+    [[maybe_unused]] detail::tape::HeldConstants<decltype(run)> hold;
+    const auto& result = f(run.argument(), hold(std::forward<Constants>(constants))...);
+    using Rule = detail::tape::Ends<X, detail::Plain<decltype(result)>>;
     if constexpr (is_error_v<Rule>)
       return detail::tape::failed(x, detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x)).gradient;
     else
-      return run
-          .finish(
-              f(run.argument(), typename Run::template Given<Constants>(std::forward<Constants>(constants)).get()...))
-          .gradient;
+      return run.finish(result).gradient;
   }
 }
 

@@ -33,6 +33,7 @@ nav:
       - Operations: reference.md
       - Sequence models: sequences.md
       - Quantised layers: quantized.md
+      - Gradients: gradients.md
       - Optimisers: optimizers.md
       - The algebra on one page: algebra.md
       - Files: files.md

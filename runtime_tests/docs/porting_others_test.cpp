@@ -1,4 +1,6 @@
 // The tables for TensorFlow, CNTK and DyNet in docs/porting.md.
+#include <axial/grad.hpp>
+
 #include "porting.hpp"
 
 namespace manual::porting {
@@ -83,6 +85,9 @@ TEST_CASE("porting.md: TensorFlow's array operations") {
     const auto ids = ids_of<T>({2, 0, 2, 0});
     const auto& gradient = x;
     GIVES("[-5, 0, 5]", scatter_add(shape, ids, gradient));
+  }
+  SUBCASE("stop_gradient") {
+    GIVES("[3, -1, 2, -4]", grad([](const auto& y) { return sum<A>(y * stop_gradient(y)); }, x));
   }
   SUBCASE("resize_nearest_neighbor") {
     GIVES("[3, -1, 2]", resize(x, Nearest{Grid::asymmetric, Rounding::down}, Size<A>{3}));
@@ -261,6 +266,14 @@ TEST_CASE("porting.md: DyNet's expressions") {
     CHECK(item(variance<A>(x + deviation * random_normal(x, seed))) == doctest::Approx(4).epsilon(0.02));
     const auto dropped = dropout<A>(x, 0.5, seed);
     CHECK(item(min<A>(dropped)) == item(max<A>(dropped)));
+  }
+  SUBCASE("nobackprop") {
+    auto weights = four();
+    optim::SgdOptions options;
+    options.rate = 1;
+    optim::Sgd<Data<A>> trainer(weights, options);
+    trainer.step(weights, grad([](const auto& w) { return sum<A>(flip_gradient(w) * stop_gradient(w)); }, weights));
+    GIVES("[6, -2, 4, -8]", weights);
   }
   SUBCASE("SimpleRNNBuilder") {
     // The conformance tests hold their values to PyTorch's.

@@ -211,6 +211,13 @@ TEST_CASE("porting.md: NumPy, PyTorch and einops") {
     GIVES("0.637", mean<Batch>(ctc_loss(logits, labels, 0, zero_infinity, per_entry) /
                                cast<float>(maximum(lengths_tensor<Letter>(labels), 1))));
   }
+  SUBCASE("loss.backward()") {
+    GIVES("[6, -2, 4, -8]", value_and_grad([](const auto& y) { return sum<A>(y * y); }, four()).gradient);
+  }
+  SUBCASE("x.detach()") {
+    const auto half_fixed = [](const auto& y) { return y * stop_gradient(y); };
+    GIVES("[3, -1, 2, -4]", grad([&](const auto& y) { return sum<A>(checkpoint(half_fixed, y)); }, four()));
+  }
   SUBCASE("BatchNorm1d") {
     using Channel = Row;
     const nn::BatchNorm<Channel> norm({/*momentum=*/1, /*epsilon=*/0});

@@ -1,4 +1,6 @@
 // The tables for RETURNN in docs/porting.md.
+#include <axial/grad.hpp>
+
 #include "porting.hpp"
 
 namespace manual::porting {
@@ -211,8 +213,8 @@ TEST_CASE("porting.md: RETURNN's tensor functions") {
     const auto x = line_of({0, 100});
     const float high = 46.0517F;
     const float low = -high;
-    GIVES("[-46.1, 4.61]", log(maximum(x, epsilon)));
-    GIVES("[1, 1e+20]", exp(clip(x, low, high)));
+    GIVES("[-46.1, 4.61]", safe_log(x, epsilon));
+    GIVES("[1, 1e+20]", exp(clip_by_value_with_identity_grad(x, low, high)));
   }
   SUBCASE("l1_normalized") {
     const auto x = four();
@@ -266,6 +268,28 @@ TEST_CASE("porting.md: RETURNN's tensor functions") {
     auto x = four();
     if (item(sum<A>(x)) == 0) x = -x;
     GIVES("[-3, 1, -2, 4]", x);
+  }
+  const auto slopes = [](auto f) { return grad([&](const auto& y) { return sum<A>(f(y)); }, four()); };
+  SUBCASE("flip_gradient") {
+    GIVES("[1, 1, 1, 1]", slopes([](const auto& y) { return flip_gradient(y, 2) + scale_gradient(y, 3); }));
+  }
+  SUBCASE("clip_by_value_with_identity_grad") {
+    const auto at_least_0 = [](const auto& y) { return clip_by_value_with_identity_grad(y, 0, infinity); };
+    GIVES("[3, 0, 2, 0]", at_least_0(four()));
+    GIVES("[1, 1, 1, 1]", slopes(at_least_0));
+  }
+  SUBCASE("CustomGradient") {
+    const auto filtered = [](float threshold) {
+      return custom_gradient(
+          [](const auto& y) { return y; },
+          [threshold](const auto& g, const auto& /*y*/) { return where(max<A>(g * g) < threshold, g, 0); });
+    };
+    GIVES("[2, 2, 2, 2]", slopes([&](const auto& y) { return filtered(5)(y) * 2 + filtered(5)(y) * 3; }));
+  }
+  SUBCASE("add_scaled_noise_to_gradients") {
+    auto gradient = zeros(Shape<A>{Size<A>{40000}});
+    gradient += 2 * random_normal(gradient, 1);
+    CHECK(item(variance<A>(gradient)) == doctest::Approx(4).epsilon(0.02));
   }
   SUBCASE("string_words_calc_wer") {
     GIVES("0.5", normalized_edit_distance<A, T>(ids_of<Vocab, A>({1, 2, 0}), ids_of<Vocab, T>({1, 3, 0, 2})));

@@ -62,6 +62,12 @@ void Graph::finish() {
   }
 }
 
+std::int64_t Graph::weight_owners() const {
+  std::int64_t owners = 0;
+  for (const std::weak_ptr<const void>& weight : queue_->graph_memory->weights()) owners += weight.use_count();
+  return owners;
+}
+
 void Graph::check_launchable() const {
   if (is_capturing()) throw Failure{"a captured function cannot replay another. Call that one's function"};
   if (queue_->graph_memory->is_stale())

@@ -30,6 +30,9 @@ class GraphMemory {
   const std::shared_ptr<Buffer>& findings();
   bool has_checks() const { return findings_ != nullptr; }
 
+  /// The weights of the layers that the captured function has made. Each replay writes them again.
+  std::vector<std::weak_ptr<const void>>& weights() { return weights_; }
+
   /// Notes that the graph uses the memory at `data`.
   void watch(const void* data);
   /// Whether some of that has been freed since.
@@ -43,6 +46,7 @@ class GraphMemory {
   std::multimap<std::size_t, void*> spare_;
   std::map<std::vector<std::int64_t>, const std::int64_t*> tables_;
   std::shared_ptr<Buffer> findings_;
+  std::vector<std::weak_ptr<const void>> weights_;
   std::set<const void*> watched_;
   std::atomic<bool> is_stale_{false};
 };

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "common/nest.hpp"
+#include "graph_memory.hpp"
 #include "single_product.hpp"
 #include "stored_weight.hpp"
 
@@ -91,6 +92,7 @@ Weight pack(const PackWeight& call) {
               {weight.data, weight.type, even_walk(outputs, weight.strides[1]), even_walk(inputs, weight.strides[0])});
   }
   layer->pack_bias(call.bias);
+  if (const auto& graph = Scope::queue()->graph_memory) graph->weights().emplace_back(layer);
   return layer;
 }
 

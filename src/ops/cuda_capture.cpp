@@ -22,6 +22,11 @@ void CapturedWork::finish() {
   on_cuda("cuda_capture", [&] { graph_->finish(); });
 }
 
+void CapturedWork::fail_on_layer() {
+  fail<CudaError>("cuda_capture", {"the function returns a layer that it has made, such as a gradient, and each replay "
+                                   "would change the earlier results. Return the layer's weight() and bias()"});
+}
+
 void CapturedWork::prepare() const {
   on_cuda("CudaGraph", [&] { graph_->check_launchable(); });
   for (const auto& replayed : replays_) replayed->prepare();

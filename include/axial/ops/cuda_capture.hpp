@@ -23,11 +23,22 @@ class CapturedWork {
 
   void finish();
 
+  /// Throws if a copy of `result` would share a layer's weight with the graph, whose next replay would change it.
+  template <class Result>
+  void check_result(const Result& result) const {
+    if (const std::int64_t before = graph_->weight_owners(); before > 0) check_owners(before, Result(result));
+  }
+
   /// Throws unless `launch()` may follow.
   void prepare() const;
   void launch() const;
 
  private:
+  template <class Result>
+  void check_owners(std::int64_t before, const Result& /*copy*/) const {
+    if (graph_->weight_owners() > before) fail_on_layer();
+  }
+  [[noreturn]] static void fail_on_layer();
   void rewind();
 
   std::unique_ptr<kernels::cuda::Graph> graph_;
@@ -140,6 +151,7 @@ class CudaGraph {
       result_.emplace(std::apply(function, std::as_const(inputs_)));
     }
     work_->finish();
+    if constexpr (!std::is_void_v<Result>) work_->check_result(*result_);
   }
 
   std::tuple<Inputs...> inputs_;

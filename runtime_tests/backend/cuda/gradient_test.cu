@@ -143,7 +143,7 @@ TEST_CASE("a function with a derivative, a custom gradient and a checkpoint") {
   CHECK(to_vector(gradient) == Floats{1.5, 48, 364.5, 1536, 4687.5, 0});
 }
 
-TEST_CASE("a graph replays a backward pass") {
+TEST_CASE("a graph replays a backward pass, but gives no gradient that the next replay would change") {
   const auto model = to<Cuda>(random_speller<float>());
   auto graph = cuda_capture([&](const auto& ids) { return grad(SpellingLoss{}, model, ids).gain; },
                             to<Cuda>(random_words({9, 0, 4})));
@@ -151,6 +151,10 @@ TEST_CASE("a graph replays a backward pass") {
   CHECK(first_difference(all_elements(to<Host>(graph(to<Cuda>(ids)))),
                          all_elements(grad(SpellingLoss{}, random_speller<float>(), ids).gain),
                          gradient_tolerance) == "");
+  const auto whole = [&](const auto& words) { return grad(SpellingLoss{}, model, words); };
+  CHECK(message_of<CudaError>([&] { cuda_capture(whole, to<Cuda>(ids)); }) ==
+        "cuda_capture: the function returns a layer that it has made, such as a gradient, and each replay would change "
+        "the earlier results. Return the layer's weight() and bias()");
 }
 
 #ifdef AXIAL_EMULATED

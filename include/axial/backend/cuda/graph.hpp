@@ -17,6 +17,9 @@ class Graph {
 
   void finish();
 
+  /// How many layers now share a weight that the captured function has made.
+  std::int64_t weight_owners() const;
+
   /// Throws unless `launch()` may be called now.
   void check_launchable() const;
   void launch() const;

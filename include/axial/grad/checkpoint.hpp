@@ -101,7 +101,8 @@ using IsTracedInGrad = mp_bool<is_in_grad_v<X> && is_traced_v<X>>;
 /// pass calls a copy of `f` on them again, which must then do the same. `f` may be a model, and so may any of `xs`.
 template <class F, class... Xs>
 auto checkpoint(F&& f, Xs&&... xs) {
-  using Result = detail::Plain<decltype(f(static_cast<detail::tape::Passed<Xs>>(xs)...))>;
+  using Call = detail::mp_identity<decltype(f(static_cast<detail::tape::Passed<Xs>>(xs)...))>;
+  using Result = detail::tape::Returned<Call>;
   using Rule =
       detail::FirstError<typename detail::tape::GivesTensors<Result>::type, detail::tape::Outlives<std::decay_t<F>>>;
   if constexpr (is_error_v<Rule>) {

@@ -23,8 +23,8 @@ decltype(auto) outside(const X& x) {
     return (x);
 }
 
-template <class Returned>
-using AsList = mp_if<mp_similar<Returned, std::tuple<>>, Returned, std::tuple<Returned>>;
+template <class Gradients>
+using AsList = mp_if<mp_similar<Gradients, std::tuple<>>, Gradients, std::tuple<Gradients>>;
 
 template <class Gradient, class X>
 using GradientFor = FirstError<
@@ -89,14 +89,17 @@ class CustomGradient {
     } else if constexpr (!(IsInGrad<Xs>::value || ...)) {
       return forward_(xs...);
     } else {
-      using Result = Plain<decltype(forward_(tape::outside(xs)...))>;
+      using Ahead = mp_identity<decltype(forward_(tape::outside(xs)...))>;
+      using Result = Returned<Ahead>;
       using Gives = FirstError<Outlives<Backward>, GivesTensor<Result>>;
       if constexpr (is_error_v<Gives>) {
         return detail::reject<Gives>(sizeof(Raised<Gives, Xs...>), operation, xs...);
       } else {
         using Adjoint = ViewOf<const element_t<Result>, space_t<Result>, ExtentOf<Result>>;
-        using Returned = Plain<decltype(backward_(std::declval<const Adjoint&>(), tape::outside(xs)...))>;
-        using Rule = typename GradientsFor<AsList<Returned>, mp_copy_if<mp_list<Xs...>, HasGradient>>::type;
+        using Back = mp_identity<decltype(backward_(std::declval<const Adjoint&>(), tape::outside(xs)...))>;
+        using Rule =
+            FirstError<Returned<Back>,
+                       typename GradientsFor<AsList<Returned<Back>>, mp_copy_if<mp_list<Xs...>, HasGradient>>::type>;
         if constexpr (is_error_v<Rule>)
           return detail::reject<Rule>(sizeof(Raised<Rule, Xs...>), operation, xs...);
         else if constexpr (is_traced_v<space_t<Result>>)

@@ -45,6 +45,11 @@ struct DiagnosisImpl<errors::MixedSpaces<Space, Grad<Space>>, Xs...> {
 
 namespace tape {
 
+/// What a user's function returns, from `mp_identity` of that. After an error in the function, clang takes an alias of
+/// its result to be `int`.
+template <class Call>
+using Returned = Plain<typename mp_if<std::is_class<Call>, Call, mp_identity<Invalid>>::type>;
+
 template <class X>
 inline constexpr bool is_in_grad_v = is_grad_v<space_t<X>>;
 

@@ -129,7 +129,7 @@ using Ending = FirstError<
 
 /// In a `Sketch` the function must run first, so that its picture leads to the mistake.
 template <class X, class Result>
-using Ends = mp_if_c<is_sketched_v<SpaceOf<X>>, Ok, Ending<X, Result>>;
+using Ends = mp_if_c<is_sketched_v<SpaceOf<X>> && !std::is_void_v<Result>, Ok, Ending<X, Result>>;
 
 /// What stands for the results after an error. A model keeps its type, which spares its optimiser a second error.
 template <class X>
@@ -155,12 +155,12 @@ auto value_and_grad([[maybe_unused]] F&& f, const X& x, [[maybe_unused]] Constan
   } else {
     detail::tape::Differentiation<X> run(x);
     [[maybe_unused]] detail::tape::HeldConstants<decltype(run)> hold;
-    const auto& result = f(run.argument(), hold(std::forward<Constants>(constants))...);
-    using Rule = detail::tape::Ends<X, detail::Plain<decltype(result)>>;
+    using Call = detail::mp_identity<decltype(f(run.argument(), hold(std::declval<Constants>())...))>;
+    using Rule = detail::tape::Ends<X, detail::tape::Returned<Call>>;
     if constexpr (is_error_v<Rule>)
       return detail::tape::failed(x, detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x));
     else
-      return run.finish(result);
+      return run.finish(f(run.argument(), hold(std::forward<Constants>(constants))...));
   }
 }
 
@@ -174,12 +174,12 @@ auto grad([[maybe_unused]] F&& f, const X& x, [[maybe_unused]] Constants&&... co
   } else {
     detail::tape::Differentiation<X> run(x);
     [[maybe_unused]] detail::tape::HeldConstants<decltype(run)> hold;
-    const auto& result = f(run.argument(), hold(std::forward<Constants>(constants))...);
-    using Rule = detail::tape::Ends<X, detail::Plain<decltype(result)>>;
+    using Call = detail::mp_identity<decltype(f(run.argument(), hold(std::declval<Constants>())...))>;
+    using Rule = detail::tape::Ends<X, detail::tape::Returned<Call>>;
     if constexpr (is_error_v<Rule>)
       return detail::tape::failed(x, detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x)).gradient;
     else
-      return run.finish(result).gradient;
+      return run.finish(f(run.argument(), hold(std::forward<Constants>(constants))...)).gradient;
   }
 }
 

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <axial/grad.hpp>
+#include <random>
 #include <thread>
 
 #include "../support/axes.hpp"
@@ -186,6 +187,58 @@ TEST_CASE("writes in place leave the earlier steps their values") {
     };
     CHECK(to_vector(grad(f, x)) == Floats{0, 4, 2});
   }
+}
+
+TEST_CASE("random programs of views and writes agree with finite differences") {
+  const auto program = [](const auto& x, std::uint32_t seed) {
+    std::mt19937 random(seed);
+    const auto below = [&](std::int64_t count) { return static_cast<std::int64_t>(random() % count); };
+    std::vector<std::decay_t<decltype(x)>> pool{x, x * 0.5, ones_like(x)};
+    const auto pick = [&]() -> auto& { return pool[below(static_cast<std::int64_t>(pool.size()))]; };
+    for (int step = 0; step < 12; ++step) {
+      const std::int64_t count = 1 + below(3);
+      const auto part = [&] {
+        const std::int64_t stride = 1 + below(2);
+        const std::int64_t first = below(6 - (count - 1) * stride);
+        return slice<Row>(pick(), first, first + (count - 1) * stride + 1, stride);
+      };
+      auto out = part();
+      const auto a = part();
+      const auto b = part();
+      const auto& left = pick();
+      const auto& right = pick();
+      switch (below(9)) {
+        case 0: assign(out, a); break;
+        case 1: out += a; break;
+        case 2: out *= a; break;
+        case 3: assign(out, tanh(lazy(a))); break;
+        case 4: out -= sin(lazy(a)) * b; break;
+        case 5: assign(out, 0.3); break;
+        case 6: pick() += dot<Row>(a, b) * 0.2; break;
+        case 7: pool.push_back(left + right); break;
+        default: pool.push_back(softmax<Row>(left) * cumsum<Row>(right));
+      }
+    }
+    return sum<Row>(pool[0] * pool[1] + pool.back());
+  };
+  for (std::uint32_t seed = 0; seed < 300; ++seed) {
+    CAPTURE(seed);
+    const auto x = random_uniform<double>(rows(6), seed, -1, 1);
+    const auto along = random_normal<double>(rows(6), seed);
+    const auto value = [&](double step) { return item(program(x + along * step, seed)); };
+    CHECK(item(dot<Row>(grad(program, x, seed), along)) ==
+          doctest::Approx((value(1e-6) - value(-1e-6)) / 2e-6).epsilon(1e-6));
+  }
+}
+
+TEST_CASE("an entry that other lengths leave out has no gradient") {
+  const auto f = [](const auto& y) {
+    const auto moved = with_lengths<Time>(y * 2, {2, 3});
+    return total(where(iota<Time>(moved) < 2, moved, 0));
+  };
+  // This leaves NaN in the memory that an adjoint gets.
+  std::vector<Data<Batch, Time>>(16, full(batch_of({3, 3}), junk)).clear();
+  CHECK(to_vector(grad(f, three_and_two())) == Floats{2, 2, 0, 2, 2, 0});
 }
 
 TEST_CASE("ties share the gradient") {

@@ -68,12 +68,28 @@ bool is_dense(const Positions& positions, const Slot& slot) {
   return slot.offset == 0 && count == slot.shadow->count;
 }
 
+/// Whether a `slot` has its padding where the `writer` of its buffer has. `with_lengths` can move that.
+bool is_padded_alike(const Positions& positions, const Slot& slot, const Step& writer) {
+  const Positions& written = writer.written;
+  bool is_alike = slot.offset == writer.out.offset &&
+                  __builtin_popcount(positions.ragged_axes()) == __builtin_popcount(written.ragged_axes());
+  for (const int axis : AxisOrder(positions.ragged_axes(), nullptr)) {
+    const AxisOrder theirs(written.ragged_axes(), nullptr);
+    is_alike = is_alike && std::any_of(theirs.begin(), theirs.end(), [&](int other) {
+                 return slot.layout.strides[axis] == writer.out.layout.strides[other] &&
+                        positions.table(axis)->values == written.table(other)->values;
+               });
+  }
+  return is_alike;
+}
+
 /// Whether a `slot` without repeats is the first gradient of all elements whose adjoint will be read.
 bool starts_all(const Positions& positions, const Slot& slot) {
   const Shadow& shadow = *slot.shadow;
   if (shadow.adjoint.data) return false;
   const std::int64_t count = positions.valid_count();
-  return count == shadow.count || (shadow.writer && count == shadow.writer->written.valid_count());
+  return count == shadow.count || (shadow.writer && is_padded_alike(positions, slot, *shadow.writer) &&
+                                   count == shadow.writer->written.valid_count());
 }
 
 Operand moved(Operand operand, int axis, std::int64_t steps) {

@@ -1,4 +1,5 @@
-// Attention and layer norm with their backward passes. The result is weighted and summed to one number.
+// Attention, layer norm, an LSTM and a convolution with their backward passes. The result is weighted and summed to one
+// number.
 #include <axial/grad.hpp>
 #include <cmath>
 
@@ -25,6 +26,26 @@ template <class Space>
 struct Normed {
   BOOST_HANA_DEFINE_STRUCT(Normed, (Tensor<float, Space, Line, Depth>, x), (Tensor<float, Space, Depth>, gain),
                            (Tensor<float, Space, Depth>, shift));
+};
+
+struct Units : Static<256> {};
+struct Maps : Static<64> {};
+struct NewMaps : Static<64> {};
+struct Height : Dynamic {};
+struct Width : Dynamic {};
+struct TapRow : Static<3> {};
+struct TapColumn : Static<3> {};
+
+template <class Space>
+struct Recurrence {
+  BOOST_HANA_DEFINE_STRUCT(Recurrence, (Tensor<float, Space, Batch, Time, Feature<256>>, x),
+                           (nn::Lstm<Feature<256>, Units, float, Space>, layer));
+};
+
+template <class Space>
+struct Filtered {
+  BOOST_HANA_DEFINE_STRUCT(Filtered, (Tensor<float, Space, Batch, Height, Width, Maps>, x),
+                           (Tensor<float, Space, TapRow, TapColumn, Maps, NewMaps>, taps));
 };
 
 /// Checks the gradient of a `field` against the change of `f` along it.
@@ -87,6 +108,45 @@ Case layer_norm_case(std::int64_t rows, std::int64_t columns) {
   return {"gradient of layer norm " + std::to_string(rows) + 'x' + std::to_string(columns), prepare, {{"best", 1}}};
 }
 
+Case lstm_case(std::int64_t sequences, std::int64_t frames) {
+  const auto prepare = [=](int threads) {
+    const Shape<Batch, Time> batch{Size<Batch>{sequences}, Size<Time>{frames}};
+    Recurrence<Host> x;
+    randomize_parameters(x, 1, 0.05, batch);
+    const auto weights = random_normal(Shape<Batch, Time, Units>{batch}, 2);
+    const auto f = [](const auto& p, const auto& w) { return dot<Batch, Time, Units>(p.layer(p.x).outputs, w); };
+    check_slope(f, x, &Recurrence<Host>::x, weights);
+    std::vector sides{side("Axial", [=] { use(grad(f, x, weights)); })};
+    add_python_sides(sides, threads, "lstm gradient\t" + std::to_string(sequences) + '\t' + std::to_string(frames));
+    return sides;
+  };
+  return {"gradient of an LSTM of 256, " + std::to_string(sequences) + " of " + std::to_string(frames),
+          prepare,
+          {{"best", 1}}};
+}
+
+Case conv_case(std::int64_t images, std::int64_t side_length) {
+  const auto prepare = [=](int threads) {
+    const Shape<Batch, Height, Width> pixels{Size<Batch>{images}, Size<Height>{side_length}, Size<Width>{side_length}};
+    Filtered<Host> x;
+    randomize_parameters(x, 1, 0.1, pixels);
+    const auto weights = random_normal(Shape<Batch, Height, Width, NewMaps>{pixels}, 2);
+    const auto f = [](const auto& p, const auto& w) {
+      return dot<Batch, Height, Width, NewMaps>(
+          conv<Maps, SlidingSame<Height, TapRow>, SlidingSame<Width, TapColumn>>(p.x, p.taps), w);
+    };
+    check_slope(f, x, &Filtered<Host>::x, weights);
+    check_slope(f, x, &Filtered<Host>::taps, weights);
+    std::vector sides{side("Axial", [=] { use(grad(f, x, weights)); })};
+    add_python_sides(sides, threads, "conv gradient\t" + std::to_string(images) + '\t' + std::to_string(side_length));
+    return sides;
+  };
+  return {"gradient of a 3x3 convolution of 64, " + std::to_string(images) + " of " + std::to_string(side_length) +
+              'x' + std::to_string(side_length),
+          prepare,
+          {{"best", 1}}};
+}
+
 }  // namespace
 
 void add_gradients(Cases& cases) {
@@ -98,6 +158,8 @@ void add_gradients(Cases& cases) {
   cases.push_back(attention_case("1 of 2048", {2048}, 1, 64, true));
   cases.push_back(layer_norm_case(2048, 128));
   cases.push_back(layer_norm_case(4096, 768));
+  cases.push_back(lstm_case(32, 50));
+  cases.push_back(conv_case(16, 32));
 }
 
 }  // namespace bench

@@ -57,3 +57,20 @@ def layer_norm(rows: str, columns: str) -> Iterator[Side]:
     work = partial(gradient_of, normalize, inputs, weights)
     assert (work() - gradient_of(composed, inputs, weights)).abs().max() < 1e-4
     yield "PyTorch", work
+
+
+def lstm(sequences: str, frames: str) -> Iterator[Side]:
+    layer = torch.nn.LSTM(256, 256)
+    x, weights = (torch.randn(int(frames), int(sequences), 256) for _ in range(2))
+    inputs = [x.requires_grad_(), *layer.parameters()]
+    yield "PyTorch", partial(gradient_of, lambda own, *_: layer(own)[0], inputs, weights)
+
+
+def conv(images: str, side: str) -> Iterator[Side]:
+    def convolve(x: torch.Tensor, taps: torch.Tensor, order: tuple[int, ...]) -> torch.Tensor:
+        return functional.conv2d(x, taps, padding=1).permute(order)
+
+    for form, order in [(torch.contiguous_format, (0, 1, 2, 3)), (torch.channels_last, (0, 2, 3, 1))]:
+        x, weights = (torch.randn(int(images), 64, int(side), int(side)).to(memory_format=form) for _ in range(2))
+        inputs = [x.requires_grad_(), torch.randn(64, 64, 3, 3).to(memory_format=form).requires_grad_()]
+        yield "PyTorch", partial(gradient_of, partial(convolve, order=order), inputs, weights.permute(order))

@@ -74,6 +74,8 @@ def main() -> None:
         "swap": swap,
         "attention gradient": gradients.attention,
         "layer norm gradient": gradients.layer_norm,
+        "lstm gradient": gradients.lstm,
+        "conv gradient": gradients.conv,
         "ctc": ctc.sides,
         "images": images.sides,
         "minilm": minilm.sides,

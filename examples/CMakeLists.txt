@@ -70,7 +70,7 @@ add_library(train_main OBJECT train/main.cpp)
 target_link_libraries(train_main PUBLIC train_engine)
 axial_warnings(train_main)
 if(BUILD_TESTING)
-  # nvcc takes minutes for a model with its backward pass, so the tests leave that to the preset gpu.
+  # nvcc takes over a minute for a model with its backward pass, so the tests leave that to the preset gpu.
   add_executable(train train/no_cuda.cpp)
   target_link_libraries(train PRIVATE train_main)
   axial_warnings(train)

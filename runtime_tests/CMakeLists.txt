@@ -81,7 +81,7 @@ add_test(NAME chat COMMAND ${chat_test} $<TARGET_FILE:chat>)
 set_tests_properties(chat PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 add_test(NAME train COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/models/train/train_test.py $<TARGET_FILE:train>)
-set_tests_properties(train PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT OMP_WAIT_POLICY=passive)
+set_tests_properties(train PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 add_test(NAME example.tagger COMMAND tagger)
 set_tests_properties(example.tagger PROPERTIES

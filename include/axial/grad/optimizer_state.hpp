@@ -6,6 +6,10 @@
 
 namespace axial::detail::training {
 
+/// `Tensor<T, Host>`, as a type that depends on `Any`. nvcc misspells it otherwise, if a program has used it before.
+template <class T, class Any>
+using HostScalar = Tensor<mp_if<std::is_void<Any>, void, T>, Host>;
+
 /// State is a matrix: the first axis of its parameter, and all the others. With fewer than two, it has one row.
 struct Row : Dynamic {};
 struct Column : Dynamic {};
@@ -214,7 +218,7 @@ class State {
 
   Ledger ledger_;
   /// On the host in any space, as schedules run there.
-  Tensor<std::int64_t, Host> steps_;
+  HostScalar<std::int64_t, Space> steps_;
   mp_apply<std::tuple, mp_transform<Buffers, Reals>> buffers_;
 };
 

@@ -99,7 +99,7 @@ struct AdamWStep {
 template <class Model, class Step>
 class Optimizer {
   using Rule = Changes<Model>;
-  using Types = mp_if_c<is_error_v<Rule>, Trained<Tensor<float, Host>>, Trained<Model>>;
+  using Types = Trained<mp_if_c<is_error_v<Rule>, HostScalar<float, Model>, Model>>;
 
  public:
   using Options = typename Step::Options;

@@ -67,7 +67,7 @@ struct RowLoss {
   auto operator()(const Variables& at, const Ids& ids, bool copies) const {
     const auto frames = [&](const auto& x) -> View<const T, Grad<Space>, Batch, Time, Channel> {
       if (!copies) return transpose<Batch, Time, Channel>(x);
-      const auto copy = x;
+      const auto copy = to<Grad<Space>>(x);
       return transpose<Batch, Time, Channel>(copy);
     };
     return run({frames(at.x), frames(at.y), ids, {&at.drift}});

@@ -112,7 +112,7 @@ TEST_CASE("a custom gradient replaces that of its forward function") {
     };
     const auto outer = custom_gradient(forward, backward);
     const auto f = [&](auto y) {
-      const auto product = outer(y, rename<Row, Heads>(y), 2.0F);
+      auto product = outer(y, rename<Row, Heads>(y), 2.0F);
       y *= 0;
       return product;
     };
@@ -167,6 +167,11 @@ TEST_CASE("a checkpoint keeps only its arguments, and runs again only if a gradi
   CHECK(slopes_of(f, {1, 2}) == Floats{4, 12});
   CHECK(calls == 3);
   CHECK(count == 2);
+
+  const auto with_shape = [](const auto& y) {
+    return checkpoint([](const auto& z, const auto& shape) { return z * size<Row>(shape); }, y, y.shape());
+  };
+  CHECK(slopes_of(with_shape, {1, 2}) == Floats{2, 2});
 
   const auto writes = [](auto y) {
     const View<float, Grad<Host>, Row> outside = y;

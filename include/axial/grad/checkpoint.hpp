@@ -46,7 +46,7 @@ using Passed = mp_if_c<is_operand_v<Plain<X>> || is_model<Plain<X>>(), const Pla
 template <class Results, class F, class... Xs>
 struct Rerun {
   F f;
-  std::tuple<Xs...> arguments;
+  KeptAll<Xs...> arguments;
   mp_transform<std::optional, mp_transform<shape_t, Results>> shapes = {};
   std::array<Array, mp_size<Results>::value> adjoints = {};
 
@@ -54,8 +54,8 @@ struct Rerun {
     if (std::none_of(adjoints.begin(), adjoints.end(), [](const Array& adjoint) { return adjoint.operand.data; }))
       return;
     recompute([&] {
-      const Results results =
-          tape::as_tensors(std::apply([&](Xs&... xs) { return f(static_cast<Passed<Xs>>(xs)...); }, arguments));
+      const Results results = tape::as_tensors(
+          std::apply([&](auto&... xs) { return f(static_cast<Passed<decltype(xs.value)>>(xs.value)...); }, arguments));
       mp_for_each<mp_iota<mp_size<Results>>>([&](auto place) {
         const auto& result = std::get<place>(results);
         if constexpr (takes_gradient_v<Plain<decltype(result)>>) {
@@ -71,8 +71,8 @@ struct Rerun {
 template <class Results, class F, class... Xs>
 Results checkpointed(F& f, Xs&... xs) {
   if (!is_recording()) return tape::as_tensors(f(static_cast<Passed<Xs>>(xs)...));
-  using Again = Rerun<Results, decltype(tape::kept(f)), decltype(tape::kept(xs))...>;
-  const std::shared_ptr<Again> again(new Again{tape::kept(f), {tape::kept(xs)...}});
+  using Again = Rerun<Results, decltype(tape::kept(f)), Xs...>;
+  const std::shared_ptr<Again> again(new Again{tape::kept(f), KeptAll<Xs...>(tape::kept(xs)...)});
   Results results = [&] {
     const Pause pause;
     return tape::as_tensors(f(static_cast<Passed<Xs>>(xs)...));

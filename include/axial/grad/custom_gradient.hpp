@@ -52,6 +52,8 @@ using GivesTensor =
 /// What takes the gradient of one argument.
 template <class S>
 struct Receiver {
+  Receiver(Sink to, S own) : sink(std::move(to)), shape(std::move(own)) {}
+
   Sink sink;
   S shape;
 
@@ -132,12 +134,14 @@ class CustomGradient {
     const auto receivers = std::tuple_cat(tape::receiver_of(xs)...);
     if (!std::apply([](const auto&... each) { return (false || ... || (each.sink != nullptr)); }, receivers))
       return out;
-    auto arguments = std::make_shared<const std::tuple<decltype(tape::kept(xs))...>>(tape::kept(xs)...);
+    auto arguments = std::make_shared<const KeptAll<Xs...>>(tape::kept(xs)...);
     record_result("custom_gradient", tape::erased("custom_gradient", out),
                   [backward = backward_, shape = out.shape(), receivers, arguments](const Array& adjoint) {
                     const auto wide = tape::adjoint_view<kernels::Computed<T>, Space>(adjoint, shape);
                     const auto pull = [&](const ViewOf<const T, Space, shape_t<Result>>& own) {
-                      const auto call = [&](const auto&... kept) { return backward(own, tape::outside(kept)...); };
+                      const auto call = [&](const auto&... kept) {
+                        return backward(own, tape::outside(kept.value)...);
+                      };
                       const AsList<decltype(std::apply(call, *arguments))> gradients(std::apply(call, *arguments));
                       mp_for_each<mp_iota<mp_size<Plain<decltype(receivers)>>>>(
                           [&](auto place) { std::get<place>(receivers)(std::get<place>(gradients)); });

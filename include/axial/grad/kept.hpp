@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axial/grad/lift.hpp>
+#include <tuple>
 
 namespace axial::detail::tape {
 
@@ -45,6 +46,17 @@ auto kept(const X& x) {
       return x;
   }
 }
+
+/// An element of a `std::tuple`. That asks for a default value, at which clang raises the error of a `Shape`.
+template <class X>
+struct Held {
+  explicit Held(X x) : value(std::move(x)) {}
+
+  X value;
+};
+
+template <class... Xs>
+using KeptAll = std::tuple<Held<decltype(tape::kept(std::declval<const Xs&>()))>...>;
 
 /// An `adjoint` as a view with the `shape` of the dense tensor that it belongs to.
 template <class T, class Space, class S>

@@ -124,7 +124,7 @@ add_test(NAME tutorial COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/
 
 # Never built: it tells clang-tidy how to read the tutorial's solutions.
 file(GLOB solutions ${PROJECT_SOURCE_DIR}/tutorial/solutions/*.cpp)
-join_programs(solutions solutions.cpp "#include <axial/axial.hpp>\n#include \"${PROJECT_SOURCE_DIR}/tutorial/expect.hpp\"\n")
+join_programs(solutions solutions.cpp "#include <axial/grad.hpp>\n#include \"${PROJECT_SOURCE_DIR}/tutorial/expect.hpp\"\n")
 add_library(solutions OBJECT EXCLUDE_FROM_ALL ${solutions})
 target_link_libraries(solutions PRIVATE axial::axial)
 

@@ -17,6 +17,7 @@ def abridged(message: str) -> str:
         (r"^\S*/include/axial/\S* ", ""),
         (r"^\S*/(\w+\.cpp:\d+):\d+: *", r"\1: "),
         (r"\bp\d+::", ""),
+        (r"\bauto:\d+", "auto"),
         (r"[‘’]", "'"),
         (r" >", ">"),
         (r'^ *\d+ \|.*AXIAL_REFUSED\(\w+, "(.*)"\);', r"\1"),

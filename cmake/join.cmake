@@ -23,12 +23,17 @@ function(join_programs list name text)
   set(${list} ${CMAKE_CURRENT_BINARY_DIR}/${name} PARENT_SCOPE)
 endfunction()
 
-# join_sources(TARGET NAME PATTERN...) is `join_tests` for those sources of a target that match.
+# always_join_sources(TARGET NAME PATTERN...) compiles those sources of a target that match as one file.
+function(always_join_sources target name)
+  file(GLOB matches ${ARGN})
+  set_source_files_properties(${matches} PROPERTIES UNITY_GROUP ${name})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+                                             UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE")
+endfunction()
+
+# join_sources(TARGET NAME PATTERN...) does so if AXIAL_JOIN_TESTS is on.
 function(join_sources target name)
   if(AXIAL_JOIN_TESTS)
-    file(GLOB matches ${ARGN})
-    set_source_files_properties(${matches} PROPERTIES UNITY_GROUP ${name})
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
-                                               UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE")
+    always_join_sources(${target} ${name} ${ARGN})
   endif()
 endfunction()

@@ -17,8 +17,9 @@ join_sources(axial index kernels/cpu/index/*.cpp)
 join_sources(axial norms kernels/cpu/reductions/normalize*.cpp)
 join_sources(axial shapes src/backend/*.cpp src/backend/host/*.cpp src/backend/trace/*.cpp src/tensor/*.cpp src/ops/*.cpp
              src/ops/*/*.cpp src/nn/*.cpp src/graph/*.cpp src/reflect/*.cpp)
-join_sources(axial gradients src/grad/*.cpp)
-join_sources(axial traced_gradients src/grad/traced/*.cpp)
+# Projects that take no gradient build these too, and should hardly wait for them.
+always_join_sources(axial gradients src/grad/*.cpp)
+always_join_sources(axial traced_gradients src/grad/traced/*.cpp)
 join_sources(axial files src/io/*.cpp)
 # Only these need libzip, which with its own libraries takes 2 MB of a process.
 join_sources(axial archives src/io/any_file.cpp src/io/npz.cpp)

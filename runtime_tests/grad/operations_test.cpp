@@ -9,7 +9,12 @@
 namespace {
 
 const std::vector<RowLoss<double, Host>>& losses_of_rows() {
+#ifdef __clang_analyzer__
+  // clang-tidy reads the rows in operation_tables.cpp. Reading them here again would take a minute.
+  static const std::vector<RowLoss<double, Host>> losses;
+#else
   static const auto losses = all_row_losses<double, Host>();
+#endif
   return losses;
 }
 
@@ -36,6 +41,7 @@ void check_rows(const Ints& lengths, std::int64_t channels, bool copies) {
   const auto& at = start.first;
   const auto& ids = start.second;
   const bool has_empty = lengths.empty() || std::count(lengths.begin(), lengths.end(), 0) > 0;
+  REQUIRE(losses_of_rows().size() == host_operations().size());
   for (std::size_t row = 0; row < losses_of_rows().size(); ++row) {
     const RowLoss<double, Host>& loss = losses_of_rows()[row];
     if (has_empty && (loss.needs & no_empty) != 0) continue;

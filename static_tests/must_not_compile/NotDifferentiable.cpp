@@ -5,11 +5,9 @@
 #include "axes.hpp"
 
 #ifndef FIXED
-using Layer = nn::QuantizedLinear<Hidden, Vocab>;
+void example(const nn::QuantizedLinear<Hidden, Vocab>& layer, const Data<Hidden>& x) {
 #else
-using Layer = nn::Linear<Hidden, Vocab>;
+void example(const nn::Linear<Hidden, Vocab>& layer, const Data<Hidden>& x) {
 #endif
-
-void example(const Layer& layer, const Data<Hidden>& x) {
   grad([](const auto& own, const auto& y) { return sum<Vocab>(own(y)); }, layer, x);  // mistake
 }

@@ -8,16 +8,15 @@
 struct Scaler {
   BOOST_HANA_DEFINE_STRUCT(Scaler, (Data<Depth>, gain));
 };
-using Model = Scaler;
+const Scaler model{};
 #else
 template <class Space>
 struct Scaler {
-  using Gain = Tensor<float, Space, Depth>;
-  BOOST_HANA_DEFINE_STRUCT(Scaler, (Gain, gain));
+  BOOST_HANA_DEFINE_STRUCT(Scaler, (Tensor<float, Space, Depth>, gain));
 };
-using Model = Scaler<Host>;
+const Scaler<Host> model{};
 #endif
 
-void example(const Model& model) {
+void example() {
   grad([](const auto& own) { return sum<Depth>(own.gain); }, model);  // mistake
 }

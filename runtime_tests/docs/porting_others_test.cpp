@@ -87,7 +87,8 @@ TEST_CASE("porting.md: TensorFlow's array operations") {
     GIVES("[-5, 0, 5]", scatter_add(shape, ids, gradient));
   }
   SUBCASE("stop_gradient") {
-    GIVES("[3, -1, 2, -4]", grad([](const auto& y) { return sum<A>(y * stop_gradient(y)); }, x));
+    const auto f = [](const auto& y) { return sum<A>(y * stop_gradient(y)); };
+    GIVES("[3, -1, 2, -4]", grad(f, x));
   }
   SUBCASE("resize_nearest_neighbor") {
     GIVES("[3, -1, 2]", resize(x, Nearest{Grid::asymmetric, Rounding::down}, Size<A>{3}));
@@ -274,6 +275,12 @@ TEST_CASE("porting.md: DyNet's expressions") {
     optim::Sgd<Data<A>> trainer(weights, options);
     trainer.step(weights, grad([](const auto& w) { return sum<A>(flip_gradient(w) * stop_gradient(w)); }, weights));
     GIVES("[6, -2, 4, -8]", weights);
+    // Adam's first step has the size of the rate.
+    optim::AdamWOptions plain;
+    plain.rate = 1;
+    plain.weight_decay = 0;
+    optim::AdamW<Data<A>>(weights, plain).step(weights, four());
+    GIVES("[5, -1, 3, -7]", weights);
   }
   SUBCASE("SimpleRNNBuilder") {
     // The conformance tests hold their values to PyTorch's.

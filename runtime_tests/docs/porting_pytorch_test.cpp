@@ -212,11 +212,16 @@ TEST_CASE("porting.md: NumPy, PyTorch and einops") {
                                cast<float>(maximum(lengths_tensor<Letter>(labels), 1))));
   }
   SUBCASE("loss.backward()") {
-    GIVES("[6, -2, 4, -8]", value_and_grad([](const auto& y) { return sum<A>(y * y); }, four()).gradient);
+    const auto f = [](const auto& weights, const auto& y) { return sum<A>(weights * weights * y); };
+    const auto model = four();
+    const auto batch = line_of({1, 1, 1, 2});
+    GIVES("[6, -2, 4, -16]", value_and_grad(f, model, batch).gradient);
   }
   SUBCASE("x.detach()") {
-    const auto half_fixed = [](const auto& y) { return y * stop_gradient(y); };
-    GIVES("[3, -1, 2, -4]", grad([&](const auto& y) { return sum<A>(checkpoint(half_fixed, y)); }, four()));
+    const auto half_fixed = [](const auto& x) { return x * stop_gradient(x); };
+    const auto same =
+        custom_gradient([](const auto& y) { return y; }, [](const auto& g, const auto& /*y*/) { return g * 2; });
+    GIVES("[6, -2, 4, -8]", grad([&](const auto& y) { return sum<A>(same(checkpoint(half_fixed, y))); }, four()));
   }
   SUBCASE("BatchNorm1d") {
     using Channel = Row;

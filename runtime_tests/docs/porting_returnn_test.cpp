@@ -271,24 +271,30 @@ TEST_CASE("porting.md: RETURNN's tensor functions") {
   }
   const auto slopes = [](auto f) { return grad([&](const auto& y) { return sum<A>(f(y)); }, four()); };
   SUBCASE("flip_gradient") {
-    GIVES("[1, 1, 1, 1]", slopes([](const auto& y) { return flip_gradient(y, 2) + scale_gradient(y, 3); }));
+    const double scale = 2;
+    GIVES("[-2, -2, -2, -2]", slopes([&](const auto& x) { return flip_gradient(x, scale); }));
+    GIVES("[2, 2, 2, 2]", slopes([&](const auto& x) { return scale_gradient(x, scale); }));
   }
   SUBCASE("clip_by_value_with_identity_grad") {
-    const auto at_least_0 = [](const auto& y) { return clip_by_value_with_identity_grad(y, 0, infinity); };
+    const float low = 0;
+    const float high = infinity;
+    const auto at_least_0 = [&](const auto& y) { return clip_by_value_with_identity_grad(y, low, high); };
     GIVES("[3, 0, 2, 0]", at_least_0(four()));
     GIVES("[1, 1, 1, 1]", slopes(at_least_0));
   }
   SUBCASE("CustomGradient") {
-    const auto filtered = [](float threshold) {
-      return custom_gradient(
-          [](const auto& y) { return y; },
-          [threshold](const auto& g, const auto& /*y*/) { return where(max<A>(g * g) < threshold, g, 0); });
+    const auto forward = [](const auto& y) { return y; };
+    const auto backward = [threshold = 5.0F](const auto& g, const auto& /*y*/) {
+      return where(max<A>(g * g) < threshold, g, 0);
     };
-    GIVES("[2, 2, 2, 2]", slopes([&](const auto& y) { return filtered(5)(y) * 2 + filtered(5)(y) * 3; }));
+    const auto filtered = custom_gradient(forward, backward);
+    GIVES("[2, 2, 2, 2]", slopes([&](const auto& y) { return filtered(y) * 2 + filtered(y) * 3; }));
   }
   SUBCASE("add_scaled_noise_to_gradients") {
     auto gradient = zeros(Shape<A>{Size<A>{40000}});
-    gradient += 2 * random_normal(gradient, 1);
+    const float scale = 2;
+    const int seed = 1;
+    gradient += scale * random_normal(gradient, seed);
     CHECK(item(variance<A>(gradient)) == doctest::Approx(4).epsilon(0.02));
   }
   SUBCASE("string_words_calc_wer") {

@@ -19,7 +19,6 @@ endif()
 add_test(NAME layers COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_layers.py)
 list(JOIN boost_flags " " flags)
 add_test(NAME headers COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_headers.py "${CMAKE_CXX_COMPILER} ${flags}")
-set_tests_properties(headers PROPERTIES COST 300)
 add_test(NAME errors.unlisted_function COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/check_unlisted_function.py
                                                ${CMAKE_CXX_COMPILER} ${boost_flags})
 

@@ -1,4 +1,4 @@
-"""Compiles each installed header alone, with the strictest warnings."""
+"""Compiles each public header alone, with the strictest warnings. With a second Boost, it takes all installed ones."""
 
 import argparse
 import os
@@ -26,7 +26,7 @@ def complaint(command: list[str], source: Path) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--second-boost", help="also try C++20, whole programs, and the Boost in this include folder")
+    parser.add_argument("--second-boost", help="also try all headers, C++20, programs, and the Boost in this folder")
     parser.add_argument("compilers", nargs="+", help="each may have flags")
     arguments = parser.parse_args()
     boost = arguments.second_boost
@@ -35,7 +35,7 @@ def main() -> int:
     jobs = []
     for compiler, standard in product(arguments.compilers, ["17", "20"] if boost else ["17"]):
         command = [*shlex.split(compiler), f"-std=c++{standard}", *FLAGS]
-        jobs += [(command, header) for header in headers]
+        jobs += [(command, header) for header in (headers if boost else public)]
         if boost:
             jobs += [(command, program) for program in PROGRAMS]
             jobs += [([*command, "-isystem", boost], source) for source in [*public, *PROGRAMS]]

@@ -20,6 +20,7 @@ LAYERS = [
     ["nn", "io", "graph", "custom"],
     ["reflect"],
     ["grad"],
+    ["distributed"],
 ]
 DEPTHS = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer}
 # Of the spaces, these see only their own.

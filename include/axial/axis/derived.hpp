@@ -142,7 +142,8 @@ using IsPacked = mp_similar<A, Packed<void, void>>;
 template <class A, class Parent>
 struct ActsAsParent : std::is_same<A, Parent> {};
 template <class Outer, class Inner, class Parent>
-struct ActsAsParent<Packed<Outer, Inner>, Parent> : mp_contains<mp_list<Packed<Outer, Inner>, Outer, Inner>, Parent> {};
+struct ActsAsParent<Packed<Outer, Inner>, Parent>
+    : mp_or<mp_contains<mp_list<Packed<Outer, Inner>, Outer, Inner>, Parent>, ActsAsParent<Outer, Parent>> {};
 
 template <class Axes, class Parents>
 struct ParentsInImpl;

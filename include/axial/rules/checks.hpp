@@ -6,6 +6,7 @@
 #pragma once
 
 #include <axial/axis/selectors.hpp>
+#include <axial/axis/sharded.hpp>
 #include <axial/config.hpp>
 #include <axial/rules/errors.hpp>
 

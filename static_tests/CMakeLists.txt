@@ -1,5 +1,6 @@
 # These pass by compiling. The first also shows that the shape layer needs nothing else.
-add_library(static_shape_tests OBJECT algebra_test.cpp axis_test.cpp model_test.cpp parts_test.cpp rules_test.cpp)
+add_library(static_shape_tests OBJECT algebra_test.cpp axis_test.cpp model_test.cpp parts_test.cpp rules_test.cpp
+                                     shard_rules_test.cpp)
 target_link_libraries(static_shape_tests PRIVATE axial::shape)
 axial_warnings(static_shape_tests)
 add_library(static_tensor_tests OBJECT core_test.cpp custom_test.cpp tensor_test.cpp)

@@ -43,4 +43,30 @@ using RanksOf = typename Sharding<A>::type;
 template <class A>
 using IsSharded = mp_bool<!mp_empty<RanksOf<A>>::value>;
 
+/// Specialised for `Shard`.
+template <class A>
+struct WholeOfImpl {
+  using type = A;
+};
+
+/// The axis of which `A` is a rank's part, or else `A`.
+template <class A>
+using WholeOf = typename WholeOfImpl<A>::type;
+
+template <template <class...> class Derived, class... Parts>
+struct WholeOfImpl<Derived<Parts...>> {
+  using type = Derived<WholeOf<Parts>...>;
+};
+
+/// Whether `A` has a shard among its parts that is not the outermost. A rank's entries then lie between those of
+/// others.
+template <class A>
+struct HasInnerShard : mp_false {};
+template <class A>
+struct HasInnerShard<Prime<A>> : HasInnerShard<A> {};
+template <class First, class... Rest>
+struct HasInnerShard<Merged<First, Rest...>> : mp_any<HasInnerShard<First>, IsSharded<Rest>...> {};
+template <class Outer, class Inner>
+struct HasInnerShard<Packed<Outer, Inner>> : HasInnerShard<Merged<Outer, Inner>> {};
+
 }  // namespace axial::detail

@@ -147,6 +147,8 @@ class AnyOrder : public View<T, Space, Axes...> {
   AnyOrder(From&& x) AXIAL_REFUSED(x, "axial: the argument has an axis that the function does not take. Check which tensor you meant; if it is right, select() or reduce the axis away.");
   template <class From, class To = Base, detail::if_misbound<From, To, errors::NotMerged> = 0>
   AnyOrder(From&& x) AXIAL_REFUSED(x, "axial: the tensor has no such axis, but what may be its parts. If they are, join them with merge_as<Axis, Parts...>(x), outermost first; else name one of its axes.");
+  template <class From, class To = Base, detail::if_misbound<From, To, errors::ShardAndWhole> = 0>
+  AnyOrder(From&& x) AXIAL_REFUSED(x, "axial: a shard and its whole are different axes. Name the one that the tensor has; to make two tensors agree, cut one with dist::shard<Axis>(mesh, x), or join the other with dist::all_gather<Axis>(mesh, x).");
   template <class From, class To = Base, detail::if_misbound<From, To, errors::ElementsDiffer> = 0>
   AnyOrder(From&& x) AXIAL_REFUSED(x, "axial: the types differ in their elements or their space. Fix the declared type (ids are Labels<Axis, Axes...>), or use cast<T>(x) or to<Space>(x).");
   template <class From, class To = Base, detail::if_misbound<From, To, errors::IdsDiffer> = 0>

@@ -21,8 +21,9 @@ struct Allocating {
   template <class X>
   using IsInSpace = mp_if<IsOperand<X>, SameSpace<First, X>, Ok>;
   using Unsized = Without<mp_remove_if<AxesOf<S>, IsStatic>, Joint>;
-  using type = FirstError<Usable<Xs>..., IsInSpace<Xs>..., IsComparable<Xs>..., Create<Element, Space, S>,
-                          NoneOf<Unsized, errors::MissingSize, S>, S>;
+  using type =
+      FirstError<Usable<Xs>..., IsInSpace<Xs>..., IsComparable<Xs>..., Create<Element, Space, S>,
+                 NoneOf<Unsized, errors::MissingSize, S>, Unsharded<ToShape<Joint>, Without<Joint, AxesOf<S>>>, S>;
 };
 
 }  // namespace detail
@@ -42,7 +43,7 @@ using Require = detail::Require<Holds, Error>;
 template <class X>
 using ShapeOf = detail::Dense<X>;
 
-/// Checks that the shape `S` has the `Axes...` that a call names, and that it names none twice.
+/// Checks that the shape `S` has the `Axes...` that a call names, that none is a shard, and that it names none twice.
 template <class S, class... Axes>
 using Present = detail::AllPresent<S, detail::mp_list<Axes...>>;
 

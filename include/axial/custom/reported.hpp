@@ -50,9 +50,12 @@ struct AnyReported;
 template <class... Axes, class Asker>
 struct AnyReported<mp_list<Axes...>, Asker> : mp_any<WasReported<Axes, Asker>...> {};
 
-// These are the conditions of `AxisNotFound` and its diagnoses, of `NotInTarget`, and of `CannotBroadcast`.
+// These are the conditions of `AxisNotFound` and its diagnoses, of `ShardedAxis`, of `NotInTarget`, and of
+// `CannotBroadcast`.
 template <class S, class A>
 struct has_axis<S, A> : WasReported<A, has_axis<S, A>> {};
+template <class S, class A>
+struct is_whole<S, A> : WasReported<A, is_whole<S, A>> {};
 template <class S, class Target, class A>
 struct fits<S, Target, A> : AnyReported<Lacking<S, Target>, fits<S, Target, A>> {};
 template <class Left, class Right, class A>

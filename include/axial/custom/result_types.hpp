@@ -55,10 +55,11 @@ inline constexpr bool is_error_v<detail::NoResult<Error>> = true;
 /// The tensor with the elements, space and axes of `X`, but with `To` in the place of `From`. For a shape it is a
 /// shape.
 template <class X, class From, class To>
-using Replaced = typename detail::ResultLike<detail::Plain<X>, rules::Replace<detail::OwnShape<X>, From, To>>::type;
+using Replaced =
+    typename detail::ResultLike<detail::Plain<X>, detail::Substituted<detail::OwnShape<X>, From, To>>::type;
 
 /// The same without `Axes...`, which may be selectors.
 template <class X, class... Axes>
-using Reduced = typename detail::ResultLike<detail::Plain<X>, rules::Reduce<detail::OwnShape<X>, Axes...>>::type;
+using Reduced = typename detail::ResultLike<detail::Plain<X>, detail::Dropped<detail::OwnShape<X>, Axes...>>::type;
 
 }  // namespace axial

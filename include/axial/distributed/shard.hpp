@@ -26,6 +26,9 @@ struct Local : detail::KindOfPart<A>, detail::RoleOf<A> {};
 
 namespace axial::detail {
 
+template <class A, class Ranks>
+struct WholeOfImpl<dist::Shard<A, Ranks>> : WholeOfImpl<A> {};
+
 template <class A, class Ranks, class Parent>
 struct ActsAsParent<dist::Shard<A, Ranks>, Parent>
     : mp_or<std::is_same<dist::Shard<A, Ranks>, Parent>, ActsAsParent<A, Parent>> {};

@@ -125,6 +125,7 @@ class BatchNorm {
     using Rule = detail::FirstError<detail::Require<!is_ragged_v<Channel>, errors::RaggedWeight<Channel>>,
                                     detail::PerChannel<X, detail::mp_list<Channel>, Parameter>,
                                     detail::Childless<shape_t<X>, Channel>,
+                                    detail::Unsharded<shape_t<X>, detail::mp_remove<detail::AxesOf<X>, Channel>>,
                                     detail::Require<std::is_same_v<detail::mp_list<Given...>, detail::mp_list<Mode>>,
                                                     errors::NoMode<detail::mp_list<Given...>>>>;
     const detail::AsOne<X> one(name);

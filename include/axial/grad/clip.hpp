@@ -5,6 +5,7 @@
 #include <axial/grad/flat_parameters.hpp>
 #include <axial/ops/create.hpp>
 #include <axial/ops/math/dot.hpp>
+#include <axial/reflect/shards.hpp>
 #include <deque>
 
 namespace axial {
@@ -68,7 +69,7 @@ void multiply(Model& gradient, const Factor& factor, const optim::PathFilter& fr
 template <class Model>
 auto clip_by_global_norm([[maybe_unused]] Model& gradient, [[maybe_unused]] double limit,
                          [[maybe_unused]] const optim::PathFilter& frozen = nullptr) {
-  using Rule = detail::training::Changes<Model>;
+  using Rule = detail::FirstError<detail::training::Changes<Model>, detail::WholeModel<Model, errors::ShardedNorm>>;
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(Rule), __func__);
   } else {
@@ -93,7 +94,8 @@ using axial::clip_by_global_norm;
 /// axes in the gradient's space: of `double` if any parameter is, and else of `float`.
 template <class Model>
 auto global_norm([[maybe_unused]] const Model& gradient, [[maybe_unused]] const PathFilter& frozen = nullptr) {
-  using Rule = typename detail::training::Trained<Model>::Rule;
+  using Rule = detail::FirstError<typename detail::training::Trained<Model>::Rule,
+                                  detail::WholeModel<Model, errors::ShardedNorm>>;
   if constexpr (is_error_v<Rule>)
     return detail::reject<Rule>(sizeof(Rule), __func__);
   else

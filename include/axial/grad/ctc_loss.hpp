@@ -32,9 +32,9 @@ struct CtcAxes {
                  NotPacked<shape_t<Logits>, Frames>, Childless<shape_t<Logits>, Frames>,
                  Childless<shape_t<Logits>, Classes>,
                  Require<mp_size<Others>::value == 1, errors::NoLabelSequence<shape_t<Labels>, shape_t<Logits>>>,
-                 NotPacked<shape_t<Labels>, Target>, Childless<shape_t<Labels>, Target>,
-                 rules::Loss<ToShape<Over>, rules::Select<shape_t<Labels>, Target>>, SameSpace<Logits, Labels>,
-                 OfKind<element_t<Logits>, fn::Floats>, ToShape<Over>>;
+                 Present<shape_t<Labels>, Target>, NotPacked<shape_t<Labels>, Target>,
+                 Childless<shape_t<Labels>, Target>, rules::Loss<ToShape<Over>, rules::Select<shape_t<Labels>, Target>>,
+                 SameSpace<Logits, Labels>, OfKind<element_t<Logits>, fn::Floats>, ToShape<Over>>;
 };
 
 /// What the way forward leaves for the way back.
@@ -129,7 +129,8 @@ template <class A = TimeRole, class Logits, class Labels, class... Option, detai
 auto ctc_loss(const Logits& logits, const Labels& labels, [[maybe_unused]] Option... option) {
   using Axes = detail::CtcAxes<Logits, Labels, A>;
   using Classes = typename Axes::Classes;
-  using Rule = detail::FirstError<typename Axes::Rule, detail::CtcOptions<Classes, Option...>>;
+  using Rule = detail::FirstError<typename Axes::Rule, detail::CtcOptions<Classes, Option...>,
+                                  detail::Averaging<typename Axes::Rule, Option...>>;
   const detail::AsOne<Logits, Labels> one(__func__);
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, Logits, Labels>), __func__, logits, labels);

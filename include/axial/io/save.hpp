@@ -64,7 +64,7 @@ class NamedTensor {
  public:
   template <class X, detail::if_operand<X> = 0>
   AXIAL_RAISES NamedTensor([[maybe_unused]] const std::string& name, [[maybe_unused]] const X& x) {
-    using Rule = detail::Dense<X>;
+    using Rule = detail::FirstError<detail::Dense<X>, detail::NoShards<X, errors::ShardedFile>>;
     if constexpr (is_error_v<Rule>)
       (void)sizeof(Rule);
     else
@@ -99,7 +99,7 @@ void save_npz(const std::string& path, const std::vector<NamedTensor>& tensors,
 /// An array for `numpy.load`. It has zeros for padding, and no names or lengths. `BFloat16` becomes `float32`.
 template <class X, detail::if_shaped<X> = 0>
 auto save_npy([[maybe_unused]] const std::string& path, [[maybe_unused]] const X& x) {
-  using Rule = detail::Dense<X>;
+  using Rule = detail::FirstError<detail::Dense<X>, detail::NoShards<X, errors::ShardedFile>>;
   if constexpr (is_error_v<Rule>)
     (void)sizeof(Rule);
   else

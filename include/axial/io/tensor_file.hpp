@@ -30,8 +30,18 @@ std::vector<std::string> stored_names(const Shape<Axes...>& /*shape*/) {
   return {StoredName<Axes>::get()...};
 }
 
+/// Checks that the tensor or layer `X` has no shard among its template arguments.
 template <class X>
-using Loadable = mp_if_c<is_tensor_v<X>, Usable<X>, errors::NotATensor<X>>;
+struct WholeInFile {
+  using type = Ok;
+};
+template <template <class...> class Kind, class... Arguments>
+struct WholeInFile<Kind<Arguments...>> {
+  using type = NoneOf<mp_copy_if<mp_list<Arguments...>, IsSharded>, errors::ShardedFile>;
+};
+
+template <class X>
+using Loadable = FirstError<typename WholeInFile<X>::type, mp_if_c<is_tensor_v<X>, Usable<X>, errors::NotATensor<X>>>;
 
 }  // namespace detail
 
@@ -81,8 +91,9 @@ class TensorFile {
   ///
   /// With <axial/gguf.hpp> or <axial/reflect.hpp>, `X` may be a linear layer. It gets that weight, and no bias.
   template <class X, class... Option, std::enable_if_t<(std::is_same_v<Option, detail::ByPosition> && ...), int> = 0>
-  X load([[maybe_unused]] std::string_view name, Option... /*option*/) const {
+  AXIAL_RAISES X load([[maybe_unused]] std::string_view name, Option... /*option*/) const {
     using Rule = detail::Loadable<X>;
+    (void)sizeof(typename detail::WholeInFile<X>::type);
     if constexpr (detail::LayerReader<X>::exists)
       return detail::LayerReader<X>::read(*this, name, sizeof...(Option) > 0, std::nullopt);
     else if constexpr (is_error_v<Rule>)
@@ -93,13 +104,15 @@ class TensorFile {
 
   /// An `nn::QuantizedLinear` whose float weight is converted to `format` as it is read, as by `load_parameters`.
   template <class X, std::enable_if_t<detail::LayerReader<X>::takes_format, int> = 0>
-  X load(std::string_view name, detail::kernels::WeightFormat format) const {
+  AXIAL_RAISES X load(std::string_view name, detail::kernels::WeightFormat format) const {
+    (void)sizeof(typename detail::WholeInFile<X>::type);
     return detail::LayerReader<X>::read(*this, name, false, format);
   }
 
   /// The same, but the sizes must be those of `expected`, and so must the lengths if both have any.
   template <class X, std::enable_if_t<!detail::LayerReader<X>::exists, int> = 0>
-  X load(std::string_view name, shape_t<X> expected) const {
+  AXIAL_RAISES X load(std::string_view name, shape_t<X> expected) const {
+    (void)sizeof(typename detail::WholeInFile<X>::type);
     bind(name, detail::writer("load", expected), detail::stored_names(expected), true);
     check_type(name, detail::kernel_type<element_t<X>>);
     return read<X>(name, std::move(expected));

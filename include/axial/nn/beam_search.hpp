@@ -228,7 +228,7 @@ auto searched(const X& scores, std::int64_t beam_size, const std::tuple<GoldPart
 
 template <class X, class Src>
 using Reordering = FirstError<
-    Dense<X>, Dense<Src>, SameSpace<X, Src>,
+    Dense<X>, Dense<Src>, SameSpace<X, Src>, Unsharded<shape_t<X>, mp_list<Beam>>,
     Require<std::is_same_v<element_t<Src>, Index<Beam>>, errors::MixedElementTypes<Index<Beam>, element_t<Src>>>,
     mp_if_c<has_axis_v<X, Beam>, rules::Gather<shape_t<X>, Beam, shape_t<Src>>,
             FirstError<Present<shape_t<Src>, Beam>, MakeShape<mp_fold<AxesOf<Src>, AxesOf<X>, WithAxis>>>>>;
@@ -314,7 +314,8 @@ auto filter_ended_scores(const X& x, const Ended& ended, [[maybe_unused]] I end_
 /// searches, or of one step with different sizes, throw `ShapeError`.
 template <class X, class... Others, detail::if_shaped<X> = 0>
 auto get_combined_beam([[maybe_unused]] const X& x, [[maybe_unused]] const Others&... others) {
-  using Rule = detail::FirstError<shape_t<X>, shape_t<Others>...>;
+  using Rule = detail::FirstError<shape_t<X>, shape_t<Others>..., detail::Unsharded<shape_t<X>, detail::mp_list<Beam>>,
+                                  detail::Unsharded<shape_t<Others>, detail::mp_list<Beam>>...>;
   if constexpr (is_error_v<Rule>) {
     (void)sizeof(Rule);
     return detail::InvalidShape{};

@@ -23,9 +23,11 @@ struct CacheAxes {
   /// The axes of one key.
   using Entry = Without<AxesOf<S>, mp_list<B, Beam, Along>>;
   using Check =
-      FirstError<S, Require<std::is_same_v<DeclaredParents<Along>, mp_list<B>> && !mp_empty<Entry>::value &&
-                                !IsPacked<B>::value && std::is_same_v<mp_copy_if<AxesOf<S>, IsRagged>, mp_list<Along>>,
-                            errors::BadCache<S>>>;
+      FirstError<S, Unsharded<S, mp_list<Along, Beam>>,
+                 Require<mp_size<DeclaredParents<Along>>::value == 1 &&
+                             std::is_same_v<ParentsIn<AxesOf<S>, Along>, mp_list<B>> && !mp_empty<Entry>::value &&
+                             !IsPacked<B>::value && std::is_same_v<mp_copy_if<AxesOf<S>, IsRagged>, mp_list<Along>>,
+                         errors::BadCache<S>>>;
   /// With the slots before the last axis, the keys of one head are adjacent.
   using Stored =
       mp_if_c<is_error_v<Check>, Shape<>, ToShape<mp_insert<mp_push_front<Entry, B>, mp_size<Entry>, Slot<B>>>>;
@@ -54,11 +56,12 @@ class KvCache {
   using DeviceLengths = detail::mp_if_c<is_fused, Tensor<std::int64_t, Space, detail::Counter>, detail::Absent>;
 
   template <class Rows>
-  using Resizable = detail::FirstError<Check, detail::Require<!is_static_v<Rows>, errors::StaticCacheRows<Rows>>>;
+  using Resizable = detail::FirstError<Check, detail::Unsharded<S, detail::mp_list<Rows>>,
+                                       detail::Require<!is_static_v<Rows>, errors::StaticCacheRows<Rows>>>;
 
   template <class X>
   using Holds = detail::FirstError<
-      Check, detail::AllPresent<detail::Dense<X>, detail::mp_push_back<typename Parts::Entry, B>>,
+      Check, detail::AllFound<detail::Dense<X>, detail::mp_push_back<typename Parts::Entry, B>>,
       detail::NoneOf<detail::Without<detail::AxesOf<X>, detail::AxesOf<S>>, errors::NotInTarget, shape_t<X>, S>,
       detail::SuitsCache<Pool, X>>;
 
@@ -136,8 +139,9 @@ class KvCache {
   template <class Depth, class Q, class... Options, detail::if_operand<Q> = 0>
   auto attend([[maybe_unused]] const Q& queries, [[maybe_unused]] const Options&... options) const {
     using Plan = detail::CacheOptions<Pool, Along, Slot, Q, Depth, Options...>;
-    using Rule =
-        detail::FirstError<Check, detail::Present<detail::Dense<Q>, B>, detail::Present<S, Depth>, typename Plan::Rule>;
+    using Rule = detail::FirstError<Check, detail::Found<detail::Dense<Q>, B>,
+                                    detail::Unsharded<shape_t<Q>, detail::mp_list<Along, Beam>>,
+                                    detail::Present<S, Depth>, typename Plan::Rule>;
     if constexpr (is_error_v<Rule>)
       return detail::reject<Rule>(sizeof(detail::Raised<Rule, Q>), "KvCache::attend", queries);
     else

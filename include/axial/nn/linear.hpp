@@ -103,7 +103,8 @@ class Linear {
   template <class X, detail::if_operand<X> = 0>
   auto operator()([[maybe_unused]] const X& x, [[maybe_unused]] Activation activation = Activation::none) const {
     using Result = rules::Linear<detail::Dense<X>, In, Out>;
-    using Rule = detail::FirstError<Result, detail::Alike<Tensor<T, Space>, X>, Result>;
+    using Rule = detail::FirstError<detail::Unsharded<detail::Dense<X>, detail::mp_list<In>, errors::ShardedLayer>,
+                                    Result, detail::Alike<Tensor<T, Space>, X>, Result>;
     if constexpr (is_error_v<Rule>)
       return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), name_, x, shape());
     else
@@ -115,10 +116,12 @@ class Linear {
   template <class Ids, detail::if_operand<Ids> = 0>
   auto rows([[maybe_unused]] const Ids& ids) const {
     using Id = element_t<Ids>;
-    using Rule = detail::FirstError<detail::Dense<Ids>, detail::SameSpace<Tensor<T, Space>, Ids>,
-                                    detail::Require<detail::is_index_v<Id>, errors::NotAnIndex<Id>>,
-                                    detail::Present<Shape<Out>, detail::IndexedAxis<Id>>,
-                                    detail::MakeShape<detail::mp_push_back<detail::AxesOf<Ids>, In>>>;
+    using Rule = detail::FirstError<
+        detail::Dense<Ids>, detail::SameSpace<Tensor<T, Space>, Ids>,
+        detail::Require<detail::is_index_v<Id>, errors::NotAnIndex<Id>>,
+        detail::Unsharded<Shape<Out>, detail::mp_list<detail::IndexedAxis<Id>>, errors::ShardedLayer>,
+        detail::Present<Shape<Out>, detail::IndexedAxis<Id>>,
+        detail::MakeShape<detail::mp_push_back<detail::AxesOf<Ids>, In>>>;
     if constexpr (is_error_v<Rule>)
       return detail::reject<Rule>(sizeof(detail::Raised<Rule, Ids>), name_, ids, shape());
     else

@@ -43,6 +43,8 @@ struct SampledImpl {
   using type = FirstError<Present<Dense<X>, Vocab>, Childless<Dense<X>, Vocab>, OfKind<element_t<X>, fn::Floats>,
                           Dense<Steps>..., SameSpace<X, Steps...>, OfKind<element_t<Steps>, Integers>...,
                           Fits<shape_t<Steps>, Rows>..., Rows>;
+  /// For rows that mix their positions into one seed.
+  using ByPosition = FirstError<type, NoShards<Rows, errors::ShardedRandom>, Rows>;
 };
 
 template <class X, class Vocab, class... Steps>
@@ -86,7 +88,7 @@ using if_sampled = std::enable_if_t<sizeof...(Steps) <= 1, if_operand<X>>;
 /// function needs it, so that its replays draw anew.
 template <class Vocab, class X, class... Steps, detail::if_sampled<X, Steps...> = 0>
 auto sample(const X& logits, [[maybe_unused]] const SampleOptions& options, const Steps&... steps) {
-  using Rule = detail::Sampled<X, Vocab, Steps...>;
+  using Rule = typename detail::SampledImpl<X, Vocab, Steps...>::ByPosition;
   const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X, Steps...>), __func__, logits, steps...);
@@ -98,7 +100,7 @@ auto sample(const X& logits, [[maybe_unused]] const SampleOptions& options, cons
 template <class Vocab, class... X, detail::if_lone_operand<X...> = 0>
 auto sample(const X&... logits) {
   using Logits = detail::mp_front<detail::mp_list<X...>>;
-  using Rule = detail::Sampled<Logits, Vocab>;
+  using Rule = typename detail::SampledImpl<Logits, Vocab>::ByPosition;
   const detail::AsOne<Logits> one(__func__);
   if constexpr (is_error_v<Rule>)
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X...>), __func__, logits...);

@@ -132,7 +132,8 @@ auto iota(const S& shape) {
 /// Standard normal values. The seed and an element's place in storage decide it, in every space.
 template <class T = float, class Space = Host, class S, detail::if_shaped<S> = 0>
 auto random_normal(const S& shape, [[maybe_unused]] std::uint64_t seed) {
-  using Rule = detail::FirstError<detail::OfKind<T, detail::fn::Floats>, detail::Create<T, Space, S>>;
+  using Rule = detail::FirstError<detail::OfKind<T, detail::fn::Floats>, detail::Create<T, Space, S>,
+                                  detail::NoShards<S, errors::ShardedRandom>>;
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, Space>), __func__, shape);
   } else if constexpr (detail::is_traced_v<Space>) {
@@ -147,7 +148,8 @@ auto random_normal(const S& shape, [[maybe_unused]] std::uint64_t seed) {
 template <class T = float, class Space = Host, class S, detail::if_shaped<S> = 0>
 auto random_uniform(const S& shape, [[maybe_unused]] std::uint64_t seed, [[maybe_unused]] double low = 0,
                     [[maybe_unused]] double high = 1) {
-  using Rule = detail::FirstError<detail::OfKind<T, detail::fn::Floats>, detail::Create<T, Space, S>>;
+  using Rule = detail::FirstError<detail::OfKind<T, detail::fn::Floats>, detail::Create<T, Space, S>,
+                                  detail::NoShards<S, errors::ShardedRandom>>;
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, Space>), __func__, shape);
   } else if constexpr (detail::is_traced_v<Space>) {

@@ -4,10 +4,13 @@
 #include <axial/io/save.hpp>
 #include <axial/reflect/audit.hpp>
 #include <axial/reflect/layer_files.hpp>
-#include <axial/reflect/members.hpp>
+#include <axial/reflect/shards.hpp>
 
 namespace axial {
 namespace detail {
+
+template <class Model>
+using Loads = FirstError<ReflectsWritably<Model>, WholeModel<Model, errors::ShardedFile>>;
 
 /// What all walks of one load share.
 struct Load {
@@ -139,7 +142,7 @@ template <class Model>
 auto load_parameters([[maybe_unused]] Model& model, [[maybe_unused]] const TensorFile& file,
                      [[maybe_unused]] const Naming& naming = {},
                      [[maybe_unused]] std::optional<nn::WeightFormat> format = std::nullopt) {
-  using Rule = detail::ReflectsWritably<Model>;
+  using Rule = detail::Loads<Model>;
   if constexpr (is_error_v<Rule>)
     (void)sizeof(Rule);
   else
@@ -151,7 +154,7 @@ template <class Model>
 auto load_parameters([[maybe_unused]] const TensorFile& file, [[maybe_unused]] const Naming& naming = {},
                      [[maybe_unused]] std::optional<nn::WeightFormat> format = std::nullopt) {
   std::remove_const_t<Model> model{};
-  using Rule = detail::ReflectsWritably<decltype(model)>;
+  using Rule = detail::Loads<decltype(model)>;
   if constexpr (is_error_v<Rule>)
     (void)sizeof(Rule);
   else
@@ -164,7 +167,7 @@ template <class Model>
 auto load_parameters([[maybe_unused]] Model& model, [[maybe_unused]] const std::string& path,
                      [[maybe_unused]] const Naming& naming = {},
                      [[maybe_unused]] std::optional<nn::WeightFormat> format = std::nullopt) {
-  using Rule = detail::ReflectsWritably<Model>;
+  using Rule = detail::Loads<Model>;
   if constexpr (is_error_v<Rule>)
     (void)sizeof(Rule);
   else
@@ -175,7 +178,7 @@ template <class Model>
 auto load_parameters([[maybe_unused]] const std::string& path, [[maybe_unused]] const Naming& naming = {},
                      [[maybe_unused]] std::optional<nn::WeightFormat> format = std::nullopt) {
   std::remove_const_t<Model> model{};
-  using Rule = detail::ReflectsWritably<decltype(model)>;
+  using Rule = detail::Loads<decltype(model)>;
   if constexpr (is_error_v<Rule>)
     (void)sizeof(Rule);
   else
@@ -187,7 +190,7 @@ auto load_parameters([[maybe_unused]] const std::string& path, [[maybe_unused]] 
 template <class Model>
 auto save_parameters([[maybe_unused]] const std::string& path, [[maybe_unused]] const Model& model,
                      [[maybe_unused]] const Naming& naming = {}, [[maybe_unused]] const Metadata& metadata = {}) {
-  using Rule = detail::Reflects<Model>;
+  using Rule = detail::FirstError<detail::Reflects<Model>, detail::WholeModel<Model, errors::ShardedFile>>;
   if constexpr (is_error_v<Rule>) {
     (void)sizeof(Rule);
   } else {

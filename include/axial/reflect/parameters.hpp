@@ -2,7 +2,7 @@
 // `std::vector`s of those. Its other fields are no parameters.
 #pragma once
 
-#include <axial/reflect/members.hpp>
+#include <axial/reflect/shards.hpp>
 
 namespace axial {
 namespace detail {
@@ -123,6 +123,13 @@ void fill_parameters(Model& model, std::optional<WeightFormat> format, const Mak
   detail::walk(filling, "", model);
 }
 
+template <class Space>
+using IsTraced = mp_bool<is_traced_v<Space>>;
+
+/// Checks that no parameter is a shard, unless the model has no elements to draw.
+template <class Model>
+using Drawable = mp_if<mp_any_of<PartArguments<Model>, IsTraced>, Ok, WholeModel<Model, errors::ShardedRandom>>;
+
 struct ParameterRow {
   std::string path;
   std::string description;
@@ -180,7 +187,7 @@ template <class Model, class Sizes = Shape<>>
 auto randomize_parameters([[maybe_unused]] Model& model, [[maybe_unused]] std::uint64_t seed,
                           [[maybe_unused]] double deviation, [[maybe_unused]] const Sizes& sizes = {},
                           [[maybe_unused]] std::optional<nn::WeightFormat> format = std::nullopt) {
-  using Rule = detail::ReflectsWritably<Model>;
+  using Rule = detail::FirstError<detail::ReflectsWritably<Model>, detail::Drawable<Model>>;
   if constexpr (is_error_v<Rule>) {
     (void)sizeof(Rule);
   } else {

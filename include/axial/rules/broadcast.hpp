@@ -11,15 +11,36 @@ struct HasCrossedParents {
   using fn = mp_bool<!mp_empty<Without<L, R>>::value && !mp_empty<Without<R, L>>::value>;
 };
 
-/// Checks that the lengths of every shared axis can be compared: one side's parents contain the other's.
-template <class Left, class Right>
-using Comparable =
-    NoneOf<mp_copy_if_q<Within<mp_copy_if<AxesOf<Left>, IsRagged>, AxesOf<Right>>, HasCrossedParents<Left, Right>>,
-           errors::ParentsDiffer, Left, Right>;
-
 /// The axes that `S` stands for and `Other` does not.
 template <class S, class Other>
 using Lacking = Without<NamesOf<S>, NamesOf<Other>>;
+
+template <class Left, class Right>
+struct UnmixedImpl {
+  template <class A>
+  using IsMatched = mp_contains<mp_transform<WholeOf, Lacking<Right, Left>>, WholeOf<A>>;
+  using type = NoneOf<mp_copy_if<Lacking<Left, Right>, IsMatched>, errors::ShardAndWhole, Right>;
+};
+
+/// Checks that neither shape has a shard where the other has its whole.
+template <class Left, class Right>
+using Unmixed = typename UnmixedImpl<Left, Right>::type;
+
+template <class Left, class Right, bool = has_shards_v<Left> || has_shards_v<Right>>
+struct ComparableImpl {
+  using type =
+      NoneOf<mp_copy_if_q<Within<mp_copy_if<AxesOf<Left>, IsRagged>, AxesOf<Right>>, HasCrossedParents<Left, Right>>,
+             errors::ParentsDiffer, Left, Right>;
+};
+template <class Left, class Right>
+struct ComparableImpl<Left, Right, true> {
+  using type = FirstError<Unmixed<Left, Right>, typename ComparableImpl<Left, Right, false>::type>;
+};
+
+/// Checks that the lengths of every shared axis can be compared: one side's parents contain the other's. A shard and
+/// its whole would meet as different axes, and are refused.
+template <class Left, class Right>
+using Comparable = typename ComparableImpl<Left, Right>::type;
 
 /// Turns `Broadcast<A>` into `A` where the list `Axes` has `A`.
 template <class Axes>
@@ -45,7 +66,7 @@ struct BroadcastImpl {
       Left, Right,
       Require<left_leads || right_leads, errors::CannotBroadcast<FrontOr<Lacking<Right, Left>>, Right, Left>>,
       Comparable<Left, Right>,
-      ToShape<mp_if_c<left_leads, Union<AxesOf<Left>, AxesOf<Right>>, Union<AxesOf<Right>, AxesOf<Left>>>>>;
+      MakeShape<mp_if_c<left_leads, Union<AxesOf<Left>, AxesOf<Right>>, Union<AxesOf<Right>, AxesOf<Left>>>>>;
 };
 template <class S>
 struct BroadcastImpl<S, S> {
@@ -109,6 +130,6 @@ using CompatibleTo =
 /// `S` repeated until it has the axes of `Target`.
 template <class S, class Target>
 using UnbroadcastTo = detail::FirstError<detail::Covered<S, Target>,
-                                         detail::ToShape<detail::Union<detail::AxesOf<Target>, detail::AxesOf<S>>>>;
+                                         detail::MakeShape<detail::Union<detail::AxesOf<Target>, detail::AxesOf<S>>>>;
 
 }  // namespace axial::rules

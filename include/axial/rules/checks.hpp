@@ -130,28 +130,71 @@ using FrontOr = mp_front<mp_push_back<List, Otherwise>>;
 template <class S>
 using NamesOf = mp_transform<Unbroadcast, AxesOf<S>>;
 
-template <class S, class Named>
+/// Whether `S` is a shape with a sharded axis. The checks of shards ask this first, so that other shapes pay little.
+template <class S>
+inline constexpr bool has_shards_v = false;
+template <class... Axes>
+inline constexpr bool has_shards_v<Shape<Axes...>> = (IsSharded<Axes>::value || ...);
+
+template <class S, class Named, template <class...> class Error, bool = has_shards_v<S>>
+struct UnshardedImpl {
+  using type = Ok;
+};
+template <class S, class Named, template <class...> class Error>
+struct UnshardedImpl<S, Named, Error, true> {
+  using Shards = mp_copy_if<AxesOf<S>, IsSharded>;
+  using type = NoneOf<Within<Named, mp_append<Shards, Without<mp_transform<WholeOf, Shards>, AxesOf<S>>>>, Error, S>;
+};
+
+/// Checks that no axis of the list `Named` is a shard in `S`, or the whole of which `S` has only a shard.
+template <class S, class Named, template <class...> class Error = errors::ShardedAxis>
+using Unsharded = typename UnshardedImpl<S, Named, Error>::type;
+
+/// Checks that no axis of `S` is a shard, for an `Error` that takes only the axis.
+template <class S, template <class...> class Error>
+using NoShards = NoneOf<mp_copy_if<AxesOf<S>, IsSharded>, Error>;
+
+template <class S, class Named, bool RefusesShards>
 struct AllPresentImpl {
   using type = FirstError<S, NoneOf<Without<Named, AxesOf<S>>, errors::AxisNotFound, S>,
                           NoneOf<Repeated<Named>, errors::AxisNamedTwice, S>>;
 };
 
-/// Checks that `S` is no error and has each axis of the list `Named`, and that none is named twice.
 template <class S, class Named>
-using AllPresent = typename AllPresentImpl<S, Named>::type;
+struct AllPresentImpl<S, Named, true> {
+  using type = FirstError<Unsharded<S, Named>, typename AllPresentImpl<S, Named, false>::type>;
+};
+
+/// Checks that `S` is no error and has all of each axis of the list `Named`, and that none is named twice.
+template <class S, class Named>
+using AllPresent = typename AllPresentImpl<S, Named, has_shards_v<S>>::type;
 
 template <class S, class A>
 using Present = AllPresent<S, mp_list<A>>;
+
+/// The same two for an operation that is right on a rank's part of these axes, as one that only reorders them is.
+template <class S, class Named>
+using AllFound = typename AllPresentImpl<S, Named, false>::type;
+
+template <class S, class A>
+using Found = AllFound<S, mp_list<A>>;
 
 template <class Axes>
 using DistinctAxes =
     FirstError<NoneOf<mp_remove_if<Axes, IsAxis>, errors::NotAnAxis>,
                NoneOf<Repeated<mp_transform<Unbroadcast, Axes>>, errors::DuplicateAxis, ToShape<Axes>>>;
 
-template <class Axes>
+template <class Axes, bool = has_shards_v<ToShape<Axes>>>
 struct MakeShapeImpl {
   using type = FirstError<DistinctAxes<Axes>,
                           Require<mp_size<Axes>::value <= max_rank, errors::TooManyAxes<ToShape<Axes>>>, ToShape<Axes>>;
+};
+
+template <class Axes>
+struct MakeShapeImpl<Axes, true> {
+  using S = typename MakeShapeImpl<Axes, false>::type;
+  using type = FirstError<S, NoneOf<mp_copy_if<Axes, HasInnerShard>, errors::InnerShard, S>,
+                          NoneOf<Repeated<RanksOf<Axes>>, errors::ShardedTwice, S>, S>;
 };
 
 /// The shape with the list `Axes`, if a tensor can have it.
@@ -179,6 +222,24 @@ struct ChildlessImpl {
 /// Checks that no lengths in `S` vary over `A`.
 template <class S, class A>
 using Childless = typename ChildlessImpl<S, A>::type;
+
+template <class S, class Kept, bool = has_shards_v<S>>
+struct KeepsShardedParentsImpl {
+  using type = Ok;
+};
+template <class S, class Kept>
+struct KeepsShardedParentsImpl<S, Kept, true> {
+  using Parents = mp_flatten<mp_transform_q<mp_bind_front<ParentsIn, AxesOf<S>>, Within<AxesOf<S>, Kept>>>;
+  using type = Unsharded<S, Without<Parents, Kept>>;
+};
+
+/// Checks that the axes of `S` in the list `Kept` lose no sharded parent. They would get this rank's longest length.
+template <class S, class Kept>
+using KeepsShardedParents = typename KeepsShardedParentsImpl<S, Kept>::type;
+
+/// Checks that `To`, which takes the place of `From`, is split over the same ranks.
+template <class From, class To>
+using SplitAlike = Require<std::is_same_v<RanksOf<From>, RanksOf<To>>, errors::ShardRenamed<From, To>>;
 
 template <class S, class A>
 using NotPacked = Require<!IsPacked<A>::value, errors::PackedAxis<A, S>>;
@@ -211,6 +272,6 @@ inline constexpr bool has_axis_v = detail::mp_contains<detail::AxesOf<X>, A>::va
 /// The position of `A` in `X`. An axis that `X` lacks does not compile.
 template <class X, class A>
 inline constexpr int axis_position_v = static_cast<int>(detail::mp_find<detail::AxesOf<X>, A>::value +
-                                                        0 * sizeof(detail::Present<shape_t<X>, A>));
+                                                        0 * sizeof(detail::Found<shape_t<X>, A>));
 
 }  // namespace axial

@@ -11,7 +11,7 @@ using HasLengths = mp_bool<IsRagged<A>::value || IsPacked<A>::value>;
 
 template <class S, class Sized, class WithLengths, class Inherited>
 using Construct =
-    FirstError<MakeShape<AxesOf<S>>, AllPresent<S, Sized>, AllPresent<S, WithLengths>,
+    FirstError<MakeShape<AxesOf<S>>, AllFound<S, Sized>, AllFound<S, WithLengths>,
                NoneOf<mp_remove_if<WithLengths, HasLengths>, errors::NotRagged, S>,
                NoneOf<Without<mp_remove_if<AxesOf<S>, IsStatic>, mp_append<Sized, WithLengths, Inherited>>,
                       errors::MissingSize, S>,
@@ -23,7 +23,7 @@ using IsIndex = mp_bool<is_index_v<T>>;
 /// Checks that the list `Indices` holds an `Index` for each of `Needed`, and none for an axis that `S` lacks.
 template <class S, class Needed, class Indices>
 using Addresses = FirstError<S, NoneOf<mp_remove_if<Indices, IsIndex>, errors::NotAnIndex>,
-                             AllPresent<S, mp_transform<IndexedAxis, Indices>>,
+                             AllFound<S, mp_transform<IndexedAxis, Indices>>,
                              NoneOf<Without<Needed, mp_transform<IndexedAxis, Indices>>, errors::AxisLeftOut, S>>;
 
 }  // namespace axial::detail
@@ -41,13 +41,13 @@ using Element = detail::FirstError<detail::Addresses<S, detail::AxesOf<S>, detai
 /// What `indices<A>(x, parents...)` ranges over: one sequence.
 template <class S, class A, class... Indices>
 using Sequence =
-    detail::FirstError<detail::Present<S, A>,
+    detail::FirstError<detail::Found<S, A>,
                        detail::Addresses<S, detail::ParentsIn<detail::AxesOf<S>, A>, detail::mp_list<Indices...>>,
                        Shape<A>>;
 
 /// The shape of the lengths of `A`: those of its parents that `S` has.
 template <class S, class A>
-using LengthsOf = detail::FirstError<detail::Present<S, A>, detail::ToShape<detail::ParentsIn<detail::AxesOf<S>, A>>>;
+using LengthsOf = detail::FirstError<detail::Found<S, A>, detail::ToShape<detail::ParentsIn<detail::AxesOf<S>, A>>>;
 
 /// The shape of the mask of `A`: itself and its parents, in the order of `S`.
 template <class S, class A>

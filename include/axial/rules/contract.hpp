@@ -8,9 +8,14 @@ namespace axial::detail {
 template <class S, class... Gone>
 struct ReduceImpl {
   using Named = Selected<AxesOf<S>, Gone...>;
-  using type = FirstError<AllPresent<S, Named>, Require<(sizeof...(Gone) > 0), errors::NoAxisNamed<S>>,
+  using Left = FirstError<AllFound<S, Named>, Require<(sizeof...(Gone) > 0), errors::NoAxisNamed<S>>,
                           ToShape<Without<AxesOf<S>, Named>>>;
+  using type = FirstError<Unsharded<S, Named>, Left>;
 };
+
+/// The shape of `rules::Reduce`, also where `Gone...` are shards.
+template <class S, class... Gone>
+using Dropped = typename ReduceImpl<S, Gone...>::Left;
 
 template <class Left, class Right, class... Gone>
 struct DotImpl {
@@ -36,14 +41,16 @@ struct DotOfManyImpl<mp_list<First, Others...>, Gone...> {
   };
   template <class A>
   using IsShared = typename InTwo<A>::type;
-  using type = FirstError<First, Others..., mp_apply<FirstError, mp_push_front<mp_transform<IsShared, Named>, Ok>>,
+  using type = FirstError<First, Others..., Unsharded<First, Named>, Unsharded<Others, Named>...,
+                          mp_apply<FirstError, mp_push_front<mp_transform<IsShared, Named>, Ok>>,
                           NoneOf<Repeated<Named>, errors::AxisNamedTwice, First>,
                           Require<(sizeof...(Gone) > 0), errors::NoAxisNamed<First>>,
                           mp_apply<FirstError, mp_product<Comparable, Shapes, Shapes>>, MakeShape<Joint>,
                           ToShape<Without<Joint, Named>>>;
 };
 
-template <class Q, class K, class V, class Key, class Depth>
+/// With `IsWithin`, each sequence sees only its own keys, so a rank needs no others.
+template <class Q, class K, class V, class Key, class Depth, bool IsWithin = false>
 struct AttentionImpl {
   using Joint = Union<Union<AxesOf<Q>, AxesOf<K>>, AxesOf<V>>;
   using Scores = ToShape<mp_remove<Union<AxesOf<Q>, AxesOf<K>>, Depth>>;
@@ -51,10 +58,12 @@ struct AttentionImpl {
   using Value = Without<mp_transform_q<StretchTo<Joint>, AxesOf<V>>, mp_transform_q<StretchTo<Joint>, AxesOf<Scores>>>;
   using Queries = mp_transform_q<StretchTo<Joint>, AxesOf<Q>>;
   using Added = mp_append<Without<Joint, mp_append<Queries, Value, mp_list<Key>>>, Value>;
-  using type = FirstError<Q, K, V, Present<Q, Depth>, AllPresent<K, mp_list<Key, Depth>>, Present<V, Key>,
-                          Require<!mp_contains<NamesOf<Q>, Key>::value, errors::KeyAxisInQueries<Key, Q>>,
-                          Childless<ToShape<Joint>, Key>, Childless<ToShape<Joint>, Depth>, Comparable<Q, K>,
-                          Comparable<K, V>, Comparable<Q, V>, MakeShape<Splice<Queries, Depth, Added>>>;
+  using type =
+      FirstError<Q, K, V, Present<Q, Depth>, Unsharded<K, mp_if_c<IsWithin, mp_list<Depth>, mp_list<Key, Depth>>>,
+                 AllFound<K, mp_list<Key, Depth>>, Found<V, Key>,
+                 Require<!mp_contains<NamesOf<Q>, Key>::value, errors::KeyAxisInQueries<Key, Q>>,
+                 Childless<ToShape<Joint>, Key>, Childless<ToShape<Joint>, Depth>, Comparable<Q, K>, Comparable<K, V>,
+                 Comparable<Q, V>, MakeShape<Splice<Queries, Depth, Added>>>;
 };
 
 /// The name of a layer's input axis in its weight.

@@ -60,24 +60,26 @@ inline constexpr bool points_into_v<Holder<T, Space, Axes...>, A, S> =
 template <class A, class S, class... Xs>
 struct DiagnosisImpl<errors::AxisNotFound<A, S>, Xs...> {
   using type =
-      FirstError<Require<!(points_into_v<Xs, A, S> || ...), errors::IdsOfAnotherAxis<A, S>>,
+      FirstError<Unmixed<Shape<A>, S>, Require<!(points_into_v<Xs, A, S> || ...), errors::IdsOfAnotherAxis<A, S>>,
                  Require<!mp_contains<mp_flatten<mp_transform<PartsOf, AxesOf<S>>>, A>::value, errors::NotSplit<A, S>>,
                  IfNotMerged<Shape<A>, S, errors::AxisNotFound<A, S>>>;
 };
 
 template <class A, class S, class Other, class... Xs>
 struct DiagnosisImpl<errors::CannotBroadcast<A, S, Other>, Xs...> {
-  using type = IfNotMerged<S, Other, IfNotMerged<Other, S, errors::CannotBroadcast<A, S, Other>>>;
+  using type =
+      FirstError<Unmixed<S, Other>, IfNotMerged<S, Other, IfNotMerged<Other, S, errors::CannotBroadcast<A, S, Other>>>>;
 };
 
 template <class A, class S, class Target, class... Xs>
 struct DiagnosisImpl<errors::NotInTarget<A, S, Target>, Xs...> {
-  using type = IfNotMerged<Target, S, errors::NotInTarget<A, S, Target>>;
+  using type = FirstError<Unmixed<S, Target>, IfNotMerged<Target, S, errors::NotInTarget<A, S, Target>>>;
 };
 
 template <class A, class Left, class Right, class... Xs>
 struct DiagnosisImpl<errors::AxesDiffer<A, Left, Right>, Xs...> {
-  using type = IfNotMerged<Left, Right, IfNotMerged<Right, Left, errors::AxesDiffer<A, Left, Right>>>;
+  using type = FirstError<Unmixed<Left, Right>,
+                          IfNotMerged<Left, Right, IfNotMerged<Right, Left, errors::AxesDiffer<A, Left, Right>>>>;
 };
 
 template <class Count, class X, class... Xs>

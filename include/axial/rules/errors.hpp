@@ -43,6 +43,7 @@ template <class...> struct is_reflected : std::false_type {};
 template <class...> struct is_scalar : std::false_type {};
 template <class...> struct is_space : std::false_type {};
 template <class...> struct is_tensor : std::false_type {};
+template <class...> struct is_whole : std::false_type {};
 template <class...> struct is_window : std::false_type {};
 template <class...> struct is_writable : std::false_type {};
 template <class...> struct names : std::false_type {};
@@ -674,6 +675,76 @@ struct NotEvaluated {
     "the expression over % has no elements yet", OfShape));
 };
 
+template <class Axis, class InShape>
+struct ShardedAxis {
+  static_assert(detail::is_whole<InShape, Axis>::value, AXIAL_SENTENCE(
+    "axial: this rank has only a part of that axis, so the result would be partial. Use the dist:: form, as in dist::sum<Axis>(mesh, x), or dist::all_gather<Axis>(mesh, x) first.",
+    "this rank has only a part of % in %, so the result would be partial", Axis, InShape));
+};
+
+template <class Axis, class InShape>
+struct ShardedMean {
+  static_assert(detail::is_whole<InShape, Axis>::value, AXIAL_SENTENCE(
+    "axial: this rank has only a part of the entries, so their mean would be partial. Use dist::cross_entropy(mesh, logits, labels), or pass per_entry and take dist::mean<Axes...>(mesh, losses).",
+    "this rank has only a part of % in %, so the mean would be partial", Axis, InShape));
+};
+
+template <class Axis>
+struct ShardedRandom {
+  static_assert(detail::is_whole<Axis>::value, AXIAL_SENTENCE(
+    "axial: every rank would draw the same random numbers for its part. Draw along the whole axis, and then take dist::shard<Axis>(mesh, x); sample also takes a vector of options, with a seed for each row.",
+    "every rank would draw the same random numbers for its part of %", Axis));
+};
+
+template <class Axis, class InShape>
+struct ShardedLayer {
+  static_assert(detail::is_whole<InShape, Axis>::value, AXIAL_SENTENCE(
+    "axial: this rank has only a part of the layer's inputs or rows, so the result would be partial. Write dist::linear(mesh, layer, x) for a layer that is split by inputs, and dist::rows(mesh, layer, ids) for one split by outputs; a whole layer needs dist::all_gather<Axis>(mesh, x) first.",
+    "this rank has only a part of %, so the layer's result would be partial", Axis));
+};
+
+template <class Axis>
+struct ShardedFile {
+  static_assert(detail::is_whole<Axis>::value, AXIAL_SENTENCE(
+    "axial: a file holds whole tensors, and this rank has only a part. Use dist::load<X>(mesh, file, name), dist::load_parameters or dist::save_parameters; to save one tensor, dist::all_gather<Axis>(mesh, x) first.",
+    "a file holds whole tensors, and this rank has only the part %", Axis));
+};
+
+template <class Axis>
+struct ShardedNorm {
+  static_assert(detail::is_whole<Axis>::value, AXIAL_SENTENCE(
+    "axial: this rank has only a part of a parameter, so the norm would be partial. Use dist::clip_by_global_norm(mesh, gradient, limit), which also gives the norm.",
+    "this rank has only the part % of a parameter, so the norm would be partial", Axis));
+};
+
+template <class Axis, class InShape>
+struct ShardAndWhole {
+  static_assert(detail::has_axis<InShape, Axis>::value, AXIAL_SENTENCE(
+    "axial: a shard and its whole are different axes. Name the one that the tensor has; to make two tensors agree, cut one with dist::shard<Axis>(mesh, x), or join the other with dist::all_gather<Axis>(mesh, x).",
+    "% has no axis %, but one that is split otherwise", InShape, Axis));
+};
+
+template <class From, class To>
+struct ShardRenamed {
+  static_assert(detail::are_same<From, To>::value, AXIAL_SENTENCE(
+    "axial: a new name cannot change how an axis is split over the ranks. Call a shard dist::Shard<To, Ranks> again; only dist::shard<Axis>(mesh, x) makes one of a whole axis, and dist::all_gather<Axis>(mesh, x) the reverse.",
+    "% and % are not split over the same ranks", From, To));
+};
+
+template <class Axis, class InShape>
+struct InnerShard {
+  static_assert(detail::is_whole<InShape, Axis>::value, AXIAL_SENTENCE(
+    "axial: only the outermost part of an axis can be a shard, or the ranks' entries would alternate. Put the shard first, or dist::all_gather<Axis>(mesh, x) it.",
+    "in %, the ranks' entries would alternate along %", InShape, Axis));
+};
+
+template <class Ranks, class InShape>
+struct ShardedTwice {
+  static_assert(detail::has_once<InShape, Ranks>::value, AXIAL_SENTENCE(
+    "axial: two axes are split over the same ranks, which would hold only the diagonal blocks. Join one with dist::all_gather<Axis>(mesh, x) first, or split it over another axis of the mesh.",
+    "two axes of % are split over %, which would hold only the diagonal blocks", InShape, Ranks));
+};
+
 AXIAL_END_SENTENCES
 // clang-format on
 
@@ -704,7 +775,9 @@ using AllErrors = ErrorList<
     errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion,
     errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly, errors::WriteToTemporary, errors::ParameterAssigned,
     errors::NotAScalar, errors::NotACondition, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated,
-    errors::NotAGgufValue>;
+    errors::NotAGgufValue, errors::ShardedAxis, errors::ShardedMean, errors::ShardedRandom, errors::ShardedLayer,
+    errors::ShardedFile, errors::ShardedNorm, errors::ShardAndWhole, errors::ShardRenamed, errors::InnerShard,
+    errors::ShardedTwice>;
 
 /// `AXIAL_DEFINE_ERROR` declares a function of this type beside an error, where argument-dependent lookup finds it.
 template <template <class...> class Error>

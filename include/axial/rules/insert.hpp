@@ -74,14 +74,22 @@ struct BroadcastShapeImpl {
   using Named = mp_if_c<sizeof...(Kept) == 0, Selected<AxesOf<S>, FeatureRole>, Selected<AxesOf<S>, Kept...>>;
   template <class A>
   using Replaced = mp_if<mp_contains<Named, A>, A, StandIn<A>>;
-  using type = FirstError<AllPresent<S, Named>, ToShape<mp_transform<Replaced, AxesOf<S>>>>;
+  using type =
+      FirstError<AllFound<S, Named>, KeepsShardedParents<S, Named>, ToShape<mp_transform<Replaced, AxesOf<S>>>>;
 };
 
 template <class S, class... Gone>
 struct ExcludeImpl {
   using Named = Selected<AxesOf<S>, Gone...>;
-  using type = FirstError<AllPresent<S, Named>, ToShape<Without<AxesOf<S>, Named>>>;
+  using Kept = Without<AxesOf<S>, Named>;
+  /// For a use that needs no lengths.
+  using Sizes = FirstError<AllFound<S, Named>, ToShape<Kept>>;
+  using type = FirstError<Sizes, KeepsShardedParents<S, Kept>, Sizes>;
 };
+
+/// The shape of `rules::Replace`, also where `A` or `To` is a shard.
+template <class S, class A, class To>
+using Substituted = FirstError<Found<S, A>, KeepsParents<S, A, mp_list<To>>, MakeShape<mp_replace<AxesOf<S>, A, To>>>;
 
 template <class A, class Role>
 using OfRole =
@@ -117,8 +125,8 @@ using AddBatchAxis = detail::FirstError<
 
 /// `S` with `Beam` after its batch axis, unless it has that already.
 template <class S>
-using ExtendWithBeam =
-    detail::FirstError<detail::WithRole<S, BatchRole>, detail::MakeShape<detail::WithAxis<detail::AxesOf<S>, Beam>>>;
+using ExtendWithBeam = detail::FirstError<detail::WithRole<S, BatchRole>, detail::Unsharded<S, detail::mp_list<Beam>>,
+                                          detail::MakeShape<detail::WithAxis<detail::AxesOf<S>, Beam>>>;
 
 /// `S` without `Gone...`, which may have the size 1. With none named, without the axes of the static size 1.
 template <class S, class... Gone>
@@ -135,8 +143,7 @@ using ExcludeRole =
 
 /// `S` with `To`, of any size, in the place of `A`.
 template <class S, class A, class To>
-using Replace = detail::FirstError<detail::Present<S, A>, detail::KeepsParents<S, A, detail::mp_list<To>>,
-                                   detail::MakeShape<detail::mp_replace<detail::AxesOf<S>, A, To>>>;
+using Replace = detail::FirstError<detail::Present<S, A>, detail::SplitAlike<A, To>, detail::Substituted<S, A, To>>;
 
 /// The first shape of the highest rank, with each axis that only the others have at its default place.
 template <class... Shapes>

@@ -7,15 +7,17 @@ namespace axial::detail {
 
 /// Checks that `S` has the axes in the list `Others` and `A`, and no more.
 template <class S, class A, class Others, class First>
-using HasOnly = FirstError<S, AllPresent<S, Others>,
-                           NoneOf<Without<mp_remove<AxesOf<S>, A>, Others>, errors::NotInTarget, S, First>>;
+using HasOnly =
+    FirstError<S, AllFound<S, Others>, NoneOf<Without<mp_remove<AxesOf<S>, A>, Others>, errors::NotInTarget, S, First>>;
 
-/// Checks that the lengths under a child of `A` vary over `A` too, as they differ from part to part.
+/// Checks that the lengths under a child of `A` vary over `A` too, as they differ from part to part. So does a child's
+/// size, and with it the place of a shard.
 template <class S, class A>
 struct JoinsChildren {
   template <class Child>
   using Check = NoChildren<S, Child, Without<ChildrenOf<S, Child>, ChildrenOf<S, A>>>;
-  using type = mp_apply<FirstError, mp_push_back<mp_transform<Check, ChildrenOf<S, A>>, S>>;
+  using type =
+      mp_apply<FirstError, mp_push_back<mp_transform<Check, ChildrenOf<S, A>>, Unsharded<S, ChildrenOf<S, A>>, S>>;
 };
 
 template <class Along, class Shapes, bool = mp_size<Along>::value == mp_size<Shapes>::value>
@@ -47,7 +49,7 @@ struct JoinImpl<mp_list<A>, Shapes...> {
 template <class A, class First, class... Rest>
 struct StackImpl {
   using Result = MakeShape<mp_push_front<AxesOf<First>, A>>;
-  using type = FirstError<First, Result, NotPacked<First, A>, HasOnly<Rest, void, AxesOf<First>, First>...,
+  using type = FirstError<First, Present<Result, A>, NotPacked<First, A>, HasOnly<Rest, void, AxesOf<First>, First>...,
                           typename JoinsChildren<Result, A>::type>;
 };
 
@@ -94,7 +96,7 @@ struct SumToImpl {
   using Gone = Without<AxesOf<S>, mp_transform<From, Kept>>;
   using type =
       FirstError<S, Target, NoneOf<Without<Within<AxesOf<Target>, NamesOf<Target>>, Kept>, errors::AxisNotFound, S>,
-                 Target>;
+                 Unsharded<S, Gone>, Target>;
 };
 
 }  // namespace axial::detail
@@ -111,10 +113,11 @@ using Stack =
     detail::FirstError<typename detail::StackImpl<A, Shapes...>::type, detail::HoldsCount<A, sizeof...(Shapes)>,
                        typename detail::StackImpl<A, Shapes...>::type>;
 
-/// `S`, if `Updates` fit what `Ids` would gather from it along `A`.
+/// `S`, if `Updates` fit what `Ids` would gather from it along `A`. Along a shard that `S` lacks, the other ranks have
+/// updates for it too.
 template <class S, class A, class Ids, class Updates>
-using Scatter =
-    detail::FirstError<Gather<S, A, Ids>, detail::Childless<S, A>, detail::Fits<Updates, Gather<S, A, Ids>>, S>;
+using Scatter = detail::FirstError<Gather<S, A, Ids>, detail::Childless<S, A>, detail::Fits<Updates, Gather<S, A, Ids>>,
+                                   detail::Unsharded<Ids, detail::Without<detail::AxesOf<Ids>, detail::AxesOf<S>>>, S>;
 
 /// `Target`, if `S` can come from broadcasting or tiling it.
 template <class S, class Target>

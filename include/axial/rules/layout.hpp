@@ -10,7 +10,7 @@ struct MoveAxisImpl {
   static constexpr int rank = rank_v<S>;
   static constexpr bool in_range = -rank <= Position && Position < rank;
   static constexpr int place = !in_range ? 0 : (Position < 0 ? Position + rank : Position);
-  using type = FirstError<A, Present<S, A>, Require<in_range, errors::PositionOutOfRange<mp_int<Position>, S>>,
+  using type = FirstError<A, Found<S, A>, Require<in_range, errors::PositionOutOfRange<mp_int<Position>, S>>,
                           ToShape<mp_insert_c<mp_remove<AxesOf<S>, A>, place, A>>>;
 };
 
@@ -37,7 +37,7 @@ template <class S, class... Order>
 struct TransposeImpl {
   using Named = Selected<AxesOf<S>, Order...>;
   using type =
-      FirstError<AllPresent<S, Named>, NoneOf<Without<AxesOf<S>, Named>, errors::AxisLeftOut, S>, ToShape<Named>>;
+      FirstError<AllFound<S, Named>, NoneOf<Without<AxesOf<S>, Named>, errors::AxisLeftOut, S>, ToShape<Named>>;
 };
 
 }  // namespace axial::detail

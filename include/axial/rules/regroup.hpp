@@ -33,10 +33,22 @@ struct ProductImpl<Part> {
 template <class S, class Old, class News>
 using KeepsParents = mp_if<std::is_same<mp_list<Old>, News>, Ok, Childless<S, Old>>;
 
+/// Checks that `Whole` is split over the ranks as its outermost part is, and that no other part is a shard.
+template <class Whole, class Parts, bool = has_shards_v<ToShape<mp_push_back<Parts, Whole>>>>
+struct SameShards {
+  using type = Ok;
+};
+template <class Whole, class First, class... Rest>
+struct SameShards<Whole, mp_list<First, Rest...>, true> {
+  using type = FirstError<NoneOf<mp_copy_if<mp_list<Rest...>, IsSharded>, errors::InnerShard, Shape<First, Rest...>>,
+                          SplitAlike<Whole, First>>;
+};
+
 template <class S, class A, class... Parts>
 struct SplitImpl {
   using type = FirstError<
-      Present<S, A>, Require<(sizeof...(Parts) > 0), errors::NoAxisNamed<S>>, KeepsParents<S, A, mp_list<Parts...>>,
+      Found<S, A>, Require<(sizeof...(Parts) > 0), errors::NoAxisNamed<S>>,
+      typename SameShards<A, mp_list<Parts...>>::type, KeepsParents<S, A, mp_list<Parts...>>,
       Require<can_be_product<A, Parts...>(), errors::StaticSizesDiffer<A, typename ProductImpl<Parts...>::type>>,
       typename SameParts<A, typename ProductImpl<Parts...>::type>::type,
       MakeShape<Splice<AxesOf<S>, A, mp_list<Parts...>>>>;
@@ -46,7 +58,7 @@ struct SplitImpl {
 template <class Parts, class Sized>
 struct SplitSizesImpl {
   using Open = Without<mp_remove_if<Parts, IsStatic>, Sized>;
-  using type = FirstError<AllPresent<ToShape<Parts>, Sized>,
+  using type = FirstError<AllFound<ToShape<Parts>, Sized>,
                           Require<(mp_size<Open>::value <= 1),
                                   errors::CannotInferSizes<FrontOr<Open>, FrontOr<mp_remove<Open, FrontOr<Open>>>>>>;
 };
@@ -59,8 +71,9 @@ template <class S, class To, class First, class... Rest>
 struct MergeImpl<S, To, mp_list<First, Rest...>> {
   using Parts = mp_list<First, Rest...>;
   using type =
-      FirstError<AllPresent<S, Parts>, NoneOf<mp_copy_if<mp_list<Rest...>, IsRagged>, errors::RaggedPartNotFirst, S>,
-                 Childless<S, First>, Childless<S, Rest>...,
+      FirstError<AllFound<S, Parts>, typename SameShards<To, Parts>::type,
+                 NoneOf<mp_copy_if<mp_list<Rest...>, IsRagged>, errors::RaggedPartNotFirst, S>, Childless<S, First>,
+                 Childless<S, Rest>...,
                  Require<can_be_product<To, First, Rest...>(), errors::StaticSizesDiffer<mp_rename<Parts, Merged>, To>>,
                  typename SameParts<To, typename ProductImpl<First, Rest...>::type>::type,
                  MakeShape<mp_replace<Without<AxesOf<S>, mp_list<Rest...>>, First, To>>>;
@@ -86,7 +99,7 @@ struct UnflattenTimeImpl<S, mp_list<Packed<B, T>>> {
   using Outer = B;
   using Inner = T;
   template <class Child>
-  using VariesOverOuter = mp_contains<DeclaredParents<Child>, B>;
+  using VariesOverOuter = mp_bool<!mp_empty<ParentsIn<mp_list<B>, Child>>::value>;
   using type = FirstError<NoChildren<S, Packed<B, T>, mp_remove_if<ChildrenOf<S, Packed<B, T>>, VariesOverOuter>>,
                           MakeShape<Splice<AxesOf<S>, Packed<B, T>, mp_list<B, T>>>>;
 };

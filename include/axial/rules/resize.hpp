@@ -27,6 +27,8 @@ struct ResizeImpl {
   using Replaced = mp_replace<AxesOf<S>, A, To>;
   /// The axes along which the positions that are taken may differ.
   using Over = Within<mp_remove<AxesOf<S>, A>, mp_append<ParentsIn<AxesOf<S>, A>, ParentsIn<Replaced, To>>>;
+  /// Checks that a size which the entries decide is the same on all ranks.
+  using Counted = Unsharded<S, Without<Over, ParentsIn<Replaced, To>>>;
   using type = FirstError<rules::Replace<S, A, To>, NotPacked<S, A>, NotPacked<S, To>,
                           rules::Gather<S, A, ToShape<mp_push_back<Over, To>>>, ToShape<Replaced>>;
 };
@@ -52,7 +54,8 @@ using Resize = typename detail::ResizeImpl<S, A, To>::type;
 
 /// The same, where the size of `To` is known only at run time.
 template <class S, class A, class To = A>
-using ResizeAtRunTime = detail::FirstError<Resize<S, A, To>, detail::Resizable<Resize<S, A, To>, To>, Resize<S, A, To>>;
+using ResizeAtRunTime = detail::FirstError<Resize<S, A, To>, detail::Resizable<Resize<S, A, To>, To>,
+                                           typename detail::ResizeImpl<S, A, To>::Counted, Resize<S, A, To>>;
 
 template <class S, class A, int Before, int After>
 using Pad = detail::FirstError<detail::Present<S, A>, detail::AtLeast<A, 0, Before, After>, detail::Childless<S, A>,

@@ -20,7 +20,7 @@ template <class S, class A, class... Parts>
 struct UnflattenImpl {
   using Ids = MakeShape<mp_push_back<ParentsIn<AxesOf<S>, A>, Parts...>>;
   using type = FirstError<Present<S, A>, Require<(sizeof...(Parts) > 0), errors::NoAxisNamed<S>>, Childless<S, A>,
-                          NotPacked<S, A>, typename SameParts<A, Merged<Parts...>>::type,
+                          NotPacked<S, A>, SplitAlike<A, Parts>..., typename SameParts<A, Merged<Parts...>>::type,
                           MakeShape<Splice<AxesOf<S>, A, mp_list<Parts...>>>>;
 };
 
@@ -35,7 +35,7 @@ struct RecurrentImpl {
   using Sequences = Without<AxesOf<S>, mp_list<Along, In>>;
   using State = ToShape<mp_push_back<Sequences, Hidden>>;
   using type = FirstError<S, AxisFor<S, A>, AllPresent<S, mp_list<Along, In>>, Childless<S, Along>, NotPacked<S, Along>,
-                          rules::Linear<S, In, Hidden>>;
+                          Unsharded<State, mp_list<Hidden>>, rules::Linear<S, In, Hidden>>;
 };
 
 template <class S, class A>
@@ -43,10 +43,10 @@ struct BeamSearchImpl {
   using Open = Without<AxesOf<S>, mp_push_back<Selected<AxesOf<S>, BatchRole>, Beam>>;
   using Labels = mp_if<std::is_void<A>, FrontOr<Open>, A>;
   using Others = Without<AxesOf<S>, mp_list<Beam, Broadcast<Beam>, Labels>>;
-  using type = FirstError<S, Require<!std::is_void_v<A> || mp_size<Open>::value == 1, errors::NoAxisNamed<S>>,
-                          AllPresent<S, mp_list<Labels>>, Childless<S, Labels>, Childless<S, Beam>,
-                          Require<!std::is_same_v<Labels, Beam>, errors::AxisNamedTwice<Beam, S>>,
-                          MakeShape<WithAxis<Others, Beam>>>;
+  using type = FirstError<
+      S, Unsharded<S, mp_list<Beam>>, Require<!std::is_void_v<A> || mp_size<Open>::value == 1, errors::NoAxisNamed<S>>,
+      AllPresent<S, mp_list<Labels>>, Childless<S, Labels>, Childless<S, Beam>,
+      Require<!std::is_same_v<Labels, Beam>, errors::AxisNamedTwice<Beam, S>>, MakeShape<WithAxis<Others, Beam>>>;
 };
 
 }  // namespace axial::detail

@@ -28,7 +28,7 @@ struct ForCaller<errors::AxisNotFound<A, S>> {
 
 template <class A, class S, class... Xs>
 struct DiagnosisImpl<errors::MissingAxis<A, S>, Xs...> {
-  using type = IfNotMerged<Shape<A>, S, errors::MissingAxis<A, S>>;
+  using type = FirstError<Unmixed<Shape<A>, S>, IfNotMerged<Shape<A>, S, errors::MissingAxis<A, S>>>;
 };
 
 }  // namespace axial::detail

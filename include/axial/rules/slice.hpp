@@ -35,7 +35,7 @@ using Slice =
 /// `S` with `To` in the place of a part of `A`.
 template <class S, class A, class To>
 using SliceAs = detail::FirstError<
-    detail::Present<S, A>, detail::KeepsParents<S, A, detail::mp_list<To>>,
+    detail::Present<S, A>, detail::SplitAlike<A, To>, detail::KeepsParents<S, A, detail::mp_list<To>>,
     detail::Require<!is_static_v<A> || static_size_v<To> <= static_size_v<A>, errors::StaticSizesDiffer<A, To>>,
     detail::MakeShape<detail::mp_replace<detail::AxesOf<S>, A, To>>>;
 

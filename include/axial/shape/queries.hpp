@@ -9,7 +9,8 @@ namespace axial {
 /// The size of `A`; for a ragged axis, its padded size.
 template <class A, class X, detail::if_shaped<X> = 0>
 auto size([[maybe_unused]] const X& x) {
-  using Rule = detail::Present<shape_t<X>, A>;
+  // Only a shard that is named as one gives the size of this rank's part.
+  using Rule = detail::mp_if_c<has_axis_v<X, A>, detail::Found<shape_t<X>, A>, detail::Present<shape_t<X>, A>>;
   if constexpr (is_error_v<Rule>)
     return std::int64_t{sizeof(detail::Diagnosis<Rule>)};
   else
@@ -20,7 +21,7 @@ auto size([[maybe_unused]] const X& x) {
 /// the lengths that it remembers, and an axis that is not ragged is one sequence.
 template <class A, class X, detail::if_shaped<X> = 0>
 auto lengths([[maybe_unused]] const X& x) {
-  using Rule = detail::Present<shape_t<X>, A>;
+  using Rule = detail::Found<shape_t<X>, A>;
   if constexpr (is_error_v<Rule>)
     return std::vector<std::int64_t>(sizeof(detail::Diagnosis<Rule>));
   else

@@ -31,6 +31,7 @@ template <class S, class... Parts>
 using Construct = detail::FirstError<
     detail::Ok, Parts...,
     detail::NoneOf<detail::mp_remove_if<detail::mp_list<Parts...>, detail::IsShapePart>, errors::NotAShapePart, S>,
+    detail::KeepsShardedParents<Parts, detail::Without<detail::AxesOf<S>, detail::AxesGivenAs<Lengths, Parts...>>>...,
     detail::Construct<S, detail::AxesGivenAs<Size, Parts...>, detail::AxesGivenAs<Lengths, Parts...>,
                       detail::mp_append<detail::mp_list<>, detail::AxesOf<Parts>...>>>;
 

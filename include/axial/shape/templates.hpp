@@ -42,7 +42,7 @@ auto copy_template(const X& x) {
 template <class... Axes, class X, detail::if_shaped<X> = 0>
 auto copy_template_excluding_axis(const X& x) {
   using Rule = rules::Exclude<shape_t<X>, Axes...>;
-  (void)sizeof(Rule);
+  (void)sizeof(detail::Diagnosis<Rule>);
   return detail::template_of<Rule>("copy_template_excluding_axis", x);
 }
 
@@ -50,7 +50,7 @@ auto copy_template_excluding_axis(const X& x) {
 template <int I, class X, detail::if_shaped<X> = 0>
 auto copy_template_excluding_spatial_dim(const X& x) {
   using Rule = rules::Exclude<shape_t<X>, Nth<Spatial, I>>;
-  (void)sizeof(Rule);
+  (void)sizeof(detail::Diagnosis<Rule>);
   return detail::template_of<Rule>("copy_template_excluding_spatial_dim", x);
 }
 
@@ -58,7 +58,7 @@ auto copy_template_excluding_spatial_dim(const X& x) {
 template <class X, detail::if_shaped<X> = 0>
 auto copy_template_excluding_time_dim(const X& x) {
   using Rule = rules::ExcludeRole<shape_t<X>, TimeRole>;
-  (void)sizeof(Rule);
+  (void)sizeof(detail::Diagnosis<Rule>);
   return detail::template_of<Rule>("copy_template_excluding_time_dim", x);
 }
 
@@ -67,16 +67,16 @@ template <int Position = 0, class A = Time, class X, class... Parts, detail::if_
 auto copy_template_adding_time_dim(const X& x, const Parts&... parts) {
   using Rule = detail::FirstError<shape_t<X>, detail::OfRole<A, TimeRole>,
                                   detail::Completed<rules::Insert<shape_t<X>, A, Position>, A, Parts...>>;
-  (void)sizeof(Rule);
+  (void)sizeof(detail::Diagnosis<Rule>);
   return detail::completed<Rule, A>(x, parts...);
 }
 
 /// The shape with `To` in the place of `A`. `parts...` give its size, as for a `Shape`.
 template <class A, class To = A, class X, class... Parts, detail::if_shaped<X> = 0>
 auto copy_template_replace_dim(const X& x, const Parts&... parts) {
-  using Result = detail::Completed<rules::Replace<shape_t<X>, A, To>, To, Parts...>;
+  using Result = detail::Completed<detail::Substituted<shape_t<X>, A, To>, To, Parts...>;
   using Rule = detail::FirstError<Result, detail::Childless<shape_t<X>, A>, Result>;
-  (void)sizeof(Rule);
+  (void)sizeof(detail::Diagnosis<Rule>);
   return detail::completed<Rule, To>(x, parts...);
 }
 
@@ -85,7 +85,7 @@ auto copy_template_replace_dim(const X& x, const Parts&... parts) {
 template <class X, class... Others, detail::if_shaped<X> = 0>
 auto get_common_data(const X& x, const Others&... others) {
   using Rule = rules::CommonData<shape_t<X>, shape_t<Others>...>;
-  (void)sizeof(Rule);
+  (void)sizeof(detail::Diagnosis<Rule>);
   return detail::template_of<Rule>("get_common_data", x, others...);
 }
 
@@ -93,7 +93,7 @@ auto get_common_data(const X& x, const Others&... others) {
 template <class... Kept, class X, detail::if_shaped<X> = 0>
 auto get_bc_shape(const X& x) {
   using Rule = rules::BroadcastShape<shape_t<X>, Kept...>;
-  (void)sizeof(Rule);
+  (void)sizeof(detail::Diagnosis<Rule>);
   return detail::template_of<Rule>("get_bc_shape", x);
 }
 

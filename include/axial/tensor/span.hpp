@@ -64,7 +64,7 @@ class BasicSpan {
   /// The padded size of `A`.
   template <class A>
   AXIAL_HOST_DEVICE auto size() const {
-    using Rule = detail::Present<Shape<Axes...>, A>;
+    using Rule = detail::Found<Shape<Axes...>, A>;
     if constexpr (is_error_v<Rule>)
       return std::int64_t{sizeof(Rule)};
     else if constexpr (is_static_v<A>)

@@ -86,7 +86,8 @@ auto dynamic_partition([[maybe_unused]] const X& x, [[maybe_unused]] const Parts
 /// axis, along the run-time axis `To`.
 template <class To, class X, detail::if_shaped<X> = 0>
 auto nonzero([[maybe_unused]] const X& x) {
-  using Rule = detail::FirstError<detail::Dense<X>, rules::WellFormed<To>, detail::Resizable<Shape<To>, To>>;
+  using Rule = detail::FirstError<detail::AllPresent<detail::Dense<X>, detail::AxesOf<X>>, rules::WellFormed<To>,
+                                  detail::Resizable<Shape<To>, To>>;
   if constexpr (is_error_v<Rule>) {
     (void)sizeof(detail::Diagnosis<Rule>);
     // After an earlier error the rank is lost, and then `std::get` must find whichever part it is asked for.

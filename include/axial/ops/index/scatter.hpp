@@ -126,8 +126,8 @@ template <class T = float, class Ids, class... Parts, detail::if_operand<Ids> = 
 auto one_hot(const Ids& ids, const Parts&... parts) {
   using A = detail::IndexedAxis<element_t<Ids>>;
   using Result = detail::Completed<rules::Insert<detail::IdShape<Ids>, A, -1>, A, Parts...>;
-  using Rule =
-      detail::FirstError<Result, detail::Storable<T, space_t<Ids>>, rules::Scatter<Result, A, shape_t<Ids>, Shape<>>>;
+  using Rule = detail::FirstError<detail::IdShape<Ids>, detail::Unsharded<Parts, detail::mp_list<A>>..., Result,
+                                  detail::Storable<T, space_t<Ids>>, rules::Scatter<Result, A, shape_t<Ids>, Shape<>>>;
   const detail::AsOne<Ids> one(__func__);
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, Ids>), __func__, ids, parts...);
@@ -142,7 +142,8 @@ auto one_hot(const Ids& ids, const Parts&... parts) {
 template <class A, class Ids, detail::if_operand<Ids> = 0>
 auto invert_permutation(const Ids& ids) {
   using B = detail::IndexedAxis<element_t<Ids>>;
-  using Rule = rules::Scatter<rules::Rename<detail::IdShape<Ids>, A, B>, B, shape_t<Ids>, shape_t<Ids>>;
+  using Rule = detail::FirstError<detail::Present<detail::IdShape<Ids>, A>,
+                                  rules::Scatter<rules::Rename<shape_t<Ids>, A, B>, B, shape_t<Ids>, shape_t<Ids>>>;
   const detail::AsOne<Ids> one(__func__);
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, Ids>), __func__, ids);
@@ -151,7 +152,8 @@ auto invert_permutation(const Ids& ids) {
     auto out =
         detail::filled<Index<A>, space_t<Ids>>(operation, detail::split_shape<Rule, A, 1>(operation, ids.shape()), -1);
     detail::scatter_into<false>(operation, out, ids, axial::iota<A>(ids));
-    if (axial::item(detail::peek(axial::min<AllAxes>(out))).value < 0) {
+    const auto least = detail::reduced<Shape<>, Index<A>, detail::kernels::Reduction::min>("min", out);
+    if (axial::item(detail::peek(least)).value < 0) {
       detail::fail<IndexError>(
           operation, {"the ids along ", &detail::signature_of<A>, " are no permutation: one of them is repeated"});
     }

@@ -42,8 +42,10 @@ TensorLike<X, shape_t<X>> sorted(const X& x, Order... order) {
   return detail::looked_up<A>("sort", x.shape(), x, detail::sorting_ids<A>("sort", x, order...), Trust::trusted);
 }
 
-template <class A, class X>
-using Sorting = FirstError<Present<Dense<X>, A>, Childless<shape_t<X>, A>>;
+/// Each sequence of a `Packed` axis lies on one rank, but its positions depend on the other ranks.
+template <class A, class X, bool GivesPositions>
+using Sorting = FirstError<mp_if_c<IsPacked<A>::value && !GivesPositions, Found<Dense<X>, A>, Present<Dense<X>, A>>,
+                           Childless<shape_t<X>, A>>;
 
 /// The arguments of a sort. They are one pack for the reason given at `if_lone_operand`.
 template <class... Arguments>
@@ -60,7 +62,7 @@ struct SortArguments<X, EntryOrder> : Shaped<X> {};
 template <class A, class... Arguments, typename detail::SortArguments<Arguments...>::type = 0>
 auto sort(const Arguments&... arguments) {
   using X = detail::FrontOr<detail::mp_list<Arguments...>>;
-  using Rule = detail::Sorting<A, X>;
+  using Rule = detail::Sorting<A, X, false>;
   const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, arguments...);
@@ -72,7 +74,7 @@ auto sort(const Arguments&... arguments) {
 template <class A, class... Arguments, typename detail::SortArguments<Arguments...>::type = 0>
 auto argsort(const Arguments&... arguments) {
   using X = detail::FrontOr<detail::mp_list<Arguments...>>;
-  using Rule = detail::Sorting<A, X>;
+  using Rule = detail::Sorting<A, X, true>;
   const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, arguments...);

@@ -28,7 +28,9 @@ struct ListDiff {
 /// other axes. All NaNs count as one value, the largest.
 template <class A, class To = A, class X, detail::if_shaped<X> = 0>
 auto unique(const X& x, [[maybe_unused]] UniqueOrder order = UniqueOrder::first_seen) {
-  using Rule = detail::FirstError<rules::ResizeAtRunTime<detail::Dense<X>, A, To>, detail::Childless<shape_t<X>, A>>;
+  using Spanned = detail::Without<detail::AxesOf<X>, detail::OverOf<X, A, To>>;
+  using Rule = detail::FirstError<rules::ResizeAtRunTime<detail::Dense<X>, A, To>, detail::Childless<shape_t<X>, A>,
+                                  detail::Unsharded<shape_t<X>, Spanned>>;
   const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
     return detail::all_failed(Unique<Invalid, Invalid, Invalid, Invalid>{},

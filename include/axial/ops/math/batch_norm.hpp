@@ -9,7 +9,7 @@ namespace detail {
 /// Checks that each of `Parameters...` holds numbers for the axes `Kept...` of `X`.
 template <class X, class Kept, class... Parameters>
 using PerChannel =
-    FirstError<AllPresent<Dense<X>, Kept>, Dense<Parameters>..., Fits<shape_t<Parameters>, ToShape<Kept>>...,
+    FirstError<AllFound<Dense<X>, Kept>, Dense<Parameters>..., Fits<shape_t<Parameters>, ToShape<Kept>>...,
                Alike<X, Parameters...>, OfKind<element_t<X>, fn::Floats>, Dense<X>>;
 
 /// `centered` and `variance` are expressions in the type in which `T` is computed.
@@ -28,7 +28,7 @@ template <class... Channels, class X, class Mean, class Variance, class Gain, cl
 auto batch_norm(const X& x, const Mean& mean, const Variance& variance, const Gain& gain, const Bias& bias,
                 [[maybe_unused]] double epsilon = 1e-5) {
   using Rule = detail::FirstError<
-      rules::Reduce<detail::Dense<X>, Channels...>,
+      detail::Dropped<detail::Dense<X>, Channels...>,
       detail::PerChannel<X, detail::Selected<detail::AxesOf<X>, Channels...>, Mean, Variance, Gain, Bias>>;
   const detail::AsOne<X, Mean, Variance, Gain, Bias> one(__func__);
   if constexpr (is_error_v<Rule>) {
@@ -44,7 +44,8 @@ auto batch_norm(const X& x, const Mean& mean, const Variance& variance, const Ga
 /// The same with the statistics of the valid entries of `x` itself, over all other axes.
 template <class... Channels, class X, class Gain, class Bias, detail::if_shaped<X> = 0>
 auto batch_norm(const X& x, const Gain& gain, const Bias& bias, [[maybe_unused]] double epsilon = 1e-5) {
-  using Rule = detail::FirstError<rules::Reduce<detail::Dense<X>, Channels...>,
+  using Others = detail::Dropped<detail::Dense<X>, Channels...>;
+  using Rule = detail::FirstError<Others, detail::Unsharded<Others, detail::AxesOf<Others>>,
                                   detail::PerChannel<X, detail::Selected<detail::AxesOf<X>, Channels...>, Gain, Bias>>;
   const detail::AsOne<X, Gain, Bias> one(__func__);
   if constexpr (is_error_v<Rule>) {

@@ -24,7 +24,7 @@ auto check_numerics(X&& x, [[maybe_unused]] std::string_view name = "the tensor"
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
     constexpr auto type = detail::kernel_type<element_t<X>>;
-    const auto largest = axial::max<AllAxes>(axial::abs(x));
+    const auto largest = detail::reduced<Shape<>, element_t<X>, detail::kernels::Reduction::max>("max", axial::abs(x));
     if (!detail::is_traced_v<space_t<X>> && !detail::is_finite(type, axial::to_vector(largest).data()))
       detail::check_finite(name, detail::dims(x.shape()), type, axial::to_vector(x).data());
     return detail::reshaped(std::forward<X>(x), x.shape(), detail::strides_of(x));

@@ -16,8 +16,9 @@ kernels::DrawMask mask_call(const Dims& dims, double rate, std::uint64_t seed);
 /// axes `Shared...`. The seed and an entry's position decide it, whatever the padding and the order of the axes.
 template <class... Shared, class X, detail::if_shaped<X> = 0>
 auto dropout(const X& x, [[maybe_unused]] double rate, [[maybe_unused]] std::uint64_t seed) {
-  using Drawn = rules::Exclude<detail::Dense<X>, Shared...>;
-  using Rule = detail::FirstError<Drawn, detail::OfKind<element_t<X>, detail::fn::Floats>>;
+  using Drawn = typename detail::ExcludeImpl<detail::Dense<X>, Shared...>::Sizes;
+  using Rule = detail::FirstError<Drawn, detail::Unsharded<Drawn, detail::AxesOf<Drawn>>,
+                                  detail::OfKind<element_t<X>, detail::fn::Floats>>;
   const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);

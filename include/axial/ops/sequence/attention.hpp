@@ -70,7 +70,8 @@ Option find_option([[maybe_unused]] const First& first, [[maybe_unused]] const R
 
 template <class Q, class K, class V, class Key, class Depth, class... Options>
 struct AttentionPlan {
-  using Shapes = AttentionImpl<Dense<Q>, Dense<K>, Dense<V>, Key, Depth>;
+  static constexpr bool is_within = mp_contains<mp_list<Options...>, WithinSequences>::value;
+  using Shapes = AttentionImpl<Dense<Q>, Dense<K>, Dense<V>, Key, Depth, is_within>;
   using Query = mp_front<OptionOf<Causal, Options...>>;
   using Added = mp_front<OptionOf<Bias, Options...>>;
   using Kept = mp_front<OptionOf<Mask, Options...>>;
@@ -80,7 +81,6 @@ struct AttentionPlan {
   using Known =
       mp_list<Causal<Query>, OptionOf<Scale, Options...>, Window, Bias<Added>, Mask<Kept>, WithinSequences, OfCache>;
   static constexpr bool is_of_cache = mp_contains<mp_list<Options...>, OfCache>::value;
-  static constexpr bool is_within = mp_contains<mp_list<Options...>, WithinSequences>::value;
   /// The axis whose sequences see only themselves.
   using Packing = mp_if_c<is_within, FrontOr<mp_copy_if<QueryAxes, IsPacked>>, void>;
   using Separable =
@@ -88,6 +88,7 @@ struct AttentionPlan {
                              (IsPacked<Key>::value ||
                               std::is_same_v<Key, Prime<Packing>>)&&mp_contains<mp_list<Absent, Packing>, Query>::value,
                          errors::NotPackedAlike<Key, shape_t<Q>>>,
+                 Require<std::is_same_v<RanksOf<Key>, RanksOf<Packing>>, errors::ShardAndWhole<Key, shape_t<Q>>>,
                  Childless<ToShape<typename Shapes::Joint>, Packing>>;
 
   template <class X, class Check>
@@ -97,6 +98,7 @@ struct AttentionPlan {
       typename HeadDiagnosis<typename Shapes::type, Depth>::type, Options...,
       mp_if_c<is_of_cache, SuitsCache<K, Q>, Alike<Q, K, V>>, OfKind<element_t<Q>, fn::Floats>,
       NoneOf<mp_append<Without<mp_list<Options...>, Known>, Repeated<mp_list<Options...>>>, errors::BadOption>,
+      Unsharded<shape_t<Q>, mp_remove<mp_list<Query>, Packing>>,
       IfGiven<Query, Require<mp_contains<QueryAxes, Query>::value, errors::NotAQueryAxis<Query, shape_t<Q>>>>,
       IfGiven<mp_front<Window>,
               Require<is_of_cache || !std::is_same_v<Query, Absent>, errors::WindowNotCausal<shape_t<Q>>>>,

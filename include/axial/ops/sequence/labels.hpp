@@ -83,10 +83,10 @@ auto remove_labels(const X& labels, [[maybe_unused]] const std::vector<std::int6
 template <class Labels, class Table, detail::if_operand<Labels, Table> = 0>
 auto map_labels(const Labels& labels, const Table& table) {
   using A = detail::IndexedAxis<element_t<Labels>>;
-  using Rule =
-      detail::FirstError<detail::Dense<Labels>, detail::Dense<Table>,
-                         detail::Require<detail::is_index_v<element_t<Labels>>, errors::NotAnIndex<A>>,
-                         rules::Transpose<shape_t<Table>, A>, detail::SameSpace<Labels, Table>, shape_t<Labels>>;
+  using Rule = detail::FirstError<detail::Dense<Labels>, detail::Dense<Table>,
+                                  detail::Require<detail::is_index_v<element_t<Labels>>, errors::NotAnIndex<A>>,
+                                  detail::Present<shape_t<Table>, A>, rules::Transpose<shape_t<Table>, A>,
+                                  detail::SameSpace<Labels, Table>, shape_t<Labels>>;
   const detail::AsOne<Labels, Table> one(__func__);
   if constexpr (is_error_v<Rule>)
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, Labels, Table>), __func__, labels, table);

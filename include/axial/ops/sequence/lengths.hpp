@@ -49,7 +49,7 @@ void count_prefixes(const Dims& dims, const bool* mask, std::int64_t* lengths);
 /// The lengths of `A` as a tensor of `int64_t` over its parents.
 template <class A, class X, detail::if_shaped<X> = 0>
 auto lengths_tensor(const X& x) {
-  using Rule = rules::LengthsOf<detail::Usable<X>, A>;
+  using Rule = detail::FirstError<detail::Present<detail::Usable<X>, A>, rules::LengthsOf<shape_t<X>, A>>;
   const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>)
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
@@ -145,7 +145,7 @@ auto lengths_from_mask(const X& mask) {
 template <class... Axes, class X, class Value, detail::if_shaped<X> = 0>
 auto fill_padding(const X& x, [[maybe_unused]] Value value) {
   using Named = detail::mp_if_c<sizeof...(Axes) == 0, detail::AxesOf<X>, detail::Selected<detail::AxesOf<X>, Axes...>>;
-  using Rule = detail::FirstError<detail::AllPresent<detail::Dense<X>, Named>, detail::Accepts<element_t<X>, Value>>;
+  using Rule = detail::FirstError<detail::AllFound<detail::Dense<X>, Named>, detail::Accepts<element_t<X>, Value>>;
   const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);

@@ -31,6 +31,10 @@ using AmountOptions =
     FirstError<Require<mp_count_if<mp_list<Options...>, std::is_arithmetic>::value <= 1, errors::BadLossOption<double>>,
                mp_if<std::is_arithmetic<Options>, Ok, LossOption<Options>>...>;
 
+/// Checks that this rank has all entries of a loss with the shape `S`, if it takes their mean.
+template <class S, class... Options>
+using Averaging = mp_if<mp_contains<mp_list<Options...>, PerEntry>, Ok, Unsharded<S, AxesOf<S>, errors::ShardedMean>>;
+
 template <class A, class B>
 using Comparing = FirstError<rules::Loss<Dense<A>, Dense<B>>, Alike<A, B>, OfKind<element_t<A>, fn::Floats>, Dense<A>>;
 
@@ -79,7 +83,7 @@ auto log_probabilities(const X& logits) {
 template <class Scores, class Labels>
 auto is_label(const Scores& scores, const Labels& labels) {
   using A = IndexedAxis<element_t<Labels>>;
-  const auto classes = axial::iota<A, space_t<Scores>>(Shape<A>{scores.shape()});
+  const auto classes = axial::iota<A, space_t<Scores>>(detail::derive<Shape<A>>("Shape", scores.shape()));
   return axial::lazy(detail::repeated(classes, scores.shape())) == labels;
 }
 
@@ -104,7 +108,8 @@ inline constexpr detail::PerEntry per_entry{};
 /// `(a - b)^2`.
 template <class A, class B, class... Option, detail::if_operand<A, B> = 0>
 auto mse(const A& a, const B& b, [[maybe_unused]] Option... option) {
-  using Rule = detail::FirstError<detail::Comparing<A, B>, detail::LossOption<Option>...>;
+  using Rule = detail::FirstError<detail::Comparing<A, B>, detail::LossOption<Option>...,
+                                  detail::Averaging<shape_t<A>, Option...>>;
   const detail::AsOne<A, B> one(__func__);
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, A, B>), __func__, a, b);
@@ -117,7 +122,8 @@ auto mse(const A& a, const B& b, [[maybe_unused]] Option... option) {
 /// `|a - b|`.
 template <class A, class B, class... Option, detail::if_operand<A, B> = 0>
 auto l1_loss(const A& a, const B& b, [[maybe_unused]] Option... option) {
-  using Rule = detail::FirstError<detail::Comparing<A, B>, detail::LossOption<Option>...>;
+  using Rule = detail::FirstError<detail::Comparing<A, B>, detail::LossOption<Option>...,
+                                  detail::Averaging<shape_t<A>, Option...>>;
   const detail::AsOne<A, B> one(__func__);
   if constexpr (is_error_v<Rule>)
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, A, B>), __func__, a, b);
@@ -128,7 +134,8 @@ auto l1_loss(const A& a, const B& b, [[maybe_unused]] Option... option) {
 /// Half the square of `a - b` up to a given distance, by default 1, and linear beyond.
 template <class A, class B, class... Option, detail::if_operand<A, B> = 0>
 auto huber_loss(const A& a, const B& b, [[maybe_unused]] Option... option) {
-  using Rule = detail::FirstError<detail::Comparing<A, B>, detail::AmountOptions<Option...>>;
+  using Rule = detail::FirstError<detail::Comparing<A, B>, detail::AmountOptions<Option...>,
+                                  detail::Averaging<shape_t<A>, Option...>>;
   const detail::AsOne<A, B> one(__func__);
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, A, B>), __func__, a, b);
@@ -144,7 +151,8 @@ auto huber_loss(const A& a, const B& b, [[maybe_unused]] Option... option) {
 /// `-t * log(p) - (1 - t) * log(1 - p)` for probabilities `p` and targets `t`. No logarithm counts as less than -100.
 template <class P, class Targets, class... Option, detail::if_operand<P, Targets> = 0>
 auto binary_log_loss(const P& probabilities, const Targets& targets, [[maybe_unused]] Option... option) {
-  using Rule = detail::FirstError<detail::Comparing<P, Targets>, detail::LossOption<Option>...>;
+  using Rule = detail::FirstError<detail::Comparing<P, Targets>, detail::LossOption<Option>...,
+                                  detail::Averaging<shape_t<P>, Option...>>;
   const detail::AsOne<P, Targets> one(__func__);
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, P, Targets>), __func__, probabilities, targets);
@@ -162,7 +170,7 @@ auto binary_log_loss(const P& probabilities, const Targets& targets, [[maybe_unu
 template <class Scores, class Labels, class... Option, detail::if_operand<Scores, Labels> = 0>
 auto hinge_loss(const Scores& scores, const Labels& labels, [[maybe_unused]] Option... option) {
   using Result = detail::Classifying<Scores, Labels>;
-  using Rule = detail::FirstError<Result, detail::AmountOptions<Option...>>;
+  using Rule = detail::FirstError<Result, detail::AmountOptions<Option...>, detail::Averaging<Result, Option...>>;
   const detail::AsOne<Scores, Labels> one(__func__);
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, Scores, Labels>), __func__, scores, labels);
@@ -181,7 +189,7 @@ auto hinge_loss(const Scores& scores, const Labels& labels, [[maybe_unused]] Opt
 template <class Logits, class Labels, class... Option, detail::if_operand<Logits, Labels> = 0>
 auto cross_entropy(const Logits& logits, const Labels& labels, [[maybe_unused]] Option... option) {
   using Result = detail::Classifying<Logits, Labels>;
-  using Rule = detail::FirstError<Result, detail::AmountOptions<Option...>>;
+  using Rule = detail::FirstError<Result, detail::AmountOptions<Option...>, detail::Averaging<Result, Option...>>;
   const detail::AsOne<Logits, Labels> one(__func__);
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, Logits, Labels>), __func__, logits, labels);
@@ -196,8 +204,8 @@ auto cross_entropy(const Logits& logits, const Labels& labels, [[maybe_unused]] 
 /// The cross entropy against a distribution along `A`. A class with a target of 0 does not count.
 template <class A, class Logits, class Targets, class... Option, detail::if_operand<Logits, Targets> = 0>
 auto soft_cross_entropy(const Logits& logits, const Targets& targets, [[maybe_unused]] Option... option) {
-  using Rule =
-      detail::FirstError<detail::Present<detail::Comparing<Logits, Targets>, A>, detail::LossOption<Option>...>;
+  using Rule = detail::FirstError<detail::Present<detail::Comparing<Logits, Targets>, A>, detail::LossOption<Option>...,
+                                  detail::Averaging<shape_t<Logits>, Option...>>;
   const detail::AsOne<Logits, Targets> one(__func__);
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, Logits, Targets>), __func__, logits, targets);

@@ -145,7 +145,7 @@ template <class Channels, class T = float, class X, detail::if_shaped<X> = 0>
 auto get_positional_encoding(const X& positions, [[maybe_unused]] Size<Channels> size,
                              [[maybe_unused]] double min_timescale = 1, [[maybe_unused]] double max_timescale = 1e4) {
   using Result = rules::Insert<detail::Dense<X>, Channels, -1>;
-  using Rule = detail::FirstError<Result, detail::OfKind<element_t<X>, detail::Ordered>,
+  using Rule = detail::FirstError<detail::Present<Result, Channels>, detail::OfKind<element_t<X>, detail::Ordered>,
                                   detail::OfKind<T, detail::fn::Floats>, Result>;
   const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
@@ -168,7 +168,8 @@ auto get_positional_encoding(const X& positions, [[maybe_unused]] Size<Channels>
 template <class Channels, class T = float, class X, detail::if_shaped<X> = 0>
 auto get_positional_encoding(const X& positions, [[maybe_unused]] double min_timescale = 1,
                              [[maybe_unused]] double max_timescale = 1e4) {
-  using Rule = detail::FirstError<rules::Insert<detail::Dense<X>, Channels, -1>, rules::Construct<Shape<Channels>>>;
+  using Rule = detail::FirstError<detail::Present<rules::Insert<detail::Dense<X>, Channels, -1>, Channels>,
+                                  rules::Construct<Shape<Channels>>>;
   const detail::AsOne<X> one(__func__);
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, positions);

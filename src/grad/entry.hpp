@@ -26,6 +26,8 @@ class Tape : public std::enable_shared_from_this<Tape> {
   std::deque<Step> steps;
   int pauses = 0;
   int recomputations = 0;
+  /// How many ranks record the same function; 0 for this one alone.
+  int ranks = 0;
 
  private:
   void run(const Step& step);

@@ -78,7 +78,8 @@ void Recording::watch(const Storage& storage, const void* first, std::int64_t co
 }
 
 void Recording::seed(const Erased& result) {
-  if (const Sink sink = sink_of("grad", result)) sink(tape_->pass.number(1, computed_as(result.operand.type)));
+  const double share = tape_->ranks > 1 ? 1.0 / tape_->ranks : 1;
+  if (const Sink sink = sink_of("grad", result)) sink(tape_->pass.number(share, computed_as(result.operand.type)));
 }
 
 void Recording::run_backwards() { tape_->unwind(0); }
@@ -94,6 +95,16 @@ bool is_recording() { return Tape::current() && Tape::current()->pauses == 0; }
 void record_action(std::function<void()> action) {
   Tape::current()->steps.push_back({{}, {}, [action = std::move(action)](const Array& /*none*/) { action(); }});
 }
+
+void share_among(const char* operation, int ranks) {
+  Tape* const tape = Tape::current();
+  if (!tape || ranks == 1) return;
+  if (tape->ranks > 0 && tape->ranks != ranks)
+    fail<Error>(operation, {"one gradient cannot be shared by worlds of ", tape->ranks, " and of ", ranks, " ranks"});
+  tape->ranks = ranks;
+}
+
+bool is_shared() { return Tape::current() && Tape::current()->ranks > 1; }
 
 Pause::Pause() { ++Tape::current()->pauses; }
 

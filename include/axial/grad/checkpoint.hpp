@@ -51,8 +51,9 @@ struct Rerun {
   std::array<Array, mp_size<Results>::value> adjoints = {};
 
   void operator()() {
-    if (std::none_of(adjoints.begin(), adjoints.end(), [](const Array& adjoint) { return adjoint.operand.data; }))
-      return;
+    const auto is_there = [](const Array& adjoint) { return adjoint.operand.data; };
+    // Another rank may have an adjoint, and wait in a collective of `f`.
+    if (!is_shared() && std::none_of(adjoints.begin(), adjoints.end(), is_there)) return;
     recompute([&] {
       const Results results = tape::as_tensors(
           std::apply([&](auto&... xs) { return f(static_cast<Passed<decltype(xs.value)>>(xs.value)...); }, arguments));

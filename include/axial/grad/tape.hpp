@@ -52,7 +52,7 @@ class Recording {
   /// Makes one of a layer's `weight`, over (inputs, outputs), and one of the bias in `bias`, unless that is null.
   void watch(const kernels::Weight& weight, const kernels::Weight& bias, kernels::Type type);
 
-  /// Gives the `result`, which has no axes, the adjoint 1.
+  /// Gives the `result`, which has no axes, the adjoint 1, or this rank's share of that.
   void seed(const Erased& result);
   void run_backwards();
 
@@ -143,6 +143,11 @@ void keep(const Storage& storage);
 void record_result(const char* operation, const Erased& out, Sink pull);
 /// Records a step that runs in any case.
 void record_action(std::function<void()> action);
+
+/// Notes that so many ranks record the same function. Each then seeds its share of the result's adjoint.
+void share_among(const char* operation, int ranks);
+/// Whether other ranks do.
+bool is_shared();
 
 /// While it lives, nothing is recorded, and what has been may not be written to.
 class Pause {

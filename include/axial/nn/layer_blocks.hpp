@@ -75,6 +75,22 @@ struct LayerBlocks {
     plain(layer).lacks_bias_ = true;
   }
 
+  /// These three take any linear layer. The first two check no rule, and give a tensor with the shape `S`.
+  template <class S, class Layer, class X>
+  static auto apply(const Layer& layer, const X& x, kernels::Activation activation) {
+    return plain(layer).template apply<S>(x, activation);
+  }
+
+  template <class S, class Layer, class Ids>
+  static auto look_up(const Layer& layer, const Ids& ids) {
+    return plain(layer).template look_up<S>(ids);
+  }
+
+  template <class Layer>
+  static auto widened(const Layer& layer) {
+    return plain(layer).widened();
+  }
+
  private:
   template <class Layer>
   static const typename Layer::Plain& plain(const Layer& layer) {

@@ -87,17 +87,23 @@ auto is_label(const Scores& scores, const Labels& labels) {
   return axial::lazy(detail::repeated(classes, scores.shape())) == labels;
 }
 
+/// The `entries` of a cross entropy with label smoothing. `mean_log()` averages the log probabilities of the classes.
+template <class Entries, class MeanLog>
+Entries smoothed(Entries entries, double smoothing, const MeanLog& mean_log) {
+  // A weight of 0 would not cancel the minus infinity of a masked class.
+  if (smoothing == 1) axial::assign(entries, 0);
+  if (smoothing != 0)
+    axial::assign(entries, axial::lazy(entries) * (1 - smoothing) - axial::lazy(mean_log()) * smoothing);
+  return entries;
+}
+
 /// The cross entropy against `1 - smoothing` on the label, and `smoothing` spread over all classes.
 template <class S, class Logits, class Labels>
 auto smoothed_entropy(const char* operation, const Logits& logits, const Labels& labels, double smoothing) {
   using A = IndexedAxis<element_t<Labels>>;
   const auto logs = detail::log_probabilities<A>(logits);
-  auto entries = -detail::gathered<S>(operation, logs, labels);
-  // A weight of 0 would not cancel the minus infinity of a masked class.
-  if (smoothing == 1) axial::assign(entries, 0);
-  if (smoothing != 0)
-    axial::assign(entries, axial::lazy(entries) * (1 - smoothing) - axial::lazy(axial::mean<A>(logs)) * smoothing);
-  return entries;
+  return detail::smoothed(-detail::gathered<S>(operation, logs, labels), smoothing,
+                          [&] { return axial::mean<A>(logs); });
 }
 
 }  // namespace detail

@@ -74,6 +74,7 @@ target_link_libraries(axial_shape INTERFACE Boost::headers)
 if(NOT AXIAL_SHAPE_ONLY)
   include(cmake/library.cmake)
   include(cmake/cuda.cmake)
+  include(cmake/distributed.cmake)
 endif()
 
 if(AXIAL_INSTALL)

@@ -13,6 +13,10 @@ if(TARGET axial_cuda)
   install(TARGETS axial_cuda EXPORT axial_cuda_targets)
   install(EXPORT axial_cuda_targets NAMESPACE axial:: FILE axial-cuda-targets.cmake DESTINATION ${package_dir})
 endif()
+if(TARGET axial_distributed)
+  install(TARGETS axial_distributed EXPORT axial_distributed_targets)
+  install(EXPORT axial_distributed_targets NAMESPACE axial:: FILE axial-distributed-targets.cmake DESTINATION ${package_dir})
+endif()
 
 configure_package_config_file(cmake/axial-config.cmake.in axial-config.cmake INSTALL_DESTINATION ${package_dir})
 # A program written against one release works with every later one.

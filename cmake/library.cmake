@@ -6,7 +6,7 @@ find_package(AxialZip REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS kernels/common/*.cpp kernels/cpu/*.cpp src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/((backend|grad)/cuda/[^/]*|ops/cuda_capture.cpp)$")
+list(FILTER sources EXCLUDE REGEX "/src/((backend|grad)/cuda/[^/]*|distributed/mpi/[^/]*|ops/cuda_capture.cpp)$")
 add_library(axial ${sources})
 include(cmake/sentences.cmake)
 join_sources(axial support kernels/common/*.cpp kernels/cpu/*.cpp)
@@ -20,6 +20,7 @@ join_sources(axial shapes src/backend/*.cpp src/backend/host/*.cpp src/backend/t
 # Projects that take no gradient build these too, and should hardly wait for them.
 always_join_sources(axial gradients src/grad/*.cpp)
 always_join_sources(axial traced_gradients src/grad/traced/*.cpp)
+always_join_sources(axial shards src/distributed/*.cpp)
 join_sources(axial files src/io/*.cpp)
 # Only these need libzip, which with its own libraries takes 2 MB of a process.
 join_sources(axial archives src/io/any_file.cpp src/io/npz.cpp)

@@ -111,6 +111,7 @@ if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
   set_tests_properties(growth PROPERTIES ENVIRONMENT "${threads}")
 endif()
 
+add_subdirectory(distributed)
 add_subdirectory(io/exchange)
 add_subdirectory(io/mdspan)
 add_subdirectory(ops/math/fast_math)

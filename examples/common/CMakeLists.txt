@@ -12,3 +12,17 @@ target_link_libraries(examples_common PUBLIC axial::axial nlohmann_json::nlohman
                                       PRIVATE ${UTF8PROC_LIBRARY} ${PCRE2_LIBRARY})
 axial_warnings(examples_common)
 join_sources(examples_common all *.cpp tokens/*.cpp)
+
+# A program that calls with_ranks links one of these.
+add_library(examples_alone OBJECT ranks/alone.cpp)
+set(launchers examples_alone)
+if(TARGET axial::distributed)
+  add_library(examples_mpi OBJECT ranks/mpi.cpp)
+  target_link_libraries(examples_mpi PUBLIC axial::distributed)
+  list(APPEND launchers examples_mpi)
+endif()
+foreach(launcher IN LISTS launchers)
+  target_compile_options(${launcher} PRIVATE -O0)
+  target_link_libraries(${launcher} PUBLIC examples_common)
+  axial_warnings(${launcher})
+endforeach()

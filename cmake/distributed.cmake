@@ -4,8 +4,6 @@ if(NOT AXIAL_DISTRIBUTED)
   return()
 endif()
 
-# MPI's own C++ classes have left its standard.
-set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out the C++ classes of MPI-2")
 find_package(MPI 3.0 QUIET COMPONENTS CXX)
 if(NOT MPI_CXX_FOUND)
   if(NOT AXIAL_DISTRIBUTED STREQUAL AUTO)

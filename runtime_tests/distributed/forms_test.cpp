@@ -30,6 +30,14 @@ TEST_CASE("the forms take packed batches, whole axes and shared masks") {
   CHECK(unlike(dist::dropout<Batch>(mesh(), own, 0.5, 7), shard<Batch>(mesh(), dropout<Batch>(x, 0.5, 7)), 0) == "");
 }
 
+TEST_CASE("all ranks get the same bits") {
+  // MPI picks its algorithm by the size.
+  for (const std::int64_t count : {1, 1001, 300001}) {
+    const auto total = all_reduce(mesh(), random_normal(rows(count), world().rank()));
+    CHECK(to_vector(total) == to_vector(broadcast(mesh(), total)));
+  }
+}
+
 TEST_CASE("NaN, infinities and ties count as on one process") {
   const auto x = from_values(
       grid(5, 4), {1, 2, 2, 2, 1, 2, junk, junk, -inf, -inf, -inf, -inf, 0, -inf, 0, -inf, 1e30, 0, 0, 1e30});

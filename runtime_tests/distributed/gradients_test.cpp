@@ -24,10 +24,10 @@ std::string gradients_differ(const OnRanks& on_ranks, const Alone& alone, const 
                          [&](const auto& y) { return weighed(alone); }, x) == "")
 
 TEST_CASE("the plain collectives have gradients") {
-  const auto x = frames(1);
   const int count = world().size();
   // What a rank adds differs, so that a share which went to the wrong one would show.
   const int own = world().rank() + 1, all = count * (count + 1) / 2;
+  const auto x = frames(1) / all;
   SAME_GRADIENT(x, all_gather<Batch>(mesh(), shard<Batch>(mesh(), y) * 2), y * 2);
   SAME_GRADIENT(x, all_reduce(mesh(), y * own), y * all);
   SAME_GRADIENT(x, all_gather<Channel>(mesh(), reduce_scatter<Channel>(mesh(), y * own)), y * all);

@@ -35,7 +35,7 @@ def mdspan_sentences() -> dict[str, str]:
 
 
 def error_structs() -> str:
-    return "".join((INCLUDE / f"axial/{folder}/errors.hpp").read_text() for folder in ["rules", "grad"])
+    return "".join((INCLUDE / f"axial/{folder}/errors.hpp").read_text() for folder in ["rules", "grad", "distributed"])
 
 
 def sentences() -> dict[str, str]:

@@ -9,5 +9,6 @@
 
 #include <axial/grad.hpp>
 
+#include <axial/distributed/files.hpp>
 #include <axial/distributed/layers.hpp>
 #include <axial/distributed/softmax.hpp>

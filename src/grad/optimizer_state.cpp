@@ -9,12 +9,12 @@ std::string matrix_sizes(const Shape<Row, Column>& shape) {
 
 }  // namespace
 
-Listed listed(std::string path, const Dims& dims, kernels::Type type, bool may_pack) {
-  const int first_column = dims.rank() < 2 ? 0 : 1;
+Listed listed(std::string path, std::vector<ListedAxis> axes, kernels::Type type, bool may_pack) {
+  const std::size_t first_column = axes.size() < 2 ? 0 : 1;
   std::int64_t columns = 1;
-  for (int axis = first_column; axis < dims.rank(); ++axis) columns *= dims.size(axis);
-  const Shape<Row, Column> shape{Size<Row>{first_column == 0 ? 1 : dims.size(0)}, Size<Column>{columns}};
-  return {std::move(path), shape, type, may_pack};
+  for (std::size_t axis = first_column; axis < axes.size(); ++axis) columns *= axes[axis].size;
+  const Shape<Row, Column> shape{Size<Row>{first_column == 0 ? 1 : axes[0].size}, Size<Column>{columns}};
+  return {std::move(path), shape, type, may_pack, std::move(axes)};
 }
 
 Ledger::Ledger(std::vector<Listed> parameters, std::vector<const char*> kinds, const optim::PathFilter& frozen,

@@ -70,6 +70,11 @@ bool TensorFile::contains(std::string_view name) const { return contents_->array
 
 std::vector<std::int64_t> TensorFile::sizes(std::string_view name) const { return array_named(*contents_, name).shape; }
 
+std::int64_t TensorFile::block_size(std::string_view name) const {
+  const auto& blocks = array_named(*contents_, name).dtype.blocks;
+  return blocks ? info_of(*blocks).block_values : 1;
+}
+
 void TensorFile::bind(std::string_view name, const detail::DimsWriter& shape, const std::vector<std::string>& names,
                       bool is_given) const {
   const Array& array = array_named(*contents_, name);

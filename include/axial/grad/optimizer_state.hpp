@@ -14,6 +14,12 @@ using HostScalar = Tensor<mp_if<std::is_void<Any>, void, T>, Host>;
 struct Row : Dynamic {};
 struct Column : Dynamic {};
 
+struct ListedAxis {
+  std::int64_t size;
+  /// The mesh axis over which it is split, or null.
+  Signature ranks;
+};
+
 /// A parameter, as far as its state goes.
 struct Listed {
   std::string path;
@@ -21,9 +27,15 @@ struct Listed {
   kernels::Type type;
   /// Whether it is the weight of a layer that `stays_packed` on the host.
   bool may_pack;
+  std::vector<ListedAxis> axes;
 };
 
-Listed listed(std::string path, const Dims& dims, kernels::Type type, bool may_pack);
+Listed listed(std::string path, std::vector<ListedAxis> axes, kernels::Type type, bool may_pack);
+
+template <class... Axes>
+std::vector<ListedAxis> listed_axes([[maybe_unused]] const Shape<Axes...>& shape) {
+  return {{detail::extent<Axes>(shape), mesh_axis_of<Axes>}...};
+}
 
 struct Listing : TrainedVisitor {
   template <class X>
@@ -31,13 +43,14 @@ struct Listing : TrainedVisitor {
     if constexpr (is_trained_v<X>) {
       using T = element_t<ValuesOf<X>>;
       if constexpr (is_tensor_v<X>) {
-        all.push_back(training::listed(path, detail::dims(x.shape()), kernel_type<T>, false));
+        all.push_back(training::listed(path, training::listed_axes(x.shape()), kernel_type<T>, false));
       } else {
         const bool may_pack = !LinearParts<X>::is_convolution && std::is_floating_point_v<T>;
-        all.push_back(training::listed(join_path(path, "weight"), detail::dims(x.shape()), kernel_type<T>, may_pack));
+        all.push_back(
+            training::listed(join_path(path, "weight"), training::listed_axes(x.shape()), kernel_type<T>, may_pack));
         if (!training::has_trained_bias(x)) return;
         const shape_t<typename LinearParts<X>::Bias> outputs{x.shape()};
-        all.push_back(training::listed(join_path(path, "bias"), detail::dims(outputs), kernel_type<T>, false));
+        all.push_back(training::listed(join_path(path, "bias"), training::listed_axes(outputs), kernel_type<T>, false));
       }
     }
   }
@@ -165,6 +178,13 @@ class State {
     for_each_buffer([&](auto zero, const Plan& plan, std::size_t buffer) {
       ledger_.check_buffer(operation, plan, buffer, buffers_of<decltype(zero)>(plan)[buffer].shape());
     });
+  }
+
+  /// The parameter of each member that `visit` has, in order. That of the count of steps is null.
+  std::vector<const Listed*> owners() const {
+    std::vector<const Listed*> all{nullptr};
+    for_each_buffer([&](auto /*zero*/, const Plan& plan, std::size_t /*buffer*/) { all.push_back(&plan.parameter); });
+    return all;
   }
 
   /// As `Members::visit`.

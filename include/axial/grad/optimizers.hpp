@@ -178,6 +178,11 @@ struct OptimizerMembers {
   template <class... Arguments>
   static void visit(const Arguments&... /*arguments*/) {}
 
+  template <class X>
+  static std::vector<const Listed*> owners(const X& x) {
+    return x.state_.owners();
+  }
+
   template <class F, class X>
   static void visit_state(const F& f, X& x) {
     X::Kept::visit(f, x.state_);

@@ -17,6 +17,7 @@ struct Contents;
 }
 
 struct ByPosition {};
+struct FileParts;
 struct FileRows;
 
 /// Lets `load` make a layer. reflect/layer_files.hpp specialises it, as no file here may know layers.
@@ -27,7 +28,7 @@ struct LayerReader {
 
 template <class... Axes>
 std::vector<std::string> stored_names(const Shape<Axes...>& /*shape*/) {
-  return {StoredName<Axes>::get()...};
+  return {StoredName<WholeOf<Axes>>::get()...};
 }
 
 /// Checks that the tensor or layer `X` has no shard among its template arguments.
@@ -84,6 +85,9 @@ class TensorFile {
   /// The sizes of a tensor, in the file's order.
   std::vector<std::int64_t> sizes(std::string_view name) const;
 
+  /// How many values of a quantised tensor share a block, along its last axis. It is 1 for any other tensor.
+  std::int64_t block_size(std::string_view name) const;
+
   /// Loads the tensor `name` as an `X`, whose axes are in the file's order. Run-time sizes and lengths come from the
   /// file. Floats convert to any float type, and integers to any integer or `Index` type that holds them. Throws
   /// `ShapeError` for another rank or static size, or for an axis that the file has in another place, and `FormatError`
@@ -120,7 +124,8 @@ class TensorFile {
 
   /// The shape that `load<X>(name)` gives. It throws the same, and reads no element.
   template <class X>
-  shape_t<X> shape(std::string_view name) const {
+  AXIAL_RAISES shape_t<X> shape(std::string_view name) const {
+    (void)sizeof(typename detail::WholeInFile<X>::type);
     return shape_for<X>(name, false);
   }
 
@@ -130,9 +135,8 @@ class TensorFile {
   const detail::io::Contents& contents() const { return *contents_; }
 
  private:
+  friend struct detail::FileParts;
   friend struct detail::FileRows;
-  template <class, class>
-  friend struct detail::LayerReader;
 
   template <class X>
   shape_t<X> shape_for(std::string_view name, bool ignores_names) const {

@@ -19,10 +19,47 @@ struct Load {
   Ties<std::optional<std::string>> ties;
 };
 
+/// The tensor `name` of a `file`, as the parameter at `path`.
+struct StoredTensor {
+  const TensorFile& file;
+  std::string name;
+  std::string path;
+};
+
+/// A load's way of taking each parameter of the type `X`: whole. That of `dist::load_parameters` takes parts.
+struct TakingAll {
+  template <class X>
+  static void check(const StoredTensor& stored) {
+    stored.file.shape<X>(stored.name);
+  }
+
+  /// Follows the check of a layer's weight.
+  template <class X>
+  static void note_format(const StoredTensor& /*stored*/, WeightFormat /*format*/) {}
+
+  template <class X>
+  static X tensor(const StoredTensor& stored) {
+    return stored.file.load<X>(stored.name);
+  }
+
+  /// A file that has what is taken under the same name.
+  template <class X>
+  static TensorFile file(const StoredTensor& stored) {
+    return stored.file;
+  }
+
+  /// Equal for parameters that take the same elements.
+  template <class X>
+  static std::string id(const StoredTensor& stored) {
+    return stored.name;
+  }
+};
+
 /// Walks over a model to check all headers, or to read. It changes the model only by its list of `changes`.
+template <class Taking>
 class Loading : public Visitor {
  public:
-  Loading(Load& load, bool reads) : load_(load), audit_(load.audit), reads_(reads) {}
+  Loading(Load& load, Taking& taking, bool reads) : load_(load), audit_(load.audit), taking_(taking), reads_(reads) {}
 
   /// An empty list takes as many items as the file has.
   template <class List>
@@ -33,7 +70,7 @@ class Loading : public Visitor {
     } else {
       if (!list.empty()) return true;
       const auto sample = std::make_unique<Item>();
-      Loading checking(load_, false);
+      Loading checking(load_, taking_, false);
       const Audit::Action check_item = [&](const std::string& place) { detail::walk(checking, place, *sample); };
       const std::size_t count = audit_.count_items(path, &signature_of<Item>, check_item);
       if (reads_) {
@@ -56,22 +93,9 @@ class Loading : public Visitor {
   void operator()([[maybe_unused]] const std::string& path, [[maybe_unused]] X& x) {
     if constexpr (is_tensor_v<X>) {
       if (const auto name = find<X>(path); name && reads_)
-        replace(x, detail::as_parameter(path, audit_.file().load<X>(*name)));
+        replace(x, detail::as_parameter(path, taking_.template tensor<X>({audit_.file(), *name, path})));
     } else if constexpr (LinearParts<X>::exist) {
-      using Parts = LinearParts<X>;
-      const auto weight = find<typename Parts::Weight>(join_path(path, "weight"));
-      const auto check_size = [&](const std::string& name) {
-        const auto shape = audit_.file().shape<typename Parts::Bias>(name);
-        if (weight)
-          detail::check_bias(audit_.file(), name, detail::element_count(shape), audit_.file().sizes(*weight)[0]);
-      };
-      const auto bias = Parts::has_bias ? audit_.find_bias(join_path(path, "bias"), weight, check_size) : std::nullopt;
-      if (!weight || !reads_) return;
-      LayerSource<X> source = LayerReader<X>::source(audit_.file(), *weight, path, false);
-      if (bias) source.bias = [&] { return audit_.file().load<typename Parts::Bias>(*bias); };
-      X layer = load_.ties.layer(weight, bias, source, detail::kept_format(source, load_.format));
-      if (Parts::has_bias && !bias) Parts::note_lack_of_bias(layer);
-      replace(x, std::move(layer));
+      take_layer(path, x);
     } else {
       audit_.skip(path, other_field<X>());
     }
@@ -84,14 +108,42 @@ class Loading : public Visitor {
  private:
   template <class X>
   std::optional<std::string> find(const std::string& path) {
-    return audit_.find(path, [&](const std::string& name) { audit_.file().shape<X>(name); });
+    return audit_.find(path, [&](const std::string& name) { taking_.template check<X>({audit_.file(), name, path}); });
+  }
+
+  template <class Layer>
+  void take_layer(const std::string& path, Layer& x) {
+    using Parts = LinearParts<Layer>;
+    using Weight = typename Parts::Weight;
+    using Bias = typename Parts::Bias;
+    const TensorFile& file = audit_.file();
+    const std::string weight_path = join_path(path, "weight"), bias_path = join_path(path, "bias");
+    const auto weight = find<Weight>(weight_path);
+    const auto check_size = [&](const std::string& name) {
+      taking_.template check<Bias>({file, name, bias_path});
+      if (weight) detail::check_bias(file, name, file.sizes(name)[0], file.sizes(*weight)[0]);
+    };
+    const auto bias = Parts::has_bias ? audit_.find_bias(bias_path, weight, check_size) : std::nullopt;
+    if (!weight) return;
+    const StoredTensor stored{file, *weight, weight_path};
+    const WeightFormat format = LayerReader<Layer>::kept(file, *weight, load_.format);
+    if (!reads_) return taking_.template note_format<Weight>(stored, format);
+    auto source = LayerReader<Layer>::source(taking_.template file<Weight>(stored), *weight, path, false);
+    std::optional<std::string> bias_id;
+    if (bias) {
+      bias_id = taking_.template id<Bias>({file, *bias, bias_path});
+      source.bias = [&] { return taking_.template tensor<Bias>({file, *bias, bias_path}); };
+    }
+    Layer layer = load_.ties.layer(taking_.template id<Weight>(stored), bias_id, source, format);
+    if (Parts::has_bias && !bias) Parts::note_lack_of_bias(layer);
+    replace(x, std::move(layer));
   }
 
   template <class List>
   void read_items(const std::string& path, List& list, std::size_t count) {
     const auto items = std::make_shared<List>(count);
     for (std::size_t i = 0; i < count; ++i) {
-      Loading reading(load_, true);
+      Loading reading(load_, taking_, true);
       detail::walk(reading, join_path(path, std::to_string(i)), (*items)[i]);
       reading.commit();
     }
@@ -105,22 +157,36 @@ class Loading : public Visitor {
 
   Load& load_;
   Audit& audit_;
+  Taking& taking_;
   bool reads_;
   std::vector<std::function<void()>> changes_;
 };
 
-template <class Model>
-void load_model(Model& model, const TensorFile& file, const Naming& naming, std::optional<WeightFormat> format) {
-  detail::check_asked_format("load_parameters", format);
-  Load load{Audit(file, naming), format, {}};
-  Loading checking(load, false);
+/// Throws unless the file fits the `model`. It reads no element.
+template <class Taking, class Model>
+void check_model(Load& load, Taking& taking, Model& model) {
+  detail::check_asked_format("load_parameters", load.format);
+  Loading<Taking> checking(load, taking, false);
   detail::walk(checking, "", model);
   if (load.audit.start_over()) detail::walk(checking, "", model);
   load.audit.finish();
-  Loading reading(load, true);
+}
+
+/// Reads all parameters of a checked `model`, which stays as it is until the result's `commit`.
+template <class Taking, class Model>
+Loading<Taking> read_model(Load& load, Taking& taking, Model& model) {
+  Loading<Taking> reading(load, taking, true);
   detail::walk(reading, "", model);
   load.audit.finish();
-  reading.commit();
+  return reading;
+}
+
+template <class Model>
+void load_model(Model& model, const TensorFile& file, const Naming& naming, std::optional<WeightFormat> format) {
+  Load load{Audit(file, naming), format, {}};
+  TakingAll taking;
+  detail::check_model(load, taking, model);
+  detail::read_model(load, taking, model).commit();
 }
 
 /// Turns the `weight` of an `nn::QuantizedLinear` from floats into the `blocks` that it keeps.

@@ -5,6 +5,10 @@
 
 namespace axial::detail {
 
+/// Names the mesh axis over which `A` is split, and is null if `A` is whole.
+template <class A>
+inline constexpr Signature mesh_axis_of = IsSharded<A>::value ? &signature_of<FrontOr<RanksOf<A>>> : nullptr;
+
 /// The template arguments of the tensors and layers in `X`. A model may hold a list of its own kind, so the structs
 /// that `X` is a part of are in the list `Around`.
 template <class X, class Around, class = void>

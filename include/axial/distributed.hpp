@@ -11,4 +11,17 @@
 
 #include <axial/distributed/files.hpp>
 #include <axial/distributed/layers.hpp>
+#include <axial/distributed/misfits.hpp>
 #include <axial/distributed/softmax.hpp>
+
+namespace axial {
+
+// These have no ordinary form, and so need no `dist::`.
+using dist::all_gather;
+using dist::all_reduce;
+using dist::as_shard;
+using dist::broadcast;
+using dist::reduce_scatter;
+using dist::shard;
+
+}  // namespace axial

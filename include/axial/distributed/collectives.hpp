@@ -191,13 +191,4 @@ auto as_shard(const Mesh<Rs...>& /*mesh*/, X&& x) {
 }
 
 }  // namespace dist
-
-// These have no ordinary form, and so need no `dist::`.
-using dist::all_gather;
-using dist::all_reduce;
-using dist::as_shard;
-using dist::broadcast;
-using dist::reduce_scatter;
-using dist::shard;
-
 }  // namespace axial

@@ -43,6 +43,13 @@ struct NotALinearLayer {
     "% is no nn::Linear or nn::QuantizedLinear", Type));
 };
 
+template <class FirstArgument>
+struct BadDistCall {
+  static_assert(detail::is_allowed<FirstArgument>::value, AXIAL_SENTENCE(
+    "axial: these arguments fit no dist:: form. Pass a Mesh first, and then what the ordinary operation takes, as in dist::softmax<Axis>(mesh, x) or all_gather<Axis>(mesh, x).",
+    "the arguments that start with % fit no dist:: form", FirstArgument));
+};
+
 AXIAL_END_SENTENCES
 
 }  // namespace axial::errors
@@ -52,7 +59,7 @@ namespace axial::detail {
 using ShardErrors = boost::mp11::mp_list<
     boost::mp11::mp_quote<errors::NotInMesh>, boost::mp11::mp_quote<errors::MeshAxisNotNamed>,
     boost::mp11::mp_quote<errors::NotAShard>, boost::mp11::mp_quote<errors::AlreadyAShard>,
-    boost::mp11::mp_quote<errors::NotALinearLayer>>;
+    boost::mp11::mp_quote<errors::NotALinearLayer>, boost::mp11::mp_quote<errors::BadDistCall>>;
 
 /// As for `GradientErrors`.
 template <template <class...> class Error,

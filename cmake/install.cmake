@@ -21,7 +21,7 @@ endif()
 configure_package_config_file(cmake/axial-config.cmake.in axial-config.cmake INSTALL_DESTINATION ${package_dir})
 # A program written against one release works with every later one.
 write_basic_package_version_file(axial-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/FindAxialZip.cmake cmake/FindAxialCudnn.cmake
+install(FILES cmake/FindAxialZip.cmake cmake/FindAxialCudnn.cmake cmake/FindAxialNccl.cmake
               ${PROJECT_BINARY_DIR}/axial-config.cmake ${PROJECT_BINARY_DIR}/axial-config-version.cmake
         DESTINATION ${package_dir})
 

@@ -6,7 +6,7 @@ find_package(AxialZip REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS kernels/common/*.cpp kernels/cpu/*.cpp src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/((backend|grad)/cuda/[^/]*|distributed/mpi/[^/]*|ops/cuda_capture.cpp)$")
+list(FILTER sources EXCLUDE REGEX "/src/((backend|grad|distributed)/cuda/[^/]*|distributed/mpi/[^/]*|ops/cuda_capture.cpp)$")
 add_library(axial ${sources})
 include(cmake/sentences.cmake)
 join_sources(axial support kernels/common/*.cpp kernels/cpu/*.cpp)

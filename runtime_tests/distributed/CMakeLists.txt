@@ -1,8 +1,3 @@
-# More ranks than cores must take turns, and need no network.
-set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-                    OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1
-                    OMPI_MCA_btl=self,vader OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive)
-set(mpi_environment ${mpi_environment} PARENT_SCOPE)
 if(NOT TARGET axial::distributed)
   add_test(NAME ranks COMMAND sh -c "echo 'skipped: there is no MPI' && exit 77")
   set_tests_properties(ranks PROPERTIES SKIP_RETURN_CODE 77)

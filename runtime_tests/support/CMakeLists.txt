@@ -24,6 +24,12 @@ endif()
 set(threads OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive)
 set(threads ${threads} PARENT_SCOPE)
 
+# More ranks than cores must take turns, and need no network.
+set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+                    OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1
+                    OMPI_MCA_btl=self,vader OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive)
+set(mpi_environment ${mpi_environment} PARENT_SCOPE)
+
 # add_test_per_instruction_set(NAME COMMAND...). One that the processor or the installed Highway lacks is skipped.
 # Highway's fallback is either Emu128 or Scalar.
 function(add_test_per_instruction_set name)

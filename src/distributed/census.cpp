@@ -62,7 +62,8 @@ std::string describe(const Line& line, const Call& call) {
     text += ']';
   }
   if (call.number_name) text += " with the " + std::string(call.number_name) + ' ' + std::to_string(call.number);
-  return text + " over " + type_in(line.name()) + '=' + std::to_string(line.size);
+  text += " over " + type_in(line.name()) + '=' + std::to_string(line.size);
+  return call.where ? text + call.where(call.operation, line) : text;
 }
 
 std::int64_t fingerprint_of(const Line& line, const Call& call) {
@@ -73,6 +74,7 @@ std::int64_t fingerprint_of(const Line& line, const Call& call) {
   for (const int number : {line.size, line.stride, call.axis, int{call.is_backward}, static_cast<int>(call.type)})
     fingerprint.add(number);
   fingerprint.add(call.number);
+  if (call.where) fingerprint.add(call.where(call.operation, line));
   return fingerprint.value();
 }
 
@@ -135,10 +137,10 @@ Census::Census(const Line& line, const Call& call)
   for (const Words& words :
        exchange_alike(operation_, *line.job, words_of(line, call), [&] { return describe(line, call); }))
     all.emplace_back(words, own_);
-  const auto first_of = [&](int rank) { return rank - line.place_of(rank) * line.stride; };
-  for (int rank = 0; rank < line.job->size(); ++rank) compare(all[first_of(rank)], first_of(rank), all[rank], rank);
+  for (int rank = 0; rank < line.job->size(); ++rank)
+    compare(all[line.first_of(rank)], line.first_of(rank), all[rank], rank);
   for (int place = 0; place < line.size; ++place)
-    answers_.push_back(std::move(all[first_of(line.job->rank()) + place * line.stride]));
+    answers_.push_back(std::move(all[line.first_of(line.job->rank()) + place * line.stride]));
 }
 
 void Census::compare(const Answer& first, int first_rank, const Answer& other, int other_rank) const {
@@ -229,6 +231,13 @@ std::int64_t Census::length_in_all(const DimsWriter& to, int axis, int joined, P
 }
 
 void agree_on(const char* operation, Job& job, const std::string& plan) { exchange_text(operation, job, plan, ""); }
+
+std::vector<std::string> texts_of_all(const char* operation, Job& job, const std::string& plan,
+                                      const std::string& text) {
+  std::vector<std::string> texts;
+  for (const Words& words : exchange_text(operation, job, plan, text)) texts.push_back(text_at(words, 1));
+  return texts;
+}
 
 std::string tell_all(const char* operation, Job& job, const std::string& text, int root) {
   const std::string plan = operation + std::string(" of text with the root ") + std::to_string(root);

@@ -19,6 +19,8 @@ struct Call {
   std::int64_t number = 0;
   const char* number_name = nullptr;
   bool is_backward = false;
+  /// That of the `Wire` of its space, if it has one.
+  std::string (*where)(const char* operation, const Line& line) = nullptr;
   /// This one may differ.
   bool has_gradient = false;
 };
@@ -67,6 +69,10 @@ class Census {
 
 /// Returns once all ranks have called it with the same `plan`, and throws `RankError` if they have not.
 void agree_on(const char* operation, Job& job, const std::string& plan);
+
+/// The same, with the `text` of each rank.
+std::vector<std::string> texts_of_all(const char* operation, Job& job, const std::string& plan,
+                                      const std::string& text);
 
 /// Returns once all ranks have called it, with the `text` of the rank `root`.
 std::string tell_all(const char* operation, Job& job, const std::string& text, int root);

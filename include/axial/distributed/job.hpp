@@ -1,6 +1,7 @@
 // The processes of a job, and what moves elements between them. No axis has a name here.
 #pragma once
 
+#include <axial/backend/cuda/space.hpp>
 #include <axial/element/table.hpp>
 #include <axial/shape/error.hpp>
 #include <memory>
@@ -81,14 +82,29 @@ struct Line {
   int stride = 1;
 
   int place_of(int job_rank) const { return job_rank / stride % size; }
+  /// The first rank of the line that has `job_rank`.
+  int first_of(int job_rank) const { return job_rank - place_of(job_rank) * stride; }
   int rank() const { return job ? place_of(job->rank()) : 0; }
   Link& link(const char* operation) const { return job->link(operation, stride, size); }
 };
 
-/// Gives the transport of a space. Another space than `Host` specialises it.
+/// How the elements of a space travel.
 template <class Space>
 struct Wire {
-  static Transport& of(const char* operation, const Line& line) { return *line.link(operation).host; }
+  /// Words for a collective's description, which must be the same on all ranks.
+  static std::string where(const char* /*operation*/, const Line& /*line*/) { return {}; }
+
+  static Transport& of(const char* operation, const Line& line) {
+    static_assert(SpaceTraits<Space>::is_host_addressable, "axial: MPI cannot reach this space's elements.");
+    return *line.link(operation).host;
+  }
+};
+
+/// NCCL, which is in the target axial::cuda.
+template <>
+struct Wire<Cuda> {
+  static std::string where(const char* operation, const Line& line);
+  static Transport& of(const char* operation, const Line& line);
 };
 
 }  // namespace axial::detail::ranks

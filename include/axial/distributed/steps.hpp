@@ -30,6 +30,7 @@ Call call_on(const char* operation, const X& x) {
   call.operation = operation;
   call.dims = detail::dims(x.shape());
   call.type = kernel_type<element_t<X>>;
+  call.where = Wire<tape::Beneath<space_t<X>>>::where;
   if constexpr (tape::takes_gradient_v<X>)
     call.has_gradient = bool(tape::sink_of(operation, tape::erased(operation, x)));
   return call;
@@ -49,6 +50,7 @@ void record_step(const char* operation, const Line& line, const Out& out, const 
     Call call;
     call.operation = operation;
     call.is_backward = true;
+    call.where = Wire<Space>::where;
     const Census agreed(line, call);
     const auto gradient = backward(adjoint);
     if (sink) sink({{}, detail::operand<AxesOf<X>>(operation, gradient)});

@@ -41,8 +41,9 @@ class CapturedWork {
   [[noreturn]] static void fail_on_layer();
   void rewind();
 
-  std::unique_ptr<kernels::cuda::Graph> graph_;
+  /// These outlive the graph, as a communicator must.
   Replays replays_;
+  std::unique_ptr<kernels::cuda::Graph> graph_;
 };
 
 /// Throws `ShapeError` unless the input number `place` has the shape that was captured.

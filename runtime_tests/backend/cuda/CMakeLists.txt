@@ -14,6 +14,9 @@ endforeach()
 # These take too long to compile for every run.
 file(GLOB slow_tests CONFIGURE_DEPENDS slow/*.cu)
 
+# This one runs on several ranks.
+set(nccl_test ${CMAKE_CURRENT_SOURCE_DIR}/ranks/nccl_test.cu)
+
 function(add_cuda_tests target)
   add_executable(${target} ${ARGN})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/runtime_tests)
@@ -47,6 +50,24 @@ if(TARGET axial::cuda)
     set_tests_properties(cuda.whisper cuda.whisper.half PROPERTIES SKIP_RETURN_CODE 77)
   endif()
   set_tests_properties(cuda.no_device PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+endif()
+
+if(TARGET AxialNccl::nccl)
+  add_cuda_tests(nccl_tests ../../support/cuda/main.cpp ${nccl_test})
+  target_link_libraries(nccl_tests PRIVATE axial::cuda)
+  if(TARGET axial::distributed)
+    target_compile_definitions(nccl_tests PRIVATE AXIAL_WITH_MPI)
+    target_link_libraries(nccl_tests PRIVATE axial::distributed)
+  endif()
+  target_compile_options(nccl_tests PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-O0,-O0>)
+  compile_only_for(nccl_tests 90a-real)
+  add_test(NAME cuda.nccl COMMAND nccl_tests --test-suite=alone)
+  set_tests_properties(cuda.nccl PROPERTIES SKIP_RETURN_CODE 77)
+  if(NOT BUILD_SHARED_LIBS)
+    # Only a program with a collective loads the library.
+    add_test(NAME cuda.nccl.loading COMMAND sh -c "ldd \"$0\" | grep libnccl && ! ldd \"$1\" | grep libnccl"
+                                            $<TARGET_FILE:nccl_tests> $<TARGET_FILE:device_tests>)
+  endif()
 endif()
 
 if(BUILD_TESTING AND AXIAL_TEST_EMULATED)

@@ -29,6 +29,13 @@ target_link_libraries(emulated_cuda PUBLIC axial::axial PRIVATE Boost::context)
 # The backend comes first, as <axial/cuda.cuh> includes it only under nvcc. Packs are moved as words of another type.
 target_compile_options(emulated_cuda INTERFACE -include axial/backend/cuda/backend.cuh PUBLIC -fno-strict-aliasing)
 target_compile_definitions(emulated_cuda INTERFACE AXIAL_EMULATED)
+target_sources(emulated_cuda PRIVATE ${PROJECT_SOURCE_DIR}/src/distributed/cuda/wire.cpp)
+if(TARGET axial::distributed)
+  target_sources(emulated_cuda PRIVATE ${PROJECT_SOURCE_DIR}/kernels/cuda/nccl.cpp collectives.cpp)
+  target_link_libraries(emulated_cuda PRIVATE MPI::MPI_CXX)
+else()
+  target_sources(emulated_cuda PRIVATE ${PROJECT_SOURCE_DIR}/kernels/cuda/no_nccl.cpp)
+endif()
 axial_warnings(emulated_cuda)
 join_sources(emulated_cuda all ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cpp ${PROJECT_SOURCE_DIR}/src/backend/cuda/*.cpp
              ${PROJECT_SOURCE_DIR}/src/ops/cuda_capture.cpp)
@@ -45,6 +52,19 @@ foreach(order forward reverse)
   add_test(NAME runtime.cuda.${order} COMMAND emulated_tests)
   set_tests_properties(runtime.cuda.${order} PROPERTIES ENVIRONMENT "AXIAL_THREAD_ORDER=${order};OMP_NUM_THREADS=1" COST 200)
 endforeach()
+
+if(TARGET axial::distributed)
+  emulated(sources ${nccl_test})
+  add_cuda_tests(emulated_nccl_tests ../cuda/main.cpp ${sources})
+  target_compile_definitions(emulated_nccl_tests PRIVATE AXIAL_WITH_MPI)
+  target_link_libraries(emulated_nccl_tests PRIVATE emulated_cuda axial::distributed)
+  target_compile_options(emulated_nccl_tests PRIVATE -O0)
+  foreach(count 2 3)
+    add_test(NAME ranks.cuda.${count}
+             COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${count} $<TARGET_FILE:emulated_nccl_tests>)
+    set_tests_properties(ranks.cuda.${count} PROPERTIES ENVIRONMENT "${mpi_environment}" TIMEOUT 300)
+  endforeach()
+endif()
 
 # clang-tidy would take minutes over these too.
 emulated(sources ${slow_tests})

@@ -96,6 +96,11 @@ struct cudaFuncAttributes {
   int maxThreadsPerBlock;
   int ptxVersion;
 };
+struct cudaDeviceProp {
+  struct {
+    char bytes[16];
+  } uuid;
+};
 struct cudaPointerAttributes {
   cudaMemoryType type;
   int device;
@@ -127,6 +132,7 @@ cudaError_t cudaGetLastError();
 cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDevice(int* device);
 cudaError_t cudaSetDevice(int device);
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device);
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);

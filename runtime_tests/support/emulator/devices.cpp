@@ -87,6 +87,12 @@ cudaError_t cudaSetDevice(int wanted) {
   return cudaSuccess;
 }
 
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  *properties = {};
+  properties->uuid.bytes[15] = static_cast<char>(device);
+  return Call().must_fail() ? cudaErrorUnknown : cudaSuccess;
+}
+
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
   if (Call().must_fail()) return cudaErrorUnknown;
   const Device& is = devices[device];

@@ -6,9 +6,11 @@
 // - New device memory holds NaN. Under ASan, the host cannot touch it.
 // - An asynchronous copy or product has no effect until its thread waits for it. Meanwhile, a copy's target holds NaN.
 // - A capture refuses, and is spoiled by, the calls that CUDA's documentation prohibits.
-// - There are three devices. Device 0 is an sm_90a. Device 1 is an sm_86 whose grids hold at most three blocks. Device
-// 2
-//   is an sm_75 without memory pools.
+// - There are three devices. Device 0 is an sm_90a. Device 1 is an sm_86 whose grids hold at most three blocks.
+//   Device 2 is an sm_75 without memory pools.
+// - NCCL goes over MPI. A collective runs its stream and reads its input at once, so that no rank waits for a stream
+//   that nothing runs. It writes its output like any other work. It fails unless its buffers lie on the communicator's
+//   device and overlap only in place, and all ranks make the same call, in the same group and the same capture.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -47,6 +49,13 @@ struct Record {
   /// The calls that allowed TF32.
   int rounded = 0;
   int handles = 0;
+  /// NCCL's collectives, as in "AllReduce 24" with the bytes of its count. Commas part those of a group, and
+  /// semicolons the others.
+  std::string collectives;
+  /// The communicators that were made, destroyed, and aborted.
+  int communicators = 0;
+  int destroyed = 0;
+  int aborted = 0;
   /// How often a warp ran `mma.sync`, and its part of a `wgmma`.
   std::int64_t mma = 0;
   std::int64_t wgmma = 0;
@@ -82,6 +91,9 @@ class Call {
 /// Queues `work`, which returns false if it failed, or adds it to the graph that the stream is capturing. The stream
 /// must be of the current device. Work that is queued adds 1 to the `count`.
 cudaError_t enqueue(cudaStream_t stream, std::function<bool()> work, int Record::*count = nullptr);
+
+/// The same for work that other processes wait for. The stream runs up to it at once, or when its graph is launched.
+cudaError_t enqueue_urgent(cudaStream_t stream, std::function<bool()> work);
 
 bool is_capturing(cudaStream_t stream);
 

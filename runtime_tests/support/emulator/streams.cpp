@@ -15,6 +15,7 @@ struct CUgraph_st {
   std::thread::id thread;
   cudaStreamCaptureMode mode;
   bool is_spoiled;
+  bool is_urgent = false;
 };
 
 struct CUgraphExec_st {
@@ -89,6 +90,14 @@ bool run_until(CUstream_st& stream, std::size_t count) {
   return good;
 }
 
+/// This is no wait of the host, so a failure is kept for the next one.
+void run_ahead(CUstream_st& stream) {
+  set_accessible(true);
+  const bool good = run_until(stream, stream.finished + stream.work.size());
+  set_accessible(false);
+  if (!good) stream.work.emplace_back([] { return false; });
+}
+
 cudaError_t spoil(CUstream_st& stream, cudaError_t error) {
   stream.graph->is_spoiled = true;
   return error;
@@ -117,6 +126,15 @@ cudaError_t enqueue(cudaStream_t stream, std::function<bool()> work, int Record:
   }
   if (count) ++(record().*count);
   if (!settings().only_counts) found->work.push_back(std::move(work));
+  return cudaSuccess;
+}
+
+cudaError_t enqueue_urgent(cudaStream_t stream, std::function<bool()> work) {
+  if (const cudaError_t status = enqueue(stream, std::move(work))) return status;
+  if (CUstream_st& found = *find(stream); found.graph)
+    found.graph->is_urgent = true;
+  else
+    run_ahead(found);
   return cudaSuccess;
 }
 
@@ -265,7 +283,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
   const Call call;
   if (call.must_fail() || executable->graph->device != current_device()) return cudaErrorInvalidValue;
   if (is_capturing(stream)) return spoil(*find(stream), cudaErrorStreamCaptureUnsupported);
-  return enqueue(
+  const cudaError_t status = enqueue(
       stream,
       [graph = executable->graph] {
         bool good = true;
@@ -273,6 +291,8 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
         return good;
       },
       &Record::launches);
+  if (status == cudaSuccess && executable->graph->is_urgent) run_ahead(*find(stream));
+  return status;
 }
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {

@@ -6,9 +6,14 @@
 namespace axial {
 namespace detail {
 
+template <class T, class Space, class S, class... Values>
+struct CreateImpl {
+  using type = FirstError<shape_t<S>, Storable<T, Space>, Accepts<T, Values>..., MakeShape<AxesOf<S>>>;
+};
+
 /// The shape of `S`, if a tensor of `T` in `Space` can be made with it from values of the types `Values...`.
 template <class T, class Space, class S, class... Values>
-using Create = FirstError<shape_t<S>, Storable<T, Space>, Accepts<T, Values>..., MakeShape<AxesOf<S>>>;
+using Create = typename CreateImpl<T, Space, S, Values...>::type;
 
 template <class T, class X>
 using Like = mp_if<std::is_void<T>, element_t<X>, T>;

@@ -20,11 +20,16 @@ using Construct =
 template <class T>
 using IsIndex = mp_bool<is_index_v<T>>;
 
+template <class S, class Needed, class Indices>
+struct AddressesImpl {
+  using type = FirstError<S, NoneOf<mp_remove_if<Indices, IsIndex>, errors::NotAnIndex>,
+                          AllFound<S, mp_transform<IndexedAxis, Indices>>,
+                          NoneOf<Without<Needed, mp_transform<IndexedAxis, Indices>>, errors::AxisLeftOut, S>>;
+};
+
 /// Checks that the list `Indices` holds an `Index` for each of `Needed`, and none for an axis that `S` lacks.
 template <class S, class Needed, class Indices>
-using Addresses = FirstError<S, NoneOf<mp_remove_if<Indices, IsIndex>, errors::NotAnIndex>,
-                             AllFound<S, mp_transform<IndexedAxis, Indices>>,
-                             NoneOf<Without<Needed, mp_transform<IndexedAxis, Indices>>, errors::AxisLeftOut, S>>;
+using Addresses = typename AddressesImpl<S, Needed, Indices>::type;
 
 }  // namespace axial::detail
 

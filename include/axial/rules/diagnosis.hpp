@@ -44,11 +44,16 @@ struct HasPartsIn {
                      (mp_similar<Whole, Merged<>>::value && mp_empty<Without<PartsOf<Whole>, Axes>>::value)>;
 };
 
+template <class Joined, class Apart, class Otherwise>
+struct IfNotMergedImpl {
+  using type = FirstError<
+      NoneOf<mp_copy_if_q<Lacking<Joined, Apart>, HasPartsIn<Lacking<Apart, Joined>>>, errors::NotMerged, Apart>,
+      Otherwise>;
+};
+
 /// `NotMerged`, if the shape `Joined` has an axis for which `Apart` has the parts. Else `Otherwise`.
 template <class Joined, class Apart, class Otherwise>
-using IfNotMerged = FirstError<
-    NoneOf<mp_copy_if_q<Lacking<Joined, Apart>, HasPartsIn<Lacking<Apart, Joined>>>, errors::NotMerged, Apart>,
-    Otherwise>;
+using IfNotMerged = typename IfNotMergedImpl<Joined, Apart, Otherwise>::type;
 
 /// Whether `X` is a tensor or view of ids into `A`, with another shape than `S`.
 template <class X, class A, class S>

@@ -19,6 +19,14 @@ struct GatherImpl {
                           NoChildren<S, A, mp_remove_if<ChildrenOf<S, A>, CanFollow>>, MakeShape<Spliced>>;
 };
 
+template <class S, class A, class To>
+struct SliceAsImpl {
+  using type =
+      FirstError<Present<S, A>, SplitAlike<A, To>, KeepsParents<S, A, mp_list<To>>,
+                 Require<!is_static_v<A> || static_size_v<To> <= static_size_v<A>, errors::StaticSizesDiffer<A, To>>,
+                 MakeShape<mp_replace<AxesOf<S>, A, To>>>;
+};
+
 }  // namespace axial::detail
 
 namespace axial::rules {
@@ -34,10 +42,7 @@ using Slice =
 
 /// `S` with `To` in the place of a part of `A`.
 template <class S, class A, class To>
-using SliceAs = detail::FirstError<
-    detail::Present<S, A>, detail::SplitAlike<A, To>, detail::KeepsParents<S, A, detail::mp_list<To>>,
-    detail::Require<!is_static_v<A> || static_size_v<To> <= static_size_v<A>, errors::StaticSizesDiffer<A, To>>,
-    detail::MakeShape<detail::mp_replace<detail::AxesOf<S>, A, To>>>;
+using SliceAs = typename detail::SliceAsImpl<S, A, To>::type;
 
 /// `S` with `Sliced<A, Begin, End>` in the place of `A`.
 template <class S, class A, int Begin, int End>

@@ -22,18 +22,21 @@ inline constexpr bool is_shape_argument_v =
 template <template <class...> class Kind, class... Parts>
 using AxesGivenAs = mp_transform<mp_front, mp_copy_if_q<mp_list<Parts...>, mp_bind_back<mp_similar, Kind<void>>>>;
 
+template <class S, class... Parts>
+struct ConstructImpl {
+  using type = FirstError<Ok, Parts..., NoneOf<mp_remove_if<mp_list<Parts...>, IsShapePart>, errors::NotAShapePart, S>,
+                          KeepsShardedParents<Parts, Without<AxesOf<S>, AxesGivenAs<Lengths, Parts...>>>...,
+                          Construct<S, AxesGivenAs<Size, Parts...>, AxesGivenAs<Lengths, Parts...>,
+                                    mp_append<mp_list<>, AxesOf<Parts>...>>>;
+};
+
 }  // namespace detail
 
 namespace rules {
 
 /// `S`, if sizes, lengths and shapes of the types `Parts...` say all that it needs.
 template <class S, class... Parts>
-using Construct = detail::FirstError<
-    detail::Ok, Parts...,
-    detail::NoneOf<detail::mp_remove_if<detail::mp_list<Parts...>, detail::IsShapePart>, errors::NotAShapePart, S>,
-    detail::KeepsShardedParents<Parts, detail::Without<detail::AxesOf<S>, detail::AxesGivenAs<Lengths, Parts...>>>...,
-    detail::Construct<S, detail::AxesGivenAs<Size, Parts...>, detail::AxesGivenAs<Lengths, Parts...>,
-                      detail::mp_append<detail::mp_list<>, detail::AxesOf<Parts>...>>>;
+using Construct = typename detail::ConstructImpl<S, Parts...>::type;
 
 }  // namespace rules
 

@@ -30,6 +30,7 @@ else()
     add_typed_tests(composed ops/*_test.cpp ops/index/*_test.cpp ops/image/*_test.cpp nn/*_test.cpp
                              conformance/pytorch/*_test.cpp docs/*_test.cpp)
     add_typed_tests(gradients grad/*_test.cpp)
+    add_typed_tests(shards distributed/ordinary/*_test.cpp)
   endif()
   target_include_directories(typed_tests PRIVATE ../examples ../static_tests)
   target_compile_definitions(typed_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS AXIAL_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")

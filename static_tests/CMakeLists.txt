@@ -31,7 +31,7 @@ file(GLOB cuda_programs CONFIGURE_DEPENDS must_not_compile/*.cu)
 
 # The corrected programs share one translation unit, which spares most of their time.
 set(twins ${programs})
-join_programs(twins twins.cpp "#include <axial/custom.hpp>\n#include <axial/gguf.hpp>\n#include <axial/grad.hpp>\n#include <axial/reflect.hpp>\n#include <iostream>\n#include \"axes.hpp\"\n#include \"mirror.hpp\"\n")
+join_programs(twins twins.cpp "#include <axial/custom.hpp>\n#include <axial/distributed.hpp>\n#include <axial/gguf.hpp>\n#include <axial/grad.hpp>\n#include <axial/reflect.hpp>\n#include <iostream>\n#include \"axes.hpp\"\n#include \"mirror.hpp\"\n")
 
 # Never built: it tells clang-tidy how to read them.
 add_library(twins OBJECT EXCLUDE_FROM_ALL ${twins} all_operations.cpp warnings.cpp)

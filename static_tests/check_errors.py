@@ -143,7 +143,8 @@ def check_broken(command: list[str], source: Path) -> list[str]:
 
 def joined(programs: list[Path]) -> str:
     """The programs as one file, each with axes of its own."""
-    text = "".join(f"#include <axial/{header}.hpp>\n" for header in ["custom", "gguf", "grad", "reflect"])
+    headers = ["custom", "distributed", "gguf", "grad", "reflect"]
+    text = "".join(f"#include <axial/{header}.hpp>\n" for header in headers)
     text += '#include <iostream>\n#include "mirror.hpp"\n'
     axes = re.sub(r"^#.*", "", (HERE / "axes.hpp").read_text(), flags=re.MULTILINE)
     for number, program in enumerate(programs):

@@ -3,6 +3,7 @@
 
 #include <axial/grad/flat_parameters.hpp>
 #include <axial/ops/create.hpp>
+#include <axial/reflect/shards.hpp>
 
 namespace axial::detail::training {
 

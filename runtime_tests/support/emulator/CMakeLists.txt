@@ -59,11 +59,11 @@ if(TARGET axial::distributed)
   target_compile_definitions(emulated_nccl_tests PRIVATE AXIAL_WITH_MPI)
   target_link_libraries(emulated_nccl_tests PRIVATE emulated_cuda axial::distributed)
   target_compile_options(emulated_nccl_tests PRIVATE -O0)
-  foreach(count 2 3)
-    add_test(NAME ranks.cuda.${count}
-             COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${count} $<TARGET_FILE:emulated_nccl_tests>)
-    set_tests_properties(ranks.cuda.${count} PROPERTIES ENVIRONMENT "${mpi_environment}" TIMEOUT 300)
-  endforeach()
+  set(mpirun ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})
+  add_test(NAME ranks.cuda.2 COMMAND ${mpirun} 2 $<TARGET_FILE:emulated_nccl_tests> --test-suite-exclude=square)
+  add_test(NAME ranks.cuda.3 COMMAND ${mpirun} 3 $<TARGET_FILE:emulated_nccl_tests> --test-suite=crowded,ranks)
+  add_test(NAME ranks.cuda.4 COMMAND ${mpirun} 4 $<TARGET_FILE:emulated_nccl_tests> --test-suite=square)
+  set_tests_properties(ranks.cuda.2 ranks.cuda.3 ranks.cuda.4 PROPERTIES ENVIRONMENT "${mpi_environment}" TIMEOUT 300)
 endif()
 
 # clang-tidy would take minutes over these too.

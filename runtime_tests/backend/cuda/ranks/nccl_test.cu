@@ -1,5 +1,5 @@
-// Collectives on `Cuda`. The suite "alone" needs one GPU and no MPI, "crowded" one GPU and several ranks, and "ranks" a
-// GPU for each of two or three. The emulator also shows what NCCL was asked.
+// Collectives on `Cuda`. The suite "alone" needs one GPU and no MPI, "crowded" one GPU and several ranks, "ranks" a GPU
+// for each of two or three, and "square" four ranks. The emulator also shows what NCCL was asked.
 #include <axial/distributed.hpp>
 
 #include "support/cuda/compare.cuh"
@@ -273,4 +273,18 @@ TEST_CASE_FIXTURE(OwnGpus, "all ranks throw if one has changed its space or its 
   }
   CHECK(to_vector(all_reduce(mesh, mine()))[0] == all);
 }
+
+#ifdef AXIAL_EMULATED
+TEST_SUITE_BEGIN("square");
+
+TEST_CASE_FIXTURE(Crowded, "each line of a mesh of two by two has its own communicator") {
+  const dist::Mesh<Row, Ranks> square(world, Size<Row>{2});
+  // Only ranks in one line need different GPUs.
+  const CudaScope scope{square.rank<Row>() + square.rank<Ranks>()};
+  emulator::record() = {};
+  CHECK(to_vector(all_reduce<Row>(square, mine()))[0] == (world.rank() % 2 == 0 ? 1 + 3 : 2 + 4));
+  CHECK(to_vector(all_reduce(square, mine()))[0] == 10);
+  CHECK(emulator::record().communicators == 2);
+}
+#endif
 #endif

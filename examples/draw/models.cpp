@@ -1,5 +1,5 @@
 // The examples' own models, in the spaces that only record.
-#include <axial/grad.hpp>
+#include <axial/distributed.hpp>
 #include <minilm/model.hpp>
 #include <tagger.hpp>
 #include <whisper/model.hpp>
@@ -79,6 +79,32 @@ void trace_gradient() {
 }
 
 }  // namespace small
+
+namespace sharded {
+
+struct Ranks : Dynamic {};
+struct Hidden : Static<512> {};
+struct Inner : Dynamic {};
+using Own = dist::Shard<Inner, Ranks>;
+
+template <class Space>
+struct FeedForward {
+  BOOST_HANA_DEFINE_STRUCT(FeedForward, (nn::Linear<Hidden, Own, float, Space>, up),
+                           (nn::Linear<Own, Hidden, float, Space>, down));
+};
+
+void trace_shards() {
+  const dist::Mesh<Ranks> mesh(Size<Ranks>{4});
+  const auto loss = [&](const auto& model, const auto& x) {
+    const auto inner = named("inner", model.up(rms_norm<Hidden>(x), nn::Activation::relu));
+    return sum<AllAxes>(x + named("y", dist::linear(mesh, model.down, inner)));
+  };
+  FeedForward<Trace> block;
+  declare_parameters(block, Shape<Own>{Size<Own>{mesh.part(3072).size()}});
+  grad(loss, block, placeholder("x", Shape<Batch, Hidden>{Size<Batch>{32}}));
+}
+
+}  // namespace sharded
 }  // namespace
 
 bool trace_model(const std::string& name, DrawOptions& options) {
@@ -102,6 +128,9 @@ bool trace_model(const std::string& name, DrawOptions& options) {
   } else if (name == "gradient") {
     options.title = "A function and its backward pass";
     small::trace_gradient();
+  } else if (name == "shards") {
+    options.title = "A feed-forward block on the first of four ranks";
+    sharded::trace_shards();
   }
   return !options.title.empty();
 }

@@ -10,8 +10,9 @@ namespace draw {
 inline constexpr const char* usage = R"(usage: ./dev draw NAME [OPTION...]
        ./dev draw FILE.cpp [OPTION...]
 
-Prints a picture for Graphviz. NAME is attention, minilm, whisper, bilstm, broken or gradient; or lesson1 to lesson9,
-from the tutorial. Of a file, it draws what main() does, or else the last function, with any shape mistake in red.
+Prints a picture for Graphviz. NAME is attention, minilm, whisper, bilstm, broken, gradient or shards; or lesson1 to
+lesson9, from the tutorial. Of a file, it draws what main() does, or else the last function, with any shape mistake in
+red.
 
   -o FILE          render it as .svg, .png or .pdf instead
   --table          print the operations and their costs instead

@@ -111,7 +111,7 @@ class Pages(unittest.TestCase):
 class Pictures(unittest.TestCase):
     def test_are_up_to_date_and_red_only_for_errors(self) -> None:
         lessons = [f"lesson{number}" for number in range(1, 10)]
-        for name in ["attention", "minilm", "whisper", "bilstm", "broken", "gradient", *lessons]:
+        for name in ["attention", "minilm", "whisper", "bilstm", "broken", "gradient", "shards", *lessons]:
             svg = output_of("dot", "-Tsvg", given=output_of(sys.argv[2], name))
             self.assertEqual(
                 texts_in(svg), texts_in((ROOT / f"docs/pictures/{name}.svg").read_text()), "run ./dev docs"
@@ -127,7 +127,7 @@ class Pictures(unittest.TestCase):
         self.assertLess(height * 900 / width, 700)
 
     def test_render_with_each_option(self) -> None:
-        for name in ["whisper", "bilstm", "broken", "gradient"]:
+        for name in ["whisper", "bilstm", "broken", "gradient", "shards"]:
             for options in ["--full", "--depth 0", "--depth 9 --unfold", "--collapse --no-parameters"]:
                 self.assertTrue(
                     texts_in(output_of("dot", "-Tsvg", given=output_of(sys.argv[2], name, *options.split())))

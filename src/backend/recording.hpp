@@ -31,12 +31,15 @@ struct Cost {
   double bytes = 0;
   std::int64_t parameters = 0;
   std::int64_t copies = 0;
+  /// The bytes that one rank sends to others.
+  double sent = 0;
 
   Cost& operator+=(const Cost& other) {
     flops += other.flops;
     bytes += other.bytes;
     parameters += other.parameters;
     copies += other.copies;
+    sent += other.sent;
     return *this;
   }
 };
@@ -60,6 +63,10 @@ struct Node {
   /// For a fault, its operands.
   std::vector<FormPtr> results;
   Cost cost;
+  /// The axes of a mesh along which it joins ranks, as in "Ranks=4".
+  std::string over;
+  /// The bytes that its adjoint would send.
+  double sent_back = 0;
   /// A fault without one only follows another.
   std::string sentence;
   /// For a recurrence, the sequences at each step.

@@ -133,6 +133,10 @@ std::int64_t Census::Answer::length(const Dims& axes, int axis, const Point& poi
 
 Census::Census(const Line& line, const Call& call)
     : operation_(call.operation), own_(call.dims), loose_(with_descendants(call.dims, call.loose)) {
+  if (!line.job) {
+    answers_.emplace_back(words_of(line, call), own_);
+    return;
+  }
   std::vector<Answer> all;
   for (const Words& words :
        exchange_alike(operation_, *line.job, words_of(line, call), [&] { return describe(line, call); }))

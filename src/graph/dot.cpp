@@ -1,5 +1,6 @@
 // Draws an outline.
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "markup.hpp"
@@ -54,6 +55,10 @@ class Drawing {
 
   static constexpr const char* backward_colour = "\"#d9822b\"";
 
+  static constexpr const char* ranks_colour = "#6b2fb3";
+  static constexpr const char* ranks_style =
+      ", shape=box3d, margin=0.14, style=filled, color=\"#6b2fb3\", fillcolor=\"#f1e8fc\"";
+
   /// Whether a backward pass reads the `source` from before its start.
   static bool is_saved(const Box& source, const Box& reader) { return reader.is_backward && !source.is_backward; }
 
@@ -78,16 +83,24 @@ class Drawing {
     return given.empty() ? id(key) : given;
   }
 
+  /// The long names of derived axes would set the width of the picture. A shard stays in sight.
+  static std::string shortened(const std::string& axis) {
+    if (axis.size() <= 26) return axis;
+    const std::string outer = axis.substr(0, axis.find('<'));
+    const std::string whole(whole_of(axis));
+    if (outer == "Shard") return "Shard<" + shortened(whole) + axis.substr(outer.size() + 1 + whole.size());
+    return outer + (axis.find("Shard<") == std::string::npos ? "<…>" : "<…Shard…>");
+  }
+
   /// Given shapes are bold.
   std::string shape(const trace::Form& form, const Box& box) {
     const bool is_grey = box.follows_fault && box.sentence.empty();
     std::string markup = options_.compact ? "[" : escaped(form.element) + '[';
     for (const trace::Form::Axis& axis : form.axes) {
       const std::string axis_name = type_in(axis.name());
-      // The long names of derived axes would set the width of the picture.
-      const bool is_cut = options_.compact && axis_name.size() > 26 && box.sentence.empty();
-      std::string text = describe_axis(is_cut ? axis_name.substr(0, axis_name.find('<')) + "<…>" : axis_name,
-                                       axis.is_static, axis.size, Notation::drawn);
+      const bool may_cut = options_.compact && box.sentence.empty();
+      std::string text =
+          describe_axis(may_cut ? shortened(axis_name) : axis_name, axis.is_static, axis.size, Notation::drawn);
       if (axis.table && (!options_.compact || box.is_source())) {
         const std::vector<std::int64_t>& lengths = axis.table->values;
         for (std::size_t i = 0; i < std::min<std::size_t>(lengths.size(), 6); ++i)
@@ -142,6 +155,13 @@ class Drawing {
     return text;
   }
 
+  static std::string traffic(const Box& box) {
+    std::string text = box.over.empty() ? "" : "over " + box.over;
+    if (box.cost.sent == 0) return text;
+    const std::string amount = with_prefix(std::round(box.cost.sent));
+    return text + (text.empty() ? "" : ", ") + "sends " + amount + (amount.find(' ') == std::string::npos ? " B" : "B");
+  }
+
   std::string node(int key, const Box& box) {
     std::vector<std::string> lines{heading(key, box)};
     const bool is_red = !box.sentence.empty();
@@ -155,11 +175,13 @@ class Drawing {
     // The sentence may say "this axis". The error's name tells which.
     if (is_red && box.kind == Kind::fault) lines.push_back(tagged("b", red_text(box.detail)));
     if (is_red) lines.push_back(red_text(box.sentence));
+    if (!traffic(box).empty()) lines.push_back(coloured(ranks_colour, sized(11, tagged("b", escaped(traffic(box))))));
     if (!costs(box).empty()) lines.push_back(coloured("#555555", sized(11, costs(box))));
     std::string label;
     for (const std::string& line : lines) label += "<tr><td>" + line + "</td></tr>";
     const char* style = is_red              ? red_style
                         : box.follows_fault ? ", color=grey, fontcolor=\"#8c8c8c\", fillcolor=\"#f2f2f2\""
+                        : !box.over.empty() ? ranks_style
                         : box.kind == Kind::parameter
                             ? ", shape=ellipse, margin=0, color=\"#b8a04a\", fillcolor=\"#fff9e0\""
                         : box.is_gradient         ? ", color=\"#b35f0f\", fillcolor=\"#ffdfba\""

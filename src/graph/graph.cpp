@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "markup.hpp"
@@ -23,12 +24,13 @@ std::string count_or_blank(double count) {
 }
 
 std::vector<std::string> row_of(std::vector<std::string> texts, const detail::trace::Cost& cost, double padded,
-                                double valid) {
+                                double valid, bool has_ranks) {
   for (std::string& text : texts) text = detail::graph::printable(text);
   for (const double count :
        {static_cast<double>(cost.parameters), cost.flops, cost.bytes, static_cast<double>(cost.copies)})
     texts.push_back(count_or_blank(count));
   texts.push_back(valid < padded ? std::to_string(std::lround(100 * (1 - valid / padded))) + '%' : "");
+  if (has_ranks) texts.push_back(count_or_blank(cost.sent));
   return texts;
 }
 
@@ -41,16 +43,21 @@ std::string Graph::dot(const DrawOptions& options) const { return detail::graph:
 std::string Graph::table(const DrawOptions& options) const {
   detail::TextTable table{
       {"scope", "operation", "result", "runs", "parameters", "FLOPs", "bytes", "copies", "padding"}};
+  const bool has_ranks = std::any_of(recording_->nodes.begin(), recording_->nodes.end(),
+                                     [](const detail::trace::Node& node) { return !node.over.empty(); });
+  if (has_ranks) table.front().emplace_back("bytes sent");
   detail::trace::Cost total;
   for (const auto& [key, box] : detail::graph::outline_of(*recording_, options).boxes) {
     if (box.kind == detail::graph::Kind::parameter) continue;
     std::string title = (box.name.empty() ? "" : box.name + " = ") + detail::graph::title_of(box);
+    if (!box.over.empty()) title += " over " + box.over;
     for (const std::string& view : box.views) title += ", " + view;
     const detail::trace::Form* form =
         box.kind == detail::graph::Kind::fault || box.results.empty() ? nullptr : box.results[0].get();
     const std::string result = !box.sentence.empty() ? "error" : form ? form->element + form->text : "unknown";
     table.push_back(row_of({path_of(*recording_, box.scope), title, result, std::to_string(box.runs)}, box.cost,
-                           form ? static_cast<double>(form->padded) : 0, form ? static_cast<double>(form->valid) : 0));
+                           form ? static_cast<double>(form->padded) : 0, form ? static_cast<double>(form->valid) : 0,
+                           has_ranks));
     total += box.cost;
   }
   double padded = 0;
@@ -60,7 +67,7 @@ std::string Graph::table(const DrawOptions& options) const {
     padded += static_cast<double>(node.results[0]->padded);
     valid += static_cast<double>(node.results[0]->valid);
   }
-  table.push_back(row_of({"total", "", "", ""}, total, padded, valid));
+  table.push_back(row_of({"total", "", "", ""}, total, padded, valid, has_ranks));
   std::string text = detail::format_table(table, 3);
   for (const std::string& error : errors()) text += error + '\n';
   return text;
@@ -77,6 +84,7 @@ Totals Graph::totals() const {
     totals.flops += box.cost.flops;
     totals.bytes += box.cost.bytes;
     totals.layout_copies += box.cost.copies;
+    totals.bytes_sent += box.cost.sent;
   }
   return totals;
 }

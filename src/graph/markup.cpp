@@ -96,7 +96,18 @@ std::string sized(int points, const std::string& markup) {
   return markup.empty() ? "" : "<font point-size=\"" + std::to_string(points) + "\">" + markup + "</font>";
 }
 
+std::string_view whole_of(std::string_view axis) {
+  const std::size_t start = axis.find('<') + 1;
+  const std::string_view outer = axis.substr(0, start);
+  if (outer != "Shard<" && outer != "Local<") return axis;
+  std::size_t end = start;
+  for (int depth = 0; end + 1 < axis.size() && (depth > 0 || axis[end] != ','); ++end)
+    depth += axis[end] == '<' ? 1 : axis[end] == '>' ? -1 : 0;
+  return axis.substr(start, end - start);
+}
+
 std::string colour_of(std::string_view axis) {
+  if (whole_of(axis) != axis) return colour_of(whole_of(axis));
   constexpr std::string_view stand_in = "Broadcast<";
   if (axis.substr(0, stand_in.size()) == stand_in)
     return colour_of(axis.substr(stand_in.size(), axis.size() - stand_in.size() - 1));

@@ -24,7 +24,10 @@ std::string tagged(const char* tag, const std::string& markup);
 std::string coloured(const std::string& colour, const std::string& markup);
 std::string sized(int points, const std::string& markup);
 
-/// The colour of an axis, from its name alone. None is red, which is for errors.
+/// The name of `A` for that of `Shard<A, Ranks>` or `Local<A>`, and any other as it is.
+std::string_view whole_of(std::string_view axis);
+
+/// The colour of an axis, from its name alone. A part has that of its whole. None is red, which is for errors.
 std::string colour_of(std::string_view axis);
 
 /// As short as three digits allow, as in 0.125, 12 and 1.5e+06.

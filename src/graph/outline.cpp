@@ -101,7 +101,7 @@ class Outliner {
     std::string text = scope(number).name;
     for (const int key : keys) {
       const Node& node = recording_.nodes.data()[key];
-      text += '\n' + node.operation + node.detail + scope(node.scope).name;
+      text += '\n' + node.operation + node.detail + node.over + scope(node.scope).name;
       for (const auto& form : node.results) text += form->element + form->text;
       for (const double value : node.numbers) text += ' ' + short_number(value);
       for (const int input : node.inputs) {
@@ -281,7 +281,7 @@ std::string title_of(const Box& box) {
   if (title.find("_grad") != std::string::npos || title.find("safe_log") != std::string::npos) return title;
   // Axes are in upper case, and functions are not.
   if (box.detail[0] < 'a') return title + '<' + box.detail + '>';
-  return title == "Linear" || title == "eval" || box.detail.find(',') != std::string::npos
+  return title == "Linear" || title == "dist::linear" || title == "eval" || box.detail.find(',') != std::string::npos
              ? title + " (" + box.detail + ')'
              : title;
 }

@@ -127,7 +127,8 @@ template <class A, class Ranks = void, class... Rs, class X, detail::if_operand<
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
     const detail::ranks::Line& line = detail::ranks::MeshAccess::line<typename Plan::Ranks>(mesh);
-    if (line.size == 1) return detail::ranks::own_part<Rule, A>("reduce_scatter", line, std::forward<X>(x), grain);
+    if (detail::ranks::is_alone<X>(line))
+      return detail::ranks::own_part<Rule, A>("reduce_scatter", line, std::forward<X>(x), grain);
     return detail::ranks::split_sum<Rule, A>("reduce_scatter", line, x, grain);
   }
 }

@@ -71,7 +71,8 @@ struct Staging {
 template <class X>
 TensorLike<X, shape_t<X>> owned(X&& x) {
   if constexpr (is_expiring_v<X>) {
-    if (x.data() && Access::storage(x).is_sole_owner()) return std::forward<X>(x);
+    // A picture's open node holds each storage that it has made.
+    if (x.data() && (is_traced_v<Plain<X>> || Access::storage(x).is_sole_owner())) return std::forward<X>(x);
   }
   return TensorLike<X, shape_t<X>>(static_cast<const Plain<X>&>(x));
 }

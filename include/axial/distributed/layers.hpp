@@ -74,7 +74,10 @@ auto linear(const Mesh<Rs...>& mesh, [[maybe_unused]] const Layer& layer, const 
   } else {
     if constexpr (detail::IsSharded<In>::value) {
       const auto& line = detail::ranks::MeshAccess::line<detail::mp_front<detail::RanksOf<In>>>(mesh);
-      if (line.size > 1) {
+      if constexpr (detail::is_traced_v<X>) {
+        // A picture shows the whole layer as one call, on each rank.
+        return detail::ranks::summed(operation, line, detail::LayerBlocks::apply<Rule>(layer, x, activation));
+      } else if (line.size > 1) {
         auto partial = detail::ranks::partial_outputs<Rule>(layer, x, line.rank() == 0);
         return detail::narrowed<element_t<X>>(
             detail::activated(detail::ranks::summed(operation, line, std::move(partial)), activation));

@@ -62,7 +62,7 @@ template <class Plan, kernels::Reduction Kind, class Mesh, class X>
 auto position_of_extreme(const char* operation, const Mesh& mesh, const X& x) {
   using A = mp_front<typename Plan::Gone>;
   using Id = Index<WholeOf<A>>;
-  if (ranks::has_all<Plan>(mesh)) {
+  if (ranks::has_all<Plan, X>(mesh)) {
     constexpr auto kind = Kind == kernels::Reduction::max ? kernels::Reduction::argmax : kernels::Reduction::argmin;
     return detail::reduced<typename Plan::Result, Id, kind>(operation, x);
   }
@@ -91,6 +91,9 @@ auto looked_up_anywhere(const char* operation, const Mesh& mesh, const Table& sh
                         const LookUp& look_up, const Lacking& lacking) {
   using Space = space_t<Ids>;
   const Line& line = MeshAccess::line<mp_front<RanksOf<A>>>(mesh);
+  // A picture shows the lookup and the sum, and not the masks.
+  if constexpr (is_traced_v<Ids>)
+    return ranks::summed(operation, line, look_up(ranks::ids_into<A>(ids), Trust::checked));
   if (line.size == 1) return look_up(ranks::ids_into<A>(ids), Trust::checked);
   const auto [part, whole] = ranks::placed<A>(operation, mesh, shape);
   // A lookup in a table of the whole size, which takes no memory, throws for a bad id on each rank.

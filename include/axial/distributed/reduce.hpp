@@ -58,7 +58,7 @@ template <class Plan, class Mesh, class X, class Combine>
 X combined(const char* operation, const Mesh& mesh, X partial, element_t<X> neutral, const Combine& combine) {
   mp_for_each<mp_transform<mp_identity, typename Plan::Over>>([&](auto over) {
     const Line& line = MeshAccess::line<typename decltype(over)::type>(mesh);
-    if (line.size > 1)
+    if (!ranks::is_alone<X>(line))
       partial = combine(line, ranks::extended<typename Plan::Loose>(operation, line, std::move(partial), neutral));
   });
   return partial;
@@ -71,12 +71,15 @@ X total_of(const char* operation, const Mesh& mesh, X partial) {
                                [&](const Line& line, X own) { return ranks::summed(operation, line, std::move(own)); });
 }
 
-/// Whether this rank has all that the `Plan` consumes.
-template <class Plan, class Mesh>
+/// Whether this rank has all that the `Plan` consumes of an `X`.
+template <class Plan, class X, class Mesh>
 bool has_all(const Mesh& mesh) {
   bool all = true;
-  mp_for_each<mp_transform<mp_identity, typename Plan::Over>>(
-      [&](auto over) { all = all && MeshAccess::line<typename decltype(over)::type>(mesh).size == 1; });
+  mp_for_each<mp_transform<mp_identity, typename Plan::Over>>([&](auto over) {
+    const Line& line = MeshAccess::line<typename decltype(over)::type>(mesh);
+    if constexpr (is_traced_v<X>) trace::note_ranks(line.name, line.size);
+    all = all && line.size == 1;
+  });
   return all;
 }
 
@@ -95,7 +98,7 @@ auto wide_mean(const char* operation, const Mesh& mesh, const X& x) {
   using Result = typename Plan::Result;
   auto own = detail::reduced<Result, Real, kernels::Reduction::mean>(operation, x);
   if constexpr (!mp_empty<typename Plan::Over>::value) {
-    if (ranks::has_all<Plan>(mesh)) return own;
+    if (ranks::has_all<Plan, X>(mesh)) return own;
     const auto one = detail::filled<std::int64_t, space_t<X>>(operation, Shape<>{}, 1);
     const auto count =
         detail::reduced<Result, std::int64_t, kernels::Reduction::sum>(operation, detail::repeated(one, x.shape()));
@@ -145,7 +148,7 @@ TensorLike<X, typename Plan::Result> constant_extreme(const char* operation, con
 template <class Plan, kernels::Reduction Kind, class Mesh, class X>
 TensorLike<X, typename Plan::Result> extreme(const char* operation, const Mesh& mesh, const X& x) {
   using T = element_t<X>;
-  if (ranks::has_all<Plan>(mesh)) return detail::reduced<typename Plan::Result, T, Kind>(operation, x);
+  if (ranks::has_all<Plan, X>(mesh)) return detail::reduced<typename Plan::Result, T, Kind>(operation, x);
   auto best = ranks::constant_extreme<Plan, Kind>(operation, mesh, x);
   if constexpr (tape::is_in_grad_v<X> && is_float_v<T>) {
     const auto is_best = x == ranks::cropped(operation, best, x);
@@ -218,7 +221,7 @@ auto dot(const Mesh<Rs...>& mesh, const A& a, const B& b) {
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, A, B>), operation, a, b);
   } else if constexpr (detail::ranks::is_short_v<A>) {
-    if (detail::ranks::has_all<Plan>(mesh)) return detail::contracted<Rule>(operation, a, b);
+    if (detail::ranks::has_all<Plan, A>(mesh)) return detail::contracted<Rule>(operation, a, b);
     auto partial = detail::contracted<Rule>(operation, axial::cast<float>(a), axial::cast<float>(b),
                                             /*holds_short_floats=*/true);
     return axial::cast<element_t<A>>(detail::ranks::total_of<Plan>(operation, mesh, std::move(partial)));

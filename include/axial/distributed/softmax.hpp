@@ -30,7 +30,7 @@ auto wide_softmax(const char* operation, const Mesh& mesh, const X& x) {
 
 template <class Plan, kernels::Normalization Kind, class Mesh, class X>
 TensorLike<X, shape_t<X>> normalized_anywhere(const char* operation, const Mesh& mesh, const X& x) {
-  if (ranks::has_all<Plan>(mesh)) return detail::normalized<mp_front<typename Plan::Gone>, Kind>(operation, x);
+  if (ranks::has_all<Plan, X>(mesh)) return detail::normalized<mp_front<typename Plan::Gone>, Kind>(operation, x);
   return detail::narrowed<element_t<X>>(ranks::wide_softmax<Plan, Kind>(operation, mesh, x));
 }
 

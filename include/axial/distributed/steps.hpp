@@ -4,6 +4,7 @@
 // needs a collective on the way back, and that of a collective is its transpose.
 #pragma once
 
+#include <axial/backend/trace/traffic.hpp>
 #include <axial/distributed/exchange.hpp>
 #include <axial/distributed/rules.hpp>
 #include <axial/grad/checkpoint.hpp>
@@ -23,6 +24,12 @@ class Form {
  private:
   AsOne<X> one_;
 };
+
+/// Whether a collective on an `X` may be left out. A picture shows it on one rank too.
+template <class X>
+bool is_alone(const Line& line) {
+  return line.size == 1 && !is_traced_v<Plain<X>>;
+}
 
 template <class X>
 Call call_on(const char* operation, const X& x) {
@@ -60,16 +67,15 @@ void record_step(const char* operation, const Line& line, const Out& out, const 
 }
 
 /// `forward(x)`, whose result has that `shape`. Both functions get tensors outside `Grad`.
-template <class S, class X, class Forward, class Backward>
+template <trace::Collective Kind, class S, class X, class Forward, class Backward>
 TensorLike<X, S> stepped(const char* operation, const Line& line, [[maybe_unused]] const Census& census,
                          [[maybe_unused]] const S& shape, X&& x, [[maybe_unused]] const Forward& forward,
                          [[maybe_unused]] const Backward& backward) {
   if constexpr (is_traced_v<Plain<X>>) {
     auto out = detail::uninitialized<element_t<X>, space_t<X>>(operation, shape);
-    trace::Work work;
-    work.positions = detail::element_count(shape);
-    work.detail = "over " + type_in(line.name());
-    trace::record(operation, work, trace::arguments_of(out, x));
+    trace::note_ranks(line.name, line.size);
+    trace::record_collective(operation, Kind, line.size, tape::is_in_grad_v<X> && is_float_v<element_t<X>>,
+                             trace::arguments_of(out, x));
     return out;
   } else if constexpr (!tape::is_in_grad_v<X>) {
     return forward(std::forward<X>(x));
@@ -110,18 +116,19 @@ S renamed_shape(const char* operation, const From& from, int axis) {
 /// The sum of `x` over the line.
 template <class X>
 TensorLike<X, shape_t<X>> summed(const char* operation, const Line& line, X&& x) {
-  if (line.size == 1) return ranks::owned(std::forward<X>(x));
+  if (ranks::is_alone<X>(line)) return ranks::owned(std::forward<X>(x));
   const auto sum = [operation, line](auto&& y) {
     return ranks::sum_along(operation, line, std::forward<decltype(y)>(y));
   };
   const Census census(line, ranks::call_on(operation, x));
-  return ranks::stepped(operation, line, census, shape_t<X>(x.shape()), std::forward<X>(x), sum, sum);
+  return ranks::stepped<trace::Collective::all_reduce>(operation, line, census, shape_t<X>(x.shape()),
+                                                       std::forward<X>(x), sum, sum);
 }
 
 /// The `x` of the rank at the place `root`.
 template <class X>
 TensorLike<X, shape_t<X>> spread(const char* operation, const Line& line, X&& x, int root) {
-  if (line.size == 1) return ranks::owned(std::forward<X>(x));
+  if (ranks::is_alone<X>(line)) return ranks::owned(std::forward<X>(x));
   Call call = ranks::call_on(operation, x);
   call.number = root;
   call.number_name = "root";
@@ -132,14 +139,15 @@ TensorLike<X, shape_t<X>> spread(const char* operation, const Line& line, X&& x,
     if (line.rank() != root) detail::fill_all(operation, total, 0);
     return total;
   };
-  return ranks::stepped(operation, line, census, shape_t<X>(x.shape()), std::forward<X>(x), copy, collect);
+  return ranks::stepped<trace::Collective::broadcast>(operation, line, census, shape_t<X>(x.shape()),
+                                                      std::forward<X>(x), copy, collect);
 }
 
 /// The parts `x` of all ranks along `A`, as a tensor with the shape `S`.
 template <class S, class A, class X>
 TensorLike<X, S> joined(const char* operation, const Line& line, X&& x) {
   constexpr int axis = axis_position_v<X, A>;
-  if (line.size == 1) {
+  if (ranks::is_alone<X>(line)) {
     S shape = ranks::renamed_shape<S>(operation, x.shape(), axis);
     return ranks::as_tensor_of(std::forward<X>(x), std::move(shape));
   }
@@ -149,7 +157,7 @@ TensorLike<X, S> joined(const char* operation, const Line& line, X&& x) {
   const Census census(line, call);
   Cut<S, shape_t<X>> cut{operation, line, axis, census.sizes(axis), S{Unset{}}, x.shape()};
   census.write_whole(detail::writer(operation, cut.whole), axis);
-  return ranks::stepped(
+  return ranks::stepped<trace::Collective::all_gather>(
       operation, line, census, cut.whole, x, [&](const auto& y) { return cut.join(y); },
       [cut](const auto& adjoint) { return cut.split_sum(adjoint); });
 }
@@ -173,7 +181,7 @@ TensorLike<X, S> split_sum(const char* operation, const Line& line, const X& x, 
   Cut<shape_t<X>, S> cut{operation, line,      axis,
                          {},        x.shape(), ranks::part_shape<S>(operation, x.shape(), axis, part_at(line.rank()))};
   for (int place = 0; place < line.size; ++place) cut.sizes.push_back(part_at(place).size());
-  return ranks::stepped(
+  return ranks::stepped<trace::Collective::reduce_scatter>(
       operation, line, census, cut.part, x, [&](const auto& y) { return cut.split_sum(y); },
       [cut](const auto& adjoint) { return cut.join(adjoint); });
 }

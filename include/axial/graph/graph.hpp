@@ -32,6 +32,8 @@ struct Totals {
   double flops = 0;
   double bytes = 0;
   std::int64_t layout_copies = 0;
+  /// By one rank to the others, with the padding.
+  double bytes_sent = 0;
 };
 
 /// While it lives, and no later one does, it records this thread's operations in `Trace` and `Sketch`.

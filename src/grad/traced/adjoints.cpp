@@ -102,6 +102,13 @@ Use AdjointWriter::scaled(const char* operation, const Node& forward, const Use&
   return add(std::move(made), {adjoint, other}, adjoint.form);
 }
 
+Use AdjointWriter::exchanged(const PathStep& step, const Node& forward, const Use& adjoint) {
+  Node made = node_for(step.rule.collective);
+  made.over = forward.over;
+  made.cost.sent = forward.sent_back;
+  return add(std::move(made), {adjoint}, step.rule.regroups ? step.operands[0].form : adjoint.form);
+}
+
 Use AdjointWriter::of_operand(const PathStep& step, const Node& forward, std::size_t place, const Use& adjoint) {
   const std::vector<PathOperand>& operands = step.operands;
   const FormPtr& own = operands[place].form;
@@ -153,6 +160,8 @@ std::vector<Use> AdjointWriter::of_whole(const PathStep& step, const Node& forwa
   Node made = node_for(adjoint_title(forward.operation), forward.detail, step.rule.factor * forward.cost.flops);
   made.cost.bytes = step.rule.factor * forward.cost.bytes;
   made.cost.copies = forward.cost.copies;
+  made.cost.sent = forward.sent_back;
+  made.over = forward.over;
   made.numbers = forward.numbers;
   if (forward.kind == Kind::recurrence) {
     made.kind = Kind::recurrence;
@@ -181,6 +190,7 @@ std::vector<Use> AdjointWriter::adjoints(const PathStep& step, const std::vector
     adjoint =
         add(adjoint_title(forward.detail).c_str(), {adjoint, {0, 0, forward.results[0], {step.node}}}, adjoint.form, 2);
   }
+  if (!forward.over.empty()) adjoint = exchanged(step, forward, adjoint);
   std::vector<Use> adjoints(step.operands.size());
   // The first operand comes last, so that a closed scope shows the adjoint of its input.
   for (std::size_t place = adjoints.size(); place-- > 0;) {

@@ -32,6 +32,7 @@ class AdjointWriter {
   Use product(const Use& adjoint, const Use& other, const FormPtr& of, std::string axes, double flops);
   Use scattered(const char* operation, const Use& adjoint, const Use& ids, const FormPtr& of);
   Use scaled(const char* operation, const Node& forward, const Use& adjoint, const Use& other);
+  Use exchanged(const PathStep& step, const Node& forward, const Use& adjoint);
   Use of_operand(const PathStep& step, const Node& forward, std::size_t place, const Use& adjoint);
   std::vector<Use> of_whole(const PathStep& step, const Node& forward, std::vector<Use> inputs);
 

@@ -25,6 +25,9 @@ constexpr Inverse inverses[] = {{"transpose", "transpose", true},
                                 {"merge_as", "split", true},
                                 {"expand_dims", "squeeze", true},
                                 {"squeeze", "expand_dims", true},
+                                {"local", "as_shard", true},
+                                {"as_shard", "local", true},
+                                {"shard", "pad", false},
                                 {"concat", "slice", true},
                                 {"stack", "select", true},
                                 {"slice", "pad", false},
@@ -38,6 +41,19 @@ constexpr Inverse inverses[] = {{"transpose", "transpose", true},
                                 {"tile", "sum_to", false},
                                 {"copy_time_flattened", "copy_time_unflattened", false},
                                 {"copy_time_unflattened", "copy_time_flattened", false}};
+
+/// An adjoint is a rank's share of the true one, so that of a collective is its transpose.
+constexpr std::pair<std::string_view, const char*> transposes[] = {{"all_reduce", "all_reduce"},
+                                                                   {"all_gather", "reduce_scatter"},
+                                                                   {"reduce_scatter", "all_gather"},
+                                                                   {"broadcast", "reduce"}};
+
+/// A `dist::` form has the rule of the ordinary operation.
+std::string ordinary_name(const Node& node) {
+  constexpr std::string_view prefix = "dist::";
+  if (is_among(node.operation, {"dist::linear", "dist::rows"})) return "Linear";
+  return node.operation.substr(begins_with(node.operation, prefix) ? prefix.size() : 0);
+}
 
 AdjointRule reading(std::size_t operands, bool results, double factor = 2) {
   return {Adjoining::whole, "", false, operands, results, factor};
@@ -60,7 +76,7 @@ AdjointRule rule_for_map(const std::string& function, std::size_t operands) {
 }
 
 AdjointRule rule_for_whole(const Node& node) {
-  const std::string& name = node.operation;
+  const std::string name = ordinary_name(node);
   if (is_among(name, {"softmax", "log_softmax"})) return reading(0, true);
   // No adjoint needs the values of a bias, which is the third operand.
   if (is_among(name, {"layer_norm", "rms_norm", "l2_normalize", "conv", "conv_transpose"})) return reading(2, false);
@@ -102,7 +118,7 @@ AdjointRule rule_for_function(const std::string& name) {
 }
 
 AdjointRule rule_for(const Node& node, const Flow& flow) {
-  const std::string& name = node.operation;
+  const std::string name = ordinary_name(node);
   const std::vector<Use>& operands = flow.operands;
   if (name == "stop_gradient" || operands.empty()) return {Adjoining::cut};
   if (is_among(name, {"flip_gradient", "clip_by_value_with_identity_grad"})) return reading(0, false, 1);
@@ -127,6 +143,13 @@ AdjointRule rule_for(const Node& node, const Flow& flow) {
     if (const FormPtr& whole = operands[0].form; name == "view" && flow.results.size() == 1) {
       if (flow.results[0].form->axes.size() < whole->axes.size()) return {Adjoining::inverse, "scatter"};
       if (flow.results[0].form->valid < whole->valid) return {Adjoining::inverse, "pad"};
+    }
+    for (const auto& [collective, transpose] : transposes) {
+      if (name != collective || node.over.empty()) continue;
+      AdjointRule rule{Adjoining::repeat};
+      rule.collective = transpose;
+      rule.regroups = true;
+      return rule;
     }
     if (name == "sum") return {Adjoining::sum};
     if (name == "mean") return {Adjoining::mean};

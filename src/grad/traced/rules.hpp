@@ -51,6 +51,10 @@ struct AdjointRule {
   bool is_for_last = false;
   /// Whether what it writes to its operands is state, through which no gradient passes.
   bool has_state = false;
+  /// For all but `whole`, the collective through which the adjoint passes first, if the operation joins ranks.
+  const char* collective = "all_reduce";
+  /// Whether that gives it the operand's shape.
+  bool regroups = false;
 };
 
 bool holds_floats(const FormPtr& form);

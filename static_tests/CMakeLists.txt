@@ -98,3 +98,7 @@ if(TARGET axial::cuda)
                                      ${PROJECT_SOURCE_DIR}/include/axial/backend/cuda/architecture.hpp)
   set_tests_properties(cuda.old_gpu PROPERTIES PASS_REGULAR_EXPRESSION "axial: the Cuda space needs sm_70 or later")
 endif()
+
+# These tests run compilers, which are faster on huge pages.
+get_directory_property(compiling_tests TESTS)
+set_property(TEST ${compiling_tests} APPEND PROPERTY ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.hugetlb=1)

@@ -30,6 +30,14 @@ set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OM
                     OMPI_MCA_btl=self,vader OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive)
 set(mpi_environment ${mpi_environment} PARENT_SCOPE)
 
+# A sanitizer finds nothing in code that cannot run. Highway gives the x86 sets above AVX2 the bits below its own.
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND EXISTS /proc/cpuinfo)
+  file(READ /proc/cpuinfo processor)
+  if(NOT processor MATCHES avx512f)
+    target_compile_definitions(axial PRIVATE "HWY_BROKEN_TARGETS=(HWY_AVX2-1)")
+  endif()
+endif()
+
 # add_test_per_instruction_set(NAME COMMAND...). One that the processor or the installed Highway lacks is skipped.
 # Highway's fallback is either Emu128 or Scalar.
 function(add_test_per_instruction_set name)

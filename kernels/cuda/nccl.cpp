@@ -67,6 +67,71 @@ void part_by_part(const char* call, const Counts& counts, const Move& move) {
   check_nccl(ended, call);
 }
 
+class NcclCommunicator : public Communicator {
+ public:
+  NcclCommunicator(const std::string& id, int rank, int size) : rank_(rank) {
+    ncclUniqueId unique{};
+    id.copy(unique.internal, sizeof unique.internal);
+    check_nccl(ncclCommInitRank(&handle_, size, unique, rank), "ncclCommInitRank");
+  }
+
+  ~NcclCommunicator() override {
+    without_throwing([&] {
+      const OutsideCapture outside;
+      on_device(device(), [&] {
+        if (is_abandoned())
+          check_nccl(ncclCommAbort(handle_), "ncclCommAbort");
+        else
+          check_nccl(ncclCommDestroy(handle_), "ncclCommDestroy");
+      });
+    });
+  }
+
+  void sum(const void* in, void* out, std::int64_t count, Type type) const override {
+    if (count == 0) return;
+    collectively(handle_, {in, out}, [&](cudaStream_t stream) {
+      check_nccl(ncclAllReduce(in, out, count, nccl_summable(type), ncclSum, handle_, stream), "ncclAllReduce");
+    });
+  }
+
+  void scatter_sum(const void* in, void* out, const Counts& counts, Type type) const override {
+    const bool is_even = has_equal_parts(counts);
+    if (is_even && counts[0] == 0) return;
+    const ncclDataType_t as = nccl_summable(type);
+    collectively(handle_, {in, counts[rank_] > 0 ? out : nullptr}, [&](cudaStream_t stream) {
+      if (is_even)
+        return check_nccl(ncclReduceScatter(in, out, counts[0], as, ncclSum, handle_, stream), "ncclReduceScatter");
+      part_by_part("ncclReduce", counts, [&](int root, std::int64_t start, std::int64_t count) {
+        return ncclReduce(static_cast<const std::byte*>(in) + start * size_of(type), root == rank_ ? out : nullptr,
+                          count, as, ncclSum, root, handle_, stream);
+      });
+    });
+  }
+
+  void gather(const void* in, void* out, const Counts& bytes) const override {
+    const bool is_even = has_equal_parts(bytes);
+    if (is_even && bytes[0] == 0) return;
+    collectively(handle_, {bytes[rank_] > 0 ? in : nullptr, out}, [&](cudaStream_t stream) {
+      if (is_even) return check_nccl(ncclAllGather(in, out, bytes[0], ncclUint8, handle_, stream), "ncclAllGather");
+      part_by_part("ncclBroadcast", bytes, [&](int root, std::int64_t start, std::int64_t count) {
+        void* const place = static_cast<std::byte*>(out) + start;
+        return ncclBroadcast(root == rank_ ? in : place, place, count, ncclUint8, root, handle_, stream);
+      });
+    });
+  }
+
+  void broadcast(void* data, std::int64_t bytes, int root) const override {
+    if (bytes == 0) return;
+    collectively(handle_, {data}, [&](cudaStream_t stream) {
+      check_nccl(ncclBroadcast(data, data, bytes, ncclUint8, root, handle_, stream), "ncclBroadcast");
+    });
+  }
+
+ private:
+  ncclComm_t handle_ = nullptr;
+  int rank_;
+};
+
 }  // namespace
 
 std::string gpu_identity() {
@@ -81,62 +146,8 @@ std::string communicator_id() {
   return {id.internal, sizeof id.internal};
 }
 
-Communicator::Communicator(const std::string& id, int rank, int size) : rank_(rank), device_(target().device) {
-  ncclUniqueId unique{};
-  id.copy(unique.internal, sizeof unique.internal);
-  check_nccl(ncclCommInitRank(&handle_, size, unique, rank), "ncclCommInitRank");
-}
-
-Communicator::~Communicator() {
-  without_throwing([&] {
-    const OutsideCapture outside;
-    on_device(device_, [&] {
-      if (is_abandoned_)
-        check_nccl(ncclCommAbort(handle_), "ncclCommAbort");
-      else
-        check_nccl(ncclCommDestroy(handle_), "ncclCommDestroy");
-    });
-  });
-}
-
-void Communicator::sum(const void* in, void* out, std::int64_t count, Type type) const {
-  if (count == 0) return;
-  collectively(handle_, {in, out}, [&](cudaStream_t stream) {
-    check_nccl(ncclAllReduce(in, out, count, nccl_summable(type), ncclSum, handle_, stream), "ncclAllReduce");
-  });
-}
-
-void Communicator::scatter_sum(const void* in, void* out, const Counts& counts, Type type) const {
-  const bool is_even = has_equal_parts(counts);
-  if (is_even && counts[0] == 0) return;
-  const ncclDataType_t as = nccl_summable(type);
-  collectively(handle_, {in, counts[rank_] > 0 ? out : nullptr}, [&](cudaStream_t stream) {
-    if (is_even)
-      return check_nccl(ncclReduceScatter(in, out, counts[0], as, ncclSum, handle_, stream), "ncclReduceScatter");
-    part_by_part("ncclReduce", counts, [&](int root, std::int64_t start, std::int64_t count) {
-      return ncclReduce(static_cast<const std::byte*>(in) + start * size_of(type), root == rank_ ? out : nullptr, count,
-                        as, ncclSum, root, handle_, stream);
-    });
-  });
-}
-
-void Communicator::gather(const void* in, void* out, const Counts& bytes) const {
-  const bool is_even = has_equal_parts(bytes);
-  if (is_even && bytes[0] == 0) return;
-  collectively(handle_, {bytes[rank_] > 0 ? in : nullptr, out}, [&](cudaStream_t stream) {
-    if (is_even) return check_nccl(ncclAllGather(in, out, bytes[0], ncclUint8, handle_, stream), "ncclAllGather");
-    part_by_part("ncclBroadcast", bytes, [&](int root, std::int64_t start, std::int64_t count) {
-      void* const place = static_cast<std::byte*>(out) + start;
-      return ncclBroadcast(root == rank_ ? in : place, place, count, ncclUint8, root, handle_, stream);
-    });
-  });
-}
-
-void Communicator::broadcast(void* data, std::int64_t bytes, int root) const {
-  if (bytes == 0) return;
-  collectively(handle_, {data}, [&](cudaStream_t stream) {
-    check_nccl(ncclBroadcast(data, data, bytes, ncclUint8, root, handle_, stream), "ncclBroadcast");
-  });
+std::unique_ptr<Communicator> make_communicator(const std::string& id, int rank, int size) {
+  return std::make_unique<NcclCommunicator>(id, rank, size);
 }
 
 }  // namespace axial::detail::kernels::cuda

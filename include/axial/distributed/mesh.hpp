@@ -129,11 +129,11 @@ class Mesh {
   static constexpr std::size_t place = is_error_v<Rule> ? 0 * sizeof(Rule) : detail::mp_find<List, Rule>::value;
 
   template <class... Sized>
-  void lay_out(std::shared_ptr<detail::ranks::Job> job, Size<Sized>... given) {
+  void lay_out(const std::shared_ptr<detail::ranks::Job>& job, Size<Sized>... given) {
     const Shape<Sized...> checked{given...};
     std::int64_t sizes[] = {static_size_v<Axes>...};
     ((sizes[place<Sized>] = given.value), ...);
-    detail::ranks::lay_out(std::move(job), sizes, lines_, sizeof...(Axes));
+    detail::ranks::lay_out(job, sizes, lines_, sizeof...(Axes));
   }
 
   detail::ranks::Line lines_[sizeof...(Axes)] = {{nullptr, &detail::signature_of<Axes>}...};

@@ -53,7 +53,7 @@ class CollectiveReplay : public Replayed {
 class NcclTransport : public Transport {
  public:
   NcclTransport(const std::string& id, const Line& line)
-      : communicator_(std::make_shared<Communicator>(id, line.rank(), line.size)) {}
+      : communicator_(kernels::cuda::make_communicator(id, line.rank(), line.size)) {}
 
   void sum(const char* operation, const void* in, void* out, std::int64_t count, kernels::Type type) override {
     queue(operation, [&] { communicator_->sum(in, out, count, type); });
@@ -113,14 +113,14 @@ std::vector<std::string> asked_of_all(const char* operation, Job& job, const Tex
 }
 
 void require_own_gpus(const char* operation, const Line& line) {
+  const char* const advice =
+      "Give each its own with CudaScope(world.local_rank()), and start no more ranks on a host than it has GPUs";
   const std::vector<std::string> gpus = asked_of_all(operation, *line.job, kernels::cuda::gpu_identity);
   for (int rank = 0; rank < line.job->size(); ++rank) {
     for (int other = line.first_of(rank); other < rank; other += line.stride) {
       if (gpus[other] != gpus[rank]) continue;
-      fail<dist::RankError>(operation, {"ranks ", other, " and ", rank,
-                                        " use the same GPU, which NCCL refuses. Give each its own with "
-                                        "CudaScope(world.local_rank()), and start no more ranks on a host than it has "
-                                        "GPUs"});
+      fail<dist::RankError>(operation,
+                            {"ranks ", other, " and ", rank, " use the same GPU, which NCCL refuses. ", advice});
     }
   }
 }

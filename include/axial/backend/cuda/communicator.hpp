@@ -3,8 +3,6 @@
 
 #include <axial/backend/cuda/runtime.hpp>
 
-struct ncclComm;  // NOLINT(readability-identifier-naming): NCCL's own
-
 namespace axial::detail::kernels::cuda {
 
 /// Bytes that tell the thread's GPU from all others, on any host. Throws in a build without NCCL.
@@ -16,12 +14,11 @@ std::string communicator_id();
 /// One rank's end of a group of GPUs. All ranks make the same calls, and counts may be 0.
 class Communicator {
  public:
-  /// On the thread's device, and outside a capture. It waits for the other ranks.
-  Communicator(const std::string& id, int rank, int size);
+  Communicator() = default;
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
   /// NCCL waits here until each graph that has captured a collective is destroyed. So those must go first.
-  ~Communicator();
+  virtual ~Communicator() = default;
 
   int device() const { return device_; }
 
@@ -30,18 +27,19 @@ class Communicator {
   bool is_abandoned() const { return is_abandoned_; }
 
   /// `in` may be `out`.
-  void sum(const void* in, void* out, std::int64_t count, Type type) const;
+  virtual void sum(const void* in, void* out, std::int64_t count, Type type) const = 0;
   /// `in` has `counts` elements for one rank after another, and `out` gets the sum of this rank's.
-  void scatter_sum(const void* in, void* out, const std::vector<std::int64_t>& counts, Type type) const;
+  virtual void scatter_sum(const void* in, void* out, const std::vector<std::int64_t>& counts, Type type) const = 0;
   /// `out` gets the `bytes` of one rank's `in` after another.
-  void gather(const void* in, void* out, const std::vector<std::int64_t>& bytes) const;
-  void broadcast(void* data, std::int64_t bytes, int root) const;
+  virtual void gather(const void* in, void* out, const std::vector<std::int64_t>& bytes) const = 0;
+  virtual void broadcast(void* data, std::int64_t bytes, int root) const = 0;
 
  private:
-  ncclComm* handle_ = nullptr;
-  int rank_;
-  int device_;
+  int device_ = target().device;
   bool is_abandoned_ = false;
 };
+
+/// On the thread's device, and outside a capture. It waits for the other ranks.
+std::unique_ptr<Communicator> make_communicator(const std::string& id, int rank, int size);
 
 }  // namespace axial::detail::kernels::cuda

@@ -236,7 +236,7 @@ TEST_CASE_FIXTURE(OwnGpus, "the forms equal the ordinary operations on the host"
   const CudaDeferredChecks deferred;
   CHECK(unlike(ASKING("AllReduce 8", 0, dist::gather(mesh, y, ids)), picked, 0) == "");
   const auto bad = dist::gather(mesh, y, to<Cuda>(from_values<Index<Column>>(rows(2), {0, 6})));
-  CHECK_THROWS_SAYING(IndexError, "6", cuda_synchronize());
+  CHECK_THROWS_SAYING(IndexError, "dist::gather", cuda_synchronize());
 }
 
 TEST_CASE_FIXTURE(OwnGpus, "the mean of a ragged batch and its gradient are over the valid entries of all ranks") {

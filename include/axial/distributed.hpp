@@ -12,6 +12,9 @@
 #include <axial/distributed/files.hpp>
 #include <axial/distributed/layers.hpp>
 #include <axial/distributed/misfits.hpp>
+#include <axial/distributed/models.hpp>
+#include <axial/distributed/norms.hpp>
+#include <axial/distributed/save.hpp>
 #include <axial/distributed/softmax.hpp>
 
 namespace axial {

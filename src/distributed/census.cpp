@@ -243,6 +243,23 @@ std::vector<std::string> texts_of_all(const char* operation, Job& job, const std
   return texts;
 }
 
+void agree_on_lines(const char* operation, Job& job, const std::string& plan, const std::string& lines,
+                    const Line* along) {
+  const auto hashes = exchange_text(operation, job, plan, std::to_string(std::hash<std::string>{}(lines)));
+  for (int rank = 0; rank < job.size(); ++rank) {
+    const int first = along ? along->first_of(rank) : 0;
+    if (hashes[rank] == hashes[first]) continue;
+    const std::string ours = tell_all(operation, job, lines, first), theirs = tell_all(operation, job, lines, rank);
+    const auto same = std::mismatch(ours.begin(), ours.end(), theirs.begin(), theirs.end()).first - ours.begin();
+    const std::size_t start = ours.substr(0, static_cast<std::size_t>(same)).rfind('\n') + 1;
+    const auto line_in = [&](const std::string& text) {
+      return start < text.size() ? text.substr(start, text.find('\n', start) - start) : "nothing more";
+    };
+    fail<dist::RankError>(operation, {"the ranks disagree: rank ", first, " has ", line_in(ours).c_str(), ", and rank ",
+                                      rank, " has ", line_in(theirs).c_str()});
+  }
+}
+
 std::string tell_all(const char* operation, Job& job, const std::string& text, int root) {
   const std::string plan = operation + std::string(" of text with the root ") + std::to_string(root);
   return text_at(exchange_text(operation, job, plan, job.rank() == root ? text : "")[root], 1);

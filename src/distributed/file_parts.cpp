@@ -12,23 +12,6 @@ const Line& line_named(const std::vector<Line>& lines, Signature name) {
   return *std::find_if(lines.begin(), lines.end(), [&](const Line& line) { return line.name == name; });
 }
 
-/// Throws `RankError` unless all ranks have the same `lines` of text, and names the first that differs.
-void agree_on_lines(const char* operation, Job& job, const std::string& lines) {
-  agree_on(operation, job, operation);
-  const auto all = job.exchange(operation, {static_cast<std::int64_t>(std::hash<std::string>{}(lines))});
-  const auto other = std::find_if(all.begin(), all.end(), [&](const Words& words) { return words != all[0]; });
-  if (other == all.end()) return;
-  const auto rank = static_cast<int>(other - all.begin());
-  const std::string ours = tell_all(operation, job, lines, 0), theirs = tell_all(operation, job, lines, rank);
-  const auto same = std::mismatch(ours.begin(), ours.end(), theirs.begin(), theirs.end()).first - ours.begin();
-  const std::size_t start = ours.substr(0, static_cast<std::size_t>(same)).rfind('\n') + 1;
-  const auto line_in = [&](const std::string& text) {
-    return start < text.size() ? text.substr(start, text.find('\n', start) - start) : "nothing more";
-  };
-  fail<dist::RankError>(operation, {"the ranks disagree: rank 0 has ", line_in(ours).c_str(), ", and rank ", rank,
-                                    " has ", line_in(theirs).c_str()});
-}
-
 std::string sizes_text(const Words& sizes) {
   std::string text;
   for (const std::int64_t size : sizes) text += (text.empty() ? "" : ", ") + std::to_string(size);
@@ -87,7 +70,7 @@ std::map<std::string, FileBox> place_buffers(const char* operation, const std::v
     plan += "the state \"" + path + "\" of " + std::to_string(owner.axes.size()) + " axes\n";
     for (const training::ListedAxis& axis : owner.axes) sizes.push_back(axis.size);
   }
-  if (has_others(job)) agree_on_lines(operation, *job, plan);
+  if (has_others(job)) agree_on_lines(operation, *job, operation, plan);
   const std::vector<Words> told = has_others(job) ? job->exchange(operation, sizes) : std::vector<Words>();
   std::map<std::string, FileBox> buffers;
   std::size_t index = 0;
@@ -149,7 +132,7 @@ void Cutter::note(const StoredTensor& stored, const std::vector<FileAxis>& axes,
 }
 
 void Cutter::settle() {
-  if (Job* const job = lines_.front().job.get(); has_others(job)) agree_on_lines(operation_, *job, plan_);
+  if (Job* const job = lines_.front().job.get(); has_others(job)) agree_on_lines(operation_, *job, operation_, plan_);
   for (const Grain& grain : grains_) {
     if (given_for(grain.axis) != &grain) fail<ShapeError>(operation_, {grain.axis.along, " has two grains"});
     if (grain.size < 1 || grain.size % grain.axis.scale != 0) {

@@ -10,7 +10,6 @@ void example(const dist::Mesh<Ranks>& mesh, Data<dist::Shard<Vocab, Ranks>, Hidd
 #ifndef FIXED
   clip_by_global_norm(gradient, 1);  // mistake
 #else
-  auto whole = dist::all_gather<Vocab>(mesh, gradient);
-  clip_by_global_norm(whole, 1);
+  dist::clip_by_global_norm(mesh, gradient, 1);
 #endif
 }

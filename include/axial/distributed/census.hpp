@@ -74,6 +74,11 @@ void agree_on(const char* operation, Job& job, const std::string& plan);
 std::vector<std::string> texts_of_all(const char* operation, Job& job, const std::string& plan,
                                       const std::string& text);
 
+/// The same, where the ranks of each line `along` one mesh axis, or else all, must also have the same `lines` of text.
+/// The error names the first that differs.
+void agree_on_lines(const char* operation, Job& job, const std::string& plan, const std::string& lines,
+                    const Line* along = nullptr);
+
 /// Returns once all ranks have called it, with the `text` of the rank `root`.
 std::string tell_all(const char* operation, Job& job, const std::string& text, int root);
 

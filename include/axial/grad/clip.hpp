@@ -61,6 +61,17 @@ void multiply(Model& gradient, const Factor& factor, const optim::PathFilter& fr
   training::change_flat(AllBut{frozen}, change, gradient);
 }
 
+/// Clips a `gradient` that has that `norm`.
+template <class Model, class Norm>
+void clip_by(Model& gradient, const Norm& norm, double limit, const optim::PathFilter& frozen) {
+  const auto factor = axial::eval(axial::minimum(static_cast<element_t<Norm>>(limit) / (axial::lazy(norm) + 1e-6), 1));
+  if constexpr (std::is_same_v<space_t<Norm>, Host>) {
+    if (axial::item(factor) != 1) training::multiply(gradient, axial::item(factor), frozen);
+  } else {
+    training::multiply(gradient, factor, frozen);
+  }
+}
+
 }  // namespace detail::training
 
 /// Scales `gradient` in place by `min(1, limit / (norm + 1e-6))`, and gives its `optim::global_norm` from before. The
@@ -75,13 +86,7 @@ auto clip_by_global_norm([[maybe_unused]] Model& gradient, [[maybe_unused]] doub
   } else {
     detail::training::check_limit(limit);
     auto norm = detail::training::norm_of(__func__, gradient, frozen);
-    using Real = element_t<decltype(norm)>;
-    const auto factor = axial::eval(axial::minimum(static_cast<Real>(limit) / (axial::lazy(norm) + 1e-6), 1));
-    if constexpr (std::is_same_v<space_t<decltype(norm)>, Host>) {
-      if (axial::item(factor) != 1) detail::training::multiply(gradient, axial::item(factor), frozen);
-    } else {
-      detail::training::multiply(gradient, factor, frozen);
-    }
+    detail::training::clip_by(gradient, norm, limit, frozen);
     return norm;
   }
 }

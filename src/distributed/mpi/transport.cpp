@@ -10,6 +10,10 @@ namespace {
 /// MPI counts in `int`. More bytes than this go in several calls.
 constexpr std::int64_t most_bytes = std::int64_t{1} << 30;
 
+/// Open MPI's own reduce-scatter allocates and copies the whole. From parts of this size on, a reduction for each rank
+/// is faster.
+constexpr std::int64_t large_part = std::int64_t{1} << 19;
+
 MPI_Datatype summable(kernels::Type type) {
   switch (type) {
     case kernels::Type::f32: return MPI_FLOAT;
@@ -60,7 +64,7 @@ class MpiTransport : public Transport {
 
   void scatter_sum(const char* operation, const void* in, void* out, const Words& counts, kernels::Type type) override {
     const std::int64_t size = kernels::size_of(type);
-    if (sum_of(counts) * size <= most_bytes) {
+    if (sum_of(counts) * size < std::min(most_bytes, large_part * static_cast<std::int64_t>(counts.size()))) {
       const std::vector<int> narrow(counts.begin(), counts.end());
       return check_mpi(operation, MPI_Reduce_scatter(in, out, narrow.data(), summable(type), MPI_SUM, communicator_));
     }

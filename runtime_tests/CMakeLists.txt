@@ -83,6 +83,10 @@ set_tests_properties(chat PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 add_test(NAME train COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/models/train/train_test.py $<TARGET_FILE:train>)
 set_tests_properties(train PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+if(TARGET train_ranks)
+  add_test(NAME ranks.train COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/models/train/ranks_test.py
+                                    $<TARGET_FILE:train> $<TARGET_FILE:train_ranks>)
+endif()
 
 add_test(NAME example.tagger COMMAND tagger)
 set_tests_properties(example.tagger PROPERTIES

@@ -2,12 +2,18 @@
 
 #include <axial/axial.hpp>
 
+#include "common/ranks.hpp"
 #include "dictionary.hpp"
 #include "recipe.hpp"
 
 namespace train {
 
 using namespace axial;
+
+using examples::Ranks;
+
+/// This rank's words of a batch. A process alone has them all.
+using Words = dist::Shard<Batch, Ranks>;
 
 /// The two alphabets.
 struct Letter : Dynamic {};
@@ -17,8 +23,8 @@ struct Phoneme : Dynamic {};
 struct Spelling : Ragged<Batch>, TimeRole {};
 
 /// The same without padding, one word behind another. A batch then takes half the memory.
-using AllLetters = Packed<Batch, Spelling>;
-using AllPhonemes = Packed<Batch, Time>;
+using AllLetters = Packed<Words, Spelling>;
+using AllPhonemes = Packed<Words, Time>;
 
 struct Position : Static<most_symbols + 1> {};
 struct Hidden : Static<width>, FeatureRole {};
@@ -31,10 +37,10 @@ inline constexpr Index<Phoneme> boundary{0};
 
 /// One sequence along `Along` for each of the `words`.
 template <class Kind, class Along, class Space = Host>
-Tensor<Index<Kind>, Space, Batch, Along> ragged(const std::vector<Symbols>& words) {
+Tensor<Index<Kind>, Space, Words, Along> ragged(const std::vector<Symbols>& words) {
   std::vector<std::int64_t> counts(words.size());
   std::transform(words.begin(), words.end(), counts.begin(), [](const Symbols& word) { return word.size(); });
-  const Shape<Batch, Along> shape{Size<Batch>{words.size()}, Lengths<Along>{counts}};
+  const Shape<Words, Along> shape{Size<Words>{words.size()}, Lengths<Along>{counts}};
   Symbols padded;
   for (const Symbols& word : words) {
     padded.insert(padded.end(), word.begin(), word.end());

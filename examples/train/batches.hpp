@@ -16,6 +16,20 @@ struct Examples {
     letters.push_back(example.letters);
     phonemes.push_back(example.phonemes);
   }
+
+  /// The consecutive words that one of so many `ranks` learns from. All wait for the slowest, so each gets about the
+  /// same work, and not the same number of words.
+  Examples part(std::size_t rank, std::size_t ranks) const {
+    // The encoder does about twice the decoder's arithmetic for a symbol.
+    const auto work_of = [&](std::size_t word) { return 2 * letters[word].size() + phonemes[word].size() + 1; };
+    std::size_t all = 0, before = 0;
+    for (std::size_t word = 0; word < letters.size(); ++word) all += work_of(word);
+    Examples own;
+    for (std::size_t word = 0; word < letters.size(); before += work_of(word++)) {
+      if ((before + work_of(word) / 2) * ranks / all == rank) own.add({letters[word], phonemes[word]});
+    }
+    return own;
+  }
 };
 
 /// Goes through all examples again and again, each time in another order. A batch depends only on the recipe and its

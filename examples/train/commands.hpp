@@ -1,4 +1,4 @@
-// What the program does.
+// What the program does. All ranks call each of these. Only the first needs the folder of the run.
 #pragma once
 
 #include <optional>
@@ -8,6 +8,7 @@
 namespace train {
 
 struct Options {
+  Job job;
   std::string dictionary, out;
   /// Without them, a new run takes the recipe's, and a resumed one its own.
   std::optional<std::size_t> steps, seed;
@@ -16,7 +17,7 @@ struct Options {
   std::size_t threads = 1024;
   bool resumes = false;
   bool overwrites = false;
-  std::unique_ptr<Learner> (*make_learner)(const Alphabets&, const Recipe&) = host_learner;
+  std::unique_ptr<Learner> (*make_learner)(const Alphabets&, const Recipe&, const Job&) = host_learner;
 
   std::string checkpoint() const { return out + "/checkpoint.safetensors"; }
 };

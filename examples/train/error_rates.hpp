@@ -15,6 +15,7 @@ struct ErrorCounts {
 /// `learner.pronounce`, in batches of words that have about one length.
 std::vector<Symbols> pronounce_all(const Learner& learner, const std::vector<Symbols>& words);
 
-ErrorCounts count_errors(const Learner& learner, const std::vector<Word>& words);
+/// The ranks share the `words` out, and each gets the counts of all.
+ErrorCounts count_errors(const Learner& learner, const std::vector<Word>& words, const Job& job);
 
 }  // namespace train

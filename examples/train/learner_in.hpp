@@ -32,15 +32,17 @@ State<Space> first_state(const Alphabets& alphabets, const Recipe& recipe) {
 template <class Space>
 class LearnerIn : public Learner {
  public:
-  LearnerIn(const Alphabets& alphabets, const Recipe& recipe)
-      : recipe_(recipe), state_(first_state<Space>(alphabets, recipe)) {}
+  LearnerIn(const Alphabets& alphabets, const Recipe& recipe, dist::Mesh<Ranks> mesh)
+      : mesh_(std::move(mesh)), recipe_(recipe), state_(first_state<Space>(alphabets, recipe)) {}
 
   void learn(const Examples& batch) override {
     auto& [model, optimizer, saved_losses] = state_;
-    const auto letters = ragged<Letter, Spelling, Space>(batch.letters);
-    const auto phonemes = ragged<Phoneme, Time, Space>(batch.phonemes);
-    auto [loss, gradient] = value_and_grad([](const auto&... arguments) { return loss_of(arguments...); }, model,
-                                           letters, phonemes, recipe_.label_smoothing);
+    const Examples own = batch.part(mesh_.rank(), mesh_.size());
+    const auto letters = ragged<Letter, Spelling, Space>(own.letters);
+    const auto phonemes = ragged<Phoneme, Time, Space>(own.phonemes);
+    auto [loss, share] = value_and_grad([&](const auto&... arguments) { return loss_of(mesh_, arguments...); }, model,
+                                        letters, phonemes, recipe_.label_smoothing);
+    auto gradient = all_reduce(mesh_, std::move(share));
     const double norm = item(clip_by_global_norm(gradient, recipe_.largest_norm));
     if (!std::isfinite(norm))
       throw std::runtime_error("the gradient of step " + std::to_string(losses_.size() + 1) + " is not finite");
@@ -53,7 +55,7 @@ class LearnerIn : public Learner {
   std::vector<Symbols> pronounce(const std::vector<Symbols>& words) const override {
     const auto said = search(state_.model, ragged<Letter, Spelling, Space>(words));
     std::vector<Symbols> phonemes(words.size());
-    for (const auto word : indices<Batch>(said)) {
+    for (const auto word : indices<Asked>(said)) {
       for (const auto turn : indices<Turn>(said)) {
         if (said(turn, word) != boundary) phonemes[word.value].push_back(said(turn, word).value);
       }
@@ -63,20 +65,25 @@ class LearnerIn : public Learner {
 
   void save(const std::string& path, const Settings& settings) override {
     state_.losses = from_values(Shape<Step>{Size<Step>{losses_.size()}}, losses_);
-    save_parameters(path, state_, {}, settings);
+    dist::save_parameters(mesh_, path, state_, {}, settings);
   }
 
   void load(const std::string& path) override {
-    load_parameters(state_, path);
+    if (mesh_.rank() == 0) load_parameters(state_, path);
+    const auto steps = item(broadcast(mesh_, full<std::int64_t>(Shape<>{}, size<Step>(state_.losses))));
+    if (mesh_.rank() > 0) state_.losses = zeros(Shape<Step>{Size<Step>{steps}});
+    state_ = broadcast(mesh_, std::move(state_));
     losses_ = to_vector(state_.losses);
   }
 
   void load_only_the_model(const std::string& path) override {
-    load_parameters(state_.model, path,
-                    {[](const std::string& name) { return "model." + name; }, {"optimizer", "losses"}});
+    const Naming naming{[](const std::string& name) { return "model." + name; }, {"optimizer", "losses"}};
+    if (mesh_.rank() == 0) load_parameters(state_.model, path, naming);
+    state_.model = broadcast(mesh_, std::move(state_.model));
   }
 
  private:
+  dist::Mesh<Ranks> mesh_;
   Recipe recipe_;
   State<Space> state_;
   std::vector<float> losses_;

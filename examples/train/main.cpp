@@ -26,7 +26,8 @@ error rates on a held-out tenth of the words. Ctrl-C saves a checkpoint.
   --stop-after N     save and stop after step N, as for Ctrl-C
   --save-every N     save a checkpoint every N steps (default 250)
   --threads N        use at most N threads, which changes no result
-  --cuda             run on the GPU
+  --ranks N          split each batch over N processes, which share the cores; docs/hosts.md has several hosts
+  --cuda             run on the GPU, or with --ranks on one for each
 )";
 
 struct Request : train::Options {
@@ -83,14 +84,19 @@ Request parse_request(examples::Arguments arguments) {
 
 int main(int argc, char** argv) {
   return examples::run_program("train", usage, [&] {
-    const Request request = parse_request({argc, argv});
-    if (request.help)
-      std::cout << usage;
-    else if (request.says)
-      train::say(request, request.words);
-    else if (request.evaluates)
-      train::evaluate(request);
-    else if (const int signal = train::run_training(request))
-      (void)std::raise(signal);  // A shell's loop then stops too.
+    int signal = 0;
+    examples::with_ranks([&](const examples::Job& job) {
+      Request request = parse_request({argc, argv});
+      request.job = job;
+      if (request.help)
+        std::cout << usage;
+      else if (request.says)
+        train::say(request, request.words);
+      else if (request.evaluates)
+        train::evaluate(request);
+      else
+        signal = train::run_training(request);
+    });
+    if (signal != 0) (void)std::raise(signal);  // A shell's loop then stops too.
   });
 }

@@ -1,6 +1,7 @@
 // A pre-norm transformer that reads a word's letters, and writes its phonemes.
 #pragma once
 
+#include <axial/distributed.hpp>
 #include <axial/reflect.hpp>
 #include <vector>
 
@@ -72,15 +73,15 @@ struct Embedding {
                            (Tensor<float, Space, Position, Hidden>, positions));
 
   template <class A>
-  Tensor<float, Space, Packed<Batch, A>, Hidden> operator()(const Tensor<Index<Kind>, Space, Batch, A>& ids) const {
+  Tensor<float, Space, Packed<Words, A>, Hidden> operator()(const Tensor<Index<Kind>, Space, Words, A>& ids) const {
     return copy_time_flattened(gather(symbols, ids) + slice_as<Position, A>(positions, 0, size<A>(ids)));
   }
 };
 
 template <class Space>
-using Letters = Tensor<Index<Letter>, Space, Batch, Spelling>;
+using Letters = Tensor<Index<Letter>, Space, Words, Spelling>;
 template <class Space>
-using Phonemes = Tensor<Index<Phoneme>, Space, Batch, Time>;
+using Phonemes = Tensor<Index<Phoneme>, Space, Words, Time>;
 template <class Space>
 using Encoded = Tensor<float, Space, AllLetters, Hidden>;
 
@@ -134,12 +135,12 @@ struct Model {
   BOOST_HANA_DEFINE_STRUCT(Model, (Encoder<Space>, encoder), (Decoder<Space>, decoder));
 };
 
-/// The mean over all phonemes of the batch, and the boundary after each word.
+/// The mean over all phonemes of the batch on all ranks, and the boundary after each word.
 template <class Space>
-Tensor<float, Space> loss_of(const Model<Space>& model, const Letters<Space>& letters, const Phonemes<Space>& phonemes,
-                             double smoothing) {
+Tensor<float, Space> loss_of(const dist::Mesh<Ranks>& mesh, const Model<Space>& model, const Letters<Space>& letters,
+                             const Phonemes<Space>& phonemes, double smoothing) {
   const auto logits = model.decoder(pad<Time>(phonemes, 1, 0, boundary), model.encoder(letters));
-  return cross_entropy(logits, copy_time_flattened(pad<Time>(phonemes, 0, 1, boundary)), smoothing);
+  return dist::cross_entropy(mesh, logits, copy_time_flattened(pad<Time>(phonemes, 0, 1, boundary)), smoothing);
 }
 
 Model<Host> untrained_model(const Alphabets& alphabets, std::uint64_t seed);

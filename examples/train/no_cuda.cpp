@@ -3,6 +3,7 @@
 
 #include "learner.hpp"
 
-std::unique_ptr<train::Learner> train::cuda_learner(const Alphabets& /*alphabets*/, const Recipe& /*recipe*/) {
+std::unique_ptr<train::Learner> train::cuda_learner(const Alphabets& /*alphabets*/, const Recipe& /*recipe*/,
+                                                    const Job& /*job*/) {
   throw std::runtime_error("--cuda: this program was built without CUDA");
 }

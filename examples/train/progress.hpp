@@ -1,12 +1,11 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <chrono>
 #include <iostream>
 #include <numeric>
 #include <vector>
 
+#include "common/ranks.hpp"
 #include "formatted.hpp"
 #include "recipe.hpp"
 
@@ -41,7 +40,7 @@ class Progress {
 
   Recipe recipe_;
   Moment start_, shown_;
-  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
+  bool is_terminal_ = examples::is_terminal(STDERR_FILENO);
 };
 
 }  // namespace train

@@ -29,6 +29,7 @@ nav:
       - Model folders and tokenizers: model_folders.md
       - Chatting with a language model: chat.md
       - Training a model: train.md
+      - Running on several hosts: hosts.md
   - Reference:
       - Operations: reference.md
       - Sequence models: sequences.md

@@ -5,7 +5,8 @@ if(NOT TARGET axial::distributed)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-list(APPEND sources main.cpp endings.cpp)
+# When they are joined, the file that implements doctest must be the first to include it.
+list(PREPEND sources main.cpp endings.cpp)
 join_tests(sources joined.cpp)
 add_executable(rank_tests ${sources})
 target_compile_definitions(rank_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS AXIAL_TESTS="${CMAKE_CURRENT_SOURCE_DIR}/..")

@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <array>
 #include <axial/distributed/world.hpp>
+#include <chrono>
 #include <exception>
 #include <list>
 #include <map>
+#include <thread>
 
 #include "transport.hpp"
 
@@ -50,6 +52,18 @@ int ask(int (*query)(MPI_Comm, int*), MPI_Comm communicator) {
   int answer = 0;
   check_mpi("World", query(communicator, &answer));
   return answer;
+}
+
+/// `MPI_Wait` spins, also while another rank waits for its user. So a long wait sleeps, for a small share of its time.
+void await(const char* operation, MPI_Request& request) {
+  using namespace std::chrono_literals;
+  const auto start = std::chrono::steady_clock::now();
+  for (int is_done = 0;;) {
+    check_mpi(operation, MPI_Test(&request, &is_done, MPI_STATUS_IGNORE));
+    if (is_done != 0) return;
+    const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
+    if (waited > 100ms) std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 256, 5ms));
+  }
 }
 
 }  // namespace
@@ -128,7 +142,7 @@ class MpiJob : public Job {
     std::vector<Header> all(static_cast<std::size_t>(size()));
     MPI_Request request = MPI_REQUEST_NULL;
     check_mpi(operation, start_meeting(own, all.data(), request));
-    check_mpi(operation, MPI_Wait(&request, MPI_STATUS_IGNORE));
+    await(operation, request);
     for (int other = size() - 1; other >= 0; --other) {
       if (all[other][0] == has_failed) failed_rank_ = other;
     }

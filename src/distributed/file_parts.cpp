@@ -122,11 +122,16 @@ void Cutter::note(const StoredTensor& stored, const std::vector<FileAxis>& axes,
                        std::to_string(sizes[i]));
     }
     const Need need{where, axis, sizes[i], i + 1 == axes.size() ? block : 1};
-    needs_.push_back(need);
+    const auto is_alike = [&](const Need& other) {
+      return other.axis.name == axis.name && other.axis.ranks == axis.ranks && other.size == need.size &&
+             other.block == need.block;
+    };
+    if (std::none_of(needs_.begin(), needs_.end(), is_alike)) needs_.push_back(need);
     if (!chooses_grains_) continue;
     std::int64_t& grain = chosen_.try_emplace({axis.along(), need.size / axis.scale}, 1).first->second;
     grain = std::lcm(grain, need.block / std::gcd(need.block, axis.scale));
   }
+  if (!has_others(lines_.front().job.get())) return;
   plan_ += "the tensor \"" + stored.name + "\" of " + sizes_text(sizes) +
            (block > 1 ? " in blocks of " + std::to_string(block) : "") + '\n';
 }

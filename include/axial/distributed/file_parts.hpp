@@ -121,7 +121,7 @@ class Cutter {
   FileBox box_of(const StoredTensor& stored, const std::vector<FileAxis>& axes) const;
 
  private:
-  /// A sharded axis of a tensor.
+  /// A sharded axis of a tensor, which stands for all like it.
   struct Need {
     std::string where;
     FileAxis axis;

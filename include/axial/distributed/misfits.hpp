@@ -54,6 +54,8 @@ AXIAL_DIST_ONLY(reduce_scatter)
 AXIAL_DIST_ONLY(broadcast)
 AXIAL_DIST_ONLY(linear)
 AXIAL_DIST_ONLY(rows)
+AXIAL_DIST_ONLY(load)
+AXIAL_DIST_ONLY(load_parameters)
 
 // The ordinary `size` would give that of this rank's part.
 AXIAL_DIST_MISFIT(size, false)

@@ -59,7 +59,7 @@ function(add_model_program name folder)
 endfunction()
 add_model_program(embed minilm)
 
-set(sources chat_template checkpoint config host jinja running_batch)
+set(sources chat_template checkpoint config host jinja leader running_batch)
 list(TRANSFORM sources REPLACE ".+" "chat/\\0.cpp")
 add_library(chat_engine STATIC ${sources})
 target_link_libraries(chat_engine PUBLIC examples_common)

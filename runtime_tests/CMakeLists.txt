@@ -80,6 +80,9 @@ endif()
 
 add_test(NAME chat COMMAND ${chat_test} $<TARGET_FILE:chat>)
 set_tests_properties(chat PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+if(TARGET chat_ranks)
+  add_test(NAME ranks.chat COMMAND ${chat_ranks_test} $<TARGET_FILE:chat_ranks>)
+endif()
 
 add_test(NAME train COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/models/train/train_test.py $<TARGET_FILE:train>)
 set_tests_properties(train PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)

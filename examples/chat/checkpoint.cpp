@@ -2,6 +2,7 @@
 
 #include <axial/gguf.hpp>
 #include <filesystem>
+#include <numeric>
 
 namespace chat {
 namespace {
@@ -66,6 +67,7 @@ void check_sizes(const Checkpoint& model) {
     expect(layer + ".attention.query.weight", {queries, config.hidden});
     expect(layer + ".attention.key.weight", {keys, config.hidden});
     expect(layer + ".attention.value.weight", {keys, config.hidden});
+    expect(layer + ".attention.output.weight", {config.hidden, queries});
     expect(layer + ".feed_forward.up.weight", {config.inner, config.hidden});
   }
 }
@@ -158,6 +160,20 @@ Checkpoint open_checkpoint(const std::string& path) {
   model.naming.optional_biases = true;
   check_sizes(model);
   return model;
+}
+
+std::int64_t heads_in_grain(const Checkpoint& checkpoint, bool quantizes) {
+  // That of Q8_0 and Q4_0. A layer whose inputs do not fill such blocks keeps its floats.
+  constexpr std::int64_t written_block = 32;
+  const Config& config = checkpoint.config;
+  const std::int64_t width = config.group.value * config.depth.value;
+  std::int64_t grain = width;
+  if (quantizes && config.heads.value * width % written_block == 0) grain = std::lcm(grain, written_block);
+  for (std::size_t i = 0; i < config.windows.size(); ++i) {
+    const std::string name = checkpoint.naming.name_of("layers." + std::to_string(i) + ".attention.output.weight");
+    grain = std::lcm(grain, checkpoint.weights.block_size(name));
+  }
+  return grain / width;
 }
 
 }  // namespace chat

@@ -31,4 +31,7 @@ struct Checkpoint {
 /// Reads and checks all but the elements of the weights. Throws `std::runtime_error` for what it cannot honour.
 Checkpoint open_checkpoint(const std::string& path);
 
+/// The fewest heads that a rank can take, so that it has whole blocks of the layers that read them.
+std::int64_t heads_in_grain(const Checkpoint& checkpoint, bool quantizes);
+
 }  // namespace chat

@@ -1,5 +1,6 @@
 #include <axial/cuda.cuh>
 
+#include "common/ranks.cuh"
 #include "decoder_in.hpp"
 
 namespace chat {
@@ -23,6 +24,7 @@ class CudaDecoder : public DecoderIn<Cuda, T> {
 }  // namespace
 
 std::unique_ptr<Decoder> cuda_decoder(const Checkpoint& checkpoint, const DecoderOptions& options) {
+  examples::take_own_gpu(options.job);
   if (options.has_short_cache) return std::make_unique<CudaDecoder<Half>>(checkpoint, options);
   return std::make_unique<CudaDecoder<float>>(checkpoint, options);
 }

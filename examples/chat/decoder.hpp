@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "checkpoint.hpp"
+#include "common/ranks.hpp"
 
 namespace chat {
 
@@ -14,8 +15,11 @@ struct DecoderOptions {
   /// Whether keys and values are kept as `Half`.
   bool has_short_cache = false;
   double repetition_penalty = 1;
+  /// The ranks that share the model. All make their decoders together, and then the same calls.
+  examples::Job job;
 };
 
+/// The bytes are this rank's.
 struct Usage {
   /// That of the first layer's weights.
   nn::WeightFormat format{};

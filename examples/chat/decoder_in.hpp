@@ -16,13 +16,16 @@ class DecoderIn : public Decoder {
   /// It reads prompts in chunks of at least `chunk` tokens. A large model takes longer ones, while their temporaries
   /// are small beside its weights.
   DecoderIn(const Checkpoint& checkpoint, const DecoderOptions& options, std::size_t chunk)
-      : model_(load_model<Space>(checkpoint, options.format)),
+      : model_(load_model<Space>(options.job.mesh, checkpoint, options.format)),
+        vocabulary_{dist::size<Vocab>(model_.mesh, model_.words.shape())},
+        heads_{size<Own<Keys>>(model_.layers.front().attention.key.shape()) / model_.config.depth.value},
         penalty_(static_cast<float>(options.repetition_penalty)),
         chunk_(chunk) {
     usage_.weight_bytes = weight_bytes(model_);
     usage_.format = model_.layers.front().attention.query.format();
     const std::int64_t token_bytes = 4 * (3 * model_.config.inner + 8 * model_.config.hidden);
-    while (chunk_ < 512 && 100 * static_cast<std::int64_t>(chunk_) * token_bytes < usage_.weight_bytes) chunk_ *= 2;
+    const std::int64_t all_bytes = item(all_reduce(model_.mesh, full<std::int64_t>(Shape<>{}, usage_.weight_bytes)));
+    while (chunk_ < 512 && 100 * static_cast<std::int64_t>(chunk_) * token_bytes < all_bytes) chunk_ *= 2;
   }
 
   int join(const Tokens& prompt, const SampleOptions& sampling) override {
@@ -85,8 +88,9 @@ class DecoderIn : public Decoder {
     double total = 0;
     for (std::size_t from = 0; from + 1 < tokens.size(); from += chunk_) {
       const std::size_t to = std::min(from + chunk_, tokens.size() - 1);
-      const auto scores = log_softmax<Vocab>(model_.logits(model_(ids_of(tokens, from, to), caches)));
-      total += item(sum<AllAxes>(gather(scores, ids_of(tokens, from + 1, to + 1))));
+      const auto scores =
+          dist::log_softmax<Vocab>(model_.mesh, model_.logits(model_(ids_of(tokens, from, to), caches)));
+      total += item(sum<AllAxes>(dist::gather(model_.mesh, scores, ids_of(tokens, from + 1, to + 1))));
     }
     return total;
   }
@@ -129,22 +133,21 @@ class DecoderIn : public Decoder {
   Caches caches_for(const Tokens& row) const {
     Caches caches(model_.layers.size());
     for (auto& cache : caches)
-      cache =
-          Cache<Space, T>({Size<Batch>{1}, Size<Time>{room_for(row.size())}, model_.config.heads, model_.config.depth});
+      cache = Cache<Space, T>({Size<Batch>{1}, Size<Time>{room_for(row.size())}, heads_, model_.config.depth});
     return caches;
   }
 
   void make_room(std::size_t tokens, std::size_t rows) {
     for (auto& cache : caches_) cache.reserve(room_for(tokens));
     const auto slots = caches_.front().capacity() * static_cast<std::int64_t>(rows * caches_.size());
-    const std::int64_t slot_bytes = 2 * model_.config.heads.value * model_.config.depth.value * std::int64_t{sizeof(T)};
+    const std::int64_t slot_bytes = 2 * heads_.value * model_.config.depth.value * std::int64_t{sizeof(T)};
     usage_.cache_bytes = std::max(usage_.cache_bytes, slots * slot_bytes);
   }
 
   /// The repetition penalty for each token that a row has, and else 1.
   Scores penalties_of(const std::vector<Row>& rows) const {
     if (penalty_ == 1) return {};
-    auto all = ones(Shape<Batch, Vocab>{Size<Batch>{static_cast<std::int64_t>(rows.size())}, model_.words.shape()});
+    auto all = ones(Shape<Batch, Vocab>{Size<Batch>{static_cast<std::int64_t>(rows.size())}, vocabulary_});
     for (const Index<Batch> row : indices<Batch>(all)) {
       for (const int token : rows[static_cast<std::size_t>(row.value)].tokens)
         all.at(row, Index<Vocab>{token}) = penalty_;
@@ -155,9 +158,10 @@ class DecoderIn : public Decoder {
   /// A draw's random number depends on its seed and on its position in the row.
   auto draw(const States<Space>& states, const Caches& caches, const std::vector<SampleOptions>& sampling,
             const Scores& penalties) const {
-    Scores logits = model_.logits(last<Time>(states));
+    Scores logits = all_gather<Vocab>(model_.mesh, model_.logits(last<Time>(states)));
     if (penalty_ != 1) logits = eval(where(lazy(logits) < 0, lazy(logits) * penalties, lazy(logits) / penalties));
-    return sample<Vocab>(logits, sampling, caches.front().lengths_tensor());
+    // Ranks on other processors may round a draw differently.
+    return broadcast(model_.mesh, sample<Vocab>(logits, sampling, caches.front().lengths_tensor()));
   }
 
   /// Reads the row's tokens from `from` on, and adds the next one. No other row takes part, so none can change how the
@@ -192,6 +196,8 @@ class DecoderIn : public Decoder {
   }
 
   Model<Space> model_;
+  Size<Vocab> vocabulary_;
+  Size<Own<Heads>> heads_;
   float penalty_;
   std::size_t chunk_;
   std::vector<Row> rows_;

@@ -1,5 +1,4 @@
 // The program behind `./dev chat`.
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -8,6 +7,7 @@
 
 #include "common/text.hpp"
 #include "common/utf8.hpp"
+#include "leader.hpp"
 #include "options.hpp"
 #include "running_batch.hpp"
 
@@ -52,11 +52,20 @@ std::string on_one_line(const std::string& text) {
   return line;
 }
 
-/// The weights are read at the first request, so whatever is refused before that is refused at once.
+std::unique_ptr<Decoder> decoder_of(const Options& options, const Checkpoint& checkpoint, const examples::Job& job) {
+  DecoderOptions decoding = decoding_of(options, checkpoint);
+  decoding.job = job;
+  return (options.cuda ? cuda_decoder : host_decoder)(checkpoint, decoding);
+}
+
+/// What the first rank does. The weights are read at the first request, so whatever is refused before that is refused
+/// at once.
 class Session {
  public:
-  explicit Session(const Options& options)
+  Session(const Options& options, const examples::Job& job, Leader& leader)
       : options_(options),
+        job_(job),
+        leader_(leader),
         checkpoint_(open_checkpoint(options.model)),
         context_(static_cast<std::size_t>(checkpoint_.config.context)),
         sampling_(sampling_of(options, checkpoint_)) {
@@ -69,8 +78,10 @@ class Session {
   }
 
   void converse() {
-    const bool is_terminal = isatty(STDIN_FILENO) != 0;
-    const auto invite = [&] { std::cerr << (is_terminal ? "> " : ""); };
+    const bool is_terminal = examples::is_terminal(STDIN_FILENO);
+    // mpirun forwards the two streams apart, so on one screen an invitation could overtake the answer before it.
+    std::ostream& screen = job_.mesh.size() > 1 && examples::is_terminal(STDOUT_FILENO) ? std::cout : std::cerr;
+    const auto invite = [&] { screen << (is_terminal ? "> " : "") << std::flush; };
     batch();
     invite();
     examples::LineReader reader("-");
@@ -89,7 +100,7 @@ class Session {
       messages.push_back(line.text);
       messages.push_back(stream(latest_turns(messages)));
     }
-    if (is_terminal) std::cerr << '\n';
+    if (is_terminal) screen << '\n';
   }
 
   void answer_lines(const std::string& path) {
@@ -140,21 +151,22 @@ class Session {
     std::cerr << std::fixed << std::setprecision(1);
     print_speed("prompts", batch().prompts());
     print_speed("generating", batch().steps());
-    rusage used{};
-    getrusage(RUSAGE_SELF, &used);
+    const std::vector<Memory> ranks = leader_.memory();
     const auto megabytes = [](std::int64_t bytes) { return static_cast<double>(bytes) / 1e6; };
-    std::cerr << "chat: memory: " << megabytes(decoder().usage().weight_bytes) << " MB of weights, "
-              << megabytes(decoder().usage().cache_bytes) << " MB of cache, " << megabytes(used.ru_maxrss * 1024)
-              << " MB resident at most\n";
+    for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+      std::cerr << "chat: memory" << (ranks.size() > 1 ? " of rank " + std::to_string(rank) : "") << ": "
+                << megabytes(ranks[rank].weights) << " MB of weights, " << megabytes(ranks[rank].cache)
+                << " MB of cache, " << megabytes(ranks[rank].resident) << " MB resident at most\n";
+    }
   }
 
  private:
   Decoder& decoder() {
-    if (decoder_) return *decoder_;
-    decoder_ = (options_.cuda ? cuda_decoder : host_decoder)(checkpoint_, decoding_of(options_, checkpoint_));
-    if (options_.format && decoder_->usage().format != *options_.format)
+    if (leader_.has_loaded()) return leader_;
+    leader_.load([&] { return decoder_of(options_, checkpoint_, job_); });
+    if (options_.format && leader_.usage().format != *options_.format)
       std::cerr << "chat: --quantize leaves weights that are quantised already, or whose width is no multiple of 32\n";
-    return *decoder_;
+    return leader_;
   }
 
   RunningBatch& batch() {
@@ -230,16 +242,19 @@ class Session {
   }
 
   const Options& options_;
+  const examples::Job& job_;
+  Leader& leader_;
   Checkpoint checkpoint_;
   std::size_t context_;
   SampleOptions sampling_;
   std::optional<ChatTemplate> template_;
-  std::unique_ptr<Decoder> decoder_;
   std::optional<RunningBatch> batch_;
 };
 
-void run(const Options& options) {
-  Session session(options);
+void run(const Options& options, const examples::Job& job) {
+  if (!job.is_first()) return follow(job, [&] { return decoder_of(options, open_checkpoint(options.model), job); });
+  Leader leader(job);
+  Session session(options, job, leader);
   if (options.perplexity)
     session.print_perplexity(*options.perplexity);
   else if (options.batch)
@@ -249,16 +264,19 @@ void run(const Options& options) {
   else
     session.converse();
   if (options.stats) session.print_statistics();
+  leader.dismiss();
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
   return examples::run_program("chat", usage, [&] {
-    const Options options = parse_options({argc, argv});
-    if (options.help)
-      std::cout << usage;
-    else
-      run(options);
+    examples::with_ranks([&](const examples::Job& job) {
+      const Options options = parse_options({argc, argv});
+      if (options.help)
+        std::cout << usage;
+      else
+        run(options, job);
+    });
   });
 }

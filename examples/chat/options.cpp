@@ -16,6 +16,7 @@ conversation: each line of standard input is a message, and Ctrl-D ends it.
   --quantize q8_0|q4_0    quantise the weights as they are read
   --cache f32|f16         how keys and values are kept (default: f16 with --quantize or a GGUF file, and else f32)
   --cuda                  run the model on the GPU
+  --ranks N               split the model over N processes, which MPI starts; with --cuda, each takes a GPU
 
   --temperature T         draw tokens at this temperature; 0 takes the likeliest one
   --top-p P               draw only from the likeliest tokens that have this probability together

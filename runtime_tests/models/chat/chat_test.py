@@ -57,9 +57,12 @@ class Chat(unittest.TestCase):
         subprocess.run([PYTHON, "-B", HERE / "make_gguf.py", folder, folder], check=True)
         return folder / "f16.gguf"
 
+    def command(self, model, *arguments):
+        return command(model, *arguments)
+
     def run_chat(self, model, *arguments, text="", status=0):
         """Gives standard output and standard error, with their line ends as they are."""
-        done = subprocess.run(command(model, *arguments), input=text.encode(), capture_output=True, timeout=600)
+        done = subprocess.run(self.command(model, *arguments), input=text.encode(), capture_output=True, timeout=600)
         self.assertEqual(done.returncode, status, done.stderr)
         return done.stdout.decode(), done.stderr.decode()
 

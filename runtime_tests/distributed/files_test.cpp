@@ -66,6 +66,10 @@ TEST_CASE("a tensor's part is that of shard, with its lengths, from each kind of
   const auto expected = to_vector(shard<Channel>(mesh(), wide));
   save_safetensors(file.path(), {{"x", wide}});
   CHECK(bool(to_vector(dist::load<Narrow>(mesh(), SafeTensors(file.path()), "x")) == expected));
+  const std::string index = file.path() + ".json";
+  std::ofstream(index) << R"({"weight_map": {"x": )" << std::filesystem::path(file.path()).filename() << "}}";
+  CHECK(bool(to_vector(dist::load<Narrow>(mesh(), SafeTensors(index), "x")) == expected));
+  std::filesystem::remove(index);
   save_npz(file.path(), {{"x", wide}}, Compression::deflate);
   CHECK(bool(to_vector(dist::load<Narrow>(mesh(), Npz(file.path()), "x")) == expected));
 

@@ -63,7 +63,7 @@ namespace axial::dist {
 
 /// The ranks of a `World`, row-major over `Axes...`: neighbours differ along the last. Copies name the same ranks.
 template <class... Axes>
-class Mesh {
+class Mesh {  // NOLINT(readability-identifier-naming): clang names the counter that copies the array
   using List = detail::mp_list<Axes...>;
   using Check = detail::FirstError<detail::MakeShape<List>,
                                    detail::Require<(sizeof...(Axes) > 0), errors::NoAxisNamed<Shape<>>>, int>;

@@ -198,10 +198,20 @@ TEST_CASE("a save that fails throws on all ranks, and leaves the file") {
 
   // This fails only when its turn comes.
   SplitPerceptron broken = model;
-  const auto taken = world().rank() == 0 ? std::move(broken.gain) : model.gain;
+  const auto taken = std::move(broken.gain);
   CHECK(message_of<Error>([&] { dist::save_parameters(square(), file.path(), broken); }).find("moved") !=
         std::string::npos);
   CHECK(std::filesystem::file_size(file.path()) == 9);
+}
+
+TEST_CASE("broadcast of a model has a gradient") {
+  const auto x = random_normal(Shape<Row, Hidden>{rows(3)}, 1);
+  const auto loss_of = [](const auto& model, const auto& y) {
+    return mean<AllAxes>(sin(model.down(model.up(y)) * model.gain));
+  };
+  const auto on_ranks = [&](const auto& model, const auto& y) { return loss_of(broadcast(mesh(), model), y); };
+  const auto found = all_reduce(mesh(), grad(on_ranks, drawn_perceptron(world().rank()), x));
+  CHECK(models_differ(piece_of(found), piece_of(grad(loss_of, drawn_perceptron(0), x))) == "");
 }
 
 TEST_CASE("a picture has one node for the all_reduce of a model") {

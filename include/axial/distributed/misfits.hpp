@@ -1,16 +1,18 @@
 // The answers to calls that fit no dist:: form, as in ops/misfit.hpp.
 #pragma once
 
-#include <axial/distributed/mesh.hpp>
-#include <axial/reflect.hpp>
+#include <axial/distributed/softmax.hpp>
+#include <axial/ops/more_misfits.hpp>
+#include <axial/reflect/members.hpp>
 
 namespace axial::detail::ranks {
 
-/// The first argument of such a call: a mesh or a world, and with `TakesTensor` also a tensor in their place.
+/// The first argument of such a call: a mesh or a world, and with `TakesTensor` also a tensor or a model in their
+/// place.
 template <bool TakesTensor>
 struct Misfit {
   template <class X, std::enable_if_t<mp_similar<X, dist::Mesh<void>>::value || std::is_same_v<X, dist::World> ||
-                                          (TakesTensor && (is_operand_v<X> || LinearParts<X>::exist)),
+                                          (TakesTensor && (is_operand_v<X> || is_model<X>())),
                                       int> = 0>
   AXIAL_RAISES Misfit(const X& /*x*/) {
     (void)sizeof(FirstError<X, errors::BadDistCall<X>>);

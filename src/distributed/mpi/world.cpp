@@ -171,12 +171,16 @@ class MpiJob : public Job {
   /// The others may be busy for long, and this rank has an error to report. So it does not wait, and MPI keeps the
   /// buffers.
   void announce_failure() noexcept {
-    static auto& kept = *new std::list<std::vector<Header>>;
-    std::vector<Header>& headers = kept.emplace_back(size() + 1, Header{has_failed});
-    MPI_Request request = MPI_REQUEST_NULL;
-    int is_done = 0;
-    if (start_meeting(headers.back(), headers.data(), request) == MPI_SUCCESS)
-      MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+    try {
+      static auto& kept = *new std::list<std::vector<Header>>;
+      std::vector<Header>& headers = kept.emplace_back(size() + 1, Header{has_failed});
+      MPI_Request request = MPI_REQUEST_NULL;
+      int is_done = 0;
+      if (start_meeting(headers.back(), headers.data(), request) == MPI_SUCCESS)
+        MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+    } catch (const std::bad_alloc&) {
+      MPI_Abort(communicator_, 1);
+    }
   }
 
   /// Whether all have come to their end. Until then, each collective of another rank throws.

@@ -122,6 +122,24 @@ TEST_CASE("a model that is split both ways, on a batch that is split too, takes 
   CHECK(models_differ(after_a_step(split, gradient).model, piece_of(after_a_step(whole, expected).model)) == "");
 }
 
+TEST_CASE("an optimiser refuses a share of a gradient, unless the parameter is split") {
+  const auto total = [](const auto& y) { return dist::sum<Row>(mesh(), y); };
+  auto whole = line<float>({1, 2, 3});
+  optim::Sgd<Data<Row>> optimizer(whole, {/*rate=*/1.0});
+  const auto share = grad([&](const auto& y) { return total(shard<Row>(mesh(), y)); }, whole);
+  if (world().size() > 1) {
+    CHECK(message_of<Error>([&] { optimizer.step(whole, share); }) ==
+          "Sgd: the latest gradient is only this rank's share. Sum the shares first, with "
+          "gradient = all_reduce(mesh, std::move(gradient))");
+  }
+  optimizer.step(whole, all_reduce(mesh(), share));
+  CHECK(unlike(whole, line<float>({0, 1, 2})) == "");
+
+  auto part = shard<Row>(mesh(), whole);
+  optim::Sgd<Data<Of<Row>>>(part, {/*rate=*/1.0}).step(part, grad(total, part));
+  CHECK(unlike(all_reduce(mesh(), sum<dist::Local<Row>>(dist::local<Row>(part))), zeros(Shape<>{})) == "");
+}
+
 TEST_CASE("all_reduce of a model sums floats of each type, and takes over only an expiring one") {
   const int own = world().rank() + 1, all = world().size() * (world().size() + 1) / 2;
   Assorted share = assorted(own);

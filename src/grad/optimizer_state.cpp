@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <axial/grad/optimizer_state.hpp>
+#include <axial/grad/tape.hpp>
 
 namespace axial::detail::training {
 namespace {
@@ -15,6 +17,15 @@ Listed listed(std::string path, std::vector<ListedAxis> axes, kernels::Type type
   for (std::size_t axis = first_column; axis < axes.size(); ++axis) columns *= axes[axis].size;
   const Shape<Row, Column> shape{Size<Row>{first_column == 0 ? 1 : axes[0].size}, Size<Column>{columns}};
   return {std::move(path), shape, type, may_pack, std::move(axes)};
+}
+
+void refuse_share(const char* operation, const std::vector<Listed>& parameters) {
+  const auto is_whole = [](const Listed& parameter) {
+    return std::none_of(parameter.axes.begin(), parameter.axes.end(), [](ListedAxis axis) { return axis.ranks; });
+  };
+  if (!tape::holds_share() || std::none_of(parameters.begin(), parameters.end(), is_whole)) return;
+  fail<Error>(operation, {"the latest gradient is only this rank's share. Sum the shares first, with "
+                          "gradient = all_reduce(mesh, std::move(gradient))"});
 }
 
 Ledger::Ledger(std::vector<Listed> parameters, std::vector<const char*> kinds, const optim::PathFilter& frozen,

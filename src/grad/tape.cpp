@@ -82,7 +82,10 @@ void Recording::seed(const Erased& result) {
   if (const Sink sink = sink_of("grad", result)) sink(tape_->pass.number(share, computed_as(result.operand.type)));
 }
 
-void Recording::run_backwards() { tape_->unwind(0); }
+void Recording::run_backwards() {
+  tape_->unwind(0);
+  holds_share() = tape_->ranks > 1;
+}
 
 Allocation Recording::next_gradient() {
   const Slot all{parameters_[taken_++]};
@@ -105,6 +108,11 @@ void share_among(const char* operation, int ranks) {
 }
 
 bool is_shared() { return Tape::current() && Tape::current()->ranks > 1; }
+
+bool& holds_share() {
+  thread_local bool holds = false;
+  return holds;
+}
 
 Pause::Pause() { ++Tape::current()->pauses; }
 

@@ -110,10 +110,12 @@ template <class... Along, class... Rs, class X, detail::if_operand<X> = 0>
   using Plan = detail::ranks::Spanning<detail::mp_list<Rs...>, detail::Dense<X>, Along...>;
   using Rule = detail::FirstError<typename Plan::type, detail::OfKind<element_t<X>, detail::fn::Numbers>>;
   const detail::ranks::Form<X> form(__func__, mesh);
-  if constexpr (is_error_v<Rule>)
+  if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
-  else
+  } else {
+    detail::tape::holds_share() = false;
     return detail::ranks::summed_over("all_reduce", mesh, std::forward<X>(x), typename Plan::Over{});
+  }
 }
 
 /// `shard<A, Ranks>(mesh, all_reduce<Ranks>(mesh, x), grain)`, for half the traffic.
@@ -126,6 +128,7 @@ template <class A, class Ranks = void, class... Rs, class X, detail::if_operand<
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(detail::Raised<Rule, X>), __func__, x);
   } else {
+    detail::tape::holds_share() = false;
     const detail::ranks::Line& line = detail::ranks::MeshAccess::line<typename Plan::Ranks>(mesh);
     if (detail::ranks::is_alone<X>(line))
       return detail::ranks::own_part<Rule, A>("reduce_scatter", line, std::forward<X>(x), grain);

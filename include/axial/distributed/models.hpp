@@ -180,6 +180,7 @@ template <class... Along, class... Rs, class Model, detail::ranks::if_model<Mode
   if constexpr (is_error_v<Rule>) {
     return detail::reject<Rule>(sizeof(Rule), __func__);
   } else {
+    detail::tape::holds_share() = false;
     return detail::ranks::shipped<true>("all_reduce", mesh, detail::ranks::lines_along(mesh, typename Plan::Over{}),
                                         std::forward<Model>(gradient), 0);
   }

@@ -33,6 +33,9 @@ struct Listed {
 
 Listed listed(std::string path, std::vector<ListedAxis> axes, kernels::Type type, bool may_pack);
 
+/// Throws if the gradient of one of the `parameters` is likely to be only this rank's share.
+void refuse_share(const char* operation, const std::vector<Listed>& parameters);
+
 template <class... Axes>
 std::vector<ListedAxis> listed_axes([[maybe_unused]] const Shape<Axes...>& shape) {
   return {{detail::extent<Axes>(shape), mesh_axis_of<Axes>}...};

@@ -111,7 +111,9 @@ class Optimizer {
       detail::refuse_in_capture(Step::name, "Take the step outside the captured function.");
       const std::int64_t count = steps();
       training::check_parameters(Step::name, model, gradient);
-      state_.check(Step::name, training::list_parameters(model));
+      const std::vector<Listed> parameters = training::list_parameters(model);
+      state_.check(Step::name, parameters);
+      training::refuse_share(Step::name, parameters);
       const Step rule(options_, count);
       const auto pick = [&](const std::string& path) {
         const Plan& plan = state_.ledger().plan(path);

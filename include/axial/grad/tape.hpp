@@ -148,6 +148,8 @@ void record_action(std::function<void()> action);
 void share_among(const char* operation, int ranks);
 /// Whether other ranks do.
 bool is_shared();
+/// Whether this thread's latest gradient was shared so, and the ranks have summed nothing since.
+bool& holds_share();
 
 /// While it lives, nothing is recorded, and what has been may not be written to.
 class Pause {

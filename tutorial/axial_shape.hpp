@@ -206,6 +206,7 @@ template <class...> struct is_reflected : std::false_type {};
 template <class...> struct is_scalar : std::false_type {};
 template <class...> struct is_space : std::false_type {};
 template <class...> struct is_tensor : std::false_type {};
+template <class...> struct is_whole : std::false_type {};
 template <class...> struct is_window : std::false_type {};
 template <class...> struct is_writable : std::false_type {};
 template <class...> struct names : std::false_type {};
@@ -837,6 +838,76 @@ struct NotEvaluated {
     "the expression over % has no elements yet", OfShape));
 };
 
+template <class Axis, class InShape>
+struct ShardedAxis {
+  static_assert(detail::is_whole<InShape, Axis>::value, AXIAL_SENTENCE(
+    "axial: this rank has only a part of that axis, so the result would be partial. Use the dist:: form, as in dist::sum<Axis>(mesh, x), or dist::all_gather<Axis>(mesh, x) first.",
+    "this rank has only a part of % in %, so the result would be partial", Axis, InShape));
+};
+
+template <class Axis, class InShape>
+struct ShardedMean {
+  static_assert(detail::is_whole<InShape, Axis>::value, AXIAL_SENTENCE(
+    "axial: this rank has only a part of the entries, so their mean would be partial. Use dist::cross_entropy(mesh, logits, labels), or pass per_entry and take dist::mean<Axes...>(mesh, losses).",
+    "this rank has only a part of % in %, so the mean would be partial", Axis, InShape));
+};
+
+template <class Axis>
+struct ShardedRandom {
+  static_assert(detail::is_whole<Axis>::value, AXIAL_SENTENCE(
+    "axial: every rank would draw the same random numbers for its part. Draw along the whole axis, and then take dist::shard<Axis>(mesh, x); sample also takes a vector of options, with a seed for each row.",
+    "every rank would draw the same random numbers for its part of %", Axis));
+};
+
+template <class Axis, class InShape>
+struct ShardedLayer {
+  static_assert(detail::is_whole<InShape, Axis>::value, AXIAL_SENTENCE(
+    "axial: this rank has only a part of the layer's inputs or rows, so the result would be partial. Write dist::linear(mesh, layer, x) for a layer that is split by inputs, and dist::rows(mesh, layer, ids) for one split by outputs; a whole layer needs dist::all_gather<Axis>(mesh, x) first.",
+    "this rank has only a part of %, so the layer's result would be partial", Axis));
+};
+
+template <class Axis>
+struct ShardedFile {
+  static_assert(detail::is_whole<Axis>::value, AXIAL_SENTENCE(
+    "axial: a file holds whole tensors, and this rank has only a part. Use dist::load<X>(mesh, file, name), dist::load_parameters or dist::save_parameters; to save one tensor, dist::all_gather<Axis>(mesh, x) first.",
+    "a file holds whole tensors, and this rank has only the part %", Axis));
+};
+
+template <class Axis>
+struct ShardedNorm {
+  static_assert(detail::is_whole<Axis>::value, AXIAL_SENTENCE(
+    "axial: this rank has only a part of a parameter, so the norm would be partial. Use dist::clip_by_global_norm(mesh, gradient, limit), which also gives the norm.",
+    "this rank has only the part % of a parameter, so the norm would be partial", Axis));
+};
+
+template <class Axis, class InShape>
+struct ShardAndWhole {
+  static_assert(detail::has_axis<InShape, Axis>::value, AXIAL_SENTENCE(
+    "axial: a shard and its whole are different axes. Name the one that the tensor has; to make two tensors agree, cut one with dist::shard<Axis>(mesh, x), or join the other with dist::all_gather<Axis>(mesh, x).",
+    "% has no axis %, but one that is split otherwise", InShape, Axis));
+};
+
+template <class From, class To>
+struct ShardRenamed {
+  static_assert(detail::are_same<From, To>::value, AXIAL_SENTENCE(
+    "axial: a new name cannot change how an axis is split over the ranks. Call a shard dist::Shard<To, Ranks> again; only dist::shard<Axis>(mesh, x) makes one of a whole axis, and dist::all_gather<Axis>(mesh, x) the reverse.",
+    "% and % are not split over the same ranks", From, To));
+};
+
+template <class Axis, class InShape>
+struct InnerShard {
+  static_assert(detail::is_whole<InShape, Axis>::value, AXIAL_SENTENCE(
+    "axial: only the outermost part of an axis can be a shard, or the ranks' entries would alternate. Put the shard first, or dist::all_gather<Axis>(mesh, x) it.",
+    "in %, the ranks' entries would alternate along %", InShape, Axis));
+};
+
+template <class Ranks, class InShape>
+struct ShardedTwice {
+  static_assert(detail::has_once<InShape, Ranks>::value, AXIAL_SENTENCE(
+    "axial: two axes are split over the same ranks, which would hold only the diagonal blocks. Join one with dist::all_gather<Axis>(mesh, x) first, or split it over another axis of the mesh.",
+    "two axes of % are split over %, which would hold only the diagonal blocks", InShape, Ranks));
+};
+
 AXIAL_END_SENTENCES
 // clang-format on
 
@@ -867,7 +938,9 @@ using AllErrors = ErrorList<
     errors::MixedSpaces, errors::UnknownSpace, errors::NeedsCuda, errors::NotOnHost, errors::NoConversion,
     errors::OrderDiffers, errors::ElementsDiffer, errors::ReadOnly, errors::WriteToTemporary, errors::ParameterAssigned,
     errors::NotAScalar, errors::NotACondition, errors::NotATensor, errors::NumberForTensor, errors::NotEvaluated,
-    errors::NotAGgufValue>;
+    errors::NotAGgufValue, errors::ShardedAxis, errors::ShardedMean, errors::ShardedRandom, errors::ShardedLayer,
+    errors::ShardedFile, errors::ShardedNorm, errors::ShardAndWhole, errors::ShardRenamed, errors::InnerShard,
+    errors::ShardedTwice>;
 
 /// `AXIAL_DEFINE_ERROR` declares a function of this type beside an error, where argument-dependent lookup finds it.
 template <template <class...> class Error>
@@ -1277,6 +1350,32 @@ using RanksOf = typename Sharding<A>::type;
 template <class A>
 using IsSharded = mp_bool<!mp_empty<RanksOf<A>>::value>;
 
+/// Specialised for `Shard`.
+template <class A>
+struct WholeOfImpl {
+  using type = A;
+};
+
+/// The axis of which `A` is a rank's part, or else `A`.
+template <class A>
+using WholeOf = typename WholeOfImpl<A>::type;
+
+template <template <class...> class Derived, class... Parts>
+struct WholeOfImpl<Derived<Parts...>> {
+  using type = Derived<WholeOf<Parts>...>;
+};
+
+/// Whether `A` has a shard among its parts that is not the outermost. A rank's entries then lie between those of
+/// others.
+template <class A>
+struct HasInnerShard : mp_false {};
+template <class A>
+struct HasInnerShard<Prime<A>> : HasInnerShard<A> {};
+template <class First, class... Rest>
+struct HasInnerShard<Merged<First, Rest...>> : mp_any<HasInnerShard<First>, IsSharded<Rest>...> {};
+template <class Outer, class Inner>
+struct HasInnerShard<Packed<Outer, Inner>> : HasInnerShard<Merged<Outer, Inner>> {};
+
 }  // namespace axial::detail
 
 // ---- <axial/version.hpp> ----
@@ -1442,28 +1541,71 @@ using FrontOr = mp_front<mp_push_back<List, Otherwise>>;
 template <class S>
 using NamesOf = mp_transform<Unbroadcast, AxesOf<S>>;
 
-template <class S, class Named>
+/// Whether `S` is a shape with a sharded axis. The checks of shards ask this first, so that other shapes pay little.
+template <class S>
+inline constexpr bool has_shards_v = false;
+template <class... Axes>
+inline constexpr bool has_shards_v<Shape<Axes...>> = (IsSharded<Axes>::value || ...);
+
+template <class S, class Named, template <class...> class Error, bool = has_shards_v<S>>
+struct UnshardedImpl {
+  using type = Ok;
+};
+template <class S, class Named, template <class...> class Error>
+struct UnshardedImpl<S, Named, Error, true> {
+  using Shards = mp_copy_if<AxesOf<S>, IsSharded>;
+  using type = NoneOf<Within<Named, mp_append<Shards, Without<mp_transform<WholeOf, Shards>, AxesOf<S>>>>, Error, S>;
+};
+
+/// Checks that no axis of the list `Named` is a shard in `S`, or the whole of which `S` has only a shard.
+template <class S, class Named, template <class...> class Error = errors::ShardedAxis>
+using Unsharded = typename UnshardedImpl<S, Named, Error>::type;
+
+/// Checks that no axis of `S` is a shard, for an `Error` that takes only the axis.
+template <class S, template <class...> class Error>
+using NoShards = NoneOf<mp_copy_if<AxesOf<S>, IsSharded>, Error>;
+
+template <class S, class Named, bool RefusesShards>
 struct AllPresentImpl {
   using type = FirstError<S, NoneOf<Without<Named, AxesOf<S>>, errors::AxisNotFound, S>,
                           NoneOf<Repeated<Named>, errors::AxisNamedTwice, S>>;
 };
 
-/// Checks that `S` is no error and has each axis of the list `Named`, and that none is named twice.
 template <class S, class Named>
-using AllPresent = typename AllPresentImpl<S, Named>::type;
+struct AllPresentImpl<S, Named, true> {
+  using type = FirstError<Unsharded<S, Named>, typename AllPresentImpl<S, Named, false>::type>;
+};
+
+/// Checks that `S` is no error and has all of each axis of the list `Named`, and that none is named twice.
+template <class S, class Named>
+using AllPresent = typename AllPresentImpl<S, Named, has_shards_v<S>>::type;
 
 template <class S, class A>
 using Present = AllPresent<S, mp_list<A>>;
+
+/// The same two for an operation that is right on a rank's part of these axes, as one that only reorders them is.
+template <class S, class Named>
+using AllFound = typename AllPresentImpl<S, Named, false>::type;
+
+template <class S, class A>
+using Found = AllFound<S, mp_list<A>>;
 
 template <class Axes>
 using DistinctAxes =
     FirstError<NoneOf<mp_remove_if<Axes, IsAxis>, errors::NotAnAxis>,
                NoneOf<Repeated<mp_transform<Unbroadcast, Axes>>, errors::DuplicateAxis, ToShape<Axes>>>;
 
-template <class Axes>
+template <class Axes, bool = has_shards_v<ToShape<Axes>>>
 struct MakeShapeImpl {
   using type = FirstError<DistinctAxes<Axes>,
                           Require<mp_size<Axes>::value <= max_rank, errors::TooManyAxes<ToShape<Axes>>>, ToShape<Axes>>;
+};
+
+template <class Axes>
+struct MakeShapeImpl<Axes, true> {
+  using S = typename MakeShapeImpl<Axes, false>::type;
+  using type = FirstError<S, NoneOf<mp_copy_if<Axes, HasInnerShard>, errors::InnerShard, S>,
+                          NoneOf<Repeated<RanksOf<Axes>>, errors::ShardedTwice, S>, S>;
 };
 
 /// The shape with the list `Axes`, if a tensor can have it.
@@ -1491,6 +1633,24 @@ struct ChildlessImpl {
 /// Checks that no lengths in `S` vary over `A`.
 template <class S, class A>
 using Childless = typename ChildlessImpl<S, A>::type;
+
+template <class S, class Kept, bool = has_shards_v<S>>
+struct KeepsShardedParentsImpl {
+  using type = Ok;
+};
+template <class S, class Kept>
+struct KeepsShardedParentsImpl<S, Kept, true> {
+  using Parents = mp_flatten<mp_transform_q<mp_bind_front<ParentsIn, AxesOf<S>>, Within<AxesOf<S>, Kept>>>;
+  using type = Unsharded<S, Without<Parents, Kept>>;
+};
+
+/// Checks that the axes of `S` in the list `Kept` lose no sharded parent. They would get this rank's longest length.
+template <class S, class Kept>
+using KeepsShardedParents = typename KeepsShardedParentsImpl<S, Kept>::type;
+
+/// Checks that `To`, which takes the place of `From`, is split over the same ranks.
+template <class From, class To>
+using SplitAlike = Require<std::is_same_v<RanksOf<From>, RanksOf<To>>, errors::ShardRenamed<From, To>>;
 
 template <class S, class A>
 using NotPacked = Require<!IsPacked<A>::value, errors::PackedAxis<A, S>>;
@@ -1523,7 +1683,7 @@ inline constexpr bool has_axis_v = detail::mp_contains<detail::AxesOf<X>, A>::va
 /// The position of `A` in `X`. An axis that `X` lacks does not compile.
 template <class X, class A>
 inline constexpr int axis_position_v = static_cast<int>(detail::mp_find<detail::AxesOf<X>, A>::value +
-                                                        0 * sizeof(detail::Present<shape_t<X>, A>));
+                                                        0 * sizeof(detail::Found<shape_t<X>, A>));
 
 }  // namespace axial
 
@@ -1538,15 +1698,36 @@ struct HasCrossedParents {
   using fn = mp_bool<!mp_empty<Without<L, R>>::value && !mp_empty<Without<R, L>>::value>;
 };
 
-/// Checks that the lengths of every shared axis can be compared: one side's parents contain the other's.
-template <class Left, class Right>
-using Comparable =
-    NoneOf<mp_copy_if_q<Within<mp_copy_if<AxesOf<Left>, IsRagged>, AxesOf<Right>>, HasCrossedParents<Left, Right>>,
-           errors::ParentsDiffer, Left, Right>;
-
 /// The axes that `S` stands for and `Other` does not.
 template <class S, class Other>
 using Lacking = Without<NamesOf<S>, NamesOf<Other>>;
+
+template <class Left, class Right>
+struct UnmixedImpl {
+  template <class A>
+  using IsMatched = mp_contains<mp_transform<WholeOf, Lacking<Right, Left>>, WholeOf<A>>;
+  using type = NoneOf<mp_copy_if<Lacking<Left, Right>, IsMatched>, errors::ShardAndWhole, Right>;
+};
+
+/// Checks that neither shape has a shard where the other has its whole.
+template <class Left, class Right>
+using Unmixed = typename UnmixedImpl<Left, Right>::type;
+
+template <class Left, class Right, bool = has_shards_v<Left> || has_shards_v<Right>>
+struct ComparableImpl {
+  using type =
+      NoneOf<mp_copy_if_q<Within<mp_copy_if<AxesOf<Left>, IsRagged>, AxesOf<Right>>, HasCrossedParents<Left, Right>>,
+             errors::ParentsDiffer, Left, Right>;
+};
+template <class Left, class Right>
+struct ComparableImpl<Left, Right, true> {
+  using type = FirstError<Unmixed<Left, Right>, typename ComparableImpl<Left, Right, false>::type>;
+};
+
+/// Checks that the lengths of every shared axis can be compared: one side's parents contain the other's. A shard and
+/// its whole would meet as different axes, and are refused.
+template <class Left, class Right>
+using Comparable = typename ComparableImpl<Left, Right>::type;
 
 /// Turns `Broadcast<A>` into `A` where the list `Axes` has `A`.
 template <class Axes>
@@ -1572,7 +1753,7 @@ struct BroadcastImpl {
       Left, Right,
       Require<left_leads || right_leads, errors::CannotBroadcast<FrontOr<Lacking<Right, Left>>, Right, Left>>,
       Comparable<Left, Right>,
-      ToShape<mp_if_c<left_leads, Union<AxesOf<Left>, AxesOf<Right>>, Union<AxesOf<Right>, AxesOf<Left>>>>>;
+      MakeShape<mp_if_c<left_leads, Union<AxesOf<Left>, AxesOf<Right>>, Union<AxesOf<Right>, AxesOf<Left>>>>>;
 };
 template <class S>
 struct BroadcastImpl<S, S> {
@@ -1636,7 +1817,7 @@ using CompatibleTo =
 /// `S` repeated until it has the axes of `Target`.
 template <class S, class Target>
 using UnbroadcastTo = detail::FirstError<detail::Covered<S, Target>,
-                                         detail::ToShape<detail::Union<detail::AxesOf<Target>, detail::AxesOf<S>>>>;
+                                         detail::MakeShape<detail::Union<detail::AxesOf<Target>, detail::AxesOf<S>>>>;
 
 }  // namespace axial::rules
 
@@ -1648,9 +1829,14 @@ namespace axial::detail {
 template <class S, class... Gone>
 struct ReduceImpl {
   using Named = Selected<AxesOf<S>, Gone...>;
-  using type = FirstError<AllPresent<S, Named>, Require<(sizeof...(Gone) > 0), errors::NoAxisNamed<S>>,
+  using Left = FirstError<AllFound<S, Named>, Require<(sizeof...(Gone) > 0), errors::NoAxisNamed<S>>,
                           ToShape<Without<AxesOf<S>, Named>>>;
+  using type = FirstError<Unsharded<S, Named>, Left>;
 };
+
+/// The shape of `rules::Reduce`, also where `Gone...` are shards.
+template <class S, class... Gone>
+using Dropped = typename ReduceImpl<S, Gone...>::Left;
 
 template <class Left, class Right, class... Gone>
 struct DotImpl {
@@ -1676,14 +1862,16 @@ struct DotOfManyImpl<mp_list<First, Others...>, Gone...> {
   };
   template <class A>
   using IsShared = typename InTwo<A>::type;
-  using type = FirstError<First, Others..., mp_apply<FirstError, mp_push_front<mp_transform<IsShared, Named>, Ok>>,
+  using type = FirstError<First, Others..., Unsharded<First, Named>, Unsharded<Others, Named>...,
+                          mp_apply<FirstError, mp_push_front<mp_transform<IsShared, Named>, Ok>>,
                           NoneOf<Repeated<Named>, errors::AxisNamedTwice, First>,
                           Require<(sizeof...(Gone) > 0), errors::NoAxisNamed<First>>,
                           mp_apply<FirstError, mp_product<Comparable, Shapes, Shapes>>, MakeShape<Joint>,
                           ToShape<Without<Joint, Named>>>;
 };
 
-template <class Q, class K, class V, class Key, class Depth>
+/// With `IsWithin`, each sequence sees only its own keys, so a rank needs no others.
+template <class Q, class K, class V, class Key, class Depth, bool IsWithin = false>
 struct AttentionImpl {
   using Joint = Union<Union<AxesOf<Q>, AxesOf<K>>, AxesOf<V>>;
   using Scores = ToShape<mp_remove<Union<AxesOf<Q>, AxesOf<K>>, Depth>>;
@@ -1691,10 +1879,12 @@ struct AttentionImpl {
   using Value = Without<mp_transform_q<StretchTo<Joint>, AxesOf<V>>, mp_transform_q<StretchTo<Joint>, AxesOf<Scores>>>;
   using Queries = mp_transform_q<StretchTo<Joint>, AxesOf<Q>>;
   using Added = mp_append<Without<Joint, mp_append<Queries, Value, mp_list<Key>>>, Value>;
-  using type = FirstError<Q, K, V, Present<Q, Depth>, AllPresent<K, mp_list<Key, Depth>>, Present<V, Key>,
-                          Require<!mp_contains<NamesOf<Q>, Key>::value, errors::KeyAxisInQueries<Key, Q>>,
-                          Childless<ToShape<Joint>, Key>, Childless<ToShape<Joint>, Depth>, Comparable<Q, K>,
-                          Comparable<K, V>, Comparable<Q, V>, MakeShape<Splice<Queries, Depth, Added>>>;
+  using type =
+      FirstError<Q, K, V, Present<Q, Depth>, Unsharded<K, mp_if_c<IsWithin, mp_list<Depth>, mp_list<Key, Depth>>>,
+                 AllFound<K, mp_list<Key, Depth>>, Found<V, Key>,
+                 Require<!mp_contains<NamesOf<Q>, Key>::value, errors::KeyAxisInQueries<Key, Q>>,
+                 Childless<ToShape<Joint>, Key>, Childless<ToShape<Joint>, Depth>, Comparable<Q, K>, Comparable<K, V>,
+                 Comparable<Q, V>, MakeShape<Splice<Queries, Depth, Added>>>;
 };
 
 /// The name of a layer's input axis in its weight.
@@ -1870,10 +2060,22 @@ struct ProductImpl<Part> {
 template <class S, class Old, class News>
 using KeepsParents = mp_if<std::is_same<mp_list<Old>, News>, Ok, Childless<S, Old>>;
 
+/// Checks that `Whole` is split over the ranks as its outermost part is, and that no other part is a shard.
+template <class Whole, class Parts, bool = has_shards_v<ToShape<mp_push_back<Parts, Whole>>>>
+struct SameShards {
+  using type = Ok;
+};
+template <class Whole, class First, class... Rest>
+struct SameShards<Whole, mp_list<First, Rest...>, true> {
+  using type = FirstError<NoneOf<mp_copy_if<mp_list<Rest...>, IsSharded>, errors::InnerShard, Shape<First, Rest...>>,
+                          SplitAlike<Whole, First>>;
+};
+
 template <class S, class A, class... Parts>
 struct SplitImpl {
   using type = FirstError<
-      Present<S, A>, Require<(sizeof...(Parts) > 0), errors::NoAxisNamed<S>>, KeepsParents<S, A, mp_list<Parts...>>,
+      Found<S, A>, Require<(sizeof...(Parts) > 0), errors::NoAxisNamed<S>>,
+      typename SameShards<A, mp_list<Parts...>>::type, KeepsParents<S, A, mp_list<Parts...>>,
       Require<can_be_product<A, Parts...>(), errors::StaticSizesDiffer<A, typename ProductImpl<Parts...>::type>>,
       typename SameParts<A, typename ProductImpl<Parts...>::type>::type,
       MakeShape<Splice<AxesOf<S>, A, mp_list<Parts...>>>>;
@@ -1883,7 +2085,7 @@ struct SplitImpl {
 template <class Parts, class Sized>
 struct SplitSizesImpl {
   using Open = Without<mp_remove_if<Parts, IsStatic>, Sized>;
-  using type = FirstError<AllPresent<ToShape<Parts>, Sized>,
+  using type = FirstError<AllFound<ToShape<Parts>, Sized>,
                           Require<(mp_size<Open>::value <= 1),
                                   errors::CannotInferSizes<FrontOr<Open>, FrontOr<mp_remove<Open, FrontOr<Open>>>>>>;
 };
@@ -1896,8 +2098,9 @@ template <class S, class To, class First, class... Rest>
 struct MergeImpl<S, To, mp_list<First, Rest...>> {
   using Parts = mp_list<First, Rest...>;
   using type =
-      FirstError<AllPresent<S, Parts>, NoneOf<mp_copy_if<mp_list<Rest...>, IsRagged>, errors::RaggedPartNotFirst, S>,
-                 Childless<S, First>, Childless<S, Rest>...,
+      FirstError<AllFound<S, Parts>, typename SameShards<To, Parts>::type,
+                 NoneOf<mp_copy_if<mp_list<Rest...>, IsRagged>, errors::RaggedPartNotFirst, S>, Childless<S, First>,
+                 Childless<S, Rest>...,
                  Require<can_be_product<To, First, Rest...>(), errors::StaticSizesDiffer<mp_rename<Parts, Merged>, To>>,
                  typename SameParts<To, typename ProductImpl<First, Rest...>::type>::type,
                  MakeShape<mp_replace<Without<AxesOf<S>, mp_list<Rest...>>, First, To>>>;
@@ -1923,7 +2126,7 @@ struct UnflattenTimeImpl<S, mp_list<Packed<B, T>>> {
   using Outer = B;
   using Inner = T;
   template <class Child>
-  using VariesOverOuter = mp_contains<DeclaredParents<Child>, B>;
+  using VariesOverOuter = mp_bool<!mp_empty<ParentsIn<mp_list<B>, Child>>::value>;
   using type = FirstError<NoChildren<S, Packed<B, T>, mp_remove_if<ChildrenOf<S, Packed<B, T>>, VariesOverOuter>>,
                           MakeShape<Splice<AxesOf<S>, Packed<B, T>, mp_list<B, T>>>>;
 };
@@ -2030,14 +2233,22 @@ struct BroadcastShapeImpl {
   using Named = mp_if_c<sizeof...(Kept) == 0, Selected<AxesOf<S>, FeatureRole>, Selected<AxesOf<S>, Kept...>>;
   template <class A>
   using Replaced = mp_if<mp_contains<Named, A>, A, StandIn<A>>;
-  using type = FirstError<AllPresent<S, Named>, ToShape<mp_transform<Replaced, AxesOf<S>>>>;
+  using type =
+      FirstError<AllFound<S, Named>, KeepsShardedParents<S, Named>, ToShape<mp_transform<Replaced, AxesOf<S>>>>;
 };
 
 template <class S, class... Gone>
 struct ExcludeImpl {
   using Named = Selected<AxesOf<S>, Gone...>;
-  using type = FirstError<AllPresent<S, Named>, ToShape<Without<AxesOf<S>, Named>>>;
+  using Kept = Without<AxesOf<S>, Named>;
+  /// For a use that needs no lengths.
+  using Sizes = FirstError<AllFound<S, Named>, ToShape<Kept>>;
+  using type = FirstError<Sizes, KeepsShardedParents<S, Kept>, Sizes>;
 };
+
+/// The shape of `rules::Replace`, also where `A` or `To` is a shard.
+template <class S, class A, class To>
+using Substituted = FirstError<Found<S, A>, KeepsParents<S, A, mp_list<To>>, MakeShape<mp_replace<AxesOf<S>, A, To>>>;
 
 template <class A, class Role>
 using OfRole =
@@ -2073,8 +2284,8 @@ using AddBatchAxis = detail::FirstError<
 
 /// `S` with `Beam` after its batch axis, unless it has that already.
 template <class S>
-using ExtendWithBeam =
-    detail::FirstError<detail::WithRole<S, BatchRole>, detail::MakeShape<detail::WithAxis<detail::AxesOf<S>, Beam>>>;
+using ExtendWithBeam = detail::FirstError<detail::WithRole<S, BatchRole>, detail::Unsharded<S, detail::mp_list<Beam>>,
+                                          detail::MakeShape<detail::WithAxis<detail::AxesOf<S>, Beam>>>;
 
 /// `S` without `Gone...`, which may have the size 1. With none named, without the axes of the static size 1.
 template <class S, class... Gone>
@@ -2091,8 +2302,7 @@ using ExcludeRole =
 
 /// `S` with `To`, of any size, in the place of `A`.
 template <class S, class A, class To>
-using Replace = detail::FirstError<detail::Present<S, A>, detail::KeepsParents<S, A, detail::mp_list<To>>,
-                                   detail::MakeShape<detail::mp_replace<detail::AxesOf<S>, A, To>>>;
+using Replace = detail::FirstError<detail::Present<S, A>, detail::SplitAlike<A, To>, detail::Substituted<S, A, To>>;
 
 /// The first shape of the highest rank, with each axis that only the others have at its default place.
 template <class... Shapes>
@@ -2126,6 +2336,14 @@ struct GatherImpl {
                           NoChildren<S, A, mp_remove_if<ChildrenOf<S, A>, CanFollow>>, MakeShape<Spliced>>;
 };
 
+template <class S, class A, class To>
+struct SliceAsImpl {
+  using type =
+      FirstError<Present<S, A>, SplitAlike<A, To>, KeepsParents<S, A, mp_list<To>>,
+                 Require<!is_static_v<A> || static_size_v<To> <= static_size_v<A>, errors::StaticSizesDiffer<A, To>>,
+                 MakeShape<mp_replace<AxesOf<S>, A, To>>>;
+};
+
 }  // namespace axial::detail
 
 namespace axial::rules {
@@ -2141,10 +2359,7 @@ using Slice =
 
 /// `S` with `To` in the place of a part of `A`.
 template <class S, class A, class To>
-using SliceAs = detail::FirstError<
-    detail::Present<S, A>, detail::KeepsParents<S, A, detail::mp_list<To>>,
-    detail::Require<!is_static_v<A> || static_size_v<To> <= static_size_v<A>, errors::StaticSizesDiffer<A, To>>,
-    detail::MakeShape<detail::mp_replace<detail::AxesOf<S>, A, To>>>;
+using SliceAs = typename detail::SliceAsImpl<S, A, To>::type;
 
 /// `S` with `Sliced<A, Begin, End>` in the place of `A`.
 template <class S, class A, int Begin, int End>
@@ -2185,6 +2400,8 @@ struct ResizeImpl {
   using Replaced = mp_replace<AxesOf<S>, A, To>;
   /// The axes along which the positions that are taken may differ.
   using Over = Within<mp_remove<AxesOf<S>, A>, mp_append<ParentsIn<AxesOf<S>, A>, ParentsIn<Replaced, To>>>;
+  /// Checks that a size which the entries decide is the same on all ranks.
+  using Counted = Unsharded<S, Without<Over, ParentsIn<Replaced, To>>>;
   using type = FirstError<rules::Replace<S, A, To>, NotPacked<S, A>, NotPacked<S, To>,
                           rules::Gather<S, A, ToShape<mp_push_back<Over, To>>>, ToShape<Replaced>>;
 };
@@ -2210,7 +2427,8 @@ using Resize = typename detail::ResizeImpl<S, A, To>::type;
 
 /// The same, where the size of `To` is known only at run time.
 template <class S, class A, class To = A>
-using ResizeAtRunTime = detail::FirstError<Resize<S, A, To>, detail::Resizable<Resize<S, A, To>, To>, Resize<S, A, To>>;
+using ResizeAtRunTime = detail::FirstError<Resize<S, A, To>, detail::Resizable<Resize<S, A, To>, To>,
+                                           typename detail::ResizeImpl<S, A, To>::Counted, Resize<S, A, To>>;
 
 template <class S, class A, int Before, int After>
 using Pad = detail::FirstError<detail::Present<S, A>, detail::AtLeast<A, 0, Before, After>, detail::Childless<S, A>,
@@ -2245,15 +2463,17 @@ namespace axial::detail {
 
 /// Checks that `S` has the axes in the list `Others` and `A`, and no more.
 template <class S, class A, class Others, class First>
-using HasOnly = FirstError<S, AllPresent<S, Others>,
-                           NoneOf<Without<mp_remove<AxesOf<S>, A>, Others>, errors::NotInTarget, S, First>>;
+using HasOnly =
+    FirstError<S, AllFound<S, Others>, NoneOf<Without<mp_remove<AxesOf<S>, A>, Others>, errors::NotInTarget, S, First>>;
 
-/// Checks that the lengths under a child of `A` vary over `A` too, as they differ from part to part.
+/// Checks that the lengths under a child of `A` vary over `A` too, as they differ from part to part. So does a child's
+/// size, and with it the place of a shard.
 template <class S, class A>
 struct JoinsChildren {
   template <class Child>
   using Check = NoChildren<S, Child, Without<ChildrenOf<S, Child>, ChildrenOf<S, A>>>;
-  using type = mp_apply<FirstError, mp_push_back<mp_transform<Check, ChildrenOf<S, A>>, S>>;
+  using type =
+      mp_apply<FirstError, mp_push_back<mp_transform<Check, ChildrenOf<S, A>>, Unsharded<S, ChildrenOf<S, A>>, S>>;
 };
 
 template <class Along, class Shapes, bool = mp_size<Along>::value == mp_size<Shapes>::value>
@@ -2285,7 +2505,7 @@ struct JoinImpl<mp_list<A>, Shapes...> {
 template <class A, class First, class... Rest>
 struct StackImpl {
   using Result = MakeShape<mp_push_front<AxesOf<First>, A>>;
-  using type = FirstError<First, Result, NotPacked<First, A>, HasOnly<Rest, void, AxesOf<First>, First>...,
+  using type = FirstError<First, Present<Result, A>, NotPacked<First, A>, HasOnly<Rest, void, AxesOf<First>, First>...,
                           typename JoinsChildren<Result, A>::type>;
 };
 
@@ -2332,7 +2552,7 @@ struct SumToImpl {
   using Gone = Without<AxesOf<S>, mp_transform<From, Kept>>;
   using type =
       FirstError<S, Target, NoneOf<Without<Within<AxesOf<Target>, NamesOf<Target>>, Kept>, errors::AxisNotFound, S>,
-                 Target>;
+                 Unsharded<S, Gone>, Target>;
 };
 
 }  // namespace axial::detail
@@ -2349,10 +2569,11 @@ using Stack =
     detail::FirstError<typename detail::StackImpl<A, Shapes...>::type, detail::HoldsCount<A, sizeof...(Shapes)>,
                        typename detail::StackImpl<A, Shapes...>::type>;
 
-/// `S`, if `Updates` fit what `Ids` would gather from it along `A`.
+/// `S`, if `Updates` fit what `Ids` would gather from it along `A`. Along a shard that `S` lacks, the other ranks have
+/// updates for it too.
 template <class S, class A, class Ids, class Updates>
-using Scatter =
-    detail::FirstError<Gather<S, A, Ids>, detail::Childless<S, A>, detail::Fits<Updates, Gather<S, A, Ids>>, S>;
+using Scatter = detail::FirstError<Gather<S, A, Ids>, detail::Childless<S, A>, detail::Fits<Updates, Gather<S, A, Ids>>,
+                                   detail::Unsharded<Ids, detail::Without<detail::AxesOf<Ids>, detail::AxesOf<S>>>, S>;
 
 /// `Target`, if `S` can come from broadcasting or tiling it.
 template <class S, class Target>
@@ -2420,7 +2641,7 @@ using HasLengths = mp_bool<IsRagged<A>::value || IsPacked<A>::value>;
 
 template <class S, class Sized, class WithLengths, class Inherited>
 using Construct =
-    FirstError<MakeShape<AxesOf<S>>, AllPresent<S, Sized>, AllPresent<S, WithLengths>,
+    FirstError<MakeShape<AxesOf<S>>, AllFound<S, Sized>, AllFound<S, WithLengths>,
                NoneOf<mp_remove_if<WithLengths, HasLengths>, errors::NotRagged, S>,
                NoneOf<Without<mp_remove_if<AxesOf<S>, IsStatic>, mp_append<Sized, WithLengths, Inherited>>,
                       errors::MissingSize, S>,
@@ -2429,11 +2650,16 @@ using Construct =
 template <class T>
 using IsIndex = mp_bool<is_index_v<T>>;
 
+template <class S, class Needed, class Indices>
+struct AddressesImpl {
+  using type = FirstError<S, NoneOf<mp_remove_if<Indices, IsIndex>, errors::NotAnIndex>,
+                          AllFound<S, mp_transform<IndexedAxis, Indices>>,
+                          NoneOf<Without<Needed, mp_transform<IndexedAxis, Indices>>, errors::AxisLeftOut, S>>;
+};
+
 /// Checks that the list `Indices` holds an `Index` for each of `Needed`, and none for an axis that `S` lacks.
 template <class S, class Needed, class Indices>
-using Addresses = FirstError<S, NoneOf<mp_remove_if<Indices, IsIndex>, errors::NotAnIndex>,
-                             AllPresent<S, mp_transform<IndexedAxis, Indices>>,
-                             NoneOf<Without<Needed, mp_transform<IndexedAxis, Indices>>, errors::AxisLeftOut, S>>;
+using Addresses = typename AddressesImpl<S, Needed, Indices>::type;
 
 }  // namespace axial::detail
 
@@ -2450,13 +2676,13 @@ using Element = detail::FirstError<detail::Addresses<S, detail::AxesOf<S>, detai
 /// What `indices<A>(x, parents...)` ranges over: one sequence.
 template <class S, class A, class... Indices>
 using Sequence =
-    detail::FirstError<detail::Present<S, A>,
+    detail::FirstError<detail::Found<S, A>,
                        detail::Addresses<S, detail::ParentsIn<detail::AxesOf<S>, A>, detail::mp_list<Indices...>>,
                        Shape<A>>;
 
 /// The shape of the lengths of `A`: those of its parents that `S` has.
 template <class S, class A>
-using LengthsOf = detail::FirstError<detail::Present<S, A>, detail::ToShape<detail::ParentsIn<detail::AxesOf<S>, A>>>;
+using LengthsOf = detail::FirstError<detail::Found<S, A>, detail::ToShape<detail::ParentsIn<detail::AxesOf<S>, A>>>;
 
 /// The shape of the mask of `A`: itself and its parents, in the order of `S`.
 template <class S, class A>
@@ -2493,7 +2719,7 @@ template <class S, class A, class... Parts>
 struct UnflattenImpl {
   using Ids = MakeShape<mp_push_back<ParentsIn<AxesOf<S>, A>, Parts...>>;
   using type = FirstError<Present<S, A>, Require<(sizeof...(Parts) > 0), errors::NoAxisNamed<S>>, Childless<S, A>,
-                          NotPacked<S, A>, typename SameParts<A, Merged<Parts...>>::type,
+                          NotPacked<S, A>, SplitAlike<A, Parts>..., typename SameParts<A, Merged<Parts...>>::type,
                           MakeShape<Splice<AxesOf<S>, A, mp_list<Parts...>>>>;
 };
 
@@ -2508,7 +2734,7 @@ struct RecurrentImpl {
   using Sequences = Without<AxesOf<S>, mp_list<Along, In>>;
   using State = ToShape<mp_push_back<Sequences, Hidden>>;
   using type = FirstError<S, AxisFor<S, A>, AllPresent<S, mp_list<Along, In>>, Childless<S, Along>, NotPacked<S, Along>,
-                          rules::Linear<S, In, Hidden>>;
+                          Unsharded<State, mp_list<Hidden>>, rules::Linear<S, In, Hidden>>;
 };
 
 template <class S, class A>
@@ -2516,10 +2742,10 @@ struct BeamSearchImpl {
   using Open = Without<AxesOf<S>, mp_push_back<Selected<AxesOf<S>, BatchRole>, Beam>>;
   using Labels = mp_if<std::is_void<A>, FrontOr<Open>, A>;
   using Others = Without<AxesOf<S>, mp_list<Beam, Broadcast<Beam>, Labels>>;
-  using type = FirstError<S, Require<!std::is_void_v<A> || mp_size<Open>::value == 1, errors::NoAxisNamed<S>>,
-                          AllPresent<S, mp_list<Labels>>, Childless<S, Labels>, Childless<S, Beam>,
-                          Require<!std::is_same_v<Labels, Beam>, errors::AxisNamedTwice<Beam, S>>,
-                          MakeShape<WithAxis<Others, Beam>>>;
+  using type = FirstError<
+      S, Unsharded<S, mp_list<Beam>>, Require<!std::is_void_v<A> || mp_size<Open>::value == 1, errors::NoAxisNamed<S>>,
+      AllPresent<S, mp_list<Labels>>, Childless<S, Labels>, Childless<S, Beam>,
+      Require<!std::is_same_v<Labels, Beam>, errors::AxisNamedTwice<Beam, S>>, MakeShape<WithAxis<Others, Beam>>>;
 };
 
 }  // namespace axial::detail
@@ -2797,11 +3023,16 @@ struct HasPartsIn {
                      (mp_similar<Whole, Merged<>>::value && mp_empty<Without<PartsOf<Whole>, Axes>>::value)>;
 };
 
+template <class Joined, class Apart, class Otherwise>
+struct IfNotMergedImpl {
+  using type = FirstError<
+      NoneOf<mp_copy_if_q<Lacking<Joined, Apart>, HasPartsIn<Lacking<Apart, Joined>>>, errors::NotMerged, Apart>,
+      Otherwise>;
+};
+
 /// `NotMerged`, if the shape `Joined` has an axis for which `Apart` has the parts. Else `Otherwise`.
 template <class Joined, class Apart, class Otherwise>
-using IfNotMerged = FirstError<
-    NoneOf<mp_copy_if_q<Lacking<Joined, Apart>, HasPartsIn<Lacking<Apart, Joined>>>, errors::NotMerged, Apart>,
-    Otherwise>;
+using IfNotMerged = typename IfNotMergedImpl<Joined, Apart, Otherwise>::type;
 
 /// Whether `X` is a tensor or view of ids into `A`, with another shape than `S`.
 template <class X, class A, class S>
@@ -2813,24 +3044,26 @@ inline constexpr bool points_into_v<Holder<T, Space, Axes...>, A, S> =
 template <class A, class S, class... Xs>
 struct DiagnosisImpl<errors::AxisNotFound<A, S>, Xs...> {
   using type =
-      FirstError<Require<!(points_into_v<Xs, A, S> || ...), errors::IdsOfAnotherAxis<A, S>>,
+      FirstError<Unmixed<Shape<A>, S>, Require<!(points_into_v<Xs, A, S> || ...), errors::IdsOfAnotherAxis<A, S>>,
                  Require<!mp_contains<mp_flatten<mp_transform<PartsOf, AxesOf<S>>>, A>::value, errors::NotSplit<A, S>>,
                  IfNotMerged<Shape<A>, S, errors::AxisNotFound<A, S>>>;
 };
 
 template <class A, class S, class Other, class... Xs>
 struct DiagnosisImpl<errors::CannotBroadcast<A, S, Other>, Xs...> {
-  using type = IfNotMerged<S, Other, IfNotMerged<Other, S, errors::CannotBroadcast<A, S, Other>>>;
+  using type =
+      FirstError<Unmixed<S, Other>, IfNotMerged<S, Other, IfNotMerged<Other, S, errors::CannotBroadcast<A, S, Other>>>>;
 };
 
 template <class A, class S, class Target, class... Xs>
 struct DiagnosisImpl<errors::NotInTarget<A, S, Target>, Xs...> {
-  using type = IfNotMerged<Target, S, errors::NotInTarget<A, S, Target>>;
+  using type = FirstError<Unmixed<S, Target>, IfNotMerged<Target, S, errors::NotInTarget<A, S, Target>>>;
 };
 
 template <class A, class Left, class Right, class... Xs>
 struct DiagnosisImpl<errors::AxesDiffer<A, Left, Right>, Xs...> {
-  using type = IfNotMerged<Left, Right, IfNotMerged<Right, Left, errors::AxesDiffer<A, Left, Right>>>;
+  using type = FirstError<Unmixed<Left, Right>,
+                          IfNotMerged<Left, Right, IfNotMerged<Right, Left, errors::AxesDiffer<A, Left, Right>>>>;
 };
 
 template <class Count, class X, class... Xs>
@@ -2878,7 +3111,7 @@ struct MoveAxisImpl {
   static constexpr int rank = rank_v<S>;
   static constexpr bool in_range = -rank <= Position && Position < rank;
   static constexpr int place = !in_range ? 0 : (Position < 0 ? Position + rank : Position);
-  using type = FirstError<A, Present<S, A>, Require<in_range, errors::PositionOutOfRange<mp_int<Position>, S>>,
+  using type = FirstError<A, Found<S, A>, Require<in_range, errors::PositionOutOfRange<mp_int<Position>, S>>,
                           ToShape<mp_insert_c<mp_remove<AxesOf<S>, A>, place, A>>>;
 };
 
@@ -2905,7 +3138,7 @@ template <class S, class... Order>
 struct TransposeImpl {
   using Named = Selected<AxesOf<S>, Order...>;
   using type =
-      FirstError<AllPresent<S, Named>, NoneOf<Without<AxesOf<S>, Named>, errors::AxisLeftOut, S>, ToShape<Named>>;
+      FirstError<AllFound<S, Named>, NoneOf<Without<AxesOf<S>, Named>, errors::AxisLeftOut, S>, ToShape<Named>>;
 };
 
 }  // namespace axial::detail
@@ -4730,17 +4963,21 @@ inline constexpr bool is_shape_argument_v =
 template <template <class...> class Kind, class... Parts>
 using AxesGivenAs = mp_transform<mp_front, mp_copy_if_q<mp_list<Parts...>, mp_bind_back<mp_similar, Kind<void>>>>;
 
+template <class S, class... Parts>
+struct ConstructImpl {
+  using type = FirstError<Ok, Parts..., NoneOf<mp_remove_if<mp_list<Parts...>, IsShapePart>, errors::NotAShapePart, S>,
+                          KeepsShardedParents<Parts, Without<AxesOf<S>, AxesGivenAs<Lengths, Parts...>>>...,
+                          Construct<S, AxesGivenAs<Size, Parts...>, AxesGivenAs<Lengths, Parts...>,
+                                    mp_append<mp_list<>, AxesOf<Parts>...>>>;
+};
+
 }  // namespace detail
 
 namespace rules {
 
 /// `S`, if sizes, lengths and shapes of the types `Parts...` say all that it needs.
 template <class S, class... Parts>
-using Construct = detail::FirstError<
-    detail::Ok, Parts...,
-    detail::NoneOf<detail::mp_remove_if<detail::mp_list<Parts...>, detail::IsShapePart>, errors::NotAShapePart, S>,
-    detail::Construct<S, detail::AxesGivenAs<Size, Parts...>, detail::AxesGivenAs<Lengths, Parts...>,
-                      detail::mp_append<detail::mp_list<>, detail::AxesOf<Parts>...>>>;
+using Construct = typename detail::ConstructImpl<S, Parts...>::type;
 
 }  // namespace rules
 
@@ -5370,7 +5607,8 @@ namespace axial {
 /// The size of `A`; for a ragged axis, its padded size.
 template <class A, class X, detail::if_shaped<X> = 0>
 auto size([[maybe_unused]] const X& x) {
-  using Rule = detail::Present<shape_t<X>, A>;
+  // Only a shard that is named as one gives the size of this rank's part.
+  using Rule = detail::mp_if_c<has_axis_v<X, A>, detail::Found<shape_t<X>, A>, detail::Present<shape_t<X>, A>>;
   if constexpr (is_error_v<Rule>)
     return std::int64_t{sizeof(detail::Diagnosis<Rule>)};
   else
@@ -5381,7 +5619,7 @@ auto size([[maybe_unused]] const X& x) {
 /// the lengths that it remembers, and an axis that is not ragged is one sequence.
 template <class A, class X, detail::if_shaped<X> = 0>
 auto lengths([[maybe_unused]] const X& x) {
-  using Rule = detail::Present<shape_t<X>, A>;
+  using Rule = detail::Found<shape_t<X>, A>;
   if constexpr (is_error_v<Rule>)
     return std::vector<std::int64_t>(sizeof(detail::Diagnosis<Rule>));
   else
@@ -5510,7 +5748,7 @@ auto copy_template(const X& x) {
 template <class... Axes, class X, detail::if_shaped<X> = 0>
 auto copy_template_excluding_axis(const X& x) {
   using Rule = rules::Exclude<shape_t<X>, Axes...>;
-  (void)sizeof(Rule);
+  (void)sizeof(detail::Diagnosis<Rule>);
   return detail::template_of<Rule>("copy_template_excluding_axis", x);
 }
 
@@ -5518,7 +5756,7 @@ auto copy_template_excluding_axis(const X& x) {
 template <int I, class X, detail::if_shaped<X> = 0>
 auto copy_template_excluding_spatial_dim(const X& x) {
   using Rule = rules::Exclude<shape_t<X>, Nth<Spatial, I>>;
-  (void)sizeof(Rule);
+  (void)sizeof(detail::Diagnosis<Rule>);
   return detail::template_of<Rule>("copy_template_excluding_spatial_dim", x);
 }
 
@@ -5526,7 +5764,7 @@ auto copy_template_excluding_spatial_dim(const X& x) {
 template <class X, detail::if_shaped<X> = 0>
 auto copy_template_excluding_time_dim(const X& x) {
   using Rule = rules::ExcludeRole<shape_t<X>, TimeRole>;
-  (void)sizeof(Rule);
+  (void)sizeof(detail::Diagnosis<Rule>);
   return detail::template_of<Rule>("copy_template_excluding_time_dim", x);
 }
 
@@ -5535,16 +5773,16 @@ template <int Position = 0, class A = Time, class X, class... Parts, detail::if_
 auto copy_template_adding_time_dim(const X& x, const Parts&... parts) {
   using Rule = detail::FirstError<shape_t<X>, detail::OfRole<A, TimeRole>,
                                   detail::Completed<rules::Insert<shape_t<X>, A, Position>, A, Parts...>>;
-  (void)sizeof(Rule);
+  (void)sizeof(detail::Diagnosis<Rule>);
   return detail::completed<Rule, A>(x, parts...);
 }
 
 /// The shape with `To` in the place of `A`. `parts...` give its size, as for a `Shape`.
 template <class A, class To = A, class X, class... Parts, detail::if_shaped<X> = 0>
 auto copy_template_replace_dim(const X& x, const Parts&... parts) {
-  using Result = detail::Completed<rules::Replace<shape_t<X>, A, To>, To, Parts...>;
+  using Result = detail::Completed<detail::Substituted<shape_t<X>, A, To>, To, Parts...>;
   using Rule = detail::FirstError<Result, detail::Childless<shape_t<X>, A>, Result>;
-  (void)sizeof(Rule);
+  (void)sizeof(detail::Diagnosis<Rule>);
   return detail::completed<Rule, To>(x, parts...);
 }
 
@@ -5553,7 +5791,7 @@ auto copy_template_replace_dim(const X& x, const Parts&... parts) {
 template <class X, class... Others, detail::if_shaped<X> = 0>
 auto get_common_data(const X& x, const Others&... others) {
   using Rule = rules::CommonData<shape_t<X>, shape_t<Others>...>;
-  (void)sizeof(Rule);
+  (void)sizeof(detail::Diagnosis<Rule>);
   return detail::template_of<Rule>("get_common_data", x, others...);
 }
 
@@ -5561,7 +5799,7 @@ auto get_common_data(const X& x, const Others&... others) {
 template <class... Kept, class X, detail::if_shaped<X> = 0>
 auto get_bc_shape(const X& x) {
   using Rule = rules::BroadcastShape<shape_t<X>, Kept...>;
-  (void)sizeof(Rule);
+  (void)sizeof(detail::Diagnosis<Rule>);
   return detail::template_of<Rule>("get_bc_shape", x);
 }
 

@@ -36,6 +36,7 @@ nav:
       - Quantised layers: quantized.md
       - Gradients: gradients.md
       - Optimisers: optimizers.md
+      - Shards: shards.md
       - The algebra on one page: algebra.md
       - Files: files.md
       - mdspan: mdspan.md

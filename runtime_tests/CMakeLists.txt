@@ -140,6 +140,7 @@ target_link_libraries(solutions PRIVATE axial::axial)
 foreach(way installed shape_only subdirectory fetched)
   add_test(NAME package.${way} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/run ${way})
 endforeach()
+set_tests_properties(package.installed PROPERTIES ENVIRONMENT "${mpi_environment}")
 # Each release's examples and tutorial, against the library of this build.
 if(AXIAL_INSTALL)
   foreach(release c0cac83)

@@ -58,6 +58,7 @@ class Pages(unittest.TestCase):
 
     def test_all_code_is_from_a_file_that_the_tests_build(self) -> None:
         patterns = ["examples/**/*.*", "runtime_tests/docs/*.?pp", "runtime_tests/package/*.*"]
+        patterns += ["runtime_tests/distributed/manual_test.cpp"]
         patterns += ["include/**/*.hpp", "static_tests/mirror.hpp", "static_tests/concepts/*.cpp"]
         patterns += ["runtime_tests/io/mdspan/*.cpp", "static_tests/unanswered/*.cpp", "tutorial/**/*.cpp"]
         sources = [path for pattern in patterns for path in ROOT.glob(pattern) if path.suffix != ".pyc"]

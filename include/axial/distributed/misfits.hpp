@@ -58,6 +58,10 @@ AXIAL_DIST_ONLY(linear)
 AXIAL_DIST_ONLY(rows)
 AXIAL_DIST_ONLY(load)
 AXIAL_DIST_ONLY(load_parameters)
+AXIAL_DIST_ONLY(save_parameters)
+AXIAL_DIST_ONLY(randomize_parameters)
+AXIAL_DIST_ONLY(global_norm)
+AXIAL_DIST_ONLY(clip_by_global_norm)
 
 // The ordinary `size` would give that of this rank's part.
 AXIAL_DIST_MISFIT(size, false)

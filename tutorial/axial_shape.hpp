@@ -855,7 +855,7 @@ struct ShardedMean {
 template <class Axis>
 struct ShardedRandom {
   static_assert(detail::is_whole<Axis>::value, AXIAL_SENTENCE(
-    "axial: every rank would draw the same random numbers for its part. Draw along the whole axis, and then take dist::shard<Axis>(mesh, x); sample also takes a vector of options, with a seed for each row.",
+    "axial: every rank would draw the same random numbers for its part. Draw along the whole axis, and then take dist::shard<Axis>(mesh, x). A model has dist::randomize_parameters, and sample takes options for each row.",
     "every rank would draw the same random numbers for its part of %", Axis));
 };
 

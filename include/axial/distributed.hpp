@@ -14,6 +14,7 @@
 #include <axial/distributed/misfits.hpp>
 #include <axial/distributed/models.hpp>
 #include <axial/distributed/norms.hpp>
+#include <axial/distributed/randomize.hpp>
 #include <axial/distributed/save.hpp>
 #include <axial/distributed/softmax.hpp>
 

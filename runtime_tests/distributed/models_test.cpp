@@ -122,6 +122,20 @@ TEST_CASE("a model that is split both ways, on a batch that is split too, takes 
   CHECK(models_differ(after_a_step(split, gradient).model, piece_of(after_a_step(whole, expected).model)) == "");
 }
 
+TEST_CASE("a split model draws its part of one process's random parameters") {
+  const Shape<Column> sizes{Size<Column>{6}};
+  SplitPerceptron split;
+  dist::randomize_parameters(square(), split, 3, 1, sizes);
+  CHECK(models_differ(split, piece_of(drawn_perceptron(3, 6)), 0) == "");
+
+  dist::randomize_parameters(square(), split, 3, 1, sizes, dist::grain<Column>(6));
+  CHECK(size<Piece>(split.up.shape()) == (square().rank<Pieces>() == 0 ? 6 : 0));
+  if (world().size() == 1) return;
+  CHECK(message_of<dist::RankError>([&] {
+          dist::randomize_parameters(square(), split, world().rank(), 1, sizes);
+        }).find("rank 1 at dist::randomize_parameters with the seed 1 for [Column=6]") != std::string::npos);
+}
+
 TEST_CASE("an optimiser refuses a share of a gradient, unless the parameter is split") {
   const auto total = [](const auto& y) { return dist::sum<Row>(mesh(), y); };
   auto whole = line<float>({1, 2, 3});

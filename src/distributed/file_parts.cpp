@@ -152,15 +152,16 @@ FileBox Cutter::box_of(const StoredTensor& stored, const std::vector<FileAxis>& 
   if (const auto buffer = buffers_.find(stored.path); buffer != buffers_.end()) return buffer->second;
   FileBox box;
   for (const std::int64_t size : stored.file.sizes(stored.name)) {
-    const FileAxis& axis = axes[box.size()];
-    dist::Part part{0, size};
-    if (axis.ranks) {
-      const Line& line = line_named(lines_, axis.ranks);
-      part = part_of(operation_, size, grain_of(axis, size), line.rank(), line.size);
-    }
+    const dist::Part part = part_along(axes[box.size()], size);
     box.push_back({{size, part.begin, part.end}});
   }
   return box;
+}
+
+dist::Part Cutter::part_along(const FileAxis& axis, std::int64_t size) const {
+  if (!axis.ranks) return {0, size};
+  const Line& line = line_named(lines_, axis.ranks);
+  return part_of(operation_, size, grain_of(axis, size), line.rank(), line.size);
 }
 
 const Grain* Cutter::given_for(const FileAxis& axis) const {

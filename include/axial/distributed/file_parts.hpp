@@ -119,6 +119,8 @@ class Cutter {
   void settle();
 
   FileBox box_of(const StoredTensor& stored, const std::vector<FileAxis>& axes) const;
+  /// This rank's part of an `axis` whose whole has that `size`.
+  dist::Part part_along(const FileAxis& axis, std::int64_t size) const;
 
  private:
   /// A sharded axis of a tensor, which stands for all like it.

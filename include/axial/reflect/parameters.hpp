@@ -126,6 +126,37 @@ void fill_parameters(Model& model, std::optional<WeightFormat> format, const Mak
 template <class Space>
 using IsTraced = mp_bool<is_traced_v<Space>>;
 
+/// The shape and the standard normal values of a whole parameter `X`. `dist::randomize_parameters` draws parts.
+template <class Sizes>
+struct DrawingAll {
+  template <class X>
+  shape_t<X> shape() const {
+    return shape_t<X>{sizes};
+  }
+
+  template <class X>
+  auto normal(std::uint64_t seed) const {
+    return axial::random_normal<element_t<X>, space_t<X>>(shape<X>(), seed);
+  }
+
+  const Sizes& sizes;
+};
+
+template <class Model, class Drawing>
+void draw_parameters(Model& model, std::uint64_t seed, double deviation, std::optional<WeightFormat> format,
+                     const Drawing& drawing) {
+  std::uint64_t next = seed << 32;
+  detail::fill_parameters(model, format, [&](const std::string& /*path*/, auto type) {
+    using X = typename decltype(type)::type;
+    if constexpr (is_traced_v<X>)
+      return detail::given<element_t<X>, space_t<X>>(drawing.template shape<X>());
+    else if constexpr (is_float_v<element_t<X>>)
+      return drawing.template normal<X>(next++) * deviation;
+    else
+      return axial::zeros<element_t<X>, space_t<X>>(drawing.template shape<X>());
+  });
+}
+
 /// Checks that no parameter is a shard, unless the model has no elements to draw.
 template <class Model>
 using Drawable = mp_if<mp_any_of<PartArguments<Model>, IsTraced>, Ok, WholeModel<Model, errors::ShardedRandom>>;
@@ -192,16 +223,7 @@ auto randomize_parameters([[maybe_unused]] Model& model, [[maybe_unused]] std::u
     (void)sizeof(Rule);
   } else {
     detail::check_asked_format("randomize_parameters", format);
-    std::uint64_t next = seed << 32;
-    detail::fill_parameters(model, format, [&](const std::string& /*path*/, auto type) {
-      using X = typename decltype(type)::type;
-      if constexpr (detail::is_traced_v<X>)
-        return detail::given<element_t<X>, space_t<X>>(shape_t<X>{sizes});
-      else if constexpr (detail::is_float_v<element_t<X>>)
-        return axial::random_normal<element_t<X>, space_t<X>>(shape_t<X>{sizes}, next++) * deviation;
-      else
-        return axial::zeros<element_t<X>, space_t<X>>(shape_t<X>{sizes});
-    });
+    detail::draw_parameters(model, seed, deviation, format, detail::DrawingAll<Sizes>{sizes});
   }
 }
 

@@ -37,6 +37,12 @@ if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
   file(GLOB vector_loops kernels/cpu/simd/*.cpp)
   set_source_files_properties(${vector_loops} PROPERTIES COMPILE_OPTIONS -O0)
 endif()
+# So it does for src/, which has no kernels. An option on the sources themselves would take them out of their groups.
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize AND NOT AXIAL_BUILD_FUZZER)
+  set(groups shapes gradients traced_gradients shards files archives)
+  list(TRANSFORM groups REPLACE ".+" "${PROJECT_BINARY_DIR}/CMakeFiles/axial.dir/Unity/unity_\\0_cxx.cxx")
+  set_source_files_properties(${groups} PROPERTIES COMPILE_OPTIONS -O0)
+endif()
 
 if(AXIAL_BUILD_FUZZER)
   file(GLOB parsers src/io/*.cpp)

@@ -38,10 +38,15 @@ if(NOT CMAKE_CUDA_COMPILER_LOADED OR NOT CUDAToolkit_FOUND)
   return()
 endif()
 
-# compile_only_for(TARGET GPU...) is for a program that a test build without a GPU compiles but cannot run. It leaves out
-# the other default GPUs, and does not optimise the host's code.
+# Whether this is a test build without a GPU, which compiles programs for one but cannot run them.
+set(only_compiles_cuda OFF)
+if(AXIAL_JOIN_TESTS AND BUILD_TESTING AND CMAKE_CUDA_ARCHITECTURES STREQUAL AXIAL_DEFAULT_GPUS)
+  set(only_compiles_cuda ON)
+endif()
+
+# compile_only_for(TARGET GPU...) then leaves out the other default GPUs, and does not optimise the host's code.
 function(compile_only_for target)
-  if(AXIAL_JOIN_TESTS AND BUILD_TESTING AND CMAKE_CUDA_ARCHITECTURES STREQUAL AXIAL_DEFAULT_GPUS)
+  if(only_compiles_cuda)
     set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES "${ARGN}")
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O0>)
   endif()

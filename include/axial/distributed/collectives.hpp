@@ -52,18 +52,10 @@ TensorLike<X, S> own_part(const char* operation, const Line& line, X&& x, std::i
   constexpr int axis = axis_position_v<X, A>;
   if (line.size > 1) const Census agreed(line, ranks::splitting_call(operation, x, axis, grain));
   const dist::Part part = part_of(operation, axial::size<A>(x), grain, line.rank(), line.size);
+  if (line.size == 1) return ranks::renamed<S, A>(operation, std::forward<X>(x));
   S shape = ranks::part_shape<S>(operation, x.shape(), axis, part);
-  if (line.size == 1) return ranks::as_tensor_of(std::forward<X>(x), std::move(shape));
   const auto strides = detail::strides_of(x);
   return detail::view_of(std::as_const(x), std::move(shape), strides, part.begin * strides[axis]);
-}
-
-/// `x` under the shape `S`, which has another name for its axis `A`.
-template <class S, class A, class X>
-auto renamed(const char* operation, X&& x) {
-  S shape = ranks::renamed_shape<S>(operation, x.shape(), axis_position_v<X, A>);
-  const auto strides = detail::strides_of(x);
-  return detail::reshaped(std::forward<X>(x), std::move(shape), strides);
 }
 
 }  // namespace detail::ranks

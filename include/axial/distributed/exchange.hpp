@@ -2,13 +2,11 @@
 #pragma once
 
 #include <axial/distributed/census.hpp>
+#include <axial/grad/flat_parameters.hpp>
 #include <axial/ops/create.hpp>
 #include <axial/ops/math/reduce.hpp>
 
 namespace axial::detail::ranks {
-
-/// The one axis of a buffer.
-struct Slot : Dynamic {};
 
 /// Where a transport has a rank's elements: without gaps, and with the axis that is split outermost.
 template <int Rank>
@@ -38,7 +36,7 @@ struct Staging {
 
   template <class T, class Space, class S>
   ViewOf<T, Space, S> buffer(const char* operation, const S& shape) const {
-    auto slots = detail::uninitialized<T, Space>(operation, Shape<Slot>{Size<Slot>{count}});
+    auto slots = detail::uninitialized<T, Space>(operation, training::flat_shape(count));
     return detail::view_of(slots, shape, strides);
   }
 

@@ -53,7 +53,7 @@ class DrawingParts {
       offset += begins[axis] * count;
       count = checked_affine("dist::randomize_parameters", detail::dims(own).name(axis), sizes[axis], count, 0);
     }
-    return detail::view_of(axial::random_normal<T, Space>(Shape<Slot>{Size<Slot>{count}}, seed), own, strides, offset);
+    return detail::view_of(axial::random_normal<T, Space>(training::flat_shape(count), seed), own, strides, offset);
   }
 
   const Cutter& cutter_;

@@ -92,13 +92,6 @@ TensorLike<X, S> stepped(const char* operation, const Line& line, [[maybe_unused
   }
 }
 
-/// `x` with the `shape`, whose axes have other names, and the same sizes.
-template <class S, class X>
-TensorLike<X, S> as_tensor_of(X&& x, S shape) {
-  const auto strides = detail::strides_of(x);
-  return TensorLike<X, S>(detail::reshaped(std::forward<X>(x), std::move(shape), strides));
-}
-
 /// The shape `S` with the part from `begin` up to `end` of the `axis` of `from`, whose axes are in the same places.
 template <class S, class From>
 S part_shape(const char* operation, const From& from, int axis, dist::Part part) {
@@ -111,6 +104,14 @@ S part_shape(const char* operation, const From& from, int axis, dist::Part part)
 template <class S, class From>
 S renamed_shape(const char* operation, const From& from, int axis) {
   return ranks::part_shape<S>(operation, from, axis, {0, detail::dims(from).size(axis)});
+}
+
+/// `x` under the shape `S`, which has another name for its axis `A`.
+template <class S, class A, class X>
+auto renamed(const char* operation, X&& x) {
+  S shape = ranks::renamed_shape<S>(operation, x.shape(), axis_position_v<X, A>);
+  const auto strides = detail::strides_of(x);
+  return detail::reshaped(std::forward<X>(x), std::move(shape), strides);
 }
 
 /// The sum of `x` over the line.
@@ -147,10 +148,7 @@ TensorLike<X, shape_t<X>> spread(const char* operation, const Line& line, X&& x,
 template <class S, class A, class X>
 TensorLike<X, S> joined(const char* operation, const Line& line, X&& x) {
   constexpr int axis = axis_position_v<X, A>;
-  if (ranks::is_alone<X>(line)) {
-    S shape = ranks::renamed_shape<S>(operation, x.shape(), axis);
-    return ranks::as_tensor_of(std::forward<X>(x), std::move(shape));
-  }
+  if (ranks::is_alone<X>(line)) return ranks::renamed<S, A>(operation, std::forward<X>(x));
   Call call = ranks::call_on(operation, x);
   call.axis = axis;
   call.loose = bit(axis);
